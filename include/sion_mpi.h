@@ -1,0 +1,59 @@
+/* Containers opened by the ranks of an MPI communicator.
+ * Opens and closes are collective, and succeed on all ranks or on none. */
+#ifndef SION_SION_MPI_H
+#define SION_SION_MPI_H
+
+#include <mpi.h>
+
+#include "sion_common.h"
+#include "sion_datatypes_mpi.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* One stream per rank. */
+int sion_paropen_mpi(const char *fname, const char *file_mode, int *numFiles, MPI_Comm gComm,
+                     const MPI_Comm *lComm, sion_int64 *chunksize, sion_int32 *fsblksize,
+                     int *globalrank, FILE **fileptr, char **newfname);
+int sion_parclose_mpi(int sid);
+int sion_parreinit_mpi(int sid, sion_int64 chunksize);
+
+/* Older forms of sion_paropen_mpi. */
+int sion_paropen_multi_mpi(char *fname, const char *file_mode, int *numFiles, MPI_Comm gComm,
+                           MPI_Comm *lComm, sion_int64 *chunksize, sion_int32 *fsblksize,
+                           int *globalrank, FILE **fileptr, char *newfname);
+int sion_paropen_comms_mpi(char *fname, const char *file_mode, int *numFiles, MPI_Comm gComm,
+                           MPI_Comm lComm, sion_int64 *chunksize, sion_int32 *fsblksize,
+                           int *globalrank, FILE **fileptr, char *newfname);
+
+/* Any number of streams per rank. The close returns -1 for failure. */
+int sion_paropen_mapped_mpi(char *fname, const char *file_mode, int *numFiles, MPI_Comm gComm,
+                            int *nlocaltasks, int **globalranks, sion_int64 **chunksizes,
+                            int **mapping_filenrs, int **mapping_lranks, sion_int32 *fsblksize,
+                            FILE **fileptr);
+int sion_parclose_mapped_mpi(int sid);
+
+/* Other names for sion_coll_fwrite and sion_coll_fread. */
+size_t sion_coll_fwrite_mpi(const void *data, size_t size, size_t nitems, int sid);
+size_t sion_coll_fread_mpi(void *data, size_t size, size_t nitems, int sid);
+size_t sion_coll_write_mpi(const void *data, size_t size, size_t nitems, int sid);
+size_t sion_coll_read_mpi(void *data, size_t size, size_t nitems, int sid);
+
+/* Put around a phase of I/O, they limit how many ranks work on a physical file at once. */
+int sion_startof_transaction_mpi(int sid);
+int sion_endof_transaction_mpi(int sid);
+
+/* Tells, without a message, whether a container can be opened. */
+typedef struct _sion_file_check_par_args_mpi_struct sion_file_check_par_args_mpi;
+sion_file_check_par_args_mpi *sion_file_check_par_args_init_mpi(const char *file_mode,
+                                                                MPI_Comm gComm, int numfiles,
+                                                                MPI_Comm lComm);
+int sion_file_check_par_cb_mpi(char *fname, void *args);
+int sion_file_check_par_args_free_mpi(sion_file_check_par_args_mpi *args);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,41 @@
+/* Opening a container from one process. The opens return a handle, or -1. */
+#ifndef SION_SION_SERIAL_H
+#define SION_SION_SERIAL_H
+
+#include "sion_common.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* All streams; sion_seek chooses among them. */
+int sion_open(char *fname, const char *file_mode, int *ntasks, int *nfiles, sion_int64 **chunksizes,
+              sion_int32 *fsblksize, int **globalranks, FILE **fileptr);
+
+/* Stream number *rank alone, for reading. */
+int sion_open_rank(char *fname, const char *file_mode, sion_int64 *chunksize, sion_int32 *fsblksize,
+                   int *rank, FILE **fileptr);
+
+int sion_close(int sid);
+
+/* What the header of a physical file says. Later releases may add members at the end. */
+typedef struct sion_file_info {
+    const char *path;   /* where the file was found */
+    const char *prefix; /* the name its writer gave to the open call */
+    int format;
+    int library_version; /* 1000 * major + minor */
+    int patch_level;
+    int filenumber;
+    sion_int64 flag1;
+    sion_int64 flag2;
+} sion_file_info_t;
+
+/* Describes the physical files that sion_open has opened for reading, counted from 0. Past the
+ * last one the result is NULL, without a message. It lasts until close. */
+const sion_file_info_t *sion_get_file_info(int sid, int index);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
