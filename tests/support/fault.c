@@ -1,0 +1,125 @@
+/* The wrappers that the linker's --wrap puts between the library and libc. */
+
+/* Both spellings of each call are wrapped, so here the plain ones must have their plain types. */
+#undef _FILE_OFFSET_BITS
+#undef _TIME_BITS
+#include "fault.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <sys/types.h>
+
+static atomic_int countdown;
+static int planned_error;
+static const char *_Atomic victim;
+
+void fault_arm(int nth, int error)
+{
+    planned_error = error;
+    victim = NULL;
+    countdown = nth;
+}
+
+const char *fault_disarm(void)
+{
+    countdown = 0;
+    return victim;
+}
+
+static bool is_due(const char *name)
+{
+    if (countdown <= 0 || atomic_fetch_sub(&countdown, 1) != 1)
+        return false;
+    victim = name;
+    return true;
+}
+
+static bool fails(const char *name, int error)
+{
+    if (planned_error == FAULT_SHORT || !is_due(name))
+        return false;
+    errno = error;
+    return true;
+}
+
+static size_t shortened(const char *name, size_t size)
+{
+    return planned_error == FAULT_SHORT && is_due(name) ? (size + 1) / 2 : size;
+}
+
+/* NOLINTBEGIN: the linker dictates the reserved names, and the macros take parameter lists. */
+#define WRAPPER(type, name, parameters)                                                            \
+    type __real_##name parameters;                                                                 \
+    type __wrap_##name parameters;                                                                 \
+    type __wrap_##name parameters
+
+#define CALL(type, name, failure, parameters, arguments)                                           \
+    WRAPPER(type, name, parameters)                                                                \
+    {                                                                                              \
+        return fails(#name, planned_error) ? failure : __real_##name arguments;                    \
+    }
+
+#define ALLOCATION(name, parameters, arguments)                                                    \
+    WRAPPER(void *, name, parameters)                                                              \
+    {                                                                                              \
+        return fails(#name, ENOMEM) ? NULL : __real_##name arguments;                              \
+    }
+
+/* A close that fails has still released its descriptor. */
+#define CLOSE(name, type)                                                                          \
+    WRAPPER(int, name, (type file))                                                                \
+    {                                                                                              \
+        int result = __real_##name(file);                                                          \
+        return fails(#name, planned_error) ? -1 : result;                                          \
+    }
+
+#define TRANSFER(name, buffer, offset)                                                             \
+    WRAPPER(ssize_t, name, (int fd, buffer data, size_t size, offset at))                          \
+    {                                                                                              \
+        return fails(#name, planned_error) ? -1                                                    \
+                                           : __real_##name(fd, data, shortened(#name, size), at);  \
+    }
+
+/* Like libc itself, this passes on a third argument whether or not the caller gave one. */
+#define VARIADIC(name, first, third)                                                               \
+    WRAPPER(int, name, (first file, int request, ...))                                             \
+    {                                                                                              \
+        va_list rest;                                                                              \
+        va_start(rest, request);                                                                   \
+        third argument = va_arg(rest, third);                                                      \
+        va_end(rest);                                                                              \
+        return fails(#name, planned_error) ? -1 : __real_##name(file, request, argument);          \
+    }
+
+#define CALLS_WITH_OFFSETS(bits, offset)                                                           \
+    VARIADIC(open##bits, const char *, mode_t)                                                     \
+    VARIADIC(fcntl##bits, int, void *)                                                             \
+    TRANSFER(pread##bits, void *, offset)                                                          \
+    TRANSFER(pwrite##bits, const void *, offset)                                                   \
+    CALL(offset, lseek##bits, -1, (int fd, offset to, int whence), (fd, to, whence))               \
+    CALL(int, fseeko##bits, -1, (FILE * fp, offset to, int whence), (fp, to, whence))              \
+    CALL(int, ftruncate##bits, -1, (int fd, offset size), (fd, size))                              \
+    CALL(int, fstat##bits, -1, (int fd, void *status), (fd, status))                               \
+    CALL(int, stat##bits, -1, (const char *path, void *status), (path, status))
+
+CALLS_WITH_OFFSETS(, off_t)
+CALLS_WITH_OFFSETS(64, long long)
+CALL(int, dup, -1, (int fd), (fd))
+CALL(int, fsync, -1, (int fd), (fd))
+CALL(int, fdatasync, -1, (int fd), (fd))
+CALL(int, rename, -1, (const char *from, const char *to), (from, to))
+CALL(int, link, -1, (const char *from, const char *to), (from, to))
+CALL(int, unlink, -1, (const char *path), (path))
+CALL(FILE *, fdopen, NULL, (int fd, const char *mode), (fd, mode))
+CALL(int, fflush, EOF, (FILE * fp), (fp))
+CLOSE(close, int)
+CLOSE(fclose, FILE *)
+ALLOCATION(malloc, (size_t size), (size))
+ALLOCATION(calloc, (size_t count, size_t size), (count, size))
+ALLOCATION(realloc, (void *old, size_t size), (old, size))
+ALLOCATION(strdup, (const char *text), (text))
+/* NOLINTEND */

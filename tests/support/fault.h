@@ -1,0 +1,15 @@
+/* Makes one system call or allocation fail. A program that uses this links libfault.la and the
+ * library's convenience archives with $(FAULT_LDFLAGS). Its own calls count too while armed. */
+#ifndef TESTS_FAULT_H
+#define TESTS_FAULT_H
+
+/* In place of an errno: only pread and pwrite count, and the chosen one moves half its bytes. */
+enum { FAULT_SHORT = -1 };
+
+/* Call number `nth` from now, counted from 1, fails with `error`; an allocation with ENOMEM. */
+void fault_arm(int nth, int error);
+
+/* The name of the call that failed, or NULL if the run ended before call number `nth`. */
+const char *fault_disarm(void);
+
+#endif
