@@ -1,0 +1,32 @@
+# One Makefile for the whole tree. Each folder's Local.am adds to the lists below.
+
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -I$(top_srcdir)/include -I$(top_srcdir)/src
+AM_CFLAGS = $(CODE_CFLAGS) $(WARNING_CFLAGS) -pthread
+
+bin_PROGRAMS =
+bin_SCRIPTS =
+dist_bin_SCRIPTS =
+noinst_PROGRAMS =
+lib_LTLIBRARIES =
+noinst_LTLIBRARIES =
+include_HEADERS =
+noinst_HEADERS =
+noinst_DATA =
+dist_man_MANS =
+check_PROGRAMS =
+check_LTLIBRARIES =
+check_DATA =
+dist_check_SCRIPTS =
+TESTS =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = README.md
+
+include src/Local.am
+include tools/Local.am
+include tools/partest/Local.am
+include fortran/Local.am
+include examples/Local.am
+include tests/Local.am
