@@ -22,9 +22,10 @@ dist_check_SCRIPTS =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = README.md
+EXTRA_DIST = README.md bootstrap src/packaging/prerequisites.sh doc
 
 include src/Local.am
+include src/packaging/Local.am
 include tools/Local.am
 include tools/partest/Local.am
 include fortran/Local.am

@@ -44,7 +44,15 @@ SION_DECIDE([fortran], [$have_fc], [a Fortran compiler (set FC)])
 SION_DECIDE([cxx], [$have_cxx], [a C++ compiler (set CXX)])
 SION_DECIDE([parutils], [$enable_mpi], [the MPI interface])
 
-AC_CONFIG_FILES([Makefile tests/config.sh])
+dnl Programs that pkg-config links should run wherever the libraries were installed.
+AS_CASE([$prefix], [/usr | /], [], [PC_RUN_PATH='-Wl,-rpath,${libdir}'])
+AC_SUBST([PC_RUN_PATH])
+
+AC_CONFIG_FILES([tools/sionconfig], [chmod +x tools/sionconfig])
+AC_CONFIG_FILES([Makefile tests/config.sh
+  src/packaging/sion-ser.pc src/packaging/sion-mpi.pc
+  src/packaging/sion-omp.pc src/packaging/sion-ompi.pc
+  src/packaging/SIONlibConfig.cmake src/packaging/SIONlibConfigVersion.cmake])
 AC_OUTPUT
 
 AC_MSG_NOTICE([$PACKAGE_STRING will be installed in $prefix

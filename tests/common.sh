@@ -55,3 +55,16 @@ mpi_run() {
         OMP_WAIT_POLICY=passive ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 \
         timeout --kill-after=5 "${MPI_TIMEOUT:-120}" "${launcher[@]}" -n "$@" </dev/null
 }
+
+# use_installation: sets $prefix to an installed libsion, puts its tools in PATH and clears
+# LD_LIBRARY_PATH. All tests share one installation, which is made on first use and must not
+# be changed. Its build folder is $prefix/../build.
+use_installation() {
+    [[ $CFLAGS != *-fsanitize=* ]] || skip "an installation is not built with sanitizers"
+    prefix=$top_builddir/tests/installed/prefix
+    flock "$top_builddir/tests/installed.lock" bash "$top_srcdir/tests/install/install.sh" \
+        "${prefix%/*}" >install.log 2>&1 || fail "cannot install: $(tail -n 40 install.log)"
+    rm install.log
+    PATH=$prefix/bin:$PATH
+    unset LD_LIBRARY_PATH
+}
