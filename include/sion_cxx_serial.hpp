@@ -1,0 +1,120 @@
+/* A container opened by one process, as a class. */
+#ifndef SION_SION_CXX_SERIAL_HPP
+#define SION_SION_CXX_SERIAL_HPP
+
+#include "sion_cxx_base.hpp"
+
+namespace sionlib
+{
+namespace serial
+{
+
+class SIONFile : public SION_Base
+{
+  public:
+    SIONFile(std::string name, std::string mode = "wb", int num_tasks = 1, int num_files = 1,
+             sion_int64 *chunk_sizes = NULL, sion_int32 fs_blk_size = -1, int *global_ranks = NULL)
+        : SION_Base(name, mode, num_files)
+    {
+        setNumberOfTasks(num_tasks);
+        setChunkSizes(chunk_sizes);
+        setFileSystemBlockSize(fs_blk_size);
+        setGlobalRanks(global_ranks);
+    }
+
+    void open()
+    {
+        sion_int64 *sizes = chunk_sizes_.given;
+        int *ranks = global_ranks_.given;
+        if (writes()) {
+            makeDefaultTables();
+            sizes = getChunkSizes();
+            ranks = getGlobalRanks();
+        }
+        return_code_ = sid_ = sion_open(getSionFileName(), mode_.c_str(), &num_tasks_, &num_files_,
+                                        &sizes, &fs_blk_size_, &ranks, NULL);
+        if (sid_ >= 0 && !writes()) {
+            adopt(chunk_sizes_, sizes);
+            adopt(global_ranks_, ranks);
+        }
+    }
+
+    void openRank()
+    {
+        int rank = getRank();
+        return_code_ = sid_ = sion_open_rank(getSionFileName(), mode_.c_str(), &chunk_size_,
+                                             &fs_blk_size_, &rank, NULL);
+    }
+
+    int close()
+    {
+        return_code_ = sion_close(sid_);
+        sid_ = SION_ID_NOT_VALID;
+        return return_code_;
+    }
+
+    template <class T> void write(T value)
+    {
+        noteWritten(sion_fwrite(&value, sizeof value, 1, sid_));
+    }
+
+    /* As many bytes as the chunk size of the current rank. */
+    template <class T> void write(T *data)
+    {
+        bool known = getChunkSizes() && getRank() >= 0 && getRank() < num_tasks_;
+        noteWritten(sion_fwrite(data, 1, count(known ? getChunkSizes()[getRank()] : 0), sid_));
+    }
+
+    template <class T> void write(const T &container, int unit, int length)
+    {
+        noteWritten(sion_fwrite(container.data(), count(unit), count(length), sid_));
+    }
+
+    template <class T> SIONFile &operator<<(const T &value)
+    {
+        noteWritten(sion_fwrite(&value, sizeof value, 1, sid_));
+        return *this;
+    }
+
+    template <class T> void read(T *object)
+    {
+        noteRead(sion_fread(object, sizeof(T), 1, sid_));
+    }
+
+    template <class T> void read(T *data, int unit, int length)
+    {
+        noteRead(sion_fread(data, count(unit), count(length), sid_));
+    }
+
+  private:
+    bool writes() const
+    {
+        const char *const words[] = {",w,", ",wb,", ",bw,", ",a,", ",ab,", ",ba,"};
+        for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+            if (("," + mode_ + ",").find(words[i]) != std::string::npos)
+                return true;
+        return false;
+    }
+
+    void makeDefaultTables()
+    {
+        chunk_sizes_.own.assign(count(num_tasks_), chunk_size_);
+        global_ranks_.own.clear();
+        for (int task = 0; task < num_tasks_; task++)
+            global_ranks_.own.push_back(task);
+    }
+
+    /* Takes over the array that sion_open allocates for a reader who gave none. */
+    template <class T> void adopt(Table<T> &table, T *array)
+    {
+        if (array == table.given)
+            return;
+        table.own.assign(array, array + num_tasks_);
+        std::free(array);
+    }
+};
+
+} // namespace serial
+} // namespace sionlib
+
+#endif
