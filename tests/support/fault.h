@@ -1,5 +1,5 @@
 /* Makes one system call or allocation fail. A program that uses this links libfault.la and the
- * library's convenience archives with $(FAULT_LDFLAGS). Its own calls count too while armed. */
+ * library's convenience archives with $(FAULT_WRAPS). Its own calls count too while armed. */
 #ifndef TESTS_FAULT_H
 #define TESTS_FAULT_H
 

@@ -120,10 +120,15 @@ static void tear_down(void)
     CHECK_EQ(nftw(".", remove_entry, 16, FTW_DEPTH | FTW_PHYS), 0);
 }
 
+/* Defined only under the sanitizers, whose reports must not vanish into the capture. */
+void __sanitizer_set_report_fd(void *fd) __attribute__((weak));
+
 static bool prepare_capture(void)
 {
     real_stdout = dup(STDOUT_FILENO);
     real_stderr = dup(STDERR_FILENO);
+    if (__sanitizer_set_report_fd)
+        __sanitizer_set_report_fd((void *)(intptr_t)real_stderr);
     capture = open("output", O_RDWR | O_CREAT | O_APPEND, 0600);
     return real_stdout >= 0 && real_stderr >= 0 && capture >= 0 && unlink("output") == 0;
 }
