@@ -1,0 +1,29 @@
+/* Crews of OpenMP threads. */
+#include "sion_omp.h"
+#include "team.h"
+
+static void run(struct task crew)
+{
+    run_team(&crew, crew.size);
+}
+
+static int sum(const struct task *task, int value)
+{
+    (void)task;
+    return sum_over_team(value);
+}
+
+static int open_team(const struct task *task, struct opening *o)
+{
+    (void)task;
+    o->nfiles = 1;
+    return sion_paropen_omp(o->name, o->mode, &o->chunksize, &o->fsblksize, &o->number, o->fp,
+                            o->file);
+}
+
+AT_START(openmp)
+{
+    static const struct kind kind = {
+        "OpenMP", ON_OPENMP, MAX_TASKS, run, sum, .open = open_team, .close = sion_parclose_omp};
+    enlist_kind(&kind);
+}

@@ -1,0 +1,12 @@
+#!/bin/bash
+# Threads that are ranks, or that share handles, run under Helgrind.
+
+# shellcheck source=tests/parallel/frame/run.sh
+. "$(dirname "$0")/frame/run.sh"
+
+[[ $CFLAGS != *-fsanitize=* ]] || skip "Valgrind cannot run a sanitized program"
+command -v valgrind >/dev/null || skip "Valgrind is not installed"
+
+run timeout 300 "$top_builddir/libtool" --mode=execute \
+    valgrind --quiet --tool=helgrind --error-exitcode=1 --log-fd=1 "$programs/generic" \
+    otf2 side_by_side several_containers merging_appends may_overlap one_task_is_refused
