@@ -58,7 +58,7 @@ SION_OPTIONAL([hdf5], [sion2h5 and partest],
   SION_CHECK_HDF5_MPI])
 
 SION_LIBRARY([cunit], [cunit], [-lcunit], [CUnit/Basic.h], [return CU_initialize_registry();])
-AM_CONDITIONAL([WITH_CUNIT], [test $have_cunit = yes])])
+AS_IF([test $have_cunit = no], [AC_MSG_WARN(["make check" needs CUnit (Debian: libcunit1-dev)])])])
 
 # SION_CHECK_HDF5_MPI
 # An HDF5 that names another MPI's library still links, and then crashes.
