@@ -26,6 +26,7 @@ typedef struct sion_file_info {
     int library_version; /* 1000 * major + minor */
     int patch_level;
     int filenumber;
+    int big_endian; /* the byte order of header, tables and record heads */
     sion_int64 flag1;
     sion_int64 flag2;
 } sion_file_info_t;

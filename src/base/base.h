@@ -1,0 +1,45 @@
+/* What every file of the library needs. */
+#ifndef BASE_BASE_H
+#define BASE_BASE_H
+
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Internal names are hidden from programs. This marks the few that the MPI, OpenMP and hybrid
+ * libraries need from another library, and gives them a symbol that cannot collide. */
+#define SHARED(name) __asm__("_sion_private_" #name)
+
+#define KiB ((int64_t)1 << 10)
+#define MiB ((int64_t)1 << 20)
+
+static inline int64_t min64(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline int64_t max64(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline int compare64(int64_t a, int64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+static inline int64_t divide_up(int64_t a, int64_t b)
+{
+    return a / b + (a % b != 0);
+}
+
+static inline int64_t round_up(int64_t size, int64_t unit)
+{
+    return divide_up(size, unit) * unit;
+}
+
+#endif

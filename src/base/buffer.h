@@ -1,0 +1,82 @@
+/* Bytes in memory: a buffer that grows as it is written, and a reader that cannot overrun.
+ * Both remember a failure, so a run of calls needs one check, at its end. */
+#ifndef BASE_BUFFER_H
+#define BASE_BUFFER_H
+
+#include "base/error.h"
+
+#define HOST_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+
+struct buffer {
+    char *data;
+    size_t size, room;
+    bool big_endian; /* the order of put32 and put64 */
+    bool failed;
+};
+
+struct reader {
+    const char *next;
+    size_t left;
+    bool big_endian;
+    bool failed;
+};
+
+/* Returns `size` new bytes at the end for the caller to fill, or NULL. */
+void *buffer_extend(struct buffer *buffer, size_t size) SHARED(buffer_extend);
+
+static inline void put(struct buffer *buffer, const void *data, size_t size)
+{
+    void *to = size ? buffer_extend(buffer, size) : NULL;
+    if (to)
+        memcpy(to, data, size);
+}
+
+static inline int buffer_status(const struct buffer *buffer)
+{
+    return buffer->failed ? out_of_memory() : 0;
+}
+
+static inline void buffer_free(struct buffer *buffer)
+{
+    free(buffer->data);
+    *buffer = (struct buffer){0};
+}
+
+/* Both convert either way between the host's order and the given one. */
+static inline uint32_t ordered32(uint32_t value, bool big_endian)
+{
+    return big_endian == HOST_IS_BIG_ENDIAN ? value : __builtin_bswap32(value);
+}
+
+static inline uint64_t ordered64(uint64_t value, bool big_endian)
+{
+    return big_endian == HOST_IS_BIG_ENDIAN ? value : __builtin_bswap64(value);
+}
+
+/* Reverses the bytes of each item. */
+void reverse_each(void *items, size_t size, size_t count);
+
+void put32(struct buffer *buffer, uint32_t value);
+void put64(struct buffer *buffer, uint64_t value);
+void put_text(struct buffer *buffer, const char *text);
+
+/* Past the end, view gives NULL and the others give zeros. */
+const void *view(struct reader *reader, size_t size);
+void take(struct reader *reader, void *data, size_t size);
+int32_t take32(struct reader *reader);
+int64_t take64(struct reader *reader);
+const char *take_text(struct reader *reader);
+
+/* `array` is the address of a pointer to items. The first allocates `count` of them, zeroed; the
+ * second makes room for `count`, keeping those there are. */
+int allocate(void *array, size_t count, size_t item) SHARED(allocate);
+int grow(void *array, size_t *room, size_t count, size_t item);
+#define ALLOCATE(array, count) allocate(&(array), count, sizeof *(array))
+
+/* Stores a formatted string from malloc. */
+int print_new(char **text, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* qsort, but linear for the usual input, which is in order. */
+void sort(void *array, size_t count, size_t item, int compare(const void *, const void *));
+
+#endif

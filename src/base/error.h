@@ -1,0 +1,65 @@
+/* Errors are values: 0, or a negative errno. The words that go with a value wait in the thread
+ * until the public call reports them, once. The first error wins. */
+#ifndef BASE_ERROR_H
+#define BASE_ERROR_H
+
+#include "base/base.h"
+
+struct error {
+    int32_t code;       /* 0: none */
+    int32_t origin;     /* the task that met it, once it has travelled; else -1 */
+    int32_t names_file; /* whether the text starts with a path */
+    char text[PATH_MAX + 500];
+};
+
+/* The error that awaits its report. */
+struct error *error_pending(void) SHARED(error_pending);
+
+/* Makes an error pending, unless one is. `path` may be NULL. */
+void error_note(int code, const char *path, const char *format, ...) SHARED(error_note)
+    __attribute__((format(printf, 3, 4)));
+
+/* The same for one that was kept, or that came from another task. Returns its code. */
+int error_adopt(const struct error *error) SHARED(error_adopt);
+
+/* Drops the pending error, for a caller that has an alternative. */
+void error_forget(void);
+
+/* Turns the pending error into the thread's last message, and prints it unless told to be quiet.
+ * `name` is the container's, or NULL; `result` is what the public call is about to return. */
+void error_report(const char *name, int rank, int thread, int result, bool quiet);
+const char *error_last(void);
+
+/* Prints, and drops, a pending error that does not fail the call. */
+void error_warn(int rank);
+
+#define fail_in(path, code, ...) (error_note(-(code), path, __VA_ARGS__), -(code))
+#define fail(code, ...) fail_in(NULL, code, __VA_ARGS__)
+#define damaged(path, ...) fail_in(path, EBADMSG, __VA_ARGS__)
+
+/* A refusal is the caller's mistake and has changed nothing, so the handle stays sound. Its code is
+ * one that no file operation gives. */
+#define REFUSED (-EDOM)
+#define refuse(...) fail(EDOM, __VA_ARGS__)
+
+static inline int out_of_memory(void)
+{
+    return fail(ENOMEM, "out of memory");
+}
+
+/* For a system call that has just failed to do `action`. */
+static inline int fail_errno(const char *path, const char *action)
+{
+    int code = errno;
+    if (code <= 0)
+        code = EIO;
+    return fail_in(path, code, "cannot %s: %s", action, strerror(code));
+}
+
+/* For steps that must all run, whatever became of the earlier ones. */
+static inline int first_error(int earlier, int later)
+{
+    return earlier ? earlier : later;
+}
+
+#endif

@@ -1,0 +1,53 @@
+/* What is known of one stream's bytes: how full each chunk is, and the checksums.
+ *
+ * A checksum covers a piece: a run of bytes within one chunk, located by its offset in the joined
+ * stream. Pieces are in order and do not overlap. Bytes between them are not covered. */
+#ifndef FORMAT_CONTENTS_H
+#define FORMAT_CONTENTS_H
+
+#include "base/buffer.h"
+
+/* Small enough to stay in the cache between a copy and its checksum. Part of the format. */
+#define MAX_PIECE (256 * KiB)
+#define MAX_CHUNKS (INT32_MAX - 1)
+
+struct piece {
+    int64_t at;
+    uint32_t crc;
+    uint32_t length : 30;
+    uint32_t stale : 1;    /* writing: to be summed again from the file */
+    uint32_t verified : 1; /* reading: has matched once */
+};
+
+struct contents {
+    int64_t *fills;
+    struct piece *pieces;
+    size_t fill_room, piece_room;
+    int64_t npieces;
+    int chunks;
+};
+
+static inline int64_t piece_end(const struct piece *piece)
+{
+    return piece->at + piece->length;
+}
+
+int contents_add_chunk(struct contents *contents, int64_t fill);
+int contents_add_piece(struct contents *contents, struct piece piece);
+int64_t contents_length(const struct contents *contents);
+int64_t contents_covered(const struct contents *contents);
+
+/* The index of the first piece that ends after `at`; npieces if there is none. */
+int64_t contents_find_piece(const struct contents *contents, int64_t at);
+
+/* Whether the pieces are in order, of legal sizes, and each within the fill of one chunk. */
+bool contents_pieces_fit(const struct contents *contents);
+
+/* For messages between tasks. Taking replaces what `contents` held. */
+void contents_put(struct buffer *buffer, const struct contents *contents);
+int contents_take(struct reader *reader, struct contents *contents);
+
+int contents_copy(struct contents *copy, const struct contents *contents);
+void contents_free(struct contents *contents);
+
+#endif

@@ -1,0 +1,25 @@
+/* CRC32C, the one checksum of the format. */
+#ifndef FORMAT_CRC_H
+#define FORMAT_CRC_H
+
+#include <isa-l/crc.h>
+
+#include "base/base.h"
+
+/* Continues `crc`, which is 0 for the first bytes. */
+static inline uint32_t crc32c(uint32_t crc, const void *data, size_t size)
+{
+    unsigned char *bytes = (unsigned char *)data;
+    for (size_t done = 0, step; done < size; done += step) {
+        step = min64((int64_t)(size - done), 1024 * MiB); /* ISA-L counts in an int */
+        crc = ~crc32_iscsi(bytes + done, (int)step, ~crc);
+    }
+    return crc;
+}
+
+static inline uint32_t crc_of_text(const char *text)
+{
+    return crc32c(0, text, strlen(text));
+}
+
+#endif

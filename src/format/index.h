@@ -1,0 +1,133 @@
+/* The index of one physical file: everything in it that is not the tasks' data.
+ *
+ *     | header | padding | block 0: chunk 0 .. n-1 | block 1 | ... | fills | mapping | trailer |
+ *
+ * This layer is arithmetic and the codec between an index and its bytes. It makes no system call,
+ * and it alone parses a file, so it trusts no number. doc/format.md describes the bytes. */
+#ifndef FORMAT_INDEX_H
+#define FORMAT_INDEX_H
+
+#include "format/contents.h"
+
+#define MAX_TASKS (1 << 26)
+#define MAX_OFFSET ((int64_t)1 << 62)
+#define MAX_METADATA (16384 * MiB) /* for the tables of one file, and for its trailer */
+
+#define MAGIC "sion"
+#define PREFIX_SIZE 1024
+#define FLAG2_AT 44
+#define FIXED_HEADER_SIZE 1076
+#define CLOSING_SIZE 12 /* the header's last two fields, which close writes */
+
+struct header {
+    unsigned char endianness[4];
+    int32_t library_version, patch_level, format;
+    int32_t fsblksize;
+    int32_t slots, files, number;
+    int64_t flag1, flag2;
+    char prefix[PREFIX_SIZE + 1];
+    int32_t blocks;
+    int64_t table_at; /* 0 until the file is closed */
+};
+
+struct slot {
+    int64_t label; /* the "global rank" */
+    int64_t size;  /* as stored */
+    int64_t start; /* of chunk 0 */
+    struct contents contents;
+};
+
+struct place {
+    int32_t file, slot;
+};
+
+struct index {
+    struct header header;
+    struct slot *slots;
+    int64_t first, stride; /* where block 0 starts, and the size of a block */
+    int64_t absent_fill;   /* what the table holds for a chunk that a slot lacks */
+
+    /* In file 0 of several. */
+    int32_t tasks;
+    struct place *mapping;
+    int64_t *labels; /* by task; NULL if every label is its task's number */
+
+    /* From the trailer. The identity is common to the files of one container, or 0. */
+    bool has_trailer, has_checksums;
+    int64_t identity, created;
+};
+
+/* Where the bytes of a file come from. */
+struct source {
+    const char *path;
+    int64_t size;
+    int (*read)(const void *file, void *data, size_t size, int64_t at);
+    const void *file;
+};
+
+/* While a file is open for writing, flag2 holds a mark: its identity under two flags. */
+#define IDENTITY_MASK (MAX_OFFSET - 1)
+#define MARK_OPEN INT64_MIN
+#define MARK_RELABELLED MAX_OFFSET /* the labels are not the task numbers */
+
+static inline bool metadata_is_big_endian(const struct header *header)
+{
+    return header->endianness[0] & 1;
+}
+
+static inline bool data_is_big_endian(const struct header *header)
+{
+    return header->endianness[1] & 1;
+}
+
+/* The serial writer numbers its only file 1. */
+static inline int file_number(const struct header *header)
+{
+    return header->files == 1 ? 0 : header->number;
+}
+
+static inline bool heads_a_set(const struct header *header)
+{
+    return header->files > 1 && header->number == 0;
+}
+
+static inline int64_t header_size(int64_t slots)
+{
+    return FIXED_HEADER_SIZE + 16 * slots + CLOSING_SIZE;
+}
+
+static inline int64_t slot_capacity(const struct index *index, const struct slot *slot)
+{
+    return index->header.format == 3 ? round_up(slot->size, index->header.fsblksize) : slot->size;
+}
+
+static inline int64_t chunk_start(const struct index *index, const struct slot *slot, int64_t chunk)
+{
+    return slot->start + chunk * index->stride;
+}
+
+/* layout.c */
+void header_init(struct header *header, const char *prefix, bool keyval, bool big_endian_data);
+bool header_is_keyval(const struct header *header);
+int index_add_slots(struct index *index, int slots);
+bool index_lay_out(struct index *index); /* false if the chunks do not fit a file */
+void index_count_blocks(struct index *index);
+void index_drop_slots(struct index *index);
+void index_free(struct index *index);
+
+/* encode.c */
+void encode_header(struct buffer *buffer, const struct index *index);
+int encode_tables(struct buffer *buffer, const struct index *index);
+
+/* decode.c. The first works on an unclosed file too; the second wants a sound one. Without
+ * `verify`, checksums are left out and a damaged trailer is ignored. */
+int decode_header(const struct source *source, struct index *index);
+int decode_index(const struct source *source, struct index *index, bool verify);
+
+/* The same for a file whose close ended between the trailer and the header's last fields. */
+int decode_half_closed(const struct source *source, struct index *index);
+
+/* Reads a range that the caller has checked against the file's size. */
+int source_load(const struct source *source, struct buffer *buffer, int64_t size, int64_t at);
+
+#endif
