@@ -1,0 +1,186 @@
+/* Sharing a file's offset with the program. */
+#include "os/loan.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+enum {
+    WRITE_BUFFER = 256 * KiB,
+    READ_BUFFER = 64 * KiB, /* a seek throws it away */
+    SKIP_BY_READING = 4 * KiB,
+};
+
+static int give_buffer(struct loan *loan, const struct part *part)
+{
+    size_t size = max64(part->writable ? WRITE_BUFFER : READ_BUFFER, (int64_t)loan->buffer_size);
+    char *buffer = malloc(size);
+    if (!buffer)
+        return out_of_memory();
+    if (setvbuf(loan->own, buffer, _IOFBF, size)) {
+        free(buffer);
+        return fail_errno(part->path, "give the stream a buffer");
+    }
+    free(loan->own_buffer);
+    loan->own_buffer = buffer;
+    loan->buffer_size = size;
+    return 0;
+}
+
+int loan_file(struct loan *loan, const struct part *part)
+{
+    if (loan->file)
+        return 0;
+    /* On a descriptor of its own, the stream can be closed without taking the part with it. It is
+     * write-only so that seeking never reads a block that belongs to another task. */
+    int fd = fcntl(part->fd, F_DUPFD_CLOEXEC, 0);
+    FILE *file = fd < 0 ? NULL : fdopen(fd, part->writable ? "w" : "r");
+    if (!file) {
+        int err = fail_errno(part->path, "open a stream");
+        if (fd >= 0)
+            (void)close(fd);
+        return err;
+    }
+    loan->own = loan->file = file;
+    loan->active = true;
+    loan->position = -1;
+    return give_buffer(loan, part);
+}
+
+void loan_descriptor(struct loan *loan)
+{
+    if (!loan->active)
+        loan->position = -1;
+    loan->active = true;
+}
+
+int loan_switch(struct loan *loan, const struct part *part, FILE *file)
+{
+    int err = loan_flush(loan, part);
+    loan->file = file ? file : loan->own;
+    loan->active = loan->file != NULL;
+    loan->position = -1;
+    loan->mark = (struct mark){0};
+    return err;
+}
+
+int loan_enlarge_buffer(struct loan *loan, const struct part *part, size_t size)
+{
+    if (size <= loan->buffer_size)
+        return 0;
+    loan->buffer_size = size;
+    return loan->own ? give_buffer(loan, part) : 0;
+}
+
+/* Saves ftello a system call each time, where the answer cannot go stale: once a stream holds
+ * bytes, the program must flush it before it may move the descriptor. */
+static void refresh_offset(FILE *file, bool writing)
+{
+    bool buffering = peek_is_buffering(file, writing);
+    if (!buffering && !writing)
+        peek_set_offset(file, -1);
+    else if (!buffering || !peek_knows_offset(file))
+        peek_set_offset(file, lseek(fileno(file), 0, SEEK_CUR));
+}
+
+int loan_notice(struct loan *loan, const struct part *part, int64_t expected)
+{
+    FILE *file = loan->file;
+    if (file && peek_is_at(file, &loan->mark, part->writable)) {
+        loan->position = expected;
+        return 0;
+    }
+    if (!file || file != loan->own || !peek_only_appended(file))
+        loan->may_have_patched = true;
+    if (file && part->writable && ferror(file))
+        return fail_in(part->path, EIO, "bytes were lost: a write to the FILE failed (%s?)",
+                       strerror(ENOSPC));
+    if (file)
+        refresh_offset(file, part->writable);
+    loan->position = file ? ftello(file) : lseek(part->fd, 0, SEEK_CUR);
+    return loan->position < 0 ? fail_errno(part->path, "tell the file position") : 0;
+}
+
+static int move_reader(FILE *file, int64_t from, int64_t to)
+{
+    char skipped[SKIP_BY_READING];
+    if (from >= 0 && to > from && to - from <= SKIP_BY_READING &&
+        fread(skipped, to - from, 1, file) == 1)
+        return 0;
+    /* fseeko would read a buffer that may never be wanted, and leave the descriptor beyond it. */
+    clearerr(file);
+    if (fflush(file))
+        return -1;
+    peek_set_offset(file, -1);
+    return lseek(fileno(file), to, SEEK_SET) < 0 ? -1 : 0;
+}
+
+static int move(struct loan *loan, const struct part *part, int64_t position)
+{
+    int64_t from = loan->position;
+    loan->position = position;
+    if (from == position)
+        return 0;
+    if (loan->file && part->writable)
+        return fseeko(loan->file, position, SEEK_SET) ? fail_errno(part->path, "write") : 0;
+    if (loan->file ? move_reader(loan->file, from, position)
+                   : lseek(part->fd, position, SEEK_SET) < 0)
+        return fail_errno(part->path, "seek");
+    return 0;
+}
+
+int loan_leave(struct loan *loan, const struct part *part, int64_t position)
+{
+    int err = move(loan, part, position);
+    loan->mark = (struct mark){0};
+    if (err || !loan->file || loan->file != loan->own)
+        return err;
+    if (!peek_knows_offset(loan->file))
+        refresh_offset(loan->file, part->writable);
+    loan->mark = peek_mark(loan->file, part->writable);
+    return 0;
+}
+
+int loan_write(struct loan *loan, const struct part *part, const void *data, size_t size,
+               int64_t at)
+{
+    int err = move(loan, part, at);
+    if (!err && (fwrite(data, 1, size, loan->file) != size || ferror(loan->file)))
+        err = fail_errno(part->path, "write");
+    loan->position = at + (int64_t)size;
+    return err;
+}
+
+int loan_flush(struct loan *loan, const struct part *part)
+{
+    return loan->file && fflush(loan->file) ? fail_errno(part->path, "write") : 0;
+}
+
+void loan_lost(struct loan *loan, struct part *part)
+{
+    if (loan->active && !loan->file)
+        part->is_open = false;
+    if (loan->file == loan->own)
+        loan->own = NULL;
+    loan->file = NULL;
+    loan->active = false;
+    loan->may_have_patched = true;
+}
+
+int loan_end(struct loan *loan, const struct part *part)
+{
+    int err = 0;
+    if (loan->file && loan->file != loan->own && fclose(loan->file))
+        err = fail_errno(part->path, "close the second stream");
+    if (loan->own && fclose(loan->own))
+        err = first_error(err, fail_errno(part->path, "write"));
+    free(loan->own_buffer);
+    *loan = (struct loan){0};
+    return err;
+}
+
+void loan_free(struct loan *loan)
+{
+    if (loan->own)
+        (void)fclose(loan->own);
+    free(loan->own_buffer);
+}

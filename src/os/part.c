@@ -1,0 +1,180 @@
+/* System calls on physical files. */
+#include "os/part.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "sion_common.h"
+
+static int open_file(const char *path, int flags)
+{
+    int fd;
+    do
+        fd = open(path, flags | O_CLOEXEC, 0666);
+    while (fd < 0 && errno == EINTR);
+    return fd;
+}
+
+static int examine(const struct part *part, struct stat *status)
+{
+    return fstat(part->fd, status) ? fail_errno(part->path, "examine the file") : 0;
+}
+
+int part_reopen(struct part *part)
+{
+    if (part->is_open)
+        return 0;
+    /* Without O_NONBLOCK, a named pipe would keep a reader waiting for ever. */
+    part->fd = open_file(part->path, part->writable ? O_RDWR : O_RDONLY | O_NONBLOCK);
+    part->is_open = part->fd >= 0;
+    return part->is_open ? 0 : fail_errno(part->path, "open the file");
+}
+
+int part_open(struct part *part, const char *path, enum access access)
+{
+    *part = (struct part){.path = strdup(path), .writable = access != READ_ONLY};
+    if (!part->path)
+        return out_of_memory();
+    if (access != CREATE)
+        return part_reopen(part);
+
+    part->fd = open_file(path, O_RDWR | O_CREAT | O_EXCL);
+    part->created = part->fd >= 0;
+    if (part->fd < 0 && errno == EEXIST)
+        part->fd = open_file(path, O_RDWR | O_CREAT);
+    part->is_open = part->fd >= 0;
+    return part->is_open ? 0 : fail_errno(path, "create the file");
+}
+
+int part_open_again(struct part *copy, const struct part *part)
+{
+    struct stat before, now;
+    int err = part_open(copy, part->path, READ_ONLY);
+    if (err || !part->is_open)
+        return err;
+    err = first_error(examine(part, &before), examine(copy, &now));
+    if (!err && (before.st_ino != now.st_ino || before.st_dev != now.st_dev))
+        err = fail_in(part->path, ESTALE, "the file was replaced after it had been opened");
+    return err;
+}
+
+int part_close(struct part *part)
+{
+    if (!part->is_open)
+        return 0;
+    /* Never retried: the descriptor is gone even if close fails. */
+    part->is_open = false;
+    return close(part->fd) ? fail_errno(part->path, "close the file") : 0;
+}
+
+void part_free(struct part *part)
+{
+    if (part->is_open)
+        (void)close(part->fd);
+    free(part->path);
+    *part = (struct part){0};
+}
+
+int part_write(const struct part *part, const void *data, size_t size, int64_t at)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t step = pwrite(part->fd, (const char *)data + done, size - done, at + (off_t)done);
+        if (step > 0)
+            done += step;
+        else if (!step)
+            return fail_in(part->path, EIO, "cannot write: the system accepts no more bytes");
+        else if (errno != EINTR)
+            return fail_errno(part->path, "write");
+    }
+    return 0;
+}
+
+int part_read_some(const struct part *part, void *data, size_t needed, size_t *size, int64_t at)
+{
+    size_t done = 0;
+    while (done < *size) {
+        ssize_t step = pread(part->fd, (char *)data + done, *size - done, at + (off_t)done);
+        if (!step)
+            break;
+        if (step > 0)
+            done += step;
+        else if (errno != EINTR)
+            return fail_errno(part->path, "read");
+    }
+    *size = done;
+    if (done < needed)
+        return damaged(part->path, "truncated: the file ends at or before byte %" PRId64,
+                       at + (int64_t)done);
+    return 0;
+}
+
+int part_read(const struct part *part, void *data, size_t size, int64_t at)
+{
+    return part_read_some(part, data, size, &size, at);
+}
+
+int part_size(const struct part *part, int64_t *size)
+{
+    struct stat status;
+    int err = examine(part, &status);
+    *size = err ? 0 : status.st_size;
+    if (!err && S_ISDIR(status.st_mode))
+        err = fail_in(part->path, EISDIR, "not a container: it is a directory");
+    return err;
+}
+
+int part_block_size(const struct part *part, int32_t *size)
+{
+    struct stat status;
+    int err = examine(part, &status);
+    bool usable = !err && status.st_blksize > 0 && status.st_blksize <= (int)SION_MAX_FSBLOCKSIZE;
+    *size = usable ? (int32_t)status.st_blksize : SION_DEFAULT_FSBLOCKSIZE;
+    return err;
+}
+
+int part_truncate(const struct part *part, int64_t size)
+{
+    while (ftruncate(part->fd, size))
+        if (errno != EINTR)
+            return fail_errno(part->path, "truncate the file");
+    return 0;
+}
+
+int part_sync(const struct part *part)
+{
+    return fdatasync(part->fd) ? fail_errno(part->path, "sync the file") : 0;
+}
+
+static int read_source(const void *part, void *data, size_t size, int64_t at)
+{
+    return part_read(part, data, size, at);
+}
+
+int part_source(const struct part *part, struct source *source)
+{
+    *source = (struct source){.path = part->path, .read = read_source, .file = part};
+    return part_size(part, &source->size);
+}
+
+bool path_exists(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0;
+}
+
+int path_remove(const char *path)
+{
+    return unlink(path) && errno != ENOENT ? fail_errno(path, "remove the file") : 0;
+}
+
+int new_identity(int64_t *identity, int64_t *created)
+{
+    struct timespec now;
+    if (getentropy(identity, sizeof *identity) || clock_gettime(CLOCK_REALTIME, &now))
+        return fail_errno(NULL, "make an identity for the container");
+    *identity = (*identity & IDENTITY_MASK) | 1;
+    *created = (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+    return 0;
+}

@@ -1,0 +1,204 @@
+/* Writing, indexing and reading key-value records. */
+#include "stream/keys.h"
+
+enum { HEAD_SIZE = 16 };
+
+int keys_write_head(struct stream *stream, uint64_t key, int64_t length)
+{
+    bool big_endian = stream->channel->big_endian;
+    uint64_t head[] = {ordered64(key, big_endian), ordered64(length, big_endian)};
+    /* The head of a long value gets a checksum of its own, so that a scan need not read values. */
+    bool apart = length >= DIRECT_TRANSFER;
+    stream->new_piece |= apart;
+    int err = stream_write(stream, head, HEAD_SIZE);
+    stream->new_piece |= apart;
+    return err;
+}
+
+int keys_write(struct stream *stream, uint64_t key, const void *data, int64_t length)
+{
+    int err = keys_write_head(stream, key, length);
+    return err ? err : stream_write(stream, data, length);
+}
+
+static int read_head(struct stream *stream, int64_t at, int64_t end, struct record *record)
+{
+    uint64_t head[2] = {0};
+    int64_t done = 0;
+    int err = stream_seek_joined(stream, at, LATER);
+    if (!err)
+        err = stream_read(stream, head, HEAD_SIZE, &done);
+    if (err)
+        return err;
+    bool big_endian = stream->channel->big_endian;
+    record->key = ordered64(head[0], big_endian);
+    record->length = (int64_t)ordered64(head[1], big_endian);
+    record->at = at + HEAD_SIZE;
+    if (done < HEAD_SIZE || record->length < 0 || record->length > end - record->at)
+        return damaged(stream->channel->part.path,
+                       "damaged key-value record at byte %" PRId64
+                       " of task %d: it does not end within the stream",
+                       at, stream->task);
+    return 0;
+}
+
+/* Leaves each record's place in the written order in `before`. */
+static int read_heads(struct stream *stream, struct keys *keys)
+{
+    size_t room = 0;
+    int64_t end;
+    int err = stream_length(stream, &end);
+    for (int64_t at = 0; !err && at < end;) {
+        struct record record = {.before = keys->nrecords};
+        err = read_head(stream, at, end, &record);
+        if (!err)
+            err = grow(&keys->records, &room, keys->nrecords + 1, sizeof record);
+        if (!err) {
+            keys->records[keys->nrecords++] = record;
+            at = record.at + record.length;
+        }
+    }
+    return err;
+}
+
+static int by_key(const void *left, const void *right)
+{
+    const struct record *a = left, *b = right;
+    return a->key != b->key ? (a->key > b->key) - (a->key < b->key) : compare64(a->at, b->at);
+}
+
+static int group_by_key(struct keys *keys)
+{
+    size_t room = 0;
+    sort(keys->records, keys->nrecords, sizeof *keys->records, by_key);
+    int err = ALLOCATE(keys->written, keys->nrecords);
+    for (int64_t i = 0; !err && i < keys->nrecords; i++) {
+        struct record *record = &keys->records[i];
+        bool first = !i || record[-1].key != record->key;
+        keys->written[record->before] = i;
+        record->before = first ? 0 : record[-1].before + record[-1].length;
+        if (!first)
+            keys->keys[keys->nkeys - 1].count++;
+        else if (!(err = grow(&keys->keys, &room, keys->nkeys + 1, sizeof *keys->keys)))
+            keys->keys[keys->nkeys++] = (struct key){.records = record, .count = 1};
+    }
+    return err;
+}
+
+int keys_scan(struct stream *stream)
+{
+    if (stream->keys)
+        return 0;
+    int chunk = stream->chunk;
+    int64_t offset = stream->offset;
+    struct keys *keys;
+    int err = ALLOCATE(keys, 1);
+    if (!err)
+        err = read_heads(stream, keys);
+    if (!err)
+        err = group_by_key(keys);
+    err = first_error(err, stream_seek(stream, chunk, offset));
+    if (err)
+        keys_free(keys);
+    else
+        stream->keys = keys;
+    return err;
+}
+
+void keys_free(struct keys *keys)
+{
+    if (!keys)
+        return;
+    free(keys->records);
+    free(keys->written);
+    free(keys->keys);
+    free(keys);
+}
+
+static int has_key(const void *wanted, const void *candidate)
+{
+    uint64_t a = *(const uint64_t *)wanted, b = ((const struct key *)candidate)->records->key;
+    return (a > b) - (a < b);
+}
+
+struct key *keys_find(const struct keys *keys, uint64_t key)
+{
+    return keys->nkeys ? bsearch(&key, keys->keys, keys->nkeys, sizeof *keys->keys, has_key) : NULL;
+}
+
+int64_t key_total(const struct key *key)
+{
+    const struct record *last = &key->records[key->count - 1];
+    return last->before + last->length;
+}
+
+int key_read(struct stream *stream, struct key *key, void *data, size_t size, size_t *items)
+{
+    size_t wanted = *items;
+    *items = 0;
+    if (key->current == key->count)
+        return 0;
+    const struct record *record = &key->records[key->current];
+    size_t left = (record->length - key->offset) / size;
+    int64_t bytes = (int64_t)((wanted < left ? wanted : left) * size), done;
+    int err = stream_seek_joined(stream, record->at + key->offset, LATER);
+    if (!err)
+        err = stream_read(stream, data, bytes, &done);
+    if (err)
+        return err;
+    *items = bytes / size;
+    key->offset += bytes;
+    if (key->offset == record->length) {
+        key->current++;
+        key->offset = 0;
+    }
+    return 0;
+}
+
+int key_seek(struct key *key, int64_t record, int64_t offset)
+{
+    if (record < 0 || record >= key->count || offset < 0 ||
+        offset >= max64(1, key->records[record].length))
+        return refuse("key %" PRIu64 " has no byte %" PRId64 " in a record %" PRId64,
+                      key->records->key, offset, record);
+    key->current = record;
+    key->offset = offset;
+    return 0;
+}
+
+int key_seek_joined(struct key *key, int64_t at)
+{
+    if (at < 0 || at >= key_total(key))
+        return refuse("key %" PRIu64 " has %" PRId64 " bytes, so no byte %" PRId64,
+                      key->records->key, key_total(key), at);
+    int64_t low = 0, high = key->count - 1;
+    while (low < high) {
+        int64_t middle = low + (high - low) / 2;
+        if (key->records[middle].before + key->records[middle].length > at)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return key_seek(key, low, at - key->records[low].before);
+}
+
+const struct record *keys_next_record(struct keys *keys)
+{
+    if (keys->next_record == keys->nrecords)
+        return NULL;
+    const struct record *record = &keys->records[keys->written[keys->next_record++]];
+    struct key *key = keys_find(keys, record->key);
+    key->current = record - key->records;
+    key->offset = 0;
+    return record;
+}
+
+const struct record *keys_next_listed(struct keys *keys)
+{
+    while (keys->next_listed < keys->nrecords) {
+        const struct record *record = &keys->records[keys->written[keys->next_listed++]];
+        if (record == keys->records || record[-1].key != record->key)
+            return record;
+    }
+    return NULL;
+}

@@ -1,0 +1,52 @@
+/* Key-value records, framed above a stream: u64 key, i64 length, value.
+ *
+ * The file has no index, so a reader builds one from the heads the first time it is needed. After
+ * that, every lookup is a binary search. */
+#ifndef STREAM_KEYS_H
+#define STREAM_KEYS_H
+
+#include "stream/stream.h"
+
+struct record {
+    uint64_t key;
+    int64_t at, length; /* of the value, in the joined stream */
+    int64_t before;     /* bytes in the key's earlier records */
+};
+
+struct key {
+    struct record *records; /* in written order */
+    int64_t count;
+    int64_t current, offset; /* the key's cursor; current == count once it is used up */
+};
+
+struct keys {
+    struct record *records; /* by key */
+    int64_t *written;       /* indices into them, in written order */
+    int64_t nrecords;
+    struct key *keys;
+    int64_t nkeys;
+    int64_t next_record, next_listed; /* the two iterators, both over `written` */
+};
+
+/* Starts a record, whose value the caller then writes to the stream. */
+int keys_write_head(struct stream *stream, uint64_t key, int64_t length);
+int keys_write(struct stream *stream, uint64_t key, const void *data, int64_t length);
+
+/* Builds stream->keys, if it is not there yet. */
+int keys_scan(struct stream *stream);
+void keys_free(struct keys *keys);
+
+/* NULL for a key that the stream does not have. */
+struct key *keys_find(const struct keys *keys, uint64_t key);
+int64_t key_total(const struct key *key);
+
+/* Reads whole items at the key's cursor, within one record. */
+int key_read(struct stream *stream, struct key *key, void *data, size_t size, size_t *items);
+int key_seek(struct key *key, int64_t record, int64_t offset);
+int key_seek_joined(struct key *key, int64_t at);
+
+/* The next record, on which its key's cursor is put; and the next first record of a key. */
+const struct record *keys_next_record(struct keys *keys);
+const struct record *keys_next_listed(struct keys *keys);
+
+#endif

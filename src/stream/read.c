@@ -1,0 +1,137 @@
+/* Reading a stream. No byte of a piece is delivered before the whole piece has matched its
+ * checksum, wherever the read starts and however small it is. */
+#include "stream/stream.h"
+
+#include "format/crc.h"
+
+/* A run of the current chunk that is one piece, or that lies between pieces. */
+struct run {
+    struct piece *piece;
+    int64_t begin, end; /* offsets in the chunk */
+};
+
+static struct run run_at(const struct stream *stream, int64_t offset)
+{
+    const struct contents *contents = &stream->contents;
+    int64_t found = contents_find_piece(contents, stream->base + offset);
+    if (found == contents->npieces)
+        return (struct run){NULL, offset, stream_fill(stream)};
+    struct piece *piece = &contents->pieces[found];
+    int64_t begin = piece->at - stream->base;
+    if (begin > offset)
+        return (struct run){NULL, offset, min64(begin, stream_fill(stream))};
+    return (struct run){piece, begin, begin + piece->length};
+}
+
+static int verify(const struct stream *stream, struct piece *piece, const void *bytes)
+{
+    piece->verified = crc32c(0, bytes, piece->length) == piece->crc;
+    if (piece->verified)
+        return 0;
+    return damaged(stream->channel->part.path,
+                   "damaged data: bytes %" PRId64 " to %" PRId64 " of task %d fail their checksum",
+                   piece->at, piece_end(piece) - 1, stream->task);
+}
+
+/* Brings the run's bytes from `offset` on into the buffer: at least one, and all verified. */
+static int fetch(struct stream *stream, struct run run, int64_t offset, const char **bytes,
+                 int64_t *size)
+{
+    int64_t chunk_start = stream_chunk_start(stream, stream->chunk);
+    /* Small chunks are worth reading past, for the next chunk or the next stream. */
+    int64_t limit =
+        stream->capacity < DIRECT_TRANSFER ? INT64_MAX : chunk_start + stream_fill(stream);
+    bool whole = run.piece && !run.piece->verified;
+    int64_t from = whole ? run.begin : offset;
+    size_t held = 0;
+    int err = channel_fetch(stream->channel, chunk_start + from, whole ? run.end - from : 1, limit,
+                            bytes, &held);
+    if (!err && whole)
+        err = verify(stream, run.piece, *bytes);
+    if (err)
+        return err;
+    *bytes += offset - from;
+    *size = min64(from + (int64_t)held, run.end) - offset;
+    return 0;
+}
+
+/* Reads some of `size` bytes from the current chunk, which has some left. */
+static int read_step(struct stream *stream, char *data, int64_t size, int64_t *step)
+{
+    struct channel *channel = stream->channel;
+    struct run run = run_at(stream, stream->offset);
+    *step = min64(size, run.end - stream->offset);
+    bool whole = run.piece && *step == run.piece->length;
+    if (*step >= DIRECT_TRANSFER && (whole || !run.piece || run.piece->verified)) {
+        int err = part_read(&channel->part, data, *step, stream_position(stream));
+        return err || !whole ? err : verify(stream, run.piece, data);
+    }
+
+    const char *bytes;
+    int64_t held;
+    int err = fetch(stream, run, stream->offset, &bytes, &held);
+    if (err)
+        return err;
+    *step = min64(*step, held);
+    memcpy(data, bytes, *step);
+    if (*step == size)
+        channel_offer_bytes(channel, bytes + *step, held - *step);
+    return 0;
+}
+
+int stream_read(struct stream *stream, void *data, int64_t size, int64_t *done)
+{
+    *done = 0;
+    channel_drop_window(stream->channel);
+    if (stream->failed)
+        return fail_in(stream->channel->part.path, EIO,
+                       "task %d cannot be read on after an error, except by seeking", stream->task);
+    while (*done < size) {
+        if (stream->offset < stream_fill(stream)) {
+            int64_t step;
+            int err = read_step(stream, (char *)data + *done, size - *done, &step);
+            stream->failed = err != 0;
+            if (err)
+                return err;
+            stream->offset += step;
+            *done += step;
+        } else if (stream->chunk + 1 < stream->contents.chunks) {
+            stream_next_chunk(stream);
+        } else {
+            break;
+        }
+    }
+    return 0;
+}
+
+/* The program's own reads cannot be held back, but it can be told afterwards. */
+static int verify_up_to(struct stream *stream, int64_t end)
+{
+    for (int64_t offset = stream->offset; offset < end && !stream->failed;) {
+        struct run run = run_at(stream, offset);
+        const char *bytes;
+        int64_t size;
+        int err = run.piece && !run.piece->verified ? fetch(stream, run, offset, &bytes, &size) : 0;
+        stream->failed = err != 0;
+        if (err)
+            return err;
+        offset = run.end;
+    }
+    return 0;
+}
+
+int stream_follow_reader(struct stream *stream, int64_t position)
+{
+    int64_t offset = position - stream_chunk_start(stream, stream->chunk);
+    if ((offset < 0 || offset > stream->capacity) && position >= stream->start && stream->stride) {
+        int64_t chunk = (position - stream->start) / stream->stride;
+        int64_t within = position - stream_chunk_start(stream, chunk);
+        if (chunk < stream->contents.chunks && within <= stream->contents.fills[chunk])
+            return stream_seek(stream, (int)chunk, within);
+    }
+    /* A decompressor on the descriptor reads ahead, beyond the data. */
+    offset = max64(0, min64(offset, stream_fill(stream)));
+    int err = verify_up_to(stream, offset);
+    stream->offset = offset;
+    return err;
+}

@@ -1,0 +1,68 @@
+/* Moving the cursor of a stream that is being read. */
+#include "stream/stream.h"
+
+void stream_next_chunk(struct stream *stream)
+{
+    stream->base += stream_fill(stream);
+    stream->chunk++;
+    stream->offset = 0;
+}
+
+/* One more than there are chunks: the last is the stream's length. */
+static int need_bases(struct stream *stream)
+{
+    const struct contents *contents = &stream->contents;
+    if (stream->bases)
+        return 0;
+    int err = ALLOCATE(stream->bases, (size_t)contents->chunks + 1);
+    for (int chunk = 0; !err && chunk < contents->chunks; chunk++)
+        stream->bases[chunk + 1] = stream->bases[chunk] + contents->fills[chunk];
+    return err;
+}
+
+int stream_length(struct stream *stream, int64_t *length)
+{
+    int err = need_bases(stream);
+    *length = err ? 0 : stream->bases[stream->contents.chunks];
+    return err;
+}
+
+int stream_seek(struct stream *stream, int chunk, int64_t offset)
+{
+    const struct contents *contents = &stream->contents;
+    if (chunk < 0 || chunk >= contents->chunks)
+        return refuse("task %d has no chunk %d, only %d", stream->task, chunk, contents->chunks);
+    if (offset < 0 || offset > contents->fills[chunk])
+        return refuse("chunk %d of task %d has %" PRId64 " bytes, so no position %" PRId64, chunk,
+                      stream->task, contents->fills[chunk], offset);
+    int err = need_bases(stream);
+    if (err)
+        return err;
+    channel_drop_window(stream->channel);
+    stream->chunk = chunk;
+    stream->offset = offset;
+    stream->base = stream->bases[chunk];
+    stream->failed = false;
+    return 0;
+}
+
+int stream_seek_joined(struct stream *stream, int64_t at, enum side side)
+{
+    int64_t length;
+    int err = stream_length(stream, &length);
+    if (err)
+        return err;
+    if (at < 0 || at > length)
+        return refuse("task %d has %" PRId64 " bytes, so no position %" PRId64, stream->task,
+                      length, at);
+    int low = 0, high = stream->contents.chunks - 1;
+    while (low < high) {
+        int middle = low + (high - low) / 2;
+        int64_t end = stream->bases[middle + 1];
+        if (side == EARLIER ? end >= at : end > at)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return stream_seek(stream, low, at - stream->bases[low]);
+}

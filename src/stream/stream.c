@@ -1,0 +1,51 @@
+/* Keeping the cursor, the window and the program's file position in step. */
+#include "stream/stream.h"
+
+#include "stream/keys.h"
+
+int stream_settle(struct stream *stream)
+{
+    struct channel *channel = stream->channel;
+    struct loan *loan = &channel->loan;
+    const char *bytes;
+    int64_t size = (int64_t)channel_close_window(channel, &bytes);
+    int err = 0;
+    if (!channel_writes(channel))
+        stream->offset += size;
+    else if (size)
+        err = stream_advance(stream, bytes, size);
+
+    int64_t expected = stream_position(stream);
+    if (!err)
+        err = channel_notice(channel, expected);
+    if (err || !loan->active || loan->position == expected)
+        return err;
+    if (channel_writes(channel))
+        return stream_follow_writer(stream, loan->position - expected + stream->offset);
+    return stream_follow_reader(stream, loan->position);
+}
+
+int stream_present(struct stream *stream)
+{
+    struct channel *channel = stream->channel;
+    if (!channel->loan.active)
+        return 0;
+    return loan_leave(&channel->loan, &channel->part, stream_position(stream));
+}
+
+int stream_copy(struct stream *copy, const struct stream *stream, struct channel *channel)
+{
+    *copy = *stream;
+    copy->channel = channel;
+    copy->contents = (struct contents){0};
+    copy->bases = NULL;
+    copy->keys = NULL;
+    return contents_copy(&copy->contents, &stream->contents);
+}
+
+void stream_free(struct stream *stream)
+{
+    contents_free(&stream->contents);
+    free(stream->bases);
+    keys_free(stream->keys);
+}

@@ -1,0 +1,97 @@
+/* A stream is one task's bytes: a cursor over a row of chunks. These are the only read, write and
+ * seek, and they do not know how the stream was opened.
+ *
+ * Every use is bracketed. stream_settle brings the cursor up to date with the channel's window and
+ * with the program's own I/O; stream_present shows the cursor to the program again. */
+#ifndef STREAM_STREAM_H
+#define STREAM_STREAM_H
+
+#include "stream/channel.h"
+
+struct keys;
+
+struct stream {
+    struct channel *channel;
+    int64_t start, stride; /* chunk c lies at start + c * stride */
+    int64_t capacity;
+    int64_t limit; /* how far the library fills a chunk: the capacity, except after a reinit */
+    struct contents contents;
+
+    int chunk;
+    int64_t offset; /* in the chunk */
+    int64_t base;   /* where the chunk starts in the joined stream */
+
+    int64_t label;
+    int task; /* the number by which the program names it */
+    int slot;
+    int order;        /* its place in the program's arrays */
+    int next_in_file; /* among the handle's streams; -1 ends the list */
+
+    /* Reading. */
+    int64_t *bases; /* of every chunk, once a seek has needed them */
+    struct keys *keys;
+    bool failed; /* nothing more is read until a seek */
+
+    /* Writing. */
+    bool new_piece; /* the next byte starts one */
+    int gaps;       /* between pieces, left by the program's own writes */
+};
+
+static inline int64_t stream_chunk_start(const struct stream *stream, int64_t chunk)
+{
+    return stream->start + chunk * stream->stride;
+}
+
+/* The cursor as an offset in the physical file, and in the joined stream. */
+static inline int64_t stream_position(const struct stream *stream)
+{
+    return stream_chunk_start(stream, stream->chunk) + stream->offset;
+}
+
+static inline int64_t stream_tell(const struct stream *stream)
+{
+    return stream->base + stream->offset;
+}
+
+static inline int64_t stream_fill(const struct stream *stream)
+{
+    return stream->contents.fills[stream->chunk];
+}
+
+/* stream.c */
+int stream_settle(struct stream *stream);
+int stream_present(struct stream *stream);
+int stream_copy(struct stream *copy, const struct stream *stream, struct channel *channel);
+void stream_free(struct stream *stream);
+
+/* write.c */
+
+/* Makes room for `size` bytes in one run, in a new chunk if need be. */
+int stream_make_room(struct stream *stream, int64_t size);
+
+/* Writes at the cursor, filling each chunk and carrying on in the next. */
+int stream_write(struct stream *stream, const void *data, int64_t size);
+
+/* Accounts for bytes that fit at the cursor and that reach the file some other way. */
+int stream_advance(struct stream *stream, const void *data, int64_t size);
+
+/* The program has left the position at `offset` in the current chunk. */
+int stream_follow_writer(struct stream *stream, int64_t offset);
+
+/* read.c */
+
+/* Reads from the cursor on; `*done` falls short at the end of the stream and at an error. */
+int stream_read(struct stream *stream, void *data, int64_t size, int64_t *done);
+int stream_follow_reader(struct stream *stream, int64_t position);
+
+/* seek.c, for reading */
+void stream_next_chunk(struct stream *stream);
+int stream_length(struct stream *stream, int64_t *length);
+int stream_seek(struct stream *stream, int chunk, int64_t offset);
+
+/* To a byte of the joined stream. Between two chunks, that is the end of the earlier or the start
+ * of the later one. */
+enum side { EARLIER, LATER };
+int stream_seek_joined(struct stream *stream, int64_t at, enum side side);
+
+#endif

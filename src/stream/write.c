@@ -1,0 +1,85 @@
+/* Writing a stream. The cursor is always in the last chunk. */
+#include "stream/stream.h"
+
+#include "stream/sums.h"
+
+static int roll_over(struct stream *stream)
+{
+    if (stream->contents.chunks == MAX_CHUNKS ||
+        stream->stride > (MAX_OFFSET - stream->start) / (stream->chunk + (int64_t)2))
+        return refuse("task %d cannot have more than %d chunks", stream->task, stream->chunk + 1);
+    int err = contents_add_chunk(&stream->contents, 0);
+    if (err)
+        return err;
+    channel_drop_window(stream->channel);
+    stream->base += stream_fill(stream);
+    stream->chunk++;
+    stream->offset = 0;
+    return 0;
+}
+
+static int too_large(const struct stream *stream, int64_t size)
+{
+    return refuse("%" PRId64 " bytes do not fit the chunk size of task %d, which is %" PRId64, size,
+                  stream->task, stream->limit);
+}
+
+int stream_make_room(struct stream *stream, int64_t size)
+{
+    if (size > stream->limit)
+        return too_large(stream, size);
+    return size && size > stream->limit - stream->offset ? roll_over(stream) : 0;
+}
+
+int stream_advance(struct stream *stream, const void *data, int64_t size)
+{
+    if (stream->offset < stream_fill(stream))
+        sums_cut(stream);
+    int err = sums_add(stream, data, size);
+    stream->offset += size;
+    stream->contents.fills[stream->chunk] = stream->offset;
+    return err;
+}
+
+int stream_write(struct stream *stream, const void *data, int64_t size)
+{
+    struct channel *channel = stream->channel;
+    channel_drop_window(channel);
+    if (size && !stream->limit)
+        return too_large(stream, size);
+    /* Piece by piece, so that the checksum finds its bytes in the cache. */
+    for (int64_t done = 0, step; done < size; done += step) {
+        int err = stream_make_room(stream, 1);
+        if (err)
+            return done ? -EFBIG : err; /* no mere refusal once a part is written */
+        const char *bytes = (const char *)data + done;
+        step = min64(min64(size - done, stream->limit - stream->offset), MAX_PIECE);
+        err = channel_write(channel, bytes, step, stream_position(stream));
+        if (!err)
+            err = stream_advance(stream, bytes, step);
+        if (err)
+            return err;
+    }
+    if (size && stream->offset < stream->limit)
+        channel_offer_room(channel, stream_position(stream), stream->limit - stream->offset);
+    return 0;
+}
+
+int stream_follow_writer(struct stream *stream, int64_t offset)
+{
+    if (offset > stream->capacity)
+        return fail_in(stream->channel->part.path, EOVERFLOW,
+                       "task %d has written %" PRId64 " bytes to a chunk of %" PRId64
+                       "; call sion_ensure_free_space first",
+                       stream->task, offset, stream->capacity);
+    if (offset < 0)
+        return 0; /* at work in an earlier chunk, which changes no fill */
+
+    int err = offset > stream_fill(stream) ? sums_add_raw(stream, offset) : 0;
+    stream->offset = offset;
+    if (offset && offset < stream_fill(stream))
+        sums_cut(stream);
+    if (offset)
+        stream->contents.fills[stream->chunk] = offset;
+    return err;
+}
