@@ -1,0 +1,22 @@
+/* The arrays that a read open fills in, one entry for each stream. For each, the program passes
+ * NULL (not wanted), its own array, or a pointer to NULL, which gets an array from malloc. */
+#ifndef API_ARRAYS_H
+#define API_ARRAYS_H
+
+#include "container/container.h"
+
+struct arrays {
+    sion_int64 **capacities;
+    int **labels, **files, **slots;
+
+    /* Allocated before the open is confirmed, and handed over after. */
+    sion_int64 *new_capacities;
+    int *new_labels, *new_files, *new_slots;
+};
+
+int arrays_prepare(struct arrays *arrays, const struct container *container);
+
+/* With NULL, for an open that failed, it only frees. */
+void arrays_deliver(struct arrays *arrays, const struct container *container);
+
+#endif

@@ -1,0 +1,103 @@
+/* Entering and leaving the library. */
+#include "api/call.h"
+
+static bool has(int needs, enum needs need)
+{
+    return (needs & need) == need;
+}
+
+static int check_needs(const struct container *container, int needs)
+{
+    if (has(needs, A_STREAM) && !container->current)
+        return refuse("this task has opened no stream");
+    if (has(needs, A_READER) && !container->mode.reads)
+        return refuse("the container is open for writing, not for reading");
+    if (has(needs, A_WRITER) && !container->mode.writes)
+        return refuse("the container is open for reading, not for writing");
+    if (has(needs, KEY_VALUE) && !container->outline.keyval)
+        return refuse("this is not a key-value container");
+    return has(needs, A_WRITER) && container->fault.code ? error_adopt(&container->fault) : 0;
+}
+
+/* Its position means nothing any more. */
+static bool is_broken_writer(const struct container *container)
+{
+    return container->mode.writes && container->fault.code;
+}
+
+int call_begin(int sid, int needs, struct container **result)
+{
+    struct container *container = *result = handle_find(sid);
+    if (!container)
+        return refuse("handle %d is not open", sid);
+    int err = 0;
+    if (container->current && !is_broken_writer(container))
+        err = stream_settle(container->current);
+    return err ? container_blame(container, err) : check_needs(container, needs);
+}
+
+int call_report(const struct team *team, const char *name, int failure, bool quiet)
+{
+    struct error *error = error_pending();
+    if (team && error->origin == team->rank)
+        error->origin = -1;
+    error_report(name, team ? team->rank / team->threads : -1,
+                 team ? team->rank % team->threads : -1, failure, quiet);
+    return failure;
+}
+
+static int report_on(const struct container *container, const struct team *team, const char *name,
+                     int failure)
+{
+    bool has_rank = container->kind == PARALLEL || container->kind == MAPPED;
+    return call_report(has_rank ? team : NULL, name, failure, container->quiet);
+}
+
+int64_t call_end(struct container *container, int err, int64_t result, int failure)
+{
+    if (!container)
+        return call_report(NULL, NULL, failure, false);
+    /* A reader that is short of memory has spoiled nothing. */
+    if (err != -ENOMEM || container->mode.writes)
+        container_blame(container, err);
+    if (container->current && !is_broken_writer(container))
+        err = first_error(err, container_blame(container, stream_present(container->current)));
+    if (!err)
+        return result;
+    if (container->current)
+        channel_drop_window(container->channel);
+    return report_on(container, container->team, container->name, failure);
+}
+
+int call_end_open(struct opening *opening, const char *name, int err)
+{
+    const struct container *container = container_confirm(opening, err);
+    if (container)
+        return container->sid;
+    return report_on(&opening->container, opening->container.team, name, SION_ID_NOT_VALID);
+}
+
+int call_close(struct container *container, int err, int failure)
+{
+    if (container->fault.code)
+        err = first_error(err, error_adopt(&container->fault));
+    err = container_close(container, err);
+    int result =
+        err ? report_on(container, container->team, container->name, failure) : SION_SUCCESS;
+    container_free(container);
+    return result;
+}
+
+int count_bytes(const void *data, size_t size, size_t nitems, int64_t *bytes)
+{
+    if (__builtin_mul_overflow(size, nitems, bytes)) {
+        *bytes = 0;
+        return refuse("%zu items of %zu bytes are more than can be counted", nitems, size);
+    }
+    return *bytes && !data ? refuse("the data pointer is NULL") : 0;
+}
+
+int lend_if_asked(struct container *container, FILE *const *fileptr)
+{
+    return fileptr && container->current && !container->mode.posix ? container_lend(container) : 0;
+}

@@ -1,0 +1,49 @@
+/* The bracket around every public call on a handle. Inside it the cursor is up to date and errors
+ * are values; at its end they become the call's result and a message. */
+#ifndef API_CALL_H
+#define API_CALL_H
+
+#include "container/container.h"
+#include "container/handles.h"
+
+enum needs {
+    ANY_HANDLE = 0,
+    A_STREAM = 1,
+    A_READER = 2 | A_STREAM,
+    A_WRITER = 4 | A_STREAM, /* that has not lost data */
+    KEY_VALUE = 8,
+};
+
+/* Sets *container, to NULL if the handle is not open. */
+int call_begin(int sid, int needs, struct container **container);
+
+/* Gives `result`, or `failure` if there is an error. */
+int64_t call_end(struct container *container, int err, int64_t result, int failure);
+
+static inline int call_status(struct container *container, int err)
+{
+    return (int)call_end(container, err, SION_SUCCESS, SION_NOT_SUCCESS);
+}
+
+/* Reports the pending error and gives `failure`. `team` and `name` may be NULL. */
+int call_report(const struct team *team, const char *name, int failure, bool quiet);
+
+/* Ends an open: gives the handle, or reports and gives -1. */
+int call_end_open(struct opening *opening, const char *name, int err);
+
+/* Closes and frees; `err` is what call_begin gave. */
+int call_close(struct container *container, int err, int failure);
+
+int count_bytes(const void *data, size_t size, size_t nitems, int64_t *bytes);
+
+/* Lends the FILE if the program has asked for it, and the mode has one. */
+int lend_if_asked(struct container *container, FILE *const *fileptr);
+
+/* Fortran programs pass constants, in read-only memory, for values that they expect unchanged. */
+static inline void give_int(int *output, int value)
+{
+    if (output && *output != value)
+        *output = value;
+}
+
+#endif

@@ -1,0 +1,219 @@
+/* From the arguments of a collective open to claims, and from the container back to them. */
+#include "api/parallel.h"
+
+#include "api/arrays.h"
+#include "api/call.h"
+#include "sion_generic.h"
+
+int open_without_team(const char *name, int err)
+{
+    (void)err;
+    return call_report(NULL, name, SION_ID_NOT_VALID, false);
+}
+
+/* A reader learns only from the container which tasks share its file. */
+static int join_file(struct container *container, int err)
+{
+    struct team *team = container->team;
+    err = team_agree(team, err);
+    if (err)
+        return err;
+    const struct file *file = container->files;
+    return team->ops->join(team, (struct position){file->number, container->outline.files,
+                                                   container->current->slot, file->slots});
+}
+
+static void give_outputs(const struct container *container, const struct paropen *open)
+{
+    if (container->mode.reads)
+        *open->chunksize = container->current->capacity;
+    give_int(open->fsblksize, container->files->fsblksize);
+    give_int(open->rank, container->team->rank);
+    give_int(open->files, container->outline.files);
+    give_int(open->file, container->files->number);
+    if (open->fileptr)
+        *open->fileptr = container->channel->loan.file;
+}
+
+int parallel_open(struct team *team, const struct paropen *open, int err)
+{
+    struct claim claim = open->claim;
+    claim.task = claim.label = team->rank;
+    if (team->rank % team->threads)
+        claim.role = SENDS;
+    struct request request = {.kind = PARALLEL,
+                              .name = open->name,
+                              .mode = open->mode,
+                              .claims = &claim,
+                              .nclaims = 1,
+                              .placing = open->placing,
+                              .can_regroup = open->can_regroup,
+                              .cannot_pack = open->cannot_pack,
+                              .quiet = open->quiet};
+    if (!err && (!open->chunksize || !open->fsblksize))
+        err = refuse("chunksize or fsblksize is NULL");
+    if (!err && mode_writes(open->mode)) {
+        claim.request = *open->chunksize;
+        request.files = *open->files;
+        request.fsblksize = *open->fsblksize;
+    }
+
+    struct opening opening;
+    char *name = NULL;
+    err = container_open(&opening, team, &request, err);
+    if (!err && open->newfname)
+        err = print_new(&name, "%s", opening.container.files->name);
+    if (!err)
+        err = lend_if_asked(&opening.container, open->fileptr);
+    if (open->joins_file)
+        err = join_file(&opening.container, err);
+    int sid = call_end_open(&opening, open->name, err);
+
+    if (sid >= 0)
+        give_outputs(handle_find(sid), open);
+    if (sid >= 0 && open->newfname)
+        *open->newfname = name;
+    else
+        free(name);
+    return sid;
+}
+
+static bool is_array(int *const *array)
+{
+    return array && *array;
+}
+
+static int claim_mapped(const struct mapped_open *open, bool writes, struct request *request)
+{
+    if (!open->count)
+        return refuse("nlocaltasks is NULL");
+    int count = *open->count;
+    if (writes) {
+        if (!open->files || *open->files < 1 || count < 0)
+            return refuse("mapped writing needs numFiles from 1 up and nlocaltasks from 0 up");
+        request->files = *open->files;
+        request->fsblksize = open->fsblksize ? *open->fsblksize : SION_AUTOMATIC;
+    } else if (count < 0) {
+        request->wants = A_FAIR_SHARE;
+        bool usable =
+            open->tasks && !*open->tasks && !is_array(open->file_numbers) && !is_array(open->slots);
+        return usable ? 0 : refuse("with a negative nlocaltasks, the arrays must point to NULL");
+    }
+    if (count && (!is_array(open->tasks) ||
+                  (writes && (!is_array(open->file_numbers) || !is_array(open->slots) ||
+                              !open->chunksizes || !*open->chunksizes))))
+        return refuse("an array that describes the streams is NULL");
+
+    int err = ALLOCATE(request->claims, count);
+    for (int i = 0; !err && i < count; i++) {
+        struct claim *claim = &request->claims[request->nclaims++];
+        claim->task = claim->label = (*open->tasks)[i];
+        if (writes) {
+            claim->request = (*open->chunksizes)[i];
+            claim->file = (*open->file_numbers)[i];
+            claim->slot = (*open->slots)[i];
+        }
+    }
+    return err;
+}
+
+int mapped_open(struct team *team, const struct mapped_open *open)
+{
+    struct request request = {
+        .kind = MAPPED, .name = open->name, .mode = open->mode, .placing = AS_GIVEN};
+    bool writes = mode_writes(open->mode);
+    struct opening opening;
+    int err = container_open(&opening, team, &request, claim_mapped(open, writes, &request));
+    free(request.claims);
+
+    struct arrays arrays = {0};
+    if (!writes)
+        arrays = (struct arrays){.capacities = open->chunksizes,
+                                 .labels = request.wants == A_FAIR_SHARE ? open->tasks : NULL,
+                                 .files = open->file_numbers,
+                                 .slots = open->slots};
+    if (!err)
+        err = arrays_prepare(&arrays, &opening.container);
+    if (!err)
+        err = lend_if_asked(&opening.container, open->fileptr);
+    int sid = call_end_open(&opening, open->name, err);
+
+    const struct container *container = handle_find(sid);
+    arrays_deliver(&arrays, container);
+    if (!container)
+        return sid;
+    give_int(open->files, container->outline.files);
+    give_int(open->count, container->nstreams);
+    if (open->fileptr)
+        *open->fileptr = container->channel->loan.file;
+    return sid;
+}
+
+static int check_collective(const struct container *container)
+{
+    if (container->duplicate)
+        return refuse("a duplicate is released by sion_dedup");
+    bool collective = container->kind == PARALLEL || container->kind == MAPPED;
+    return collective ? 0 : refuse("the handle comes from a serial open");
+}
+
+int parallel_close(int sid, int check(struct team *), int failure, int if_not_open)
+{
+    struct container *container;
+    int err = call_begin(sid, ANY_HANDLE, &container);
+    if (!container)
+        return (int)call_end(container, err, 0, if_not_open);
+    int refusal = check_collective(container);
+    if (!refusal && check)
+        refusal = check(container->team);
+    if (refusal)
+        return (int)call_end(container, refusal, 0, failure);
+    return call_close(container, err, failure);
+}
+
+int sion_generic_parclose(int sid)
+{
+    return parallel_close(sid, NULL, SION_NOT_SUCCESS, SION_ID_NOT_VALID);
+}
+
+int sion_generic_parclose_mapped(int sid)
+{
+    return parallel_close(sid, NULL, SION_ID_NOT_VALID, SION_ID_NOT_VALID);
+}
+
+int sion_parclose(int sid)
+{
+    const struct container *container = handle_find(sid);
+    bool mapped = container && container->kind == MAPPED;
+    return mapped ? sion_generic_parclose_mapped(sid) : sion_generic_parclose(sid);
+}
+
+static int check_parallel(const struct container *container)
+{
+    bool parallel = container->kind == PARALLEL && !container->duplicate;
+    return parallel ? 0 : refuse("this call needs a handle with one stream per task");
+}
+
+int sion_generic_parreinit(int sid, sion_int64 chunksize)
+{
+    struct container *container;
+    int err = call_begin(sid, A_WRITER, &container);
+    if (!container)
+        return (int)call_end(container, err, 0, SION_ID_NOT_VALID);
+    int refusal = check_parallel(container);
+    if (refusal || container->mode.reads)
+        return call_status(container, first_error(err, refusal));
+    return call_status(container, container_reinit(container, err, chunksize));
+}
+
+int parallel_take_turns(int sid, int step(struct team *, struct turn))
+{
+    struct container *container;
+    int err = call_begin(sid, ANY_HANDLE, &container);
+    if (!container)
+        return call_status(container, err);
+    /* Also after an error: the next task is waiting. */
+    int refusal = check_parallel(container);
+    return call_status(
+        container, first_error(err, refusal ? refusal : step(container->team, container->turn)));
+}

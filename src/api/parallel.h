@@ -1,0 +1,49 @@
+/* What the MPI, OpenMP, hybrid and generic edges share. Each makes a team and calls these. */
+#ifndef API_PARALLEL_H
+#define API_PARALLEL_H
+
+#include "container/claim.h"
+#include "sion_common.h"
+#include "team/team.h"
+
+/* The arguments of an open with one stream per task. */
+struct paropen {
+    const char *name, *mode;
+    sion_int64 *chunksize;
+    sion_int32 *fsblksize;
+    int *rank;
+    FILE **fileptr;
+    char **newfname;
+    int *files, *file;
+
+    /* What the edge has worked out. */
+    enum placing placing;
+    struct claim claim;
+    bool can_regroup, cannot_pack, quiet;
+    bool joins_file; /* the team is to be told where the stream was found */
+};
+
+struct mapped_open {
+    const char *name, *mode;
+    int *files, *count;
+    int **tasks;
+    sion_int64 **chunksizes;
+    int **file_numbers, **slots;
+    sion_int32 *fsblksize;
+    FILE **fileptr;
+};
+
+/* Both take over the team, and give the handle or -1. `err` is this task's so far. */
+int parallel_open(struct team *team, const struct paropen *open, int err) SHARED(parallel_open);
+int mapped_open(struct team *team, const struct mapped_open *open) SHARED(mapped_open);
+
+/* Reports an error that came before there was a team, and gives -1. */
+int open_without_team(const char *name, int err) SHARED(open_without_team);
+
+/* `check` may be NULL, or may refuse, which leaves the handle open. */
+int parallel_close(int sid, int check(struct team *), int failure, int if_not_open)
+    SHARED(parallel_close);
+
+int parallel_take_turns(int sid, int step(struct team *, struct turn)) SHARED(parallel_take_turns);
+
+#endif

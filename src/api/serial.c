@@ -1,0 +1,100 @@
+/* The serial opens and close: a team of one, claiming all streams or one. */
+#include "sion_serial.h"
+
+#include "api/arrays.h"
+#include "api/call.h"
+
+static int claim_new_streams(struct request *request, const int *ntasks, sion_int64 *const *sizes,
+                             int *const *labels)
+{
+    if (!ntasks || !sizes || !*sizes || !labels || !*labels)
+        return refuse("writing needs ntasks, chunksizes and globalranks, but one is NULL");
+    if (*ntasks < 1 || *ntasks > MAX_TASKS)
+        return refuse("a container has 1 to %d tasks, not %d", MAX_TASKS, *ntasks);
+    int err = ALLOCATE(request->claims, *ntasks);
+    if (err)
+        return err;
+    request->nclaims = *ntasks;
+    for (int task = 0; task < *ntasks; task++)
+        request->claims[task] =
+            (struct claim){.task = task, .label = (*labels)[task], .request = (*sizes)[task]};
+    return 0;
+}
+
+int sion_open(char *fname, const char *file_mode, int *ntasks, int *nfiles, sion_int64 **chunksizes,
+              sion_int32 *fsblksize, int **globalranks, FILE **fileptr)
+{
+    struct request request = {.kind = SERIAL, .name = fname, .mode = file_mode};
+    struct arrays arrays = {0};
+    bool writes = mode_writes(file_mode);
+    int err = 0;
+    if (writes) {
+        request.files = nfiles && *nfiles > 1 ? *nfiles : 1;
+        request.fsblksize = fsblksize ? *fsblksize : SION_AUTOMATIC;
+        err = claim_new_streams(&request, ntasks, chunksizes, globalranks);
+    } else {
+        request.wants = ALL_STREAMS;
+        arrays = (struct arrays){.capacities = chunksizes, .labels = globalranks};
+    }
+
+    struct team team = solo_team();
+    struct opening opening;
+    err = container_open(&opening, &team, &request, err);
+    free(request.claims);
+    if (!err)
+        err = arrays_prepare(&arrays, &opening.container);
+    if (!err)
+        err = lend_if_asked(&opening.container, fileptr);
+    int sid = call_end_open(&opening, fname, err);
+
+    const struct container *container = handle_find(sid);
+    arrays_deliver(&arrays, container);
+    if (!container)
+        return sid;
+    give_int(ntasks, container->nstreams);
+    give_int(fsblksize, container->files->fsblksize);
+    if (!writes)
+        give_int(nfiles, container->outline.files);
+    if (fileptr)
+        *fileptr = container->channel->loan.file;
+    return sid;
+}
+
+int sion_open_rank(char *fname, const char *file_mode, sion_int64 *chunksize, sion_int32 *fsblksize,
+                   int *rank, FILE **fileptr)
+{
+    struct claim claim = {.task = rank ? *rank : 0};
+    struct request request = {
+        .kind = ONE_RANK, .name = fname, .mode = file_mode, .claims = &claim, .nclaims = 1};
+    struct team team = solo_team();
+    struct opening opening;
+    int err = container_open(&opening, &team, &request, rank ? 0 : refuse("rank is NULL"));
+    if (!err)
+        err = lend_if_asked(&opening.container, fileptr);
+    int sid = call_end_open(&opening, fname, err);
+
+    const struct container *container = handle_find(sid);
+    if (!container)
+        return sid;
+    if (chunksize)
+        *chunksize = container->current->capacity;
+    give_int(fsblksize, container->files->fsblksize);
+    if (fileptr)
+        *fileptr = container->channel->loan.file;
+    return sid;
+}
+
+int sion_close(int sid)
+{
+    struct container *container;
+    int err = call_begin(sid, ANY_HANDLE, &container);
+    if (container && (container->kind == SERIAL || container->kind == ONE_RANK))
+        return call_close(container, err, SION_NOT_SUCCESS);
+    return call_status(container,
+                       first_error(err, refuse("a parallel handle needs its own close")));
+}
+
+int _sion_close_sid(int sid)
+{
+    return sion_close(sid);
+}

@@ -1,0 +1,39 @@
+/* What a member asks of an open: a list of claims, one for each stream that it wants. Every kind
+ * of open is such a list. A parallel task claims one stream, a serial program all of them. */
+#ifndef CONTAINER_CLAIM_H
+#define CONTAINER_CLAIM_H
+
+#include "container/mode.h"
+
+/* How the streams of a new container are placed in files. */
+enum placing {
+    BY_COUNT, /* neighbours share a file */
+    BY_PART,  /* claims name a part and a slot; each part is a file */
+    AS_GIVEN, /* claims name a file and a slot */
+};
+
+/* A part that stands for: the next slot after the previous task's. */
+#define WITH_PREVIOUS (-1)
+
+struct claim {
+    int32_t task;
+    int32_t member, order; /* who claims it, and where it stands in that member's list */
+
+    /* For writing. The root settles the file and the slot, for reading too. */
+    int32_t file, slot;
+    int32_t slots; /* how many the member believes the file has, or 0 */
+    int32_t role;  /* an enum role */
+    int32_t label;
+    int64_t request;
+    int64_t part;
+};
+
+/* A reader may leave its list to the root. */
+enum wants { AS_LISTED, ALL_STREAMS, A_FAIR_SHARE };
+
+/* A task's neighbours in a transaction: members, or -1. */
+struct turn {
+    int32_t after, before;
+};
+
+#endif

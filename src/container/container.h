@@ -1,0 +1,164 @@
+/* A container as one member of a team has it open: the streams it has claimed, the files they lie
+ * in, and the files it leads. A handle is a number for one of these.
+ *
+ * Each physical file has one leader, the lowest member with a stream in it. The leader alone reads
+ * or writes the file's index; every member reads or writes its own streams. */
+#ifndef CONTAINER_CONTAINER_H
+#define CONTAINER_CONTAINER_H
+
+#include "container/claim.h"
+#include "format/packing.h"
+#include "sion_serial.h"
+#include "stream/stream.h"
+#include "team/team.h"
+
+/* A handle keeps so many files open, and buffered. It opens the others while it needs them. */
+#define BUSY_FILES 64
+
+/* What the root tells every member about the container as a whole. */
+struct outline {
+    int tasks, files;
+    bool exists; /* it is being opened, not created */
+    bool keyval, big_endian_data;
+};
+
+/* A physical file in which this member has streams. */
+struct file {
+    struct channel channel;
+    char *name;
+    int number, stored_number;
+    int leader;
+    int slots;
+    int32_t fsblksize;
+    int first_stream; /* of a list through next_in_file */
+};
+
+/* A physical file that this member leads. */
+struct lead {
+    int number;
+    char *name;
+    struct part part;
+    struct index index;
+    struct claim *claims;
+    int nclaims;
+    enum role *roles; /* by slot, if the file is packed */
+    sion_file_info_t info;
+};
+
+/* The arrays that queries hand out. */
+struct answers {
+    sion_int64 *locations, *cursors;
+    int most_chunks;
+};
+
+struct container {
+    struct channel *channel; /* the current stream's; never NULL */
+    struct stream *current;  /* NULL if there are no streams */
+
+    struct stream *streams; /* by task */
+    struct file *files;     /* by number */
+    struct lead *leads;     /* by number */
+    int nstreams, nfiles, nleads;
+
+    int sid;
+    enum kind kind;
+    bool duplicate, quiet;
+    char *name;
+    struct mode mode;
+    struct team *team;
+    struct outline outline;
+    struct place *mapping; /* at the root, if there are several files */
+
+    /* For a parallel handle. */
+    bool relays; /* whether collective writes go through the collector */
+    struct group group;
+    int32_t *senders;
+    char *relay_buffer;
+    struct turn turn;
+
+    struct answers answers;
+
+    /* The first error that lost or spoiled data. It fails the close, and every later write. */
+    struct error fault;
+};
+
+struct request {
+    enum kind kind;
+    const char *name, *mode;
+    enum wants wants;
+    struct claim *claims;
+    int nclaims;
+
+    /* For writing. */
+    enum placing placing;
+    int files;
+    int32_t fsblksize;
+    bool can_regroup; /* collmsa is allowed */
+    bool cannot_pack;
+
+    bool quiet;
+};
+
+/* An open under way. It lives on the stack, so that a member with no memory can take part. */
+struct opening {
+    struct container container;
+    struct container *home;
+    struct team *team_home;
+};
+
+/* open.c. Both are collective, and both are called whatever has failed. In between, if there is no
+ * error, the edge prepares what it will hand out. The second gives the handle's container or NULL,
+ * and takes over the team either way. */
+int container_open(struct opening *opening, struct team *team, const struct request *request,
+                   int err);
+struct container *container_confirm(struct opening *opening, int err);
+int container_reinit(struct container *container, int err, int64_t request);
+
+/* close.c. Collective. It leaves the memory to container_free. */
+int container_close(struct container *container, int err);
+
+/* container.c */
+void container_init(struct container *container, enum kind kind, struct team *team);
+void container_clear(struct container *container);
+void container_free(struct container *container);
+int container_duplicate(const struct container *container, struct container **result);
+
+/* NULL if this member has not claimed that task. */
+struct stream *container_find(const struct container *container, int task);
+struct lead *container_find_lead(const struct container *container, int number);
+
+/* Makes a stream current. The one that was must be settled. */
+int container_select(struct container *container, struct stream *stream);
+
+/* Lends the current file to the program, as the mode's kind of handle. */
+int container_lend(struct container *container);
+
+/* Keeps an error as the container's fault, unless it is a refusal; and gives it back. */
+int container_blame(struct container *container, int err);
+
+/* Writes as sion_fwrite does. */
+int container_write(struct container *container, const void *data, int64_t size);
+
+/* collective.c. Every task calls it, also with an error of its own. */
+int container_write_together(struct container *container, int err, const void *data, int64_t size);
+
+static inline struct file *file_of(const struct stream *stream)
+{
+    return (struct file *)stream->channel;
+}
+
+static inline bool is_root(const struct container *container)
+{
+    return container->team->rank == ROOT;
+}
+
+#define for_each_stream_in(stream, container, file)                                                \
+    for (struct stream *stream = stream_at(container, (file)->first_stream); stream;               \
+         (stream) = stream_at(container, (stream)->next_in_file))
+
+static inline struct stream *stream_at(const struct container *container, int index)
+{
+    return index < 0 ? NULL : &container->streams[index];
+}
+
+#endif

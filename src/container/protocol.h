@@ -1,0 +1,74 @@
+/* The one open protocol, in four exchanges however many files and blocks there are:
+ *
+ *   1. members -> root      claims
+ *   2. root    -> leaders   briefs: for each file, the claims in it              (plan.c)
+ *   3. leaders -> members   seats: where each stream lies, and what it holds     (lead.c, seat.c)
+ *   4. all agree
+ *
+ * A writer's close takes two more: members report their streams to the leaders, who write the
+ * indexes, and all agree. */
+#ifndef CONTAINER_PROTOCOL_H
+#define CONTAINER_PROTOCOL_H
+
+#include "container/container.h"
+
+/* Step 1: what comes before a member's claims. */
+struct terms {
+    uint32_t base_name; /* as a checksum */
+    int32_t kind, wants, nclaims;
+    int32_t placing, files, fsblksize;
+};
+
+/* The root's view. */
+struct plan {
+    const struct container *container;
+    struct terms terms;
+    struct claim *claims;
+    int nclaims;
+    struct outline outline;
+
+    struct lead head; /* file 0 of a container that exists */
+    struct place *mapping;
+    int64_t *labels;
+    int64_t identity, created;
+};
+
+/* Step 2. Followed by the prefix, the claims and, for file 0, the mapping and the labels. */
+struct brief {
+    int64_t identity, created;
+    int32_t file, slots, nclaims;
+    int32_t fsblksize;
+    int32_t has_mapping, has_labels, relabelled;
+    int32_t files;
+};
+
+/* plan.c */
+int plan_make(struct plan *plan, const struct mail *claims);
+int plan_brief(struct plan *plan, struct mail *mail);
+void plan_free(struct plan *plan);
+
+/* place.c: settles the file and slot of every claim, in a new container. */
+int place_claims(struct plan *plan);
+int check_each_task_once(struct plan *plan);
+int by_file_and_slot(const void *left, const void *right);
+
+/* locate.c: the same in one that exists, whose file 0 is loaded. */
+int locate_claims(struct plan *plan, const struct mail *claims);
+
+/* lead.c */
+int lead_load_head(const struct container *container, struct lead *head);
+int leads_accept(struct container *container, const struct mail *briefs, struct lead *head);
+int lead_arrange(const struct container *container, struct lead *lead, int group_size);
+void lead_free(struct lead *lead);
+
+/* Lets go of the descriptor, if the member leads more files than it may keep open. */
+int lead_rest(const struct container *container, struct lead *lead);
+
+/* seat.c */
+void seats_send(const struct container *container, const struct lead *lead, struct mail *mail);
+int seats_take(struct container *container, const struct mail *mail);
+
+/* names.c: the path of a physical file, from malloc. */
+int file_name(const struct container *container, const char *name, int file, char **path);
+
+#endif

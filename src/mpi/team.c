@@ -1,0 +1,214 @@
+/* The exchange over MPI, as a non-blocking consensus (Hoefler, Siebert and Lumsdaine, 2010).
+ *
+ * A rank sends its letters synchronously and meanwhile receives whatever arrives. Once its own have
+ * all been received it joins a reduction, which carries the errors and the ballots. When that
+ * completes, no letter is in flight. So an exchange is one collective call, and no rank holds
+ * anything about ranks that it does not write to or hear from.
+ *
+ * With a hybrid team above it, a rank carries the letters of all its threads. */
+#include "mpi/team.h"
+
+#include <sched.h>
+
+/* Letters travel in fragments: counts stay within an int, and a rank that is out of memory can
+ * still take them, on its stack. */
+#define FRAGMENT (64 * KiB)
+
+int mpi_check(int result)
+{
+    char text[MPI_MAX_ERROR_STRING] = "";
+    int length;
+    if (result == MPI_SUCCESS)
+        return 0;
+    (void)MPI_Error_string(result, text, &length);
+    return fail(ECOMM, "MPI failed: %s", text);
+}
+
+struct round {
+    struct mpi_team *self;
+    int tag;
+    MPI_Request *sends;
+    int64_t nsends, sent;
+    struct mail inbox;
+};
+
+static int rank_of(const struct round *round, const struct letter *letter)
+{
+    return letter->to / round->self->team.threads;
+}
+
+static int make_room_for_sends(struct round *round, const struct mail *mail)
+{
+    int64_t fragments = 0;
+    for_each_letter (letter, mail)
+        fragments += divide_up((int64_t)letter_span(letter), FRAGMENT);
+    return fragments ? allocate(&round->sends, fragments, sizeof(MPI_Request)) : 0;
+}
+
+static int post(struct round *round, const struct mail *mail)
+{
+    int err = 0;
+    for_each_letter (letter, mail) {
+        int64_t span = (int64_t)letter_span(letter);
+        if (rank_of(round, letter) == round->self->team.rank) {
+            put(&round->inbox.bytes, letter, span);
+            continue;
+        }
+        for (int64_t at = 0; !err && at < span; at += FRAGMENT)
+            err = mpi_check(MPI_Issend((char *)letter + at, (int)min64(span - at, FRAGMENT),
+                                       MPI_BYTE, rank_of(round, letter), round->tag,
+                                       round->self->comm, &round->sends[round->nsends++]));
+    }
+    return err;
+}
+
+static int receive(struct round *round, int source)
+{
+    struct letter spare[FRAGMENT / sizeof(struct letter)];
+    MPI_Comm comm = round->self->comm;
+    int err =
+        mpi_check(MPI_Recv(spare, FRAGMENT, MPI_BYTE, source, round->tag, comm, MPI_STATUS_IGNORE));
+    if (err)
+        return err;
+    int64_t span = (int64_t)letter_span(spare);
+    char *letter = buffer_extend(&round->inbox.bytes, span);
+    if (letter)
+        memcpy(letter, spare, min64(span, FRAGMENT));
+    for (int64_t at = FRAGMENT; !err && at < span; at += FRAGMENT)
+        err = mpi_check(MPI_Recv(letter ? letter + at : (char *)spare,
+                                 (int)min64(span - at, FRAGMENT), MPI_BYTE, source, round->tag,
+                                 comm, MPI_STATUS_IGNORE));
+    return err;
+}
+
+/* Takes in mail until `request` completes. */
+static int receive_during(struct round *round, MPI_Request *request)
+{
+    for (;;) {
+        int done, arrived;
+        MPI_Status status;
+        int err = mpi_check(MPI_Test(request, &done, MPI_STATUS_IGNORE));
+        if (err || done)
+            return err;
+        err =
+            mpi_check(MPI_Iprobe(MPI_ANY_SOURCE, round->tag, round->self->comm, &arrived, &status));
+        if (!err && arrived)
+            err = receive(round, status.MPI_SOURCE);
+        if (err)
+            return err;
+        if (!arrived)
+            sched_yield(); /* there may be more ranks than cores */
+    }
+}
+
+static int hear_cause(const struct mpi_team *self, int from)
+{
+    struct error error = *error_pending();
+    int err = mpi_check(MPI_Bcast(&error, sizeof error, MPI_BYTE, from, self->comm));
+    return err ? err : error_adopt(&error);
+}
+
+static int exchange(struct team *team, int err, struct mail *mail, int64_t *ballot)
+{
+    struct mpi_team *self = (struct mpi_team *)team;
+    /* A fast rank can be one exchange ahead of a slow one, but not two. */
+    struct round round = {.self = self, .tag = self->exchanges++ % 2 ? TAG_MAIL_ODD : TAG_MAIL};
+    if (!err)
+        err = make_room_for_sends(&round, mail);
+    int broken = err ? 0 : post(&round, mail);
+    while (!broken && round.sent < round.nsends)
+        broken = receive_during(&round, &round.sends[round.sent++]);
+
+    int64_t mine[] = {err ? team->size - team->rank : 0, *ballot}, highest[2] = {0};
+    MPI_Request reduction;
+    if (!broken)
+        broken = mpi_check(
+            MPI_Iallreduce(mine, highest, 2, MPI_INT64_T, MPI_MAX, self->comm, &reduction));
+    if (!broken)
+        broken = receive_during(&round, &reduction);
+    if (!broken && highest[0])
+        broken = hear_cause(self, team->size - (int)highest[0]);
+
+    *ballot = highest[1];
+    free(round.sends);
+    mail_free(mail);
+    *mail = round.inbox;
+    return first_error(err, broken ? broken : buffer_status(&mail->bytes));
+}
+
+static int node(struct team *team, int64_t *node)
+{
+    MPI_Comm comm = ((struct mpi_team *)team)->comm, shared;
+    *node = team->rank;
+    int err = mpi_check(MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &shared));
+    if (err)
+        return err;
+    err = mpi_check(MPI_Bcast(node, 1, MPI_INT64_T, 0, shared));
+    return first_error(err, mpi_check(MPI_Comm_free(&shared)));
+}
+
+static int release(struct team *team)
+{
+    return mpi_check(MPI_Comm_free(&((struct mpi_team *)team)->comm));
+}
+
+static const struct team_ops ops = {.size = sizeof(struct mpi_team),
+                                    .exchange = exchange,
+                                    .relay = mpi_relay,
+                                    .node = node,
+                                    .release = release};
+
+struct mpi_team *as_mpi_team(struct team *team)
+{
+    return team->ops == &ops ? (struct mpi_team *)team : NULL;
+}
+
+int mpi_team_init(struct mpi_team *self, MPI_Comm comm)
+{
+    int started = 0, ended = 0, inter = 0;
+    *self = (struct mpi_team){.team = {.ops = &ops, .threads = 1}};
+    if (MPI_Initialized(&started) || MPI_Finalized(&ended) || !started || ended)
+        return refuse("MPI is not running");
+    if (comm == MPI_COMM_NULL || MPI_Comm_test_inter(comm, &inter) || inter)
+        return refuse("the global communicator is null, or an intercommunicator");
+    int err = mpi_check(MPI_Comm_rank(comm, &self->team.rank));
+    if (!err)
+        err = mpi_check(MPI_Comm_size(comm, &self->team.size));
+    return err ? err : mpi_check(MPI_Comm_dup(comm, &self->comm));
+}
+
+/* A part of the communicator is named after the global rank of its rank 0. */
+static int find_part(MPI_Comm global, MPI_Comm local, struct claim *claim)
+{
+    MPI_Group whole, part;
+    int first = 0, head = MPI_UNDEFINED;
+    int err = mpi_check(MPI_Comm_rank(local, &claim->slot));
+    if (err || (err = mpi_check(MPI_Comm_group(global, &whole))))
+        return err;
+    err = mpi_check(MPI_Comm_group(local, &part));
+    if (!err) {
+        err = mpi_check(MPI_Group_translate_ranks(part, 1, &first, whole, &head));
+        err = first_error(err, mpi_check(MPI_Group_free(&part)));
+    }
+    err = first_error(err, mpi_check(MPI_Group_free(&whole)));
+    claim->part = head;
+    if (!err && head == MPI_UNDEFINED)
+        err = refuse("the local communicator is not a part of the global one");
+    return err;
+}
+
+int mpi_placing(const struct mpi_team *self, const MPI_Comm *local, struct paropen *open)
+{
+    if (!open->files || !local)
+        return refuse("numFiles or lComm is NULL");
+    if (!mode_writes(open->mode))
+        return 0;
+    open->placing = *open->files > 0 ? BY_COUNT : BY_PART;
+    if (open->placing == BY_COUNT)
+        return 0;
+    open->claim.part = self ? 0 : WITH_PREVIOUS;
+    if (!self)
+        return 0;
+    open->claim.slot = self->team.rank;
+    return *local == MPI_COMM_NULL ? 0 : find_part(self->comm, *local, &open->claim);
+}

@@ -1,0 +1,30 @@
+/* The team of the ranks of an MPI communicator. */
+#ifndef MPI_TEAM_H
+#define MPI_TEAM_H
+
+#include <mpi.h>
+
+#include "api/parallel.h"
+
+struct mpi_team {
+    struct team team;
+    MPI_Comm comm; /* a duplicate, so that no message meets the program's */
+    int exchanges;
+};
+
+enum { TAG_MAIL, TAG_MAIL_ODD, TAG_PARCEL, TAG_RECEIPT, TAG_TURN };
+
+/* Collective, unless `comm` is unusable. A failure leaves nothing to release. */
+int mpi_team_init(struct mpi_team *self, MPI_Comm comm) SHARED(mpi_team_init);
+
+/* NULL for another kind of team. */
+struct mpi_team *as_mpi_team(struct team *team);
+
+/* Turns an open's numFiles and lComm into this rank's place. */
+int mpi_placing(const struct mpi_team *self, const MPI_Comm *local, struct paropen *open)
+    SHARED(mpi_placing);
+
+int mpi_check(int result);
+void mpi_relay(struct team *team, const struct relay *relay);
+
+#endif

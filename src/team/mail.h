@@ -1,0 +1,47 @@
+/* Letters between the members of a team, packed one after another in a single buffer. */
+#ifndef TEAM_MAIL_H
+#define TEAM_MAIL_H
+
+#include "base/buffer.h"
+
+/* Followed by its text, padded to a multiple of 8 bytes. */
+struct letter {
+    int32_t from, to;
+    int64_t size;
+};
+
+struct mail {
+    struct buffer bytes;
+    size_t unsealed; /* where the text of the letter being written starts, or 0 */
+};
+
+/* Starts a letter. What is put in the result, up to the next letter, is its text. */
+struct buffer *mail_to(struct mail *mail, int to);
+void mail_seal(struct mail *mail, int from);
+
+static inline size_t letter_span(const struct letter *letter)
+{
+    return sizeof *letter + round_up(letter->size, 8);
+}
+
+static inline struct reader letter_text(const struct letter *letter)
+{
+    return (struct reader){.next = (const char *)(letter + 1), .left = letter->size};
+}
+
+static inline struct letter *letter_after(const struct mail *mail, const struct letter *letter)
+{
+    size_t at = letter ? (const char *)letter - mail->bytes.data + letter_span(letter) : 0;
+    return at < mail->bytes.size ? (void *)(mail->bytes.data + at) : NULL;
+}
+
+#define for_each_letter(each, mail)                                                                \
+    for (struct letter *each = letter_after(mail, NULL); each; (each) = letter_after(mail, each))
+
+static inline void mail_free(struct mail *mail)
+{
+    buffer_free(&mail->bytes);
+    mail->unsealed = 0;
+}
+
+#endif
