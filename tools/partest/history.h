@@ -1,0 +1,18 @@
+/* The results of all phases of a run, kept by task 0 for the medians and for --json. */
+#ifndef PARTEST_HISTORY_H
+#define PARTEST_HISTORY_H
+
+#include "job.h"
+#include "result.h"
+
+struct history;
+
+/* NULL if memory is short. The caller frees it. */
+struct history *history_new(const struct options *options);
+void history_add(struct history *history, enum direction direction, const struct result *total);
+
+void history_print_medians(const struct history *history);
+/* On stdout; false if that fails. */
+bool history_print_json(const struct history *history, const struct job *job);
+
+#endif
