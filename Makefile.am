@@ -30,4 +30,5 @@ include tools/Local.am
 include tools/partest/Local.am
 include fortran/Local.am
 include examples/Local.am
+include bench/Local.am
 include tests/Local.am

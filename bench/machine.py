@@ -1,0 +1,105 @@
+"""Runs the programs that are measured, on a file system, in turn."""
+
+import json
+import os
+import shlex
+import statistics
+import subprocess
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+RANKS = 2
+TIMEOUT_SECONDS = 600
+
+# Open MPI may run as root, and starts faster if it does not look for networks.
+MPI_SETTINGS = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_plm_rsh_agent": "false",
+}
+
+# The figures of one run, by name.
+Sample = dict[str, float]
+
+
+class Failure(Exception):
+    """A program that was to be measured did not succeed."""
+
+
+@dataclass(frozen=True)
+class Site:
+    """A file system, and how much work makes a run on it last a few tenths of a second."""
+
+    name: str
+    folders: Sequence[Path]  # the same folder, as each rank reaches it
+    share: int  # bytes per rank
+    unbuffered_calls: int  # per rank, for a library that passes every call to the system
+    remote: bool = False
+
+
+@dataclass(frozen=True)
+class Machine:
+    build: Path
+    mpiexec: str
+    scratch: Path  # on the local disk
+    scale: float
+    rounds: int | None  # None leaves it to each section
+
+    def scaled(self, amount: int, unit: int = 1) -> int:
+        """A part of the full amount of work, in whole units."""
+        return max(1, round(amount * self.scale / unit)) * unit
+
+    def has_hdf5(self) -> bool:
+        return "built_hdf5=yes" in (self.build / "tests/config.sh").read_text()
+
+    def partest(self, site: Site, options: Sequence[str], mca: Mapping[str, str]) -> Sample:
+        """The bytes per second and the standstill of the last phases: `write`, `write_still`."""
+        command = shlex.split(self.mpiexec)
+        for folder in site.folders:
+            command += ["-n", "1", "-wdir", str(folder), str(self.build / "tools/partest/partest"),
+                        "--json", "--filename=bench", *options, ":"]
+        settings = {f"OMPI_MCA_{name}": value for name, value in mca.items()}
+        report = json.loads(run(command[:-1], self.scratch, MPI_SETTINGS | settings))
+        sample = {}
+        for phase in report.keys() & {"write", "read"}:
+            seconds = report[phase]["standstill"]["runs"][-1]
+            sample[phase] = report[phase]["bytes"] / seconds
+            sample[f"{phase}_still"] = seconds
+        return sample
+
+    def in_turn(self, runs: Mapping[str, Callable[[], Sample]], rounds: int) -> dict[str, Sample]:
+        """The medians over several rounds, in each of which everyone runs once.
+
+        Taking turns spreads the machine's moods evenly over the contenders.
+        """
+        samples: dict[str, list[Sample]] = {name: [] for name in runs}
+        for _ in range(self.rounds or rounds):
+            for name, measure in runs.items():
+                show_progress(name)
+                samples[name].append(measure())
+        show_progress("")
+        return {name: {figure: statistics.median(sample[figure] for sample in taken)
+                       for figure in taken[0]}
+                for name, taken in samples.items()}
+
+
+def show_progress(text: str) -> None:
+    if sys.stderr.isatty():
+        print(f"\r\033[K{text}", end="", file=sys.stderr, flush=True)
+
+
+def run(command: Sequence[str | Path], folder: Path, settings: Mapping[str, str] | None = None,
+        stdout: int = subprocess.PIPE) -> str:
+    """Runs a command in a folder, and returns its output."""
+    # Unlike subprocess's own timeout, this one lets mpiexec end its ranks.
+    words = ["timeout", "--foreground", str(TIMEOUT_SECONDS), *map(str, command)]
+    result = subprocess.run(words, cwd=folder, env={**os.environ, **(settings or {})}, text=True,
+                            stdin=subprocess.DEVNULL, stdout=stdout, stderr=subprocess.PIPE)
+    if result.returncode:
+        raise Failure(f"{result.stderr}{shlex.join(words)}: exit status {result.returncode}")
+    return result.stdout or ""

@@ -1,0 +1,187 @@
+"""What is measured, against what, and the speeds that libsion is meant to reach."""
+
+import shutil
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+from machine import RANKS, Machine, Sample, Site, run
+from table import BASELINE, KIB, MIB, Comparison, Sweep, size_name
+
+RECORD_SIZES = (64, 4 * KIB, 256 * KIB, 4 * MIB, 16 * MIB)
+MEMORY_LIMIT_MIB = 32
+
+
+@dataclass(frozen=True)
+class Contender:
+    name: str
+    options: Sequence[str]  # of partest
+    mca: dict[str, str] = field(default_factory=dict)  # parameters of Open MPI
+    buffered: bool = True
+
+    def varied(self, detail: str, *options: str) -> "Contender":
+        return replace(self, name=f"{self.name}, {detail}", options=[*self.options, *options])
+
+
+def both_ways(name: str, test_type: int, implementation: str) -> list[Contender]:
+    """With independent and with collective calls; an expert would try both."""
+    independent = Contender(name, [f"--testtype={test_type}"], {"io": implementation}, False)
+    return [independent, independent.varied("collective", "--collwrite", "--collread")]
+
+
+STDIO = Contender(BASELINE, ["--testtype=3"])
+SION = Contender("libsion", ["--chunksize=-1", "--fsblksize=-1"])
+SION_FILEPTR = SION.varied("FILE *", "--fileptr")
+SION_TWO_FILES = SION.varied("two files", "--numfiles=2")
+MPI_IO = both_ways("OMPIO", 2, "ompio") + both_ways("ROMIO", 2, "romio321")
+
+
+def hdf5(machine: Machine) -> list[Contender]:
+    return both_ways("HDF5", 4, "ompio") if machine.has_hdf5() else []
+
+
+def race(machine: Machine, site: Site, record: int, contenders: Sequence[Contender], rounds: int,
+         *options: str) -> dict[str, Sample]:
+    """Every rank writes its share in records of one size, and reads and verifies one."""
+    # Remotely, a rank reads the other's share, which its client has not cached. Locally, runs are
+    # so short that loading libraries and touching fresh memory would show, so the second counts.
+    setting = "--taskoffset=1" if site.remote else "--repeat=2"
+
+    def measure(contender: Contender) -> Sample:
+        share = site.share
+        if not contender.buffered:
+            share = min(share, record * site.unbuffered_calls)
+        return machine.partest(site, [
+            f"--bufsize={record}", f"--localsize={machine.scaled(share, record)}",
+            setting, "--unlinkfiles", *contender.options, *options,
+        ], contender.mca)
+
+    return machine.in_turn({each.name: partial(measure, each) for each in contenders}, rounds)
+
+
+def compare(speeds: dict[str, Sample], work: str, phase: str, ours: Contender,
+            rivals: Sequence[Contender], target: float) -> Comparison:
+    """Against the fastest of the rivals."""
+    best = max((rival.name for rival in rivals), key=lambda name: speeds[name][phase])
+    return Comparison(f"{work}, {phase}", best, speeds[ours.name][phase] / 1e6,
+                      speeds[best][phase] / 1e6, "MB/s", target)
+
+
+def small(machine: Machine, site: Site) -> list[Comparison]:
+    """64-byte records, with and without the FILE *"""
+    speeds = race(machine, site, 64, [STDIO, SION, SION_FILEPTR], 7)
+    return [compare(speeds, "64 B", "write", SION, [STDIO], 1.2),
+            compare(speeds, "64 B", "read", SION, [STDIO], 1.8),
+            compare(speeds, "64 B, FILE * requested", "write", SION_FILEPTR, [STDIO], 0.8),
+            compare(speeds, "64 B, FILE * requested", "read", SION_FILEPTR, [STDIO], 0.6)]
+
+
+def medium(machine: Machine, site: Site) -> list[Comparison]:
+    """4 KiB records against MPI-IO"""
+    speeds = race(machine, site, 4 * KIB, [SION, *MPI_IO], 5, "--read=0")
+    return [compare(speeds, "4 KiB, one file", "write", SION, MPI_IO, 1.8)]
+
+
+def large(machine: Machine, site: Site) -> list[Comparison]:
+    """4 MiB records, in one file and in two"""
+    families = [family for family in (MPI_IO, hdf5(machine)) if family]
+    speeds = race(machine, site, 4 * MIB, [STDIO, SION, SION_TWO_FILES, *sum(families, [])], 5)
+    return [*(compare(speeds, "4 MiB, one file", "write", SION, each, 1.0) for each in families),
+            compare(speeds, "4 MiB, two files", "write", SION_TWO_FILES, [STDIO], 0.9),
+            compare(speeds, "4 MiB, one file", "read", SION, [STDIO], 0.8)]
+
+
+def sync(machine: Machine, site: Site) -> list[Comparison]:
+    """durable writes, against fsync on a file per process"""
+    speeds = race(machine, site, 4 * MIB, [STDIO, SION], 5, "--sync", "--read=0")
+    return [compare(speeds, "4 MiB, one file, sync", "write", SION, [STDIO], 1.15)]
+
+
+def streams(machine: Machine, site: Site) -> list[Comparison]:
+    """10,000 streams of 4 KiB from one process"""
+    count = machine.scaled(10_000)
+
+    def measure(*block_size: str) -> Sample:
+        # The folders stay until the end: removing them through GlusterFS takes long.
+        folder = Path(tempfile.mkdtemp(dir=site.folders[0]))
+        seconds = run([machine.build / "bench/streams", str(count), *block_size], folder)
+        return {"ms": float(seconds) * 1000}
+
+    times = machine.in_turn({"files": measure, "detected": partial(measure, "0"),
+                             "4 KiB": partial(measure, "4096")}, 3)
+    return [Comparison(f"{count:,} streams, {blocks} blocks", "a file each", times[blocks]["ms"],
+                       times["files"]["ms"], "ms", target if site.remote else None)
+            for blocks, target in (("detected", 25), ("4 KiB", 120))]
+
+
+def tools(machine: Machine, site: Site) -> list[Comparison]:
+    """the file tools on 1 GiB, against cat and cp"""
+    size = machine.scaled(1024 * MIB, RANKS * MIB)
+    machine.partest(site, [f"--totalsize={size}", "--bufsize=1M", "--chunksize=16M", "--read=0",
+                           "--sync"], {})
+    container = site.folders[0] / "bench"
+
+    def measure(program: str | Path, *outputs: str) -> Sample:
+        folder = Path(tempfile.mkdtemp(dir=site.folders[0]))
+        with open(folder / "stdout", "wb") as stdout:
+            start = time.perf_counter()
+            run(["time", "--format=%M", "--output=peak", program, container, *outputs], folder,
+                stdout=stdout.fileno())
+            seconds = time.perf_counter() - start
+        peak = int((folder / "peak").read_text()) * KIB
+        shutil.rmtree(folder)
+        return {"MB/s": size / seconds / 1e6, "MiB": peak / MIB}
+
+    built = machine.build / "tools"
+    figures = machine.in_turn({
+        "cat": partial(measure, "cat"),
+        "sioncat": partial(measure, built / "sioncat"),
+        "cp": partial(measure, "cp", "copy"),
+        "sionsplit": partial(measure, built / "sionsplit", "part"),
+        "siondefrag": partial(measure, built / "siondefrag", "copy"),
+    }, 3)
+    container.unlink()
+    return [row for tool, rival in (("sioncat", "cat"), ("sionsplit", "cp"), ("siondefrag", "cp"))
+            for row in (Comparison(f"{tool}, {size_name(size)}", rival, figures[tool]["MB/s"],
+                                   figures[rival]["MB/s"], "MB/s", 0.8),
+                        Comparison(f"{tool}, peak memory", "the limit", figures[tool]["MiB"],
+                                   MEMORY_LIMIT_MIB, "MiB", 1))]
+
+
+def background(machine: Machine, site: Site) -> list[Comparison]:
+    """how long a program that computes between 8 MiB writes stands still"""
+    stage = machine.scratch / "stage"
+    stage.mkdir(exist_ok=True)
+    # The read phase verifies the data, and its open waits until a staged copy has arrived.
+    options = [*SION.options, "--bufsize=8M", f"--localsize={machine.scaled(96 * MIB, 8 * MIB)}",
+               "--compute=0.1", "--taskoffset=1", "--unlinkfiles"]
+    # A rank that is bound to one core would share it with its background thread.
+    unbound = {"hwloc_base_binding_policy": "none"}
+    modes = {"plain": "", "async": "async", "stage": f"stage={stage}"}
+    times = machine.in_turn({name: partial(machine.partest, site, [*options, f"--mode={mode}"],
+                                           unbound) for name, mode in modes.items()}, 3)
+    return [Comparison(f"standstill with {name}", "without", times[name]["write_still"] * 1000,
+                       times["plain"]["write_still"] * 1000, "ms", target)
+            for name, target in (("async", 3), ("stage", 2))]
+
+
+def sweep(machine: Machine, site: Site) -> Sweep:
+    """everyone at every record size, and the chart"""
+    contenders = [STDIO, SION, SION_FILEPTR, *MPI_IO, *hdf5(machine)]
+    brief = replace(site, share=site.share // 2, unbuffered_calls=site.unbuffered_calls // 2)
+    return {record: race(machine, brief, record, contenders, 3) for record in RECORD_SIZES}
+
+
+# Each comparing section, and the sites on which it runs.
+COMPARISONS: list[tuple[Callable[[Machine, Site], list[Comparison]], set[str]]] = [
+    (small, {"local"}),
+    (medium, {"local"}),
+    (large, {"local"}),
+    (sync, {"local"}),
+    (tools, {"local"}),
+    (streams, {"local", "glusterfs"}),
+    (background, {"glusterfs"}),
+]

@@ -1,0 +1,15 @@
+#!/bin/bash
+# The benchmark still runs against today's programs. The sizes are too small to mean anything.
+
+# shellcheck source=tests/partest/common.sh
+. "$(dirname "$0")/common.sh"
+type -P time >/dev/null || skip "GNU time is not installed"
+
+cd "$top_builddir"
+ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 \
+    python3 -B "$top_srcdir/bench/run.py" --mpiexec="$MPIEXEC" --folder="$scratch" --site=local \
+    --scale=0.002 --rounds=1 small streams tools >"$scratch/log"
+cd "$scratch"
+says 4 '^\| 64 B.* MB/s +\| [0-9.]+× '
+says 2 '^\| 20 streams'
+says 3 'peak memory'
