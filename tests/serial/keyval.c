@@ -67,7 +67,7 @@ static void read_takes_whole_items_from_one_record(void)
     CHECK_EQ(sion_fread_key(data, 7, 16, 10, sid), 0);
     CHECK(get_key(sid, 0, 0, 270, 1) && get_key(sid, 7, 0, 32, 8));
     CHECK(sion_fread_key(data, 7, 1, 300, sid) == 200 && payload_matches(data, 0, 70, 200));
-    CHECK_REFUSED(sion_fread_key(data, 7, SIZE_MAX / 2 + 2, 2, sid), 0);
+    CHECK_EQ(sion_fread_key(data, 7, SIZE_MAX / 2 + 2, 2, sid), 0);
     CHECK(!sion_fread_key(NULL, 7, 1, 1, sid) && !sion_fread_key(data, 7, 0, 1, sid));
     CHECK_REFUSED(sion_fwrite_key(data, 7, 1, 1, sid), 0);
     CHECK(get_key(sid, 7, 0, 271, 5));

@@ -288,6 +288,8 @@ static void run_seed(int seed, sion_int64 max_capacity, int steps)
     operate(writing, seed, steps);
     finish(sid);
     sid = open_test_file();
+    for (current = streams; current < streams + TASKS; current++)
+        place(0, 0);
     operate(reading, seed, steps);
     context("seed %d, reading everything", seed);
     compare_all_and_forget();

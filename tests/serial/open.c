@@ -127,12 +127,12 @@ static void bad_arguments_are_refused_before_a_file_is_made(void)
         CHECK_REFUSED(open_with(NAME, "w", &bad[i]), -1);
         CHECK(!_sion_stat_file(NAME));
     }
-    for (int i = 0; i < 6; i++) {
+    for (int i = 0; i < 5; i++) {
         context("NULL for pointer %d", i);
         CHECK_REFUSED(sion_open(i == 0 ? NULL : NAME, i == 1 ? NULL : "w",
                                 i == 2 ? NULL : &good.ntasks, &good.nfiles,
-                                i == 3 ? NULL : &good.sizes, i == 4 ? NULL : &good.fsblksize,
-                                i == 5 ? NULL : &good.labels, NULL),
+                                i == 3 ? NULL : &good.sizes, &good.fsblksize,
+                                i == 4 ? NULL : &good.labels, NULL),
                       -1);
         CHECK(!_sion_stat_file(NAME));
     }

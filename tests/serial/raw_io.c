@@ -43,6 +43,17 @@ static void patch_behind_the_cursor_is_kept(void)
     }
 }
 
+static void patch_in_an_earlier_chunk_is_kept(void)
+{
+    unsigned char right[8];
+    payload_fill(right, 0, 0, sizeof right);
+    int sid = create("w", 1, 1, BLOCK);
+    CHECK(sion_fwrite("unknown", 8, 1, sid) == 1 && put(sid, 0, 8, 40) && put(sid, 0, 48, 40));
+    CHECK(raw_patch(sid, BLOCK + 40, right, sizeof right, BLOCK + 32));
+    finish(sid);
+    CHECK(holds_payload(NAME, 0, 88));
+}
+
 static void position_left_by_the_program_becomes_the_fill(void)
 {
     int sid = create("w", 3, 1, BLOCK);
@@ -105,7 +116,7 @@ static void block_sized_buffer_changes_no_data(void)
 }
 
 RUN_TESTS_EVERY_WAY(TEST(raw_and_library_writes_interleave), TEST(raw_and_library_reads_interleave),
-                    TEST(patch_behind_the_cursor_is_kept),
+                    TEST(patch_behind_the_cursor_is_kept), TEST(patch_in_an_earlier_chunk_is_kept),
                     TEST(position_left_by_the_program_becomes_the_fill),
                     TEST(writing_past_the_capacity_fails_the_next_call_and_close),
                     TEST(reading_past_the_fill_never_yields_padding),
