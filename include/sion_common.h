@@ -31,6 +31,10 @@ extern "C" {
 /* The cause of this thread's last failed call; empty if there was none. */
 const char *sion_last_error(void);
 
+/* Has every later open ask `route` where to keep each physical file. It is given the file's name,
+ * stores a path of less than 4096 bytes and returns 0, as SCR_Route_file does. NULL ends that. */
+int sion_set_router(int (*route)(const char *name, char *path));
+
 /* Writing and reading the current stream. Both transfers return the number of whole items. */
 size_t sion_fwrite(const void *data, size_t size, size_t nitems, int sid);
 size_t sion_fread(void *data, size_t size, size_t nitems, int sid);

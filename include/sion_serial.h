@@ -29,11 +29,25 @@ typedef struct sion_file_info {
     int big_endian; /* the byte order of header, tables and record heads */
     sion_int64 flag1;
     sion_int64 flag2;
+    int has_checksums;
+    sion_int64 data_bytes;    /* of all its streams */
+    sion_int64 covered_bytes; /* of those, the ones that have a checksum */
 } sion_file_info_t;
 
 /* Describes the physical files that sion_open has opened for reading, counted from 0. Past the
  * last one the result is NULL, without a message. It lasts until close. */
 const sion_file_info_t *sion_get_file_info(int sid, int index);
+
+/* Reads the whole of the current stream, without moving its cursor, and calls `damaged` (unless it
+ * is NULL) for each range that fails its checksum or cannot be read. Returns 1 if there is none. */
+int sion_verify(int sid, void (*damaged)(void *context, sion_int64 first, sion_int64 count),
+                void *context);
+
+/* Closes a container whose writer died. `mode` may hold the word "dryrun", to change nothing.
+ * `saved` (unless it is NULL) is told the length of each stream. Returns the number of physical
+ * files that needed repair, which is 0 for a sound container, or -1. */
+int sion_repair(const char *fname, const char *mode,
+                void (*saved)(void *context, int task, sion_int64 bytes), void *context);
 
 #ifdef __cplusplus
 }
