@@ -1,0 +1,67 @@
+#!/usr/bin/env bash
+# What all file tools promise about their command line.
+
+# shellcheck source=tests/tools/helpers.sh
+. "$(dirname "$0")/helpers.sh"
+
+tools=(siondump sioncat sionsplit siondefrag)
+
+sionversion_prints_one_line() {
+    local pattern='^SIONlib Version 1\.7\.6 \(git_rev [^ ]+\), fileformat version 5 \(.*sionversion\)$'
+    [[ $(sionversion) =~ $pattern ]] || fail "$(sionversion)"
+    same "$(sionversion -x anything)" "$(sionversion)"
+    same "$(sionversion --help | sed -n 1p)" "Usage: sionversion"
+}
+
+help_and_version_go_to_stdout() {
+    for tool in "${tools[@]}"; do
+        "$tool" -h >short 2>errors
+        "$tool" --help >long 2>>errors
+        grep -q "^Usage: $tool " short
+        cmp short long
+        "$tool" -V >version 2>>errors
+        same "$(<version)" "SIONlib utility $tool (Version 1.7p6, fileformat version 5)"
+        same "$(<errors)" ""
+    done
+}
+
+manual_pages_have_every_option() {
+    for tool in "${tools[@]}"; do
+        diff <("$tool" -h | sed -n 's/^  -\(.\).*/\1/p') \
+            <(sed -n '/^\.TP/{n;s/^\.B[IR]* \\-\(.\).*/\1/p}' "$top_srcdir/doc/man/$tool.1")
+    done
+}
+
+wrong_command_lines_are_refused() {
+    for tool in "${tools[@]}"; do
+        refused 'too few file names' "$tool"
+        refused 'too many file names' "$tool" a b c
+        refused 'unknown option -z' "$tool" -z a
+        refused 'unknown option --zero' "$tool" --zero a
+    done
+    refused '-t needs a value' sioncat -t
+}
+
+numbers_are_checked() {
+    local file=$corpus/basic.sion
+    for value in x -2 '' 1x 4294967296 99999999999999999999; do
+        refused 'whole number' sioncat -t "$value" "$file"
+    done
+    refused 'whole number' sioncat -b -1 "$file"
+    refused 'whole number' sionsplit -d 3000 "$file" out
+    for option in -q4k -q0 -Q0.5 -Q4096 -n0; do
+        refused 'whole number' siondefrag "$option" "$file" out
+    done
+    absent out*
+}
+
+options_may_be_joined_or_come_last() {
+    local file=$corpus/basic.sion
+    same "$(siondump -al "$file")" "$(siondump -a -l "$file")"
+    same "$(siondump "$file" -a)" "$(siondump -a "$file")"
+    same "$(sioncat -t1 "$file" | wc -c)" 1130
+}
+
+run_tests sionversion_prints_one_line help_and_version_go_to_stdout \
+    manual_pages_have_every_option wrong_command_lines_are_refused numbers_are_checked \
+    options_may_be_joined_or_come_last

@@ -1,0 +1,118 @@
+#!/usr/bin/env bash
+# A tool that fails exits 1, says why, harms no input and leaves no half-written output.
+
+# shellcheck source=tests/tools/helpers.sh
+. "$(dirname "$0")/helpers.sh"
+
+# copies_refuse PATTERN FILE
+copies_refuse() {
+    refused "$1" sioncat -o out "$2"
+    refused "$1" sionsplit "$2" out >/dev/null
+    refused "$1" siondefrag "$2" out >/dev/null
+    absent out*
+}
+
+bad_inputs_are_refused() {
+    : >empty
+    data 5000 >text
+    mkdir folder
+    head -c 5650 "$corpus/basic.sion" >truncated
+    cp "$corpus"/{unclosed.sion,multi-3.sion,multi-3.sion.000002} .
+    for file in missing empty text folder truncated unclosed.sion multi-3.sion \
+        "$(printf %03000d 0)" "$(printf %05000d 0)"; do
+        refused "${file:0:100}" siondump "$file"
+        copies_refuse "${file:0:100}" "$file"
+    done
+}
+
+# spoil FILE: changes one byte of the text "victim".
+spoil() {
+    perl -0777 -pi -e 's/victim/Victim/ or die' "$1"
+}
+
+damaged_data_is_never_copied() {
+    local value
+    value=$(data 50000)
+    echo "$value victim $value" >stream
+    pack plain.sion bw,continuous 1 4096 4096 0=stream
+    spoil plain.sion
+    copies_refuse 'task 0' plain.sion
+
+    { record 1 "$value" && record 2 victim && record 1 "$value"; } >stream
+    pack keyval.sion bw,keyval,continuous 1 4096 4096 0=stream
+    spoil keyval.sion
+    copies_refuse 'task 0' keyval.sion
+}
+
+damaged_records_are_refused() {
+    { record 1 good && record_head 2 100 && echo short; } >too-long
+    { record 1 good && record_head 2 -16; } >negative
+    { record 1 good && echo half; } >cut-head
+    for stream in too-long negative cut-head; do
+        pack k.sion bw,keyval 1 512 512 0=$stream
+        refused 'task 0' siondump -k k.sion >/dev/null
+        refused 'task 0' siondump -K k.sion >/dev/null
+        refused 'task 0' sionsplit k.sion out >/dev/null
+        refused 'task 0' siondefrag k.sion out >/dev/null
+        absent out*
+    done
+}
+
+input_is_never_the_output() {
+    fetch multi-3.sion
+    ln multi-3.sion.000002 hard
+    ln -s multi-3.sion.000001 soft
+    for output in multi-3.sion ./multi-3.sion.000001 hard soft; do
+        refused 'file of the input' sioncat -o "$output" multi-3.sion
+        refused 'file of the input' siondefrag multi-3.sion "$output"
+    done
+    refused 'file of the input' sioncat multi-3.sion >>hard
+    refused 'file of the input' siondefrag multi-3.sion.000001 multi-3.sion
+    refused 'file of the input' sionsplit -d 6 multi-3.sion multi-3.sion. >/dev/null
+    ln -s multi-3.sion new.000001
+    refused 'file of the input' siondefrag -n 2 multi-3.sion new
+    absent new
+    for file in multi-3.sion{,.000001,.000002}; do
+        cmp "$file" "$corpus/$file"
+    done
+}
+
+missing_folder_is_reported() {
+    refused 'no/out.*No such file' sioncat -o no/out "$corpus/basic.sion"
+    refused 'no/out.*No such file' sionsplit "$corpus/basic.sion" no/out
+    refused 'no/out.*No such file' siondefrag "$corpus/basic.sion" no/out
+    refused 'too long' sionsplit "$corpus/basic.sion" "$(printf %05000d 0)"
+}
+
+full_stdout_is_reported() {
+    refused 'No space' sioncat "$corpus/basic.sion" >/dev/full
+    refused 'No space' siondump "$corpus/basic.sion" >/dev/full
+    refused 'No space' sionversion >/dev/full
+}
+
+half_written_files_are_removed() {
+    data 600000 >stream
+    pack big.sion bw,continuous 1 4096 4096 0=stream 1=stream
+    ln -s target soft
+    (
+        ulimit -f 100
+        copies_refuse 'too large' big.sion
+        refused 'too large' siondefrag -n 2 big.sion out >/dev/null
+        refused 'too large' sioncat -o soft big.sion
+    )
+    absent out*
+    same "$(wc -c <soft)" 0
+}
+
+pipes_are_not_removed() {
+    echo victim >stream
+    pack bad.sion bw 1 512 512 0=stream
+    spoil bad.sion
+    mkfifo pipe
+    refused 'task 0' sioncat -o pipe bad.sion 3<>pipe
+    [[ -p pipe ]] || fail "the pipe is gone"
+}
+
+run_tests bad_inputs_are_refused damaged_data_is_never_copied damaged_records_are_refused \
+    input_is_never_the_output missing_folder_is_reported full_stdout_is_reported \
+    half_written_files_are_removed pipes_are_not_removed

@@ -1,0 +1,146 @@
+#!/usr/bin/env bash
+# siondump keeps the labels, order, spacing and units of SIONlib's report.
+
+# shellcheck source=tests/tools/helpers.sh
+. "$(dirname "$0")/helpers.sh"
+
+rule() {
+    printf "%$1s\n" '' | tr ' ' -
+}
+
+# What the options add to the end of the report.
+listings() {
+    siondump "$@" | sed '1,/user data\/used blocks/d'
+}
+
+summary_is_sionlibs() {
+    data 40000 >stream
+    pack a.sion bw,nochecksum 1 65536 65536 {0..3}=stream
+    siondump a.sion >report
+    grep -qx "siondump: filename:                  a.sion {24}" -E report
+    diff - <(sed 's/ *$//; /current endianness/d' report) <<END
+siondump: sid:                       0
+siondump: filename:                  a.sion
+siondump: prefix:                    a.sion
+siondump: number of tasks:           4
+siondump: file endianness:           $(field a.sion 'current endianness')
+siondump: filesystem blocksize:      65536 bytes (  0.06 MB)
+siondump: file set:                  No
+siondump: file number:               1
+siondump: number of files:           1
+siondump: flag1:                     214748364800 (50+0)
+siondump: flag2:                     0
+siondump: keyval:                    50 (SION_KEYVAL_NONE)
+siondump: file format version:       5
+siondump: file SIONlib version:      1.7p6 (current 1.7p6)
+siondump: number of blocks:           1
+siondump: size of chunks:                              262144 bytes  (    0.25 MB)
+siondump: datasize in file (aggr.):                    160000 bytes  (    0.15 MB)
+siondump: size of full chunks:                              0 bytes  (    0.00 MB) #      0
+siondump: size of partly filled chunks:                160000 bytes  (    0.15 MB) #      4
+siondump: size of empty chunks:                             0 bytes  (    0.00 MB) #      0
+siondump: overhead compared to task-local file:        102144 bytes  (    0.10 MB)
+siondump: file usage (user data/chunk size):        61.035156%
+siondump: fsblocks, size of used blocks:               262144 bytes  (    0.25 MB, 4 blocks)
+siondump: fsblocks, size of fully used blocks:              0 bytes  (    0.00 MB, 0 blocks)
+siondump: fsblocks, size of partly used blocks:        160000 bytes of       262144 bytes (  0.15 MB of   0.25 MB, 4 blocks)
+siondump: fsblocks, used fsblocks/chunk size:       100.000000%
+siondump: fsblocks, user data/used blocks:           61.035156%
+END
+    siondump -v a.sion | cmp - report
+    siondump -a a.sion | grep -x 'Task 00: size=    0.04 MB glblrnk=   0 #blks= 1 lsz=    0.06 MB:     0.04 MB'
+    siondump -S a.sion | sed -n '/number of blocks/{n;p}' |
+        grep -Ex 'siondump: sizeof internal struct:    [0-9]+ bytes [0-9]+ file descriptors'
+}
+
+# Capacities 256, 256, 512 and 1024; fills 256 1, 256 256 256, 300 512, and 1024 1.
+chunks_are_counted_by_fullness() {
+    diff - <(siondump "$corpus/uneven.sion" | sed -n '/size of chunks/,$p' | tr -s ' ') <<END
+siondump: size of chunks: 4352 bytes ( 0.00 MB)
+siondump: datasize in file (aggr.): 2862 bytes ( 0.00 MB)
+siondump: size of full chunks: 2560 bytes ( 0.00 MB) # 6
+siondump: size of partly filled chunks: 302 bytes ( 0.00 MB) # 3
+siondump: size of empty chunks: 1792 bytes ( 0.00 MB) # 3
+siondump: overhead compared to task-local file: 1490 bytes ( 0.00 MB)
+siondump: file usage (user data/chunk size): 65.762868%
+siondump: fsblocks, size of used blocks: 3584 bytes ( 0.00 MB, 14 blocks)
+siondump: fsblocks, size of fully used blocks: 2816 bytes ( 0.00 MB, 11 blocks)
+siondump: fsblocks, size of partly used blocks: 46 bytes of 768 bytes ( 0.00 MB of 0.00 MB, 3 blocks)
+siondump: fsblocks, used fsblocks/chunk size: 82.352941%
+siondump: fsblocks, user data/used blocks: 79.854911%
+END
+}
+
+percentages_of_nothing_are_left_out() {
+    same "$(siondump "$corpus/all-empty.sion" | grep -c %)" 2
+    pack none.sion bw 1 512 0 0=/dev/null
+    same "$(siondump none.sion | grep -c %)" 0
+}
+
+header_is_the_files_own() {
+    local file=$corpus/big-endian-format3.sion
+    same "$(field "$file" prefix)" big-endian-format3.sion
+    same "$(field "$file" 'file endianness')" big
+    same "$(field "$file" 'file format version')" 3
+    same "$(field "$file" 'file SIONlib version')" 1.2p2
+    same "$(field "$file" 'file set')" Yes
+    same "$(field "$corpus/multi-3.sion.000002" 'number of tasks')" 3
+    same "$(field "$corpus/multi-3.sion.000002" 'file number')" 2
+}
+
+chunk_table_comes_in_groups_of_ten() {
+    data 1150 >long
+    data 7 >short
+    pack c.sion bw,continuous 1 100 100 40=long 3=short
+    diff - <(listings -a -l c.sion) <<END
+$(rule 155)
+                                                                      BLK000    BLK001    BLK002    BLK003    BLK004    BLK005    BLK006    BLK007    BLK008    BLK009
+Task 00: size=      1150 B glblrnk=  40 #blks=12 lsz=       100 B:       100       100       100       100       100       100       100       100       100       100
+Task 01: size=         7 B glblrnk=   3 #blks= 1 lsz=       100 B:         7
+                                                                      BLK010    BLK011
+Task 00: size=      1150 B glblrnk=  40 #blks=12 lsz=       100 B:       100        50
+Task 01: size=         7 B glblrnk=   3 #blks= 1 lsz=       100 B:
+$(rule 155)
+END
+}
+
+files_and_mapping_end_the_report() {
+    fetch split-comm.sion
+    diff - <(listings -m -M split-comm.sion) <<END
+$(rule 60)
+siondump: number of files:           2
+siondump: file   1:                    split-comm.sion
+siondump: file   2:                    split-comm.sion.000001
+$(rule 60)
+  mapping: [00000 -> (f001,t002)] [00001 -> (f000,t000)] [00002 -> (f001,t001)] [00003 -> (f000,t001)] [00004 -> (f001,t000)]
+$(rule 60)
+  file[000]:  0:00001  1:00003
+  file[001]:  0:00004  1:00002  2:00000
+$(rule 60)
+END
+    same "$(listings -m -M -k -K "$corpus/basic.sion")" ""
+
+    echo data >stream
+    pack wide.sion bw 2 16 16 {0..33}=stream
+    same "$(siondump -m wide.sion | awk '/mapping/ { printf "%d ", (NF - 1) / 3 }')" "16 16 2 "
+    same "$(siondump -M wide.sion | awk '/file\[/ { printf "%d ", NF - 1 }')" "16 1 16 1 "
+}
+
+keys_and_records_are_listed() {
+    { record 11 first && record 22 two && record 11 third; } >few
+    for key in 1 2 1 2 1 2; do record $key ''; done >many
+    pack k.sion bw,keyval,continuous 1 20 20 0=few 1=/dev/null 2=many
+    diff - <(listings -k -K k.sion) <<END
+Task 00: key[00]=      11: #blocks=     2 totalsize=        10
+Task 00: key[01]=      22: #blocks=     1 totalsize=         3
+Task 02: key[00]=       1: #blocks=     3 totalsize=         0
+Task 02: key[01]=       2: #blocks=     3 totalsize=         0
+Task 00: [00:k=<11>,size=5] [01:k=<22>,size=3] [02:k=<11>,size=5]
+Task 02: [00:k=<1>,size=0] [01:k=<2>,size=0] [02:k=<1>,size=0] [03:k=<2>,size=0] [04:k=<1>,size=0]
+Task 02: [05:k=<2>,size=0]
+END
+}
+
+run_tests summary_is_sionlibs chunks_are_counted_by_fullness percentages_of_nothing_are_left_out \
+    header_is_the_files_own chunk_table_comes_in_groups_of_ten files_and_mapping_end_the_report \
+    keys_and_records_are_listed

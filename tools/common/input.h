@@ -1,0 +1,51 @@
+/* The container that a tool reads: its tables, its streams and which files belong to it. */
+#ifndef TOOLS_INPUT_H
+#define TOOLS_INPUT_H
+
+#include <stdbool.h>
+#include <sys/stat.h>
+
+#include <sion.h>
+
+struct input {
+    const char *path;
+    int sid;
+    int ntasks;
+    int nfiles;
+    int blocks; /* the most chunks that any task has */
+    sion_int32 fsblksize;
+    bool keyval;
+
+    /* The library's tables, by task. */
+    sion_int64 *capacity, *global_rank, *chunks, *fills;
+
+    struct file_id *files; /* sorted */
+    size_t nfile_ids;
+};
+
+bool input_open(struct input *in, char *path);
+
+/* Its result counts: until then the data read is not known to be right. */
+bool input_close(struct input *in);
+
+/* Bytes of data in one chunk (0 if the task lacks it), in one stream, and in all streams. */
+sion_int64 input_fill(const struct input *in, int task, int chunk);
+sion_int64 input_length(const struct input *in, int task);
+sion_int64 input_total(const struct input *in);
+
+/* Goes to the start of a chunk. The task's stream becomes the current one. */
+bool input_seek(const struct input *in, int task, int chunk);
+
+/* The next bytes of the current task's stream. The tables promise them, so fewer is an error. */
+bool input_read(const struct input *in, int task, void *data, size_t size);
+
+/* Passes over them instead. */
+bool input_skip(const struct input *in, int task, sion_int64 bytes);
+
+/* Fails if the output `name`, which has this status, is a physical file of the input. */
+bool input_differs_from(const struct input *in, const char *name, const struct stat *status);
+
+/* The name of physical file `number` of the container `first`, in a buffer of PATH_MAX bytes. */
+bool physical_file_name(char *name, const char *first, int number);
+
+#endif

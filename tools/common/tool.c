@@ -1,0 +1,142 @@
+/* The command line, the messages and the exit status of a file tool. */
+#include "tool.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <sion.h>
+
+#include "progress.h"
+
+static struct {
+    const struct tool *tool;
+    int argc;
+    char **argv;
+    int option;
+} running;
+
+void tool_start(const struct tool *tool, int argc, char **argv)
+{
+    running.tool = tool;
+    running.argc = argc;
+    running.argv = argv;
+    /* A file size limit is then a failed write, which we report and clean up after. */
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+static void print_usage(FILE *to)
+{
+    fprintf(to, "Usage: %s [options] %s\n", running.tool->name, running.tool->synopsis);
+}
+
+static _Noreturn void exit_with_help(void)
+{
+    print_usage(stdout);
+    fputs(running.tool->help, stdout);
+    puts("  -h, --help     print this help\n"
+         "  -V, --version  print the version");
+    exit(tool_finish(true));
+}
+
+static _Noreturn void exit_with_version(void)
+{
+    int major, minor, patch, format;
+    sion_get_version(&major, &minor, &patch, &format);
+    printf("SIONlib utility %s (Version %d.%dp%d, fileformat version %d)\n", running.tool->name,
+           major, minor, patch, format);
+    exit(tool_finish(true));
+}
+
+static _Noreturn void exit_with_usage(void)
+{
+    print_usage(stderr);
+    fprintf(stderr, "Try '%s --help' for more.\n", running.tool->name);
+    exit(EXIT_FAILURE);
+}
+
+int tool_next_option(void)
+{
+    static const struct option long_options[] = {
+        {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'V'},
+        {0},
+    };
+    const struct tool *tool = running.tool;
+
+    running.option = getopt_long(running.argc, running.argv, tool->options, long_options, NULL);
+    switch (running.option) {
+    case 'h':
+        exit_with_help();
+    case 'V':
+        exit_with_version();
+    case ':':
+        tool_note("option -%c needs a value", optopt);
+        exit_with_usage();
+    case '?':
+        if (optopt && optopt != 'h' && optopt != 'V')
+            tool_note("unknown option -%c", optopt);
+        else
+            tool_note("unknown option %s", running.argv[optind - 1]);
+        exit_with_usage();
+    case -1:
+        if (running.argc - optind == tool->operands)
+            return 0;
+        tool_note("too %s file names", running.argc - optind < tool->operands ? "few" : "many");
+        exit_with_usage();
+    default:
+        return running.option;
+    }
+}
+
+int tool_option_number(int min, int max)
+{
+    char *end;
+    long long number = strtoll(optarg, &end, 10);
+    if (end == optarg || *end || number < min || number > max) {
+        tool_note("option -%c takes a whole number from %d to %d, not '%s'", running.option, min,
+                  max, optarg);
+        exit_with_usage();
+    }
+    return (int)number;
+}
+
+__attribute__((format(printf, 2, 0))) static void print_line(FILE *to, const char *format,
+                                                             va_list args)
+{
+    progress_erase();
+    fprintf(to, "%s: ", running.tool->name);
+    vfprintf(to, format, args);
+    fputc('\n', to);
+}
+
+void tool_say(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    print_line(stdout, format, args);
+    va_end(args);
+}
+
+void tool_note(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    print_line(stderr, format, args);
+    va_end(args);
+}
+
+int tool_finish(bool ok)
+{
+    progress_erase();
+    bool lost = ferror(stdout);
+    if (fclose(stdout) != 0)
+        ok = tool_fail("cannot write to standard output: %s", strerror(errno));
+    else if (lost)
+        ok = tool_fail("cannot write to standard output");
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,37 @@
+/* What every file tool does alike: its command line, its messages and its exit status.
+ *
+ * Throughout the tools a function that can fail says why on stderr and returns false. */
+#ifndef TOOLS_TOOL_H
+#define TOOLS_TOOL_H
+
+#include <stdbool.h>
+
+struct tool {
+    const char *name;
+    const char *options;  /* for getopt; includes TOOL_OPTIONS */
+    const char *synopsis; /* the operands, by name */
+    int operands;
+    const char *help;
+};
+
+#define TOOL_OPTIONS ":hV"
+
+/* Comes first in main. */
+void tool_start(const struct tool *tool, int argc, char **argv);
+
+/* The letter of the next option, or 0 once only the operands are left, from argv[optind] on.
+ * Help, the version and a wrong command line end the program here. */
+int tool_next_option(void);
+
+/* The value of the option just returned. Ends the program unless it is a number in this range. */
+int tool_option_number(int min, int max);
+
+/* One line after the tool's name: on stdout, on stderr, and on stderr with the result false. */
+void tool_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void tool_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
+#define tool_fail(...) (tool_note(__VA_ARGS__), false)
+
+/* The exit status. A report that did not reach stdout is a failure too. */
+int tool_finish(bool ok);
+
+#endif

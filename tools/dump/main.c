@@ -1,0 +1,66 @@
+/* siondump: reports what a container holds and how well it uses its space. */
+#include <unistd.h>
+
+#include "../common/tool.h"
+#include "report.h"
+
+static const struct tool siondump = {
+    .name = "siondump",
+    .options = TOOL_OPTIONS "almMkKSv",
+    .synopsis = "FILE",
+    .operands = 1,
+    .help = "Describe the container FILE: its header, its size and how full its chunks are.\n\n"
+            "  -a             add a table of all chunks of all tasks\n"
+            "  -l             give that table in bytes instead of MB\n"
+            "  -m             list each task's physical file and place in it\n"
+            "  -M             list each physical file's tasks\n"
+            "  -k             list the keys of each task, with record counts and sizes\n"
+            "  -K             list the records of each task in stored order\n"
+            "  -S             give the memory and descriptors that the open container takes\n"
+            "  -v             accepted; changes nothing\n",
+};
+
+struct request {
+    bool chunks, in_bytes, by_task, by_file, keys, records, handle;
+};
+
+static bool report(const struct input *in, const struct request *request)
+{
+    report_header(in);
+    if (request->handle && !report_handle(in))
+        return false;
+    report_usage(in);
+    if (request->chunks && !report_chunks(in, request->in_bytes))
+        return false;
+    if (in->keyval && request->keys && !report_keys(in))
+        return false;
+    if (in->keyval && request->records && !report_records(in))
+        return false;
+    return report_files(in, request->by_task, request->by_file);
+}
+
+static bool dump(char *path, const struct request *request)
+{
+    struct input in;
+    if (!input_open(&in, path))
+        return false;
+    bool reported = report(&in, request);
+    return input_close(&in) && reported;
+}
+
+int main(int argc, char **argv)
+{
+    struct request request = {0};
+
+    tool_start(&siondump, argc, argv);
+    for (int option; (option = tool_next_option());) {
+        request.chunks |= option == 'a';
+        request.in_bytes |= option == 'l';
+        request.by_task |= option == 'm';
+        request.by_file |= option == 'M';
+        request.keys |= option == 'k';
+        request.records |= option == 'K';
+        request.handle |= option == 'S';
+    }
+    return tool_finish(dump(argv[optind], &request));
+}

@@ -1,0 +1,24 @@
+/* The sections of siondump's report. Scripts parse them, so every label and width is SIONlib's. */
+#ifndef TOOLS_DUMP_REPORT_H
+#define TOOLS_DUMP_REPORT_H
+
+#include "../common/input.h"
+
+/* What the report calls MB. */
+static inline double megabytes(double bytes)
+{
+    return bytes / (1 << 20);
+}
+
+/* summary.c */
+void report_header(const struct input *in);
+bool report_handle(const struct input *in);
+void report_usage(const struct input *in);
+
+/* listings.c */
+bool report_chunks(const struct input *in, bool in_bytes);
+bool report_keys(const struct input *in);
+bool report_records(const struct input *in);
+bool report_files(const struct input *in, bool by_task, bool by_file);
+
+#endif
