@@ -195,7 +195,7 @@ CREW_TEST(claims_that_do_not_add_up_are_refused_on_all_tasks, ON_MAPPED, TASKS)
     at_case("no files, no array, and a stream that is not there");
     claims = claims_of(task, &arrays);
     struct opening o = writing(task, "none", "bw", 0);
-    EXPECT_REFUSED(task->kind->open_mapped(task, &o, &claims), -1, "none", "file");
+    EXPECT_REFUSED(task->kind->open_mapped(task, &o, &claims), -1, "none", "numFiles");
     o = writing(task, "null", "bw", FILES);
     claims.slots = task->rank == 2 ? NULL : claims.slots;
     EXPECT_REFUSED(task->kind->open_mapped(task, &o, &claims), -1, "null", "NULL");

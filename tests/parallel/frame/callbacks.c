@@ -56,23 +56,27 @@ static struct member *unused_member(struct runner *runner)
     abort();
 }
 
-static void join(struct member *member, const struct group *global, struct place place)
+/* Like MPI_Comm_split, this makes a sound group even of slots that do not add up. */
+static void join(struct member *member, const struct group *global, int own, struct place place)
 {
-    unsigned slots = 0;
+    const struct call *first = NULL;
+    int size = 0;
+    member->rank = 0;
     for (int rank = 0; rank < global->size; rank++) {
         const struct call *other = global->calls[rank];
         if (other->place.file != place.file)
             continue;
-        EXPECT_EQ(other->place.size, place.size);
-        slots += 1U << other->place.slot;
-        if (other->place.slot == 0)
-            member->group = &((struct member *)other->mine)->led;
+        size++;
+        member->rank +=
+            other->place.slot == place.slot ? rank < own : other->place.slot < place.slot;
+        if (!first || other->place.slot < first->place.slot)
+            first = other;
     }
-    if (!EXPECT_EQ(slots, (1U << place.size) - 1))
+    if (!first)
         abort();
-    member->rank = place.slot;
-    if (place.slot == 0)
-        group_init(member->group, place.size);
+    member->group = &((struct member *)first->mine)->led;
+    if (member->rank == 0)
+        group_init(member->group, size);
 }
 
 static int create_group(void **local, void *global, int grank, int gsize, int lrank, int lsize,
@@ -85,7 +89,7 @@ static int create_group(void **local, void *global, int grank, int gsize, int lr
     EXPECT(!*local && grank == parent->rank && gsize == parent->group->size);
     meet(parent, &call);
     if (filenumber >= 0 && !runner->refuses_groups) {
-        join(member, parent->group, call.place);
+        join(member, parent->group, parent->rank, call.place);
         member->runner = runner;
         runner->groups_made++;
         runner->last_group = call.place;
