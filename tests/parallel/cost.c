@@ -55,13 +55,14 @@ static long peak_mebibytes(void)
     return usage.ru_maxrss / 1024;
 }
 
-/* The sender's piece is untouched memory with a mark now and then, so it costs none. */
+/* The sender's piece is untouched memory with a mark now and then, so it costs little. */
 CREW_TEST(a_collector_relays_more_than_2_gib_in_bounded_memory, ON_MPI, 2)
 {
     size_t size = task->rank == 1 ? (size_t)2048 * MIB + MARK : MARK;
     char *data = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (data == MAP_FAILED)
         abort();
+    (void)madvise(data, size, MADV_HUGEPAGE); /* only for speed */
     for (size_t at = 0; at < size; at += STRIDE)
         payload_fill(data + at, task->rank, (sion_int64)at, MARK);
 

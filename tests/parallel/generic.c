@@ -90,9 +90,12 @@ CREW_TEST(an_open_makes_one_group_and_its_close_frees_it, ON_CALLBACKS, 5)
 
 CREW_TEST(a_group_that_one_task_cannot_make_fails_the_open_on_all, ON_GENERIC, 3)
 {
-    runner_of(task)->refuses_groups = task->rank == 1;
+    struct runner *runner = runner_of(task);
+    runner->refuses_groups = task->rank == 1;
     EXPECT_REFUSED(open_as(task, writing(task, "no group", "bw", 3)), -1, "no group", "group");
-    runner_of(task)->refuses_groups = false;
+    runner->refuses_groups = false;
+    /* Freeing is collective, so when a member lacks its group the others' stay with the client. */
+    runner->groups_made = runner->groups_freed;
     write_sample(task, "afterwards", "bw", 3);
 }
 

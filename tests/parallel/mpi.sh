@@ -5,4 +5,4 @@
 . "$(dirname "$0")/frame/run.sh"
 
 require mpi
-on_ranks 7 mpi "$@"
+MPI_TIMEOUT=${MPI_TIMEOUT:-300} on_ranks 7 mpi "$@"

@@ -7,6 +7,8 @@
 [[ $CFLAGS != *-fsanitize=* ]] || skip "Valgrind cannot run a sanitized program"
 command -v valgrind >/dev/null || skip "Valgrind is not installed"
 
+# Tests run in the order of linking. The first has one task, so that ISA-L picks its CRC routine,
+# which it does on first use and without a lock, before there are several.
 run timeout 300 "$top_builddir/libtool" --mode=execute \
     valgrind --quiet --tool=helgrind --error-exitcode=1 --log-fd=1 "$programs/generic" \
-    otf2 side_by_side several_containers merging_appends may_overlap one_task_is_refused
+    not_mistaken otf2 side_by_side several_containers merging_appends may_overlap one_task_is_refused

@@ -5,7 +5,8 @@
 #include "../support/fault.h"
 #include "frame/sample.h"
 
-enum { TASKS = 4 };
+/* The packing callbacks make no difference to a handle that is not packed. */
+enum { TASKS = 4, ON_PLAIN = ON_ALL & ~ON_PACKING_GENERIC };
 
 struct scenario {
     const char *mode;
@@ -104,13 +105,13 @@ static void sweep(const struct task *task)
 KIND_TEST(any_call_may_fail_and_all_tasks_agree_on_the_outcome, ON_ALL)
 {
     static const struct scenario scenarios[] = {
-        {"bw", 1, ON_ALL, false},
-        {"bw", 2, ON_ALL, true},
-        {"bw,posix,keyval", 2, ON_ALL, false},
+        {"bw", 1, ON_PLAIN, false},
+        {"bw", 2, ON_PLAIN, true},
+        {"bw,posix,keyval", 2, ON_PLAIN, false},
         {"bw,collective,collsize=2", 2, ON_PACKING, false},
         {"bw,collective,cmerge,collsize=4", 1, ON_PACKING, false},
-        {"br", 1, ON_ALL, true},
-        {"br,keyval", 2, ON_ALL, false},
+        {"br", 1, ON_PLAIN, true},
+        {"br,keyval", 2, ON_PLAIN, false},
         {NULL, 0, 0, false},
     };
     allow_messages();
