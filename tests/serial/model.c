@@ -59,6 +59,16 @@ static void place(int chunk, sion_int64 offset)
     current->offset = offset;
 }
 
+/* The descriptor, which beneath a FILE * may be used after a flush. */
+static int descriptor(void)
+{
+    if (way == WITH_DESCRIPTOR)
+        return sion_get_fd(sid);
+    FILE *fp = sion_get_fp(sid);
+    REQUIRE(fp && fflush(fp) == 0);
+    return fileno(fp);
+}
+
 /* Writing */
 
 static void add_chunk(void)
@@ -125,11 +135,18 @@ static void check_writer(void)
     REQUIRE(cursor_is(sid, current->chunk, current->offset));
 }
 
+static void check_position(void)
+{
+    sion_int64 position = sion_get_position(sid);
+    REQUIRE_EQ(raw_position(sid), position);
+}
+
 static void write_raw(void)
 {
     const unsigned char *data = random_data();
     sion_int64 size = pick(capacity - current->offset);
-    REQUIRE(raw_write(sid, data, (size_t)size));
+    REQUIRE(one_of(3) ? raw_write(sid, data, (size_t)size)
+                      : write(descriptor(), data, (size_t)size) == size);
     store(data, size);
 }
 
@@ -221,7 +238,8 @@ static void check_reader(void)
 static void read_raw(void)
 {
     sion_int64 size = pick(unread());
-    REQUIRE(raw_read(sid, buffer, (size_t)size));
+    REQUIRE(one_of(3) ? raw_read(sid, buffer, (size_t)size)
+                      : read(descriptor(), buffer, (size_t)size) == size);
     compare(buffer, size);
 }
 
@@ -232,8 +250,8 @@ static void move_raw(void)
     current->offset = target;
 }
 
-/* Each list ends with its two raw operations. */
-enum { OPERATIONS = 9 };
+/* Each list ends with its raw operations. */
+enum { OPERATIONS = 10, RAW_OPERATIONS = 3 };
 static void (*const writing[OPERATIONS])(void) = {write_through_library,
                                                   write_through_library,
                                                   write_through_library,
@@ -242,16 +260,17 @@ static void (*const writing[OPERATIONS])(void) = {write_through_library,
                                                   flush,
                                                   check_writer,
                                                   write_raw,
-                                                  patch};
+                                                  patch,
+                                                  check_position};
 static void (*const reading[OPERATIONS])(void) = {
     read_through_library, read_through_library, ask_for_the_end, resume_reading, seek_to_a_chunk,
-    seek_to_a_byte,       check_reader,         read_raw,        move_raw};
+    seek_to_a_byte,       check_reader,         read_raw,        move_raw,       check_position};
 
 static void operate(void (*const operations[])(void), int seed, int steps)
 {
     current = streams;
     for (int step = 0; step < steps; step++) {
-        int choice = one_of(uses_raw_io ? OPERATIONS : OPERATIONS - 2);
+        int choice = one_of(uses_raw_io ? OPERATIONS : OPERATIONS - RAW_OPERATIONS);
         context("seed %d, %s step %d, operation %d", seed,
                 operations == writing ? "writing" : "reading", step, choice);
         operations[choice]();
