@@ -40,6 +40,7 @@ sion_int64 fsion_get_position_(const int *sid)
 
 void fsion_get_fileno_(const int *sid, int *descriptor)
 {
+    /* A posix handle has only the descriptor, and any other only the FILE. */
     FILE *file = sion_get_fp(*sid);
     *descriptor = file ? fileno(file) : sion_get_fd(*sid);
 }
