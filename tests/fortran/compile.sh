@@ -1,0 +1,22 @@
+# shellcheck shell=bash
+# Sourced by the tests that build programs against the installation.
+
+# shellcheck source=tests/common.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../common.sh"
+use_installation
+sources=$top_srcdir/tests/fortran
+
+# compile COMPILER SIONCONFIG-FLAGS ARGUMENT...: builds ./program, with no warning allowed.
+compile() {
+    local compiler kind cflags libs
+    read -ra compiler <<<"$1"
+    read -ra kind <<<"$2"
+    read -ra cflags <<<"$(sionconfig "${kind[@]}" --cflags)"
+    read -ra libs <<<"$(sionconfig "${kind[@]}" --libs)"
+    "${compiler[@]}" -O1 -Wall -Werror "${cflags[@]}" "${@:3}" "${libs[@]}" -o program
+}
+
+# compile_test COMPILER SIONCONFIG-FLAGS FILE [FLAG...]: the same for a Fortran test program.
+compile_test() {
+    compile "$1" "$2" "${@:4}" "$sources/checks.f90" "$sources/$3"
+}

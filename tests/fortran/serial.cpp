@@ -1,0 +1,85 @@
+/* The serial class, in the oldest C++ and without MPI. */
+#undef NDEBUG
+#include <cassert>
+
+#include <sion_cxx.h>
+#include <sion_cxx_omp.hpp>
+#include <sion_cxx_ompi.hpp>
+
+using sionlib::serial::SIONFile;
+
+static void the_defaults_are_enough()
+{
+    SIONFile file("defaults.sion");
+    assert(file.getSid() == -1);
+    file.open();
+    file << 7 << 2.5;
+    file.write('x');
+    file.write(std::string("abc"), 1, 3);
+    assert(file.getBytesWritten() == 16 && file.getFileSystemBlockSize() > 0);
+    assert(file.close() == SION_SUCCESS);
+
+    int whole = 0;
+    double real = 0;
+    char text[10] = "";
+    file.setMode("rb");
+    file.open();
+    file.read(&whole);
+    file.read(&real);
+    file.read(text, 1, -1);
+    assert(file.getNumberOfSuccessfulReadElements() == 0);
+    file.read(text, 1, 9);
+    assert(whole == 7 && real == 2.5 && std::string(text) == "xabc");
+    assert(file.getNumberOfSuccessfulReadElements() == 4 && file.getBytesRead() == 16);
+    assert(file.close() == SION_SUCCESS);
+}
+
+static void the_constructor_lays_out_the_container()
+{
+    sion_int64 sizes[] = {4, 8};
+    int labels[] = {5, 6};
+    SIONFile writer("layout.sion", "wb", 2, 1, sizes, 4, labels);
+    writer.open();
+    writer.write("zero");
+    writer.setRank(1);
+    writer.seek();
+    writer.write("12345678");
+    assert(writer.close() == SION_SUCCESS);
+
+    SIONFile reader("layout.sion", "rb");
+    reader.open();
+    assert(reader.getNumberOfTasks() == 2 && reader.getFileSystemBlockSize() == 4);
+    assert(reader.getChunkSizes()[1] == 8 && reader.getGlobalRanks()[1] == 6);
+    assert(reader.getBytesAvailInChunk() == 4);
+    assert(reader.close() == SION_SUCCESS);
+
+    reader.setRank(1);
+    reader.openRank();
+    assert(reader.getChunkSize() == 8 && reader.getBytesAvailInBlock() == 8);
+    assert(reader.close() == SION_SUCCESS);
+}
+
+static void a_copy_outlives_its_original()
+{
+    SIONFile *original = new SIONFile("layout.sion", "rb");
+    original->open();
+    SIONFile copy(*original);
+    delete original;
+    assert(copy.getSionFileName() == std::string("layout.sion") && copy.getGlobalRanks()[0] == 5);
+    assert(copy.close() == SION_SUCCESS);
+}
+
+static void a_failed_open_is_reported()
+{
+    SIONFile file("absent.sion", "rb");
+    file.open();
+    assert(file.getSid() == -1 && file.getReturnCode() == -1 && !file.getChunkSizes());
+}
+
+int main()
+{
+    the_defaults_are_enough();
+    the_constructor_lays_out_the_container();
+    a_copy_outlives_its_original();
+    a_failed_open_is_reported();
+}
