@@ -6,6 +6,9 @@
 
 size=$((48 << 20))
 
+# The address sanitizer holds on to freed memory, which would count as the tool's.
+export ASAN_OPTIONS=${ASAN_OPTIONS:-}:quarantine_size_mb=1
+
 # stays_small TOOL ARGUMENT...: within 16 MiB of an idle tool, which leaves room for sanitizers.
 stays_small() {
     local idle used
