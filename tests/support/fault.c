@@ -102,6 +102,7 @@ static size_t shortened(const char *name, size_t size)
     TRANSFER(pwrite##bits, const void *, offset)                                                   \
     CALL(offset, lseek##bits, -1, (int fd, offset to, int whence), (fd, to, whence))               \
     CALL(int, fseeko##bits, -1, (FILE * fp, offset to, int whence), (fp, to, whence))              \
+    CALL(offset, ftello##bits, -1, (FILE * fp), (fp))                                              \
     CALL(int, ftruncate##bits, -1, (int fd, offset size), (fd, size))                              \
     CALL(int, fstat##bits, -1, (int fd, void *status), (fd, status))                               \
     CALL(int, stat##bits, -1, (const char *path, void *status), (path, status))
@@ -116,6 +117,9 @@ CALL(int, link, -1, (const char *from, const char *to), (from, to))
 CALL(int, unlink, -1, (const char *path), (path))
 CALL(FILE *, fdopen, NULL, (int fd, const char *mode), (fd, mode))
 CALL(int, fflush, EOF, (FILE * fp), (fp))
+CALL(int, setvbuf, EOF, (FILE * fp, char *buffer, int mode, size_t size), (fp, buffer, mode, size))
+CALL(int, getentropy, -1, (void *data, size_t size), (data, size))
+CALL(int, vasprintf, -1, (char **text, const char *format, va_list values), (text, format, values))
 CLOSE(close, int)
 CLOSE(fclose, FILE *)
 ALLOCATION(malloc, (size_t size), (size))
