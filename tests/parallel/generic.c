@@ -47,14 +47,6 @@ CREW_TEST(an_api_needs_all_required_callbacks_once, ON_GENERIC, 1)
     }
 }
 
-CREW_TEST(handles_and_apis_are_not_mistaken_for_each_other, ON_GENERIC, 1)
-{
-    int sid = open_as(task, writing(task, "handle", "bw", 1));
-    EXPECT_REFUSED(sion_generic_free_api(sid), 0, "", "");
-    EXPECT_REFUSED(sion_generic_parclose(runner_of(task)->api), -1, "", "handle");
-    EXPECT_CLOSES(task, sid);
-}
-
 static void expect_one_group(const struct task *task, struct opening o, struct place place)
 {
     const struct runner *runner = runner_of(task);

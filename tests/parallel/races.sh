@@ -11,4 +11,4 @@ command -v valgrind >/dev/null || skip "Valgrind is not installed"
 # which it does on first use and without a lock, before there are several.
 run timeout 300 "$top_builddir/libtool" --mode=execute \
     valgrind --quiet --tool=helgrind --error-exitcode=1 --log-fd=1 "$programs/generic" \
-    not_mistaken otf2 side_by_side several_containers merging_appends may_overlap one_task_is_refused
+    an_api_needs otf2 side_by_side several_containers merging_appends may_overlap one_task_is_refused
