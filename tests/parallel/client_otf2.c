@@ -126,7 +126,7 @@ CREW_TEST(otf2_alternates_between_the_streams_of_a_mapped_reader, ON_GENERIC, TA
                sion_seek_key(sid, (uint64_t)key, SION_CURRENT_CHUNK, SION_CURRENT_POS) &&
                reads_events(sid, key, (sion_int64)RECORD * (turn / count / KEYS)));
     }
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count && i < COUNT(wanted); i++)
         run_locations(sid, wanted[i], wanted[i], read_events);
     EXPECT_EQ(sion_generic_parclose_mapped(sid), 1);
 }

@@ -28,7 +28,7 @@ static void nest_describes(int sid)
 /* Thread 1 of each rank has no events, but takes part in each collective write. */
 static void nest_records(const struct task *task, const char *mode, int nfiles)
 {
-    const MPI_Comm null = MPI_COMM_NULL;
+    MPI_Comm null = MPI_COMM_NULL;
     int sids[THREADS];
 #pragma omp parallel num_threads(THREADS)
     sids[omp_get_thread_num()] = open_threads(
@@ -103,7 +103,7 @@ CREW_TEST(a_local_communicator_divides_the_processes_among_files, ON_HYBRID, 6)
     EXPECT_CLOSES(task, sid);
     expect_sample(task, "nodes");
 
-    const MPI_Comm null = MPI_COMM_NULL;
+    MPI_Comm null = MPI_COMM_NULL;
     EXPECT_REFUSED(open_threads(task, &o, task->rank == 3 ? NULL : &null), -1, "nodes", "NULL");
 }
 

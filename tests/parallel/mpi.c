@@ -31,12 +31,13 @@ CREW_TEST(the_local_communicator_is_read_only_without_a_count_of_files, ON_MPI, 
     EXPECT_EQ(files_with(task, 2, &garbage), 2);
     EXPECT(garbage == before);
 
-    const MPI_Comm all = comm_of(task), null = MPI_COMM_NULL, self = MPI_COMM_SELF;
+    MPI_Comm all = comm_of(task), null = MPI_COMM_NULL, self = MPI_COMM_SELF;
     EXPECT_EQ(files_with(task, 3, &all), 3);
     EXPECT_EQ(files_with(task, 0, &all), 1);
     EXPECT_EQ(files_with(task, -1, &all), 1);
     EXPECT_EQ(files_with(task, 0, &null), 1);
     EXPECT_EQ(files_with(task, 0, &self), 4);
+    EXPECT(all == comm_of(task) && null == MPI_COMM_NULL && self == MPI_COMM_SELF);
 }
 
 CREW_TEST(a_null_pointer_on_one_rank_is_refused_on_all, ON_MPI, 4)
