@@ -60,6 +60,7 @@ provide_for_tests() {
     if present debian:libopenmpi-dev; then
         set -- "$@" libhdf5-openmpi-dev program:h5dump=hdf5-tools
     fi
-    provide "$@" program:valgrind=valgrind python3-numpy python3-crc32c python3-pytest python3-matplotlib time ||
+    provide "$@" program:valgrind=valgrind time \
+        python3-numpy python3-crc32c python3-pytest python3-matplotlib ||
         echo "Going on: the tests that need those will be skipped." >&2
 }
