@@ -24,6 +24,9 @@ BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = README.md bootstrap src/packaging/prerequisites.sh doc
 
+# Automake would leave out the manual pages of tools that this build does not make.
+EXTRA_DIST += $(wildcard $(srcdir)/tools/*.1) $(wildcard $(srcdir)/tools/*/*.1)
+
 include src/Local.am
 include src/packaging/Local.am
 include tools/Local.am
