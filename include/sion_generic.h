@@ -14,36 +14,37 @@ int sion_generic_free_api(int aid);
 
 /* Required. */
 int sion_generic_register_create_local_commgroup_cb(
-    int aid, int create(void **local, void *global, int grank, int gsize, int lrank, int lsize,
-                        int filenumber, int numfiles));
-int sion_generic_register_free_local_commgroup_cb(int aid, int release(void *local));
-int sion_generic_register_barrier_cb(int aid, int barrier(void *group));
-int sion_generic_register_bcastr_cb(int aid,
-                                    int bcast(void *data, void *group, int type, int n, int root));
-int sion_generic_register_gatherr_cb(int aid, int gather(void *mine, void *all, void *group,
-                                                         int type, int n, int root));
-int sion_generic_register_scatterr_cb(int aid, int scatter(void *all, void *mine, void *group,
+    int aid, int callback(void **local, void *global, int grank, int gsize, int lrank, int lsize,
+                          int filenumber, int numfiles));
+int sion_generic_register_free_local_commgroup_cb(int aid, int callback(void *local));
+int sion_generic_register_barrier_cb(int aid, int callback(void *group));
+int sion_generic_register_bcastr_cb(int aid, int callback(void *data, void *group, int type, int n,
+                                                          int root));
+int sion_generic_register_gatherr_cb(int aid, int callback(void *mine, void *all, void *group,
                                                            int type, int n, int root));
-int sion_generic_register_gathervr_cb(int aid, int gatherv(void *mine, void *all, void *group,
-                                                           int type, int *counts, int n, int root));
+int sion_generic_register_scatterr_cb(int aid, int callback(void *all, void *mine, void *group,
+                                                            int type, int n, int root));
+int sion_generic_register_gathervr_cb(int aid,
+                                      int callback(void *mine, void *all, void *group, int type,
+                                                   int *counts, int n, int root));
 int sion_generic_register_scattervr_cb(int aid,
-                                       int scatterv(void *mine, void *all, void *group, int type,
+                                       int callback(void *mine, void *all, void *group, int type,
                                                     int *counts, int n, int root));
 
 /* Optional. Unlike the others, this registration returns 0 for success and -1 for failure. */
 int sion_generic_register_get_multi_filename_cb(int aid,
-                                                char *name(const char *fname, int filenumber));
+                                                char *callback(const char *fname, int filenumber));
 
 /* Optional; packed containers need all three. */
-int sion_generic_register_get_capability_cb(int aid, int capability(void *group));
+int sion_generic_register_get_capability_cb(int aid, int callback(void *group));
 int sion_generic_register_gather_and_execute_cb(
-    int aid, int gather(const void *data, sion_int64 *spec, int spec_len, sion_int64 fsblksize,
-                        void *group, int collector, int first, int last, int sid,
-                        int process(const void *, sion_int64 *, int)));
+    int aid, int callback(const void *data, sion_int64 *spec, int spec_len, sion_int64 fsblksize,
+                          void *group, int collector, int first, int last, int sid,
+                          int process(const void *, sion_int64 *, int)));
 int sion_generic_register_execute_and_scatter_cb(
-    int aid, int scatter(void *data, sion_int64 *spec, int spec_len, sion_int64 fsblksize,
-                         void *group, int collector, int first, int last, int sid,
-                         int process(void *, sion_int64 *, int)));
+    int aid, int callback(void *data, sion_int64 *spec, int spec_len, sion_int64 fsblksize,
+                          void *group, int collector, int first, int last, int sid,
+                          int process(void *, sion_int64 *, int)));
 
 /* One stream per task. */
 int sion_generic_paropen(int aid, const char *fname, const char *file_mode, sion_int64 *chunksize,

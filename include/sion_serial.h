@@ -38,9 +38,10 @@ typedef struct sion_file_info {
  * last one the result is NULL, without a message. It lasts until close. */
 const sion_file_info_t *sion_get_file_info(int sid, int index);
 
-/* Reads the whole of the current stream, without moving its cursor, and calls `damaged` (unless it
- * is NULL) for each range that fails its checksum or cannot be read. Returns 1 if there is none. */
-int sion_verify(int sid, void (*damaged)(void *context, sion_int64 first, sion_int64 count),
+/* Reads the whole of the current stream, without moving its cursor, and calls `on_damage` (unless
+ * it is NULL) for each range that fails its checksum or cannot be read. Returns 1 if there is none.
+ */
+int sion_verify(int sid, void (*on_damage)(void *context, sion_int64 first, sion_int64 count),
                 void *context);
 
 /* Closes a container whose writer died. `mode` may hold the word "dryrun", to change nothing.

@@ -25,9 +25,9 @@ static bool is_broken_writer(const struct container *container)
     return container->mode.writes && container->fault.code;
 }
 
-int call_begin(int sid, int needs, struct container **result)
+int call_begin(int sid, int needs, struct container **found)
 {
-    struct container *container = *result = handle_find(sid);
+    struct container *container = *found = handle_find(sid);
     if (!container)
         return refuse("handle %d is not open", sid);
     int err = 0;

@@ -14,8 +14,8 @@ enum needs {
     KEY_VALUE = 8,
 };
 
-/* Sets *container, to NULL if the handle is not open. */
-int call_begin(int sid, int needs, struct container **container);
+/* Sets *found, to NULL if the handle is not open. */
+int call_begin(int sid, int needs, struct container **found);
 
 /* Gives `result`, or `failure` if there is an error. */
 int64_t call_end(struct container *container, int err, int64_t result, int failure);

@@ -128,6 +128,16 @@ static int place_writer(struct callback_team *team, struct paropen *open, struct
     return err;
 }
 
+/* Only a restart looks at a reader's position, to learn which tasks share storage. */
+static void place_reader(struct paropen *open, const int *slot, const int *slots)
+{
+    open->placing = BY_COUNT;
+    if (mode_has_buddy(open->mode) && open->file && slot && slots) {
+        open->placing = AS_GIVEN;
+        open->claim = (struct claim){.file = *open->file, .slot = *slot};
+    }
+}
+
 int sion_generic_paropen(int aid, const char *fname, const char *file_mode, sion_int64 *chunksize,
                          sion_int32 *fsblksize, void *gcommgroup, int grank, int gsize,
                          int *filenumber, int *numfiles, const int *lrank, const int *lsize,
@@ -142,14 +152,18 @@ int sion_generic_paropen(int aid, const char *fname, const char *file_mode, sion
     open.cannot_pack = !callbacks_can_pack(&team.call);
 
     struct position at = {0};
-    int64_t writing = mode_writes(file_mode);
-    err = team_exchange(&team.team, 0, NULL, &writing);
-    if (!err && writing && !mode_writes(file_mode))
+    struct mode mode;
+    err = mode_parse(&mode, file_mode, PARALLEL);
+    int64_t writing = mode.writes;
+    err = team_exchange(&team.team, err, NULL, &writing);
+    if (!err && writing && !mode.writes)
         err = refuse("task %d does not open for writing, but another does", grank);
     if (!err && writing)
         err = read_position(&open, lrank, lsize, &at);
     if (writing && !(err = team_agree(&team.team, err)))
         err = place_writer(&team, &open, at);
+    if (!writing)
+        place_reader(&open, lrank, lsize);
     open.joins_file = !writing;
     return parallel_open(&team.team, &open, err);
 }

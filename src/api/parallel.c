@@ -25,7 +25,7 @@ static int join_file(struct container *container, int err)
 
 static void give_outputs(const struct container *container, const struct paropen *open)
 {
-    if (container->mode.reads)
+    if (container->mode.reads && open->chunksize)
         *open->chunksize = container->current->capacity;
     give_int(open->fsblksize, container->files->fsblksize);
     give_int(open->rank, container->team->rank);
@@ -63,7 +63,7 @@ int parallel_open(struct team *team, const struct paropen *open, int err)
     err = container_open(&opening, team, &request, err);
     if (!err && open->newfname)
         err = print_new(&name, "%s", opening.container.files->name);
-    if (!err)
+    if (!err && !mode_restarts(&opening.container.mode))
         err = lend_if_asked(&opening.container, open->fileptr);
     if (open->joins_file)
         err = join_file(&opening.container, err);

@@ -282,6 +282,12 @@ const sion_file_info_t *sion_get_file_info(int sid, int index)
                                     .filenumber = header->number,
                                     .big_endian = metadata_is_big_endian(header),
                                     .flag1 = header->flag1,
-                                    .flag2 = header->flag2};
+                                    .flag2 = header->flag2,
+                                    .has_checksums = lead->index.has_checksums};
+    /* A serial handle has a stream in every file that it leads. */
+    for_each_stream_in (stream, container, &container->files[index]) {
+        lead->info.data_bytes += contents_length(&stream->contents);
+        lead->info.covered_bytes += contents_covered(&stream->contents);
+    }
     return &lead->info;
 }

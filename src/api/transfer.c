@@ -12,7 +12,7 @@ static __attribute__((noinline)) size_t write_items(const void *data, size_t siz
     int err = call_begin(sid, A_WRITER, &container);
     if (!err)
         err = count_bytes(data, size, nitems, &bytes);
-    if (container && !collective && !container->mode.merge)
+    if (container && !collective && !container->mode.merge && !container->mode.buddy)
         container->relays = false;
     if (container && collective && container->relays)
         err = container_write_together(container, err, data, bytes);
@@ -102,12 +102,8 @@ int sion_flush(int sid)
     struct container *container = handle_find(sid);
     bool writes = container && container->mode.writes && container->current;
     int err = call_begin(sid, writes ? A_WRITER : ANY_HANDLE, &container);
-    for (int i = 0; !err && writes && i < container->nfiles; i++) {
-        struct channel *channel = &container->files[i].channel;
-        err = channel_flush(channel);
-        /* The program may now go to the descriptor, and would leave no trace there. */
-        channel->suspect |= channel->loan.active && channel->has_sums;
-    }
+    if (!err && writes)
+        err = container_flush(container);
     return call_status(container, err);
 }
 

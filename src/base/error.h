@@ -25,6 +25,19 @@ int error_adopt(const struct error *error) SHARED(error_adopt);
 /* Drops the pending error, for a caller that has an alternative. */
 void error_forget(void);
 
+/* Sets the pending error aside, to try something else; and brings it back in place of any other. */
+static inline struct error error_take(void)
+{
+    struct error error = *error_pending();
+    error_forget();
+    return error;
+}
+
+static inline void error_restore(const struct error *error)
+{
+    *error_pending() = *error;
+}
+
 /* Turns the pending error into the thread's last message, and prints it unless told to be quiet.
  * `name` is the container's, or NULL; `result` is what the public call is about to return. */
 void error_report(const char *name, int rank, int thread, int result, bool quiet);
@@ -54,6 +67,13 @@ static inline int fail_errno(const char *path, const char *action)
     if (code <= 0)
         code = EIO;
     return fail_in(path, code, "cannot %s: %s", action, strerror(code));
+}
+
+/* The errors that say something about a file, and not about the attempt to read it. */
+static inline bool is_absent_or_unsound(int err)
+{
+    return err == -ENOENT || err == -EBADMSG || err == -ENOMSG || err == -EINPROGRESS ||
+           err == -ENOTSUP || err == -EXDEV;
 }
 
 /* For steps that must all run, whatever became of the earlier ones. */

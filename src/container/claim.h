@@ -9,6 +9,7 @@
 enum placing {
     BY_COUNT, /* neighbours share a file */
     BY_PART,  /* claims name a part and a slot; each part is a file */
+    BY_NODE,  /* claims name a node; each node is a file */
     AS_GIVEN, /* claims name a file and a slot */
 };
 

@@ -3,8 +3,10 @@
  */
 #include "container/protocol.h"
 
-#include "container/store.h"
+#include "stream/log.h"
 #include "stream/sums.h"
+#include "survival/atomic.h"
+#include "survival/buddy.h"
 
 static int finish_sums(struct container *container, struct file *file)
 {
@@ -24,6 +26,8 @@ static int finish_file(struct container *container, struct file *file, int err)
         err = first_error(err, channel_flush(channel));
         if (!err)
             err = finish_sums(container, file);
+        if (!err && container->mode.sync && !(err = part_reopen(&channel->part)))
+            err = part_sync(&channel->part);
     }
     return first_error(err, channel_close(channel));
 }
@@ -35,7 +39,10 @@ static void report_streams(const struct container *container, struct mail *mail)
         struct buffer *text = mail_to(mail, file->leader);
         put32(text, file->number);
         for_each_stream_in (stream, container, file) {
+            struct progress_place record =
+                stream->log ? stream->log->place : (struct progress_place){0};
             put32(text, stream->slot);
+            put(text, &record, sizeof record);
             contents_put(text, &stream->contents);
             contents_free(&stream->contents);
         }
@@ -48,8 +55,14 @@ static int take_report(const struct container *container, const struct letter *l
     struct lead *lead = container_find_lead(container, take32(&text));
     int err = 0;
     while (!err && text.left) {
-        struct slot *slot = &lead->index.slots[take32(&text)];
-        err = contents_take(&text, &slot->contents);
+        int slot = take32(&text);
+        struct progress_place record;
+        take(&text, &record, sizeof record);
+        err = contents_take(&text, &lead->index.slots[slot].contents);
+        if (!err && record.size && !lead->records)
+            err = ALLOCATE(lead->records, lead->index.header.slots);
+        if (!err && record.size)
+            lead->records[slot] = record;
     }
     return err;
 }
@@ -65,14 +78,11 @@ static int close_files(struct container *container, int err)
             err = take_report(container, letter);
     mail_free(&mail);
 
-    for (int i = 0; !err && i < container->nleads; i++) {
-        struct lead *lead = &container->leads[i];
-        err = part_reopen(&lead->part);
-        if (!err)
-            err = store_tables(&lead->part, &lead->index);
-        err = first_error(err, part_close(&lead->part));
-    }
-    return err;
+    for (int i = 0; !err && i < container->nleads; i++)
+        err = lead_close(container, &container->leads[i]);
+    if (container->mode.buddy)
+        err = buddy_copy(container, err);
+    return container->mode.atomic ? atomic_end(container, err) : err;
 }
 
 int container_close(struct container *container, int err)

@@ -3,6 +3,7 @@
 
 #include "container/handles.h"
 #include "container/protocol.h"
+#include "stream/log.h"
 
 void container_init(struct container *container, enum kind kind, struct team *team)
 {
@@ -20,11 +21,13 @@ void container_clear(struct container *container)
         channel_free(&file->channel);
         free(file->name);
     }
-    for (int i = 0; i < container->nleads; i++)
-        lead_free(&container->leads[i]);
+    for (int i = 0; i < container->nleads + container->ncopies; i++)
+        lead_free(lead_or_copy(container, i));
     free(container->streams);
     free(container->files);
     free(container->leads);
+    free(container->copies);
+    buffer_free(&container->copy_names);
     free(container->name);
     free(container->mapping);
     free(container->senders);
@@ -134,7 +137,30 @@ int container_select(struct container *container, struct stream *stream)
     }
     container->current = stream;
     container->channel = channel;
+    if (container->mode.writes && !stream->unflushed) {
+        stream->unflushed = true;
+        stream->next_unflushed = container->unflushed;
+        container->unflushed = stream;
+    }
     return err;
+}
+
+int container_flush(struct container *container)
+{
+    struct stream *current = container->current;
+    int err = 0;
+    while (!err && container->unflushed) {
+        struct stream *stream = container->unflushed;
+        struct channel *channel = stream->channel;
+        err = container_select(container, stream);
+        if (!err)
+            err = log_flush(stream, 0);
+        /* The program may now go to the descriptor, and would leave no trace there. */
+        channel->suspect |= channel->loan.active && channel->has_sums;
+        container->unflushed = stream->next_unflushed;
+        stream->unflushed = false;
+    }
+    return first_error(err, container_select(container, current));
 }
 
 int container_lend(struct container *container)
@@ -147,6 +173,8 @@ int container_lend(struct container *container)
         loan_descriptor(&channel->loan);
     else if (!err)
         err = loan_file(&channel->loan, &channel->part);
+    for_each_stream_in (stream, container, file_of(container->current))
+        err = err ? err : log_lent(stream);
     return err ? err : stream_present(container->current);
 }
 

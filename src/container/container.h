@@ -8,6 +8,7 @@
 
 #include "container/claim.h"
 #include "format/packing.h"
+#include "format/progress.h"
 #include "sion_serial.h"
 #include "stream/stream.h"
 #include "team/team.h"
@@ -30,19 +31,28 @@ struct file {
     int leader;
     int slots;
     int32_t fsblksize;
-    int first_stream; /* of a list through next_in_file */
+    uint32_t fingerprint; /* in a restart: of the instance that was chosen */
+    int first_stream;     /* of a list through next_in_file */
 };
 
 /* A physical file that this member leads. */
 struct lead {
     int number;
-    char *name;
+    char *name; /* where readers will look for it */
+    char *path; /* where it is now */
+    char *home; /* the name from the root directory on, if close will need it */
     struct part part;
     struct index index;
     struct claim *claims;
     int nclaims;
-    enum role *roles; /* by slot, if the file is packed */
+    enum role *roles;               /* by slot, if the file is packed */
+    struct progress_place *records; /* by slot, at close, if any stream has one */
     sion_file_info_t info;
+
+    /* For buddy checkpoints. */
+    int32_t *hosts; /* the members that keep its copies */
+    int64_t shift;  /* of a copy's data against the original's */
+    uint32_t fingerprint;
 };
 
 /* The arrays that queries hand out. */
@@ -58,7 +68,9 @@ struct container {
     struct stream *streams; /* by task */
     struct file *files;     /* by number */
     struct lead *leads;     /* by number */
-    int nstreams, nfiles, nleads;
+    struct lead *copies;    /* of other nodes' files */
+    int nstreams, nfiles, nleads, ncopies;
+    struct stream *unflushed; /* a list of those that were current since the last flush */
 
     int sid;
     enum kind kind;
@@ -75,6 +87,7 @@ struct container {
     int32_t *senders;
     char *relay_buffer;
     struct turn turn;
+    struct buffer copy_names; /* for sion_get_io_info */
 
     struct answers answers;
 
@@ -136,6 +149,9 @@ int container_lend(struct container *container);
 /* Keeps an error as the container's fault, unless it is a refusal; and gives it back. */
 int container_blame(struct container *container, int err);
 
+/* Leaves all that was written in a state that a repair can recover. */
+int container_flush(struct container *container);
+
 /* Writes as sion_fwrite does. */
 int container_write(struct container *container, const void *data, int64_t size);
 
@@ -147,14 +163,22 @@ static inline struct file *file_of(const struct stream *stream)
     return (struct file *)stream->channel;
 }
 
+static inline struct lead *lead_or_copy(const struct container *container, int i)
+{
+    return i < container->nleads ? &container->leads[i] : &container->copies[i - container->nleads];
+}
+
 static inline bool is_root(const struct container *container)
 {
     return container->team->rank == ROOT;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is declared */
 #define for_each_stream_in(stream, container, file)                                                \
     for (struct stream *stream = stream_at(container, (file)->first_stream); stream;               \
          (stream) = stream_at(container, (stream)->next_in_file))
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline struct stream *stream_at(const struct container *container, int index)
 {

@@ -1,5 +1,7 @@
-/* A leader's part of an open: loading a file's index, or making one. */
+/* A leader's part: loading a file's index or making one, and closing the file. */
 #include "container/protocol.h"
+
+#include "container/store.h"
 
 void lead_free(struct lead *lead)
 {
@@ -7,7 +9,11 @@ void lead_free(struct lead *lead)
     index_free(&lead->index);
     free(lead->claims);
     free(lead->roles);
+    free(lead->hosts);
+    free(lead->records);
     free(lead->name);
+    free(lead->path);
+    free(lead->home);
     *lead = (struct lead){0};
 }
 
@@ -16,20 +22,33 @@ int lead_rest(const struct container *container, struct lead *lead)
     return lead - container->leads < BUSY_FILES ? 0 : part_close(&lead->part);
 }
 
-static int load(const struct container *container, struct lead *lead, const char *path)
+/* With the name given, it finds the rest. */
+static int find_paths(const struct container *container, struct lead *lead)
 {
-    struct source source;
-    int err = part_open(&lead->part, path, READ_ONLY);
+    const struct mode *mode = &container->mode;
+    int err = file_route(&lead->name);
     if (!err)
-        err = part_source(&lead->part, &source);
-    if (!err)
-        err = decode_index(&source, &lead->index, container->mode.checksums != CHECKSUMS_NONE);
-    return first_error(err, part_close(&lead->part));
+        err = print_new(&lead->path, "%s%s", lead->name, mode->atomic ? PENDING : "");
+    if (!err && (mode->sync || mode->buddy))
+        err = path_anchor(lead->name, &lead->home);
+    return err;
+}
+
+int lead_name(const struct container *container, struct lead *lead, int copy)
+{
+    int err = file_name(container->team, container->name, copy, lead->number, &lead->name);
+    return err ? err : find_paths(container, lead);
+}
+
+static int load(const struct container *container, struct lead *lead)
+{
+    return store_load(&lead->part, lead->path, &lead->index,
+                      container->mode.checksums != CHECKSUMS_NONE);
 }
 
 int lead_load_head(const struct container *container, struct lead *head)
 {
-    int err = file_name(container, container->name, 0, &head->name);
+    int err = file_name(container->team, container->name, ORIGINAL, 0, &head->name);
     /* A program that names the files itself may still keep file 0 under the plain name. */
     if (!err && strcmp(head->name, container->name) != 0 && !path_exists(head->name) &&
         path_exists(container->name)) {
@@ -37,7 +56,9 @@ int lead_load_head(const struct container *container, struct lead *head)
         err = print_new(&head->name, "%s", container->name);
     }
     if (!err)
-        err = load(container, head, head->name);
+        err = find_paths(container, head);
+    if (!err)
+        err = load(container, head);
     head->number = file_number(&head->index.header);
     return err;
 }
@@ -46,47 +67,62 @@ static int check_belongs(const struct container *container, const struct lead *l
                          const struct brief *brief, const char *prefix)
 {
     const struct header *header = &lead->index.header;
-    const char *path = lead->part.path;
     /* A reader that does not verify may have been unable to read an identity. */
     bool comparable =
         container->mode.checksums != CHECKSUMS_NONE || (brief->identity && lead->index.identity);
     if ((comparable && lead->index.identity != brief->identity) ||
         strcmp(header->prefix, prefix) != 0 || header->files != brief->files ||
         header_is_keyval(header) != container->outline.keyval)
-        return fail_in(path, EXDEV, "the file belongs to another container");
+        return fail_in(lead->path, EXDEV, "the file belongs to another container");
     if (file_number(header) != brief->file)
-        return fail_in(path, EXDEV, "this is file %d of the container, not file %d", header->number,
-                       brief->file);
+        return fail_in(lead->path, EXDEV, "this is file %d of the container, not file %d",
+                       header->number, brief->file);
     if (header->slots != brief->slots)
-        return fail_in(path, EXDEV, "the file has %d tasks, but the mapping gives it %d",
+        return fail_in(lead->path, EXDEV, "the file has %d tasks, but the mapping gives it %d",
                        header->slots, brief->slots);
     return 0;
 }
 
-static int accept_existing(const struct container *container, struct lead *lead,
-                           const struct brief *brief, const char *prefix)
+static int load_sibling(const struct container *container, struct lead *lead,
+                        const struct brief *brief, const char *prefix)
 {
-    int err = 0;
-    if (!lead->name) {
-        err = file_name(container, container->name, brief->file, &lead->name);
-        if (!err)
-            err = load(container, lead, lead->name);
+    int err = load(container, lead);
+    if (!err)
+        err = check_belongs(container, lead, brief, prefix);
+    bool has_own_identity = !err && lead->index.identity == brief->identity;
+    if (!brief->identity || has_own_identity || (err && !is_absent_or_unsound(err)))
+        return err;
+
+    /* An atomic close may have been cut short after its commit. */
+    struct error cause = error_take();
+    struct lead other = {0};
+    int second = print_new(&other.path, "%s" PENDING, lead->name);
+    if (!second)
+        second = load(container, &other);
+    if (!second && other.index.identity == brief->identity) {
+        struct lead first = {.path = lead->path, .part = lead->part, .index = lead->index};
+        lead->path = other.path;
+        lead->part = other.part;
+        lead->index = other.index;
+        other = first;
+        err = check_belongs(container, lead, brief, prefix);
+    } else {
+        error_restore(&cause);
     }
-    return err ? err : check_belongs(container, lead, brief, prefix);
+    lead_free(&other);
+    return err;
 }
 
 static int pack(const struct container *container, struct lead *lead, int group_size, bool *fits)
 {
     /* Only a parallel open packs, and its claims are in slot order. */
-    enum role *roles;
-    int err = ALLOCATE(roles, lead->nclaims);
+    int err = lead->roles ? 0 : ALLOCATE(lead->roles, lead->nclaims);
     if (err)
         return err;
     for (int i = 0; i < lead->nclaims; i++)
-        roles[i] = lead->claims[i].role;
-    *fits = pack_slots(&lead->index, (struct packing){group_size, container->mode.merge}, roles);
-    free(lead->roles);
-    lead->roles = roles;
+        lead->roles[i] = lead->claims[i].role;
+    *fits =
+        pack_slots(&lead->index, (struct packing){group_size, container->mode.merge}, lead->roles);
     return 0;
 }
 
@@ -106,15 +142,20 @@ int lead_arrange(const struct container *container, struct lead *lead, int group
                 : fail_in(lead->name, EFBIG, "the chunk sizes add up to more than 2^62 bytes");
 }
 
-static int take_mapping(const struct container *container, struct index *index,
-                        const struct brief *brief, struct reader *text)
+static int take_array(void *array, size_t count, size_t item, struct reader *text)
 {
-    index->tasks = container->outline.tasks;
-    int err = ALLOCATE(index->mapping, index->tasks);
+    void *items;
+    int err = allocate(&items, count, item);
     if (!err)
-        take(text, index->mapping, index->tasks * sizeof *index->mapping);
-    if (!err && brief->has_labels && !(err = ALLOCATE(index->labels, index->tasks)))
-        take(text, index->labels, index->tasks * sizeof *index->labels);
+        take(text, items, count * item);
+    memcpy(array, &items, sizeof items);
+    return err;
+}
+
+int lead_take_claims(struct lead *lead, struct reader *text, int count)
+{
+    int err = take_array(&lead->claims, count, sizeof *lead->claims, text);
+    lead->nclaims = err ? 0 : count;
     return err;
 }
 
@@ -128,24 +169,24 @@ static int accept_new(const struct container *container, struct lead *lead,
     header->fsblksize = brief->fsblksize;
     header->files = brief->files;
     header->number = container->kind == SERIAL && brief->files == 1 ? 1 : brief->file;
-    header->flag2 = MARK_OPEN | (brief->relabelled ? MARK_RELABELLED : 0) | brief->identity;
-    index->identity = brief->identity;
+    header->flag2 = brief->mark;
+    index->identity = brief->mark & IDENTITY_MASK;
     index->created = brief->created;
-    index->has_trailer = index->has_checksums = mode->checksums != CHECKSUMS_NONE;
+    index->has_checksums = mode->checksums != CHECKSUMS_NONE;
+    /* Replacing several files, and choosing among copies, go by the identity. */
+    index->has_trailer =
+        index->has_checksums || ((mode->atomic || mode->buddy) && brief->files > 1);
     index->absent_fill = container->kind == MAPPED ? -1 : 0;
+    index->tasks = container->outline.tasks;
 
     int err = index_add_slots(index, brief->slots);
     if (!err && brief->has_mapping)
-        err = take_mapping(container, index, brief, text);
-    if (!err)
-        err = file_name(container, container->name, brief->file, &lead->name);
-    if (!err)
-        err = part_open(&lead->part, lead->name, CREATE);
-    if (!err && !header->fsblksize)
-        err = part_block_size(&lead->part, &header->fsblksize);
-    if (!err)
-        err = lead_arrange(container, lead, mode_group_size(mode, brief->slots));
-    return err ? err : lead_rest(container, lead);
+        err = take_array(&index->mapping, index->tasks, sizeof *index->mapping, text);
+    if (!err && brief->has_labels)
+        err = take_array(&index->labels, index->tasks, sizeof *index->labels, text);
+    if (!err && mode->buddy)
+        err = take_array(&lead->hosts, mode->buddy, sizeof *lead->hosts, text);
+    return err;
 }
 
 static int accept(struct container *container, struct reader *text, struct lead *head)
@@ -155,31 +196,63 @@ static int accept(struct container *container, struct reader *text, struct lead 
     const char *prefix = take_text(text);
 
     struct lead *lead = &container->leads[container->nleads++];
-    if (head->name && head->number == brief.file) {
+    bool is_head = head->name && head->number == brief.file;
+    if (is_head) {
         *lead = *head;
         *head = (struct lead){0};
     }
     lead->number = brief.file;
-    int err = ALLOCATE(lead->claims, brief.nclaims);
+    int err = lead_take_claims(lead, text, brief.nclaims);
+    if (!err && !is_head)
+        err = lead_name(container, lead, ORIGINAL);
     if (err)
         return err;
-    lead->nclaims = brief.nclaims;
-    take(text, lead->claims, brief.nclaims * sizeof *lead->claims);
-    return container->outline.exists ? accept_existing(container, lead, &brief, prefix)
-                                     : accept_new(container, lead, &brief, prefix, text);
+    if (!container->outline.exists)
+        return accept_new(container, lead, &brief, prefix, text);
+    return is_head ? check_belongs(container, lead, &brief, prefix)
+                   : load_sibling(container, lead, &brief, prefix);
 }
 
 /* The briefs come from one member, so they arrive in order. */
 int leads_accept(struct container *container, const struct mail *briefs, struct lead *head)
 {
-    int count = 0;
-    for_each_letter (letter, briefs)
-        count++;
-    int err = ALLOCATE(container->leads, count);
+    int err = ALLOCATE(container->leads, mail_count(briefs));
     for_each_letter (letter, briefs) {
         struct reader text = letter_text(letter);
         if (!err)
             err = accept(container, &text, head);
     }
     return err;
+}
+
+int lead_create(const struct container *container, struct lead *lead)
+{
+    char *anchored = NULL;
+    int err = lead->home
+                  ? print_new(&anchored, "%s%s", lead->home, container->mode.atomic ? PENDING : "")
+                  : 0;
+    if (!err)
+        err = part_open(&lead->part, anchored ? anchored : lead->path, CREATE);
+    free(anchored);
+    return err;
+}
+
+int lead_close(const struct container *container, struct lead *lead)
+{
+    const struct mode *mode = &container->mode;
+    int err = part_reopen(&lead->part);
+    /* Nobody looks at a pending file before all of it is synced. */
+    if (!err)
+        err = store_tables(&lead->part, &lead->index, lead->records, mode->sync && !mode->atomic);
+    if (!err && mode->atomic)
+        err = part_sync(&lead->part);
+    err = first_error(err, part_close(&lead->part));
+    return err || !mode->sync ? err : path_sync_directory(lead->home);
+}
+
+void lead_discard(const struct container *container, const struct lead *lead)
+{
+    /* The error that led here is the one to report. */
+    if (lead->part.created || (container->mode.atomic && lead->part.path))
+        (void)path_remove(lead->part.path);
 }

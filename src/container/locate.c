@@ -95,7 +95,7 @@ static void outline_head(struct plan *plan)
     plan->mapping = index->mapping;
     index->mapping = NULL;
     plan->identity = index->identity;
-    plan->created = index->created;
+
     plan->outline = (struct outline){.tasks = plan->mapping ? index->tasks : index->header.slots,
                                      .files = index->header.files,
                                      .exists = true,

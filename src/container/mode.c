@@ -57,6 +57,32 @@ bool mode_writes(const char *text)
     return false;
 }
 
+bool mode_has_buddy(const char *text)
+{
+    for (struct word word; next_word(&text, &word);)
+        if (is(&word, "buddy"))
+            return true;
+    return false;
+}
+
+int mode_parse_repair(const char *text, bool *dry_run)
+{
+    for (struct word word; next_word(&text, &word);)
+        if (is(&word, "dryrun") && !word.value)
+            *dry_run = true;
+        else if (word.length)
+            return refuse("%.*s is not a word of sion_repair", (int)word.length, word.text);
+    return 0;
+}
+
+static int apply_buddy(struct mode *mode, const struct word *word)
+{
+    if (word->value && strspn(word->value, "0123456789") != word->value_length)
+        return refuse("buddy=%.*s is not a number of copies", (int)word->value_length, word->value);
+    mode->buddy = (int)max64(1, lenient_number(word->value));
+    return 0;
+}
+
 static bool apply_sionlib_word(struct mode *mode, const struct word *word)
 {
     if (is(word, "ansi") || is(word, "posix"))
@@ -82,6 +108,12 @@ static bool apply_switch(struct mode *mode, const struct word *word)
 {
     if (is(word, "continuous"))
         mode->continuous = true;
+    else if (is(word, "sync"))
+        mode->sync = true;
+    else if (is(word, "atomic"))
+        mode->atomic = mode->sync = true;
+    else if (is(word, "nodefiles"))
+        mode->nodefiles = true;
     else if (is(word, "checksum"))
         mode->checksums = CHECKSUMS_ALL;
     else if (is(word, "nochecksum"))
@@ -97,6 +129,8 @@ static int apply(struct mode *mode, const struct word *word)
         mode->writes = true;
     else if (is(word, "r") || is(word, "rb") || is(word, "br"))
         mode->reads = true;
+    else if (is(word, "buddy"))
+        return apply_buddy(mode, word);
     else if (is(word, "sionfwd"))
         return refuse("I/O forwarding (sionfwd) is not provided");
     else if (!apply_sionlib_word(mode, word) && apply_switch(mode, word) && word->value)
@@ -112,6 +146,10 @@ static void read_environment(struct mode *mode, const char *text)
         mode_decides |= is(&word, "keyval");
     mode->keyval |= !mode_decides && keyval && strstr(keyval, "inline");
 
+    if (mode->buddy && !mode->packed) {
+        mode->packed = true;
+        mode->collsize = INT_MAX;
+    }
     if (collsize) {
         mode->collsize = lenient_number(collsize);
         mode->packed = mode->collsize != 0;
@@ -133,8 +171,11 @@ static void simplify(struct mode *mode, enum kind kind)
     mode->hints &= kind == PARALLEL && mode->writes;
     if (!mode->packed)
         mode->collsize = mode->collnum = 0;
+    if (kind != PARALLEL)
+        mode->buddy = 0;
+    mode->nodefiles &= mode->writes || mode->buddy;
     if (mode->reads)
-        mode->keyval = mode->big_endian = false;
+        mode->keyval = mode->big_endian = mode->sync = mode->atomic = false;
 }
 
 int mode_parse(struct mode *mode, const char *text, enum kind kind)
@@ -159,10 +200,12 @@ int mode_parse(struct mode *mode, const char *text, enum kind kind)
 
 int64_t mode_signature(const struct mode *mode)
 {
-    const int common[] = {mode->writes, mode->keyval, mode->big_endian, (int)mode->checksums,
-                          mode->packed, mode->merge,  mode->msa,        mode->collsize,
-                          mode->collnum};
-    return (int64_t)crc32c(0, common, sizeof common) + 1;
+    const int common[] = {mode->writes,  mode->keyval, mode->big_endian, (int)mode->checksums,
+                          mode->packed,  mode->merge,  mode->msa,        mode->collsize,
+                          mode->collnum, mode->sync,   mode->buddy};
+    int steps = (mode->nodefiles ? STEP_NODES : 0) | (mode->atomic ? STEP_ATOMIC : 0) |
+                (mode_restarts(mode) ? STEP_RESTART : 0);
+    return (crc32c(0, common, sizeof common) + (int64_t)1) * STEP_LIMIT + steps;
 }
 
 int mode_group_size(const struct mode *mode, int tasks)

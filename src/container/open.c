@@ -4,6 +4,8 @@
 #include "container/handles.h"
 #include "container/store.h"
 #include "format/crc.h"
+#include "survival/atomic.h"
+#include "survival/buddy.h"
 
 static int check_request(struct container *container, const struct request *request)
 {
@@ -18,10 +20,11 @@ static int check_request(struct container *container, const struct request *requ
 
     if (mode->msa && !request->can_regroup)
         return refuse("collmsa works only with sion_paropen_mpi");
-    if (mode->packed && request->cannot_pack) {
+    if (mode->packed && (request->cannot_pack || (mode->nodefiles && container->team->ops->join))) {
         mode->packed = mode->merge = false;
         if (is_root(container)) {
-            error_note(-EINVAL, request->name, "not packed: the callbacks for that are missing");
+            error_note(-EINVAL, request->name,
+                       "not packed: that needs its three callbacks, and groups that are the files");
             error_warn(ROOT);
         }
     }
@@ -34,76 +37,104 @@ static int check_request(struct container *container, const struct request *requ
 
 static struct terms terms_of(const struct container *container, const struct request *request)
 {
+    const struct mode *mode = &container->mode;
     struct terms terms = {.base_name = crc_of_text(path_base(request->name)),
                           .kind = request->kind,
                           .wants = request->wants,
                           .nclaims = request->nclaims};
-    if (container->mode.writes) {
-        terms.placing = request->placing;
-        terms.files = request->placing == BY_PART ? 0 : request->files;
+    if (mode->writes || mode->buddy)
+        terms.placing = mode->nodefiles ? BY_NODE : request->placing;
+    if (mode->writes) {
+        terms.files = terms.placing == BY_PART || terms.placing == BY_NODE ? 0 : request->files;
         terms.fsblksize = (int32_t)max64(request->fsblksize, 0);
     }
     return terms;
 }
 
+static void write_claims(const struct container *container, const struct request *request,
+                         int64_t node, struct mail *mail)
+{
+    struct terms terms = terms_of(container, request);
+    struct buffer *text = mail_to(mail, ROOT);
+    put(text, &terms, sizeof terms);
+    for (int i = 0; i < request->nclaims; i++) {
+        struct claim claim = request->claims[i];
+        claim.member = container->team->rank;
+        claim.order = i;
+        if (terms.placing == BY_NODE)
+            claim.part = node;
+        put(text, &claim, sizeof claim);
+    }
+}
+
+/* Two members share a node if they agree on the host's name, and the team does not know better. */
+static int find_node(struct team *team, int64_t *node)
+{
+    uint32_t host = 0;
+    int err = team->ops->node ? team->ops->node(team, node) : 0;
+    err = first_error(err, host_number(&host));
+    *node = team->rank % team->threads ? WITH_PREVIOUS : *node << 32 | host;
+    return err;
+}
+
 static int send_claims(struct container *container, const struct request *request, int err,
-                       struct mail *mail)
+                       struct mail *mail, int *steps)
 {
     struct team *team = container->team;
-    if (!err) {
-        struct terms terms = terms_of(container, request);
-        struct buffer *text = mail_to(mail, ROOT);
-        put(text, &terms, sizeof terms);
-        for (int i = 0; i < request->nclaims; i++) {
-            struct claim claim = request->claims[i];
-            claim.member = team->rank;
-            claim.order = i;
-            put(text, &claim, sizeof claim);
-        }
-    }
+    if (!err)
+        write_claims(container, request, 0, mail);
     int64_t roots = !err && is_root(container) ? mode_signature(&container->mode) : 0;
     err = team_exchange(team, err, mail, &roots);
     if (!err && roots != mode_signature(&container->mode))
         err = refuse("task %d opens with another mode or environment than task 0", team->rank);
+    *steps = (int)(roots % STEP_LIMIT);
+    if (!(*steps & STEP_NODES))
+        return err;
+
+    /* Finding the nodes is collective, so it had to wait until all knew that they would. */
+    int64_t node = 0;
+    err = first_error(err, find_node(team, &node));
+    mail_free(mail);
+    if (!err)
+        write_claims(container, request, node, mail);
+    return team_exchange(team, err, mail, NULL);
+}
+
+/* From the claims in the mail to leaders who have loaded, or named, their files. */
+static int appoint_leaders(struct container *container, const struct request *request, int err,
+                           struct mail *mail, int steps)
+{
+    struct plan plan = {.container = container};
+    if (!err)
+        plan.terms = terms_of(container, request);
+    if (steps & STEP_RESTART) {
+        err = buddy_restart(container, &plan, err, mail);
+    } else {
+        if (!err && is_root(container))
+            err = plan_make(&plan, mail);
+        err = plan_announce(container, &plan, err, mail);
+        if (!err)
+            err = leads_accept(container, mail, &plan.head);
+    }
+    plan_free(&plan);
+    mail_free(mail);
     return err;
 }
 
-/* An outline is small enough to reach every member as the root's ballot. */
-static int64_t pack_outline(struct outline outline)
+static int create_files(struct container *container)
 {
-    return (int64_t)outline.tasks << 32 | (int64_t)outline.files << 3 | outline.exists << 2 |
-           outline.keyval << 1 | outline.big_endian_data;
-}
-
-static struct outline unpack_outline(int64_t bits)
-{
-    return (struct outline){(int)(bits >> 32), (int)((bits & UINT32_MAX) >> 3), bits & 4, bits & 2,
-                            bits & 1};
-}
-
-/* The mail holds the claims at first, and this member's briefs in the end. */
-static int send_briefs(struct container *container, const struct request *request, int err,
-                       struct mail *mail, struct lead *head)
-{
-    int64_t outline = 0;
-    if (!err && is_root(container)) {
-        struct plan plan = {.container = container, .terms = terms_of(container, request)};
-        err = plan_make(&plan, mail);
-        mail_free(mail);
+    int err = 0;
+    for (int i = 0; !err && i < container->nleads; i++) {
+        struct lead *lead = &container->leads[i];
+        struct header *header = &lead->index.header;
+        err = lead_create(container, lead);
+        if (!err && !header->fsblksize)
+            err = part_block_size(&lead->part, &header->fsblksize);
         if (!err)
-            err = plan_brief(&plan, mail);
+            err = lead_arrange(container, lead, mode_group_size(&container->mode, header->slots));
         if (!err)
-            outline = pack_outline(plan.outline);
-        if (plan.outline.files > 1) {
-            container->mapping = plan.mapping;
-            plan.mapping = NULL;
-        }
-        *head = plan.head;
-        plan.head = (struct lead){0};
-        plan_free(&plan);
+            err = lead_rest(container, lead);
     }
-    err = team_exchange(container->team, err, mail, &outline);
-    container->outline = unpack_outline(outline);
     return err;
 }
 
@@ -112,7 +143,7 @@ static int seat_members(struct container *container, int err)
     struct mail mail = {0};
     for (int i = 0; !err && i < container->nleads; i++) {
         seats_send(container, &container->leads[i], &mail);
-        if (container->mode.reads)
+        if (container->mode.reads && !container->mode.buddy)
             index_drop_slots(&container->leads[i].index);
     }
     err = team_exchange(container->team, err, &mail, NULL);
@@ -122,19 +153,34 @@ static int seat_members(struct container *container, int err)
     return err;
 }
 
-/* Only now, when every file could be created, is what they held given up. */
-static int begin_files(struct container *container)
+static int clear_file(const struct part *part, const struct index *index)
 {
-    int err = 0;
+    (void)index;
+    return store_clear(part);
+}
+
+static int with_each_file(struct container *container, int err,
+                          int step(const struct part *, const struct index *))
+{
     for (int i = 0; !err && i < container->nleads; i++) {
         struct lead *lead = &container->leads[i];
         err = part_reopen(&lead->part);
         if (!err)
-            err = store_header(&lead->part, &lead->index);
+            err = step(&lead->part, &lead->index);
         if (!err)
             err = lead_rest(container, lead);
     }
     return err;
+}
+
+/* Only now, when every file could be created, is what they held given up. All are cleared before
+ * any gets its header, so that a repair never meets a mix of two containers. */
+static int begin_files(struct container *container, int err)
+{
+    err = with_each_file(container, err, clear_file);
+    if (container->outline.files > 1)
+        err = team_agree(container->team, err);
+    return with_each_file(container, err, store_header);
 }
 
 /* A mapped handle starts in its lowest file: a writer as its arrays go, a reader as slots go. */
@@ -180,17 +226,25 @@ int container_open(struct opening *opening, struct team *team, const struct requ
         err = handle_reserve(&container->sid);
 
     struct mail mail = {0};
-    struct lead head = {0};
-    err = send_claims(container, request, err, &mail);
-    err = send_briefs(container, request, err, &mail, &head);
-    if (!err)
-        err = leads_accept(container, &mail, &head);
-    mail_free(&mail);
-    lead_free(&head);
-    err = seat_members(container, err);
+    int steps;
+    err = send_claims(container, request, err, &mail, &steps);
+    err = appoint_leaders(container, request, err, &mail, steps);
+    bool creates = container->outline.tasks && !container->outline.exists;
 
-    if (!err && mode->writes)
-        err = begin_files(container);
+    if (!err && creates && mode->buddy)
+        err = buddy_name_copies(container);
+    if (steps & STEP_ATOMIC)
+        err = atomic_begin(container, err);
+    if (!err && creates)
+        err = create_files(container);
+    err = seat_members(container, err);
+    if (creates)
+        err = begin_files(container, err);
+    if (steps & STEP_RESTART)
+        err = buddy_fetch(container, err);
+
+    if (!err && creates && mode->buddy)
+        err = buddy_name_roles(container);
     if (!err && mode->reads && mode->checksums == CHECKSUMS_ALL)
         err = check_covered(container);
     if (!err && container->nstreams)
@@ -205,8 +259,7 @@ struct container *container_confirm(struct opening *opening, int err)
     struct team *team = container->team;
     if (team_agree(team, err)) {
         for (int i = 0; i < container->nleads; i++)
-            if (container->leads[i].part.created)
-                (void)path_remove(container->leads[i].part.path);
+            lead_discard(container, &container->leads[i]);
         /* Nobody returns, and looks for the files, before they are gone. */
         (void)team_agree(team, error_pending()->code);
         (void)team_release(team);
@@ -254,8 +307,7 @@ int container_reinit(struct container *container, int err, int64_t request)
     mail_free(&mail);
 
     err = seat_members(container, err);
-    if (!err)
-        err = begin_files(container);
+    err = begin_files(container, err);
     /* A collector that merges must keep room for its senders. */
     if (!err && !(container->mode.merge && container->senders))
         stream->limit = request;

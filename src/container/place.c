@@ -6,11 +6,6 @@ static int by_task(const void *left, const void *right)
     return compare64(((const struct claim *)left)->task, ((const struct claim *)right)->task);
 }
 
-static int by_part(const void *left, const void *right)
-{
-    return compare64(((const struct claim *)left)->part, ((const struct claim *)right)->part);
-}
-
 int by_file_and_slot(const void *left, const void *right)
 {
     const struct claim *a = left, *b = right;
@@ -52,15 +47,40 @@ static int place_by_collector(struct plan *plan)
     return 0;
 }
 
-static void place_by_part(struct plan *plan)
+static int by_part_and_task(const void *left, const void *right)
+{
+    const struct claim *a = left, *b = right;
+    return a->part != b->part ? compare64(a->part, b->part) : by_task(a, b);
+}
+
+/* A node is a part that is named after its first task, with its tasks in order. */
+static void make_nodes_parts(struct claim *claims, int count)
+{
+    sort(claims, count, sizeof *claims, by_part_and_task);
+    for (int first = 0, next; first < count; first = next) {
+        int64_t node = claims[first].part;
+        for (next = first; next < count && claims[next].part == node; next++) {
+            claims[next].part = claims[first].task;
+            claims[next].slot = next - first;
+            claims[next].slots = 0;
+        }
+    }
+}
+
+/* The claims come in the order of their tasks. Other placings are left alone. */
+void place_in_parts(struct plan *plan)
 {
     struct claim *claims = plan->claims;
+    if (plan->terms.placing != BY_PART && plan->terms.placing != BY_NODE)
+        return;
     for (int i = 1; i < plan->nclaims; i++)
         if (claims[i].part == WITH_PREVIOUS) {
             claims[i].part = claims[i - 1].part;
             claims[i].slot = claims[i - 1].slot + 1;
         }
-    sort(claims, plan->nclaims, sizeof *claims, by_part);
+    if (plan->terms.placing == BY_NODE)
+        make_nodes_parts(claims, plan->nclaims);
+    sort(claims, plan->nclaims, sizeof *claims, by_part_and_task);
     for (int i = 0; i < plan->nclaims; i++)
         claims[i].file = i ? claims[i - 1].file + (claims[i].part != claims[i - 1].part) : 0;
     plan->outline.files = claims[plan->nclaims - 1].file + 1;
@@ -132,8 +152,8 @@ int place_claims(struct plan *plan)
         err = place_by_collector(plan);
     else if (plan->terms.placing == BY_COUNT)
         err = place_by_count(plan);
-    else if (plan->terms.placing == BY_PART)
-        place_by_part(plan);
+    else
+        place_in_parts(plan);
     if (!err)
         err = check_places(plan);
     return err ? err : make_mapping(plan);

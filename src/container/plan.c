@@ -1,6 +1,8 @@
 /* The root's part of an open: from everyone's claims to a brief for each file's leader. */
 #include "container/protocol.h"
 
+#include "survival/buddy.h"
+
 static int check_terms(const struct plan *plan, const struct terms *terms, int member)
 {
     const struct terms *own = &plan->terms;
@@ -15,7 +17,7 @@ static int check_terms(const struct plan *plan, const struct terms *terms, int m
     return 0;
 }
 
-static int collect_claims(struct plan *plan, const struct mail *mail)
+int plan_collect(struct plan *plan, const struct mail *mail)
 {
     size_t room = 0;
     for_each_letter (letter, mail) {
@@ -36,20 +38,19 @@ static int collect_claims(struct plan *plan, const struct mail *mail)
     return 0;
 }
 
-int plan_make(struct plan *plan, const struct mail *claims)
+static int plan_new(struct plan *plan)
 {
-    const struct container *container = plan->container;
-    int err = collect_claims(plan, claims);
-    if (err)
-        return err;
-    if (container->mode.reads) {
-        err = lead_load_head(container, &plan->head);
-        return err ? err : locate_claims(plan, claims);
-    }
-    plan->outline.keyval = container->mode.keyval;
-    plan->outline.big_endian_data = container->mode.big_endian;
-    err = place_claims(plan);
-    return err ? err : new_identity(&plan->identity, &plan->created);
+    const struct mode *mode = &plan->container->mode;
+    plan->outline.keyval = mode->keyval;
+    plan->outline.big_endian_data = mode->big_endian;
+    int err = place_claims(plan);
+    if (!err && mode->buddy >= plan->outline.files)
+        err = refuse("buddy=%d needs more than %d files, but there are %d", mode->buddy,
+                     mode->buddy, plan->outline.files);
+    if (!err)
+        err = new_identity(&plan->mark, &plan->created);
+    plan->mark |= MARK_OPEN | (plan->labels ? MARK_RELABELLED : 0);
+    return err;
 }
 
 /* A leader writes one letter for each run of claims by one member. */
@@ -61,56 +62,101 @@ static int by_file_and_member(const void *left, const void *right)
     return a->member != b->member ? compare64(a->member, b->member) : compare64(a->order, b->order);
 }
 
-static void brief_leader(const struct plan *plan, struct brief brief, const struct claim *claims,
-                         struct mail *mail)
+/* What the root knows of each file. */
+struct summary {
+    int32_t first_claim, nclaims;
+    int32_t slots;
+};
+
+static int leader_of(const struct plan *plan, const struct summary *summaries, int file)
 {
-    bool exists = plan->outline.exists;
-    int leader = exists && brief.file == file_number(&plan->head.index.header) ? ROOT : INT_MAX;
-    for (int i = 0; i < brief.nclaims; i++)
-        leader = (int)min64(leader, claims[i].member);
-
-    brief.identity = plan->identity;
-    brief.created = plan->created;
-    brief.files = plan->outline.files;
-    brief.fsblksize = plan->terms.fsblksize;
-    brief.relabelled = plan->labels != NULL;
-    brief.has_mapping = !exists && !brief.file && plan->mapping;
-    brief.has_labels = brief.has_mapping && plan->labels;
-
-    struct buffer *text = mail_to(mail, leader);
-    put(text, &brief, sizeof brief);
-    put_text(text, exists ? plan->head.index.header.prefix : plan->container->name);
-    put(text, claims, brief.nclaims * sizeof *claims);
-    if (brief.has_mapping)
-        put(text, plan->mapping, plan->outline.tasks * sizeof *plan->mapping);
-    if (brief.has_labels)
-        put(text, plan->labels, plan->outline.tasks * sizeof *plan->labels);
+    bool is_head = plan->outline.exists && file == plan->head.number;
+    return is_head ? ROOT : plan->claims[summaries[file].first_claim].member;
 }
 
-int plan_brief(struct plan *plan, struct mail *mail)
+static void brief_leader(const struct plan *plan, const struct summary *summaries, int file,
+                         struct mail *mail)
 {
-    int32_t *slots = NULL; /* by file, according to the mapping */
-    int err = plan->mapping ? ALLOCATE(slots, plan->outline.files) : 0;
+    const struct outline *outline = &plan->outline;
+    const struct summary *summary = &summaries[plan->mapping ? file : 0];
+    struct brief brief = {.identity = plan->identity,
+                          .mark = plan->mark,
+                          .created = plan->created,
+                          .file = file,
+                          .slots = summary->slots,
+                          .nclaims = summary->nclaims,
+                          .fsblksize = plan->terms.fsblksize,
+                          .has_mapping = !outline->exists && !file && plan->mapping,
+                          .has_labels = !outline->exists && !file && plan->labels,
+                          .files = outline->files};
+
+    struct buffer *text = mail_to(mail, leader_of(plan, summaries, file));
+    put(text, &brief, sizeof brief);
+    put_text(text, outline->exists ? plan->head.index.header.prefix : plan->container->name);
+    put(text, plan->claims + summary->first_claim, summary->nclaims * sizeof *plan->claims);
+    if (brief.has_mapping)
+        put(text, plan->mapping, outline->tasks * sizeof *plan->mapping);
+    if (brief.has_labels)
+        put(text, plan->labels, outline->tasks * sizeof *plan->labels);
+    for (int copy = 0; copy < plan->container->mode.buddy; copy++) {
+        int32_t host = leader_of(plan, summaries, buddy_host(file, copy, outline->files));
+        put(text, &host, sizeof host);
+    }
+}
+
+static int brief_leaders(struct plan *plan, struct mail *mail)
+{
+    /* Without a mapping there is one file, though it may be a later one, opened on its own. */
+    int files = plan->mapping ? plan->outline.files : 1;
+    struct summary *summaries;
+    int err = ALLOCATE(summaries, files);
     if (err)
         return err;
-    for (int task = 0; slots && task < plan->outline.tasks; task++) {
-        struct place place = plan->mapping[task];
-        slots[place.file] = (int32_t)max64(slots[place.file], place.slot + 1);
+    for (int task = 0; task < plan->outline.tasks; task++) {
+        struct place place = plan->mapping ? plan->mapping[task] : (struct place){0, task};
+        summaries[place.file].slots = (int32_t)max64(summaries[place.file].slots, place.slot + 1);
     }
-
     sort(plan->claims, plan->nclaims, sizeof *plan->claims,
          plan->terms.kind == PARALLEL ? by_file_and_slot : by_file_and_member);
-    for (int first = 0, next; first < plan->nclaims; first = next) {
-        int file = plan->claims[first].file;
-        for (next = first; next < plan->nclaims && plan->claims[next].file == file;)
-            next++;
-        struct brief brief = {.file = file,
-                              .slots = slots ? slots[file] : plan->outline.tasks,
-                              .nclaims = next - first};
-        brief_leader(plan, brief, plan->claims + first, mail);
+    for (int i = plan->nclaims - 1; i >= 0; i--) {
+        struct summary *summary = &summaries[plan->mapping ? plan->claims[i].file : 0];
+        summary->first_claim = i;
+        summary->nclaims++;
     }
-    free(slots);
+    for (int i = 0; i < files; i++)
+        if (summaries[i].nclaims)
+            brief_leader(plan, summaries, plan->claims[summaries[i].first_claim].file, mail);
+    free(summaries);
     return 0;
+}
+
+int plan_make(struct plan *plan, struct mail *mail)
+{
+    int err = plan_collect(plan, mail);
+    if (!err && plan->container->mode.writes)
+        err = plan_new(plan);
+    else if (!err && !(err = lead_load_head(plan->container, &plan->head)))
+        err = locate_claims(plan, mail);
+    mail_free(mail);
+    return err ? err : brief_leaders(plan, mail);
+}
+
+/* An outline is small enough to reach every member as the root's ballot. */
+int plan_announce(struct container *container, struct plan *plan, int err, struct mail *mail)
+{
+    const struct outline *own = &plan->outline;
+    int64_t bits = 0;
+    if (!err && is_root(container))
+        bits = (int64_t)own->tasks << 32 | (int64_t)own->files << 3 | own->exists << 2 |
+               own->keyval << 1 | own->big_endian_data;
+    err = team_exchange(container->team, err, mail, &bits);
+    container->outline = (struct outline){(int)(bits >> 32), (int)((bits & UINT32_MAX) >> 3),
+                                          bits & 4, bits & 2, bits & 1};
+    if (own->files > 1) {
+        container->mapping = plan->mapping;
+        plan->mapping = NULL;
+    }
+    return err;
 }
 
 void plan_free(struct plan *plan)

@@ -11,6 +11,7 @@
 #define CONTAINER_PROTOCOL_H
 
 #include "container/container.h"
+#include "container/names.h"
 
 /* Step 1: what comes before a member's claims. */
 struct terms {
@@ -30,25 +31,33 @@ struct plan {
     struct lead head; /* file 0 of a container that exists */
     struct place *mapping;
     int64_t *labels;
-    int64_t identity, created;
+    int64_t identity, mark, created;
 };
 
-/* Step 2. Followed by the prefix, the claims and, for file 0, the mapping and the labels. */
+/* Step 2. Followed by the prefix, the claims, for file 0 the mapping and the labels, and the
+ * hosts of buddy copies. */
 struct brief {
-    int64_t identity, created;
+    int64_t identity;      /* of the container that exists */
+    int64_t mark, created; /* for writing */
     int32_t file, slots, nclaims;
     int32_t fsblksize;
-    int32_t has_mapping, has_labels, relabelled;
+    int32_t has_mapping, has_labels, unused;
     int32_t files;
 };
 
 /* plan.c */
-int plan_make(struct plan *plan, const struct mail *claims);
-int plan_brief(struct plan *plan, struct mail *mail);
+int plan_collect(struct plan *plan, const struct mail *claims);
+
+/* Replaces the claims in the mail with briefs. */
+int plan_make(struct plan *plan, struct mail *mail);
+
+/* Collective: delivers the briefs, and tells every member the outline. */
+int plan_announce(struct container *container, struct plan *plan, int err, struct mail *mail);
 void plan_free(struct plan *plan);
 
 /* place.c: settles the file and slot of every claim, in a new container. */
 int place_claims(struct plan *plan);
+void place_in_parts(struct plan *plan);
 int check_each_task_once(struct plan *plan);
 int by_file_and_slot(const void *left, const void *right);
 
@@ -58,6 +67,13 @@ int locate_claims(struct plan *plan, const struct mail *claims);
 /* lead.c */
 int lead_load_head(const struct container *container, struct lead *head);
 int leads_accept(struct container *container, const struct mail *briefs, struct lead *head);
+int lead_take_claims(struct lead *lead, struct reader *text, int count);
+int lead_name(const struct container *container, struct lead *lead, int copy);
+int lead_create(const struct container *container, struct lead *lead);
+int lead_close(const struct container *container, struct lead *lead);
+
+/* Removes a file that nobody else has a claim to, after an error. */
+void lead_discard(const struct container *container, const struct lead *lead);
 int lead_arrange(const struct container *container, struct lead *lead, int group_size);
 void lead_free(struct lead *lead);
 
@@ -67,8 +83,5 @@ int lead_rest(const struct container *container, struct lead *lead);
 /* seat.c */
 void seats_send(const struct container *container, const struct lead *lead, struct mail *mail);
 int seats_take(struct container *container, const struct mail *mail);
-
-/* names.c: the path of a physical file, from malloc. */
-int file_name(const struct container *container, const char *name, int file, char **path);
 
 #endif

@@ -6,11 +6,12 @@
 
 /* Followed by the file's name, the path to open, and the seats. */
 struct venue {
-    int64_t stride;
+    int64_t stride, mark;
     uint32_t opened_as; /* a checksum of the name that the leader gave to the open call */
     int32_t file, stored_number;
     int32_t slots, fsblksize, big_endian;
-    int32_t seats, unused;
+    int32_t seats;
+    uint32_t fingerprint;
 };
 
 /* Followed by its contents; in a parallel open, then by the turn, the group and the senders. */
@@ -61,6 +62,8 @@ void seats_send(const struct container *container, const struct lead *lead, stru
 {
     const struct header *header = &lead->index.header;
     struct venue venue = {.stride = lead->index.stride,
+                          .mark = header->flag2,
+                          .fingerprint = lead->fingerprint,
                           .opened_as = crc_of_text(container->name),
                           .file = lead->number,
                           .stored_number = header->number,
@@ -77,7 +80,7 @@ void seats_send(const struct container *container, const struct lead *lead, stru
         struct buffer *text = mail_to(mail, member);
         put(text, &venue, sizeof venue);
         put_text(text, lead->name);
-        put_text(text, lead->part.path);
+        put_text(text, lead->path);
         for (int i = first; i < next; i++)
             put_seat(text, &lead->index, &lead->claims[i]);
         if (container->kind == PARALLEL) {
@@ -131,7 +134,12 @@ static int open_file(struct container *container, struct file *file, const char 
     struct channel *channel = &file->channel;
     channel->summing = mode->writes && mode->checksums != CHECKSUMS_NONE;
     channel->sum_raw = mode->writes && mode->checksums == CHECKSUMS_ALL;
+    channel->durable = mode->sync && !mode->atomic;
+    channel->relayed = mode->packed;
     int err = print_new(&file->name, "%s", name);
+    /* In a restart the file may be on another node. */
+    if (!err && mode_restarts(mode))
+        return print_new(&channel->part.path, "%s", path);
     if (!err)
         err = part_open(&channel->part, path, mode->writes ? READ_WRITE : READ_ONLY);
     return err || file - container->files < BUSY_FILES ? err : channel_rest(channel);
@@ -160,7 +168,8 @@ static int take_letter(struct container *container, const struct letter *letter)
     struct reader text;
     struct venue venue = venue_of(letter, &text);
     const char *name = take_text(&text), *path = take_text(&text);
-    if (venue.opened_as != crc_of_text(container->name))
+
+    if (venue.opened_as != crc_of_text(container->name) && !mode_restarts(&container->mode))
         return refuse("task %d, which is in the same file, has given another name", letter->from);
 
     struct file *file =
@@ -169,6 +178,8 @@ static int take_letter(struct container *container, const struct letter *letter)
     file->leader = letter->from;
     file->slots = venue.slots;
     file->fsblksize = venue.fsblksize;
+    file->fingerprint = venue.fingerprint;
+    file->channel.mark = venue.mark;
     file->channel.big_endian = venue.big_endian;
     int err = file->name ? 0 : open_file(container, file, name, path);
     for (int i = 0; !err && i < venue.seats; i++)

@@ -1,13 +1,27 @@
-/* Writing an index to its file. */
+/* Moving an index between memory and its file. */
 #ifndef CONTAINER_STORE_H
 #define CONTAINER_STORE_H
 
+#include "format/progress.h"
 #include "os/part.h"
 
-/* Replaces what the file held with the header of an unclosed file. */
+/* Opens the file to read, loads its index and closes it again. */
+int store_load(struct part *part, const char *path, struct index *index, bool verify);
+
+/* Gives up what the file held; then gives it the header of an unclosed file. */
+int store_clear(const struct part *part);
 int store_header(const struct part *part, const struct index *index);
 
-/* Closes the file with the slots' contents. */
-int store_tables(const struct part *part, struct index *index);
+/* Closes the file with the slots' contents. The tables go where SIONlib puts them, and the slots'
+ * progress records, if `records` is not NULL, are erased. With `durable`, a loss of power at any
+ * point is no worse than a kill. */
+int store_tables(const struct part *part, struct index *index, const struct progress_place *records,
+                 bool durable);
+
+/* The same, but the tables go behind all that the file holds, and nothing is overwritten. */
+int store_tables_behind(const struct part *part, struct index *index, bool durable);
+
+/* Writes just the header's fields that close sets. */
+int store_closing_fields(const struct part *part, const struct index *index, bool durable);
 
 #endif

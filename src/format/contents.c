@@ -1,6 +1,21 @@
 /* The fills and checksums of one stream. */
 #include "format/contents.h"
 
+void put_piece(struct buffer *buffer, const struct piece *piece)
+{
+    put64(buffer, piece->at);
+    put32(buffer, piece->length);
+    put32(buffer, piece->crc);
+}
+
+struct piece take_piece(struct reader *reader)
+{
+    struct piece piece = {.at = take64(reader)};
+    piece.length = min64((uint32_t)take32(reader), MAX_PIECE + 1); /* too long stays too long */
+    piece.crc = take32(reader);
+    return piece;
+}
+
 int contents_add_chunk(struct contents *contents, int64_t fill)
 {
     int err =

@@ -32,6 +32,11 @@ static inline int64_t piece_end(const struct piece *piece)
     return piece->at + piece->length;
 }
 
+/* As files hold a piece: i64 offset, u32 length, u32 checksum. */
+enum { PIECE_SIZE = 16 };
+void put_piece(struct buffer *buffer, const struct piece *piece);
+struct piece take_piece(struct reader *reader);
+
 int contents_add_chunk(struct contents *contents, int64_t fill);
 int contents_add_piece(struct contents *contents, struct piece piece);
 int64_t contents_length(const struct contents *contents);

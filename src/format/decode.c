@@ -248,9 +248,12 @@ int decode_index(const struct source *source, struct index *index, bool verify)
 
 int decode_half_closed(const struct source *source, struct index *index)
 {
+    struct header *header = &index->header;
     int err = decode_header(source, index);
-    if (!err)
-        err = decode_closing_fields(source, &index->header);
+    if (!err && header->flag2 < 0)
+        header->flag2 = 0; /* a close without a trailer removes the mark last */
+    else if (!err)
+        err = decode_closing_fields(source, header);
     if (!err)
         err = decode_tables(source, index);
     return err ? err : decode_trailer(source, index, true);

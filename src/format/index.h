@@ -65,10 +65,11 @@ struct source {
     const void *file;
 };
 
-/* While a file is open for writing, flag2 holds a mark: its identity under two flags. */
-#define IDENTITY_MASK (MAX_OFFSET - 1)
+/* While a file is open for writing, flag2 holds a mark: its identity under three flags. */
+#define IDENTITY_MASK (MARK_APPENDING - 1)
 #define MARK_OPEN INT64_MIN
-#define MARK_RELABELLED MAX_OFFSET /* the labels are not the task numbers */
+#define MARK_RELABELLED ((int64_t)1 << 62) /* the labels are not the task numbers */
+#define MARK_APPENDING ((int64_t)1 << 61)
 
 static inline bool metadata_is_big_endian(const struct header *header)
 {
@@ -124,7 +125,7 @@ int encode_tables(struct buffer *buffer, const struct index *index);
 int decode_header(const struct source *source, struct index *index);
 int decode_index(const struct source *source, struct index *index, bool verify);
 
-/* The same for a file whose close ended between the trailer and the header's last fields. */
+/* The same for a file whose close ended between its two writes to the header. */
 int decode_half_closed(const struct source *source, struct index *index);
 
 /* Reads a range that the caller has checked against the file's size. */

@@ -8,7 +8,7 @@
 #include "format/crc.h"
 
 #define TRAILER_MAGIC "libsion\n"
-enum { TRAILER_VERSION = 1, HEAD_SIZE = 20, PIECE_SIZE = 16 };
+enum { TRAILER_VERSION = 1, HEAD_SIZE = 20 };
 enum tag { IDENTITY = 1, SEAL, PIECES, LABELS, TAGS };
 
 static void put_section_head(struct buffer *buffer, enum tag tag, int64_t size)
@@ -36,11 +36,8 @@ static void put_pieces(struct buffer *buffer, const struct index *index)
     for (int i = 0; i < index->header.slots; i++) {
         const struct contents *contents = &index->slots[i].contents;
         put64(buffer, contents->npieces);
-        for (int64_t p = 0; p < contents->npieces; p++) {
-            put64(buffer, contents->pieces[p].at);
-            put32(buffer, contents->pieces[p].length);
-            put32(buffer, contents->pieces[p].crc);
-        }
+        for (int64_t p = 0; p < contents->npieces; p++)
+            put_piece(buffer, &contents->pieces[p]);
     }
 }
 
@@ -160,12 +157,8 @@ static int take_pieces(const char *path, struct index *index, struct reader *rea
         int err = grow(&contents->pieces, &contents->piece_room, count, sizeof(struct piece));
         if (err)
             return err;
-        for (uint64_t p = 0; p < count; p++) {
-            struct piece piece = {.at = take64(reader)};
-            piece.length = min64((uint32_t)take32(reader), MAX_PIECE + 1);
-            piece.crc = take32(reader);
-            contents->pieces[contents->npieces++] = piece;
-        }
+        for (uint64_t p = 0; p < count; p++)
+            contents->pieces[contents->npieces++] = take_piece(reader);
         if (!contents_pieces_fit(contents))
             return damaged(path, "damaged trailer: the checksums of slot %d miss its data", i);
     }
@@ -201,6 +194,9 @@ int decode_trailer(const struct source *source, struct index *index, bool verify
 {
     if (!index->header.flag2)
         return 0;
+    if (index->header.flag2 < 0 && index->header.format >= 5 && verify)
+        return damaged(source->path,
+                       "damaged header, or a close that was cut short, which sionrepair completes");
     struct trailer trailer = {0};
     int err = load_trailer(source, index->header.flag2, &trailer);
     /* Before format 5 nobody promised that flag2 is 0. */

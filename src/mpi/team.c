@@ -201,9 +201,10 @@ int mpi_placing(const struct mpi_team *self, const MPI_Comm *local, struct parop
 {
     if (!open->files || !local)
         return refuse("numFiles or lComm is NULL");
-    if (!mode_writes(open->mode))
-        return 0;
-    open->placing = *open->files > 0 ? BY_COUNT : BY_PART;
+    /* A restart learns from lComm which tasks share storage. */
+    bool by_part = mode_writes(open->mode) ? *open->files <= 0
+                                           : mode_has_buddy(open->mode) && *local != MPI_COMM_NULL;
+    open->placing = by_part ? BY_PART : BY_COUNT;
     if (open->placing == BY_COUNT)
         return 0;
     open->claim.part = self ? 0 : WITH_PREVIOUS;

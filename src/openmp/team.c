@@ -168,7 +168,7 @@ int thread_team_init(struct thread_team *self, struct team *processes, int err)
 {
     /* Thread 0 must be the one to fill this in, and `single` may pick any. */
     struct welcome {
-        struct meeting *_Atomic meeting;
+        struct meeting *meeting;
         const struct error *error;
     } mine = {0}, *common;
     int thread = omp_get_thread_num(), threads = omp_get_num_threads();

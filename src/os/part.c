@@ -3,7 +3,6 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "sion_common.h"
@@ -48,8 +47,31 @@ int part_open(struct part *part, const char *path, enum access access)
     return part->is_open ? 0 : fail_errno(path, "create the file");
 }
 
+int part_make_temporary(struct part *part, const char *beside)
+{
+    char *path;
+    int err = first_error(part_close(part), print_new(&path, "%s.XXXXXX", beside));
+    if (!err) {
+        part->fd = mkostemp(path, O_CLOEXEC);
+        part->is_open = part->temporary = part->fd >= 0;
+        err = part->is_open ? path_remove(path) : fail_errno(path, "create a temporary file");
+    }
+    free(path);
+    return err;
+}
+
+static int share_temporary(struct part *copy, const struct part *part)
+{
+    *copy = (struct part){.fd = fcntl(part->fd, F_DUPFD_CLOEXEC, 0), .temporary = true};
+    copy->is_open = copy->fd >= 0;
+    return copy->is_open ? print_new(&copy->path, "%s", part->path)
+                         : fail_errno(part->path, "open the file");
+}
+
 int part_open_again(struct part *copy, const struct part *part)
 {
+    if (part->temporary)
+        return share_temporary(copy, part);
     struct stat before, now;
     int err = part_open(copy, part->path, READ_ONLY);
     if (err || !part->is_open)
@@ -156,25 +178,4 @@ int part_source(const struct part *part, struct source *source)
 {
     *source = (struct source){.path = part->path, .read = read_source, .file = part};
     return part_size(part, &source->size);
-}
-
-bool path_exists(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0;
-}
-
-int path_remove(const char *path)
-{
-    return unlink(path) && errno != ENOENT ? fail_errno(path, "remove the file") : 0;
-}
-
-int new_identity(int64_t *identity, int64_t *created)
-{
-    struct timespec now;
-    if (getentropy(identity, sizeof *identity) || clock_gettime(CLOCK_REALTIME, &now))
-        return fail_errno(NULL, "make an identity for the container");
-    *identity = (*identity & IDENTITY_MASK) | 1;
-    *created = (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
-    return 0;
 }

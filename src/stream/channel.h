@@ -30,6 +30,9 @@ struct channel {
     bool big_endian; /* the file's metadata */
     bool summing;    /* keep checksums of what the library writes */
     bool sum_raw;    /* and of what the program writes */
+    bool durable;    /* a flush syncs */
+    bool relayed;    /* a collector writes to these chunks too */
+    int64_t mark;    /* the open file's, for progress records */
     bool has_sums;
     bool suspect; /* the program may have changed bytes that are already summed */
 };

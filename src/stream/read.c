@@ -135,3 +135,29 @@ int stream_follow_reader(struct stream *stream, int64_t position)
     stream->offset = offset;
     return err;
 }
+
+int stream_verify(struct stream *stream, void on_damage(void *, sion_int64, sion_int64),
+                  void *context)
+{
+    struct stream walker = *stream;
+    int first = 0;
+    walker.base = 0;
+    for (walker.chunk = 0; walker.chunk < stream->contents.chunks; walker.chunk++) {
+        for (int64_t offset = 0, size = 0; offset < stream_fill(&walker); offset += size) {
+            struct run run = run_at(&walker, offset);
+            const char *bytes;
+            if (run.piece)
+                run.piece->verified = false;
+            int err = fetch(&walker, run, offset, &bytes, &size);
+            if (err && (!on_damage || err == -ENOMEM))
+                return err;
+            if (err) {
+                size = min64(run.end - offset, MAX_PIECE);
+                on_damage(context, walker.base + offset, size);
+            }
+            first = first_error(first, err);
+        }
+        walker.base += stream_fill(&walker);
+    }
+    return first;
+}

@@ -47,5 +47,17 @@ void stream_free(struct stream *stream)
 {
     contents_free(&stream->contents);
     free(stream->bases);
+    free(stream->log);
     keys_free(stream->keys);
+}
+
+struct stream stream_of_slot(struct channel *channel, const struct index *index, int slot)
+{
+    const struct slot *own = &index->slots[slot];
+    return (struct stream){.channel = channel,
+                           .start = own->start,
+                           .stride = index->stride,
+                           .capacity = slot_capacity(index, own),
+                           .contents = own->contents,
+                           .task = (int)own->label};
 }

@@ -6,9 +6,11 @@
 #ifndef STREAM_STREAM_H
 #define STREAM_STREAM_H
 
+#include "sion_datatypes.h"
 #include "stream/channel.h"
 
 struct keys;
+struct log;
 
 struct stream {
     struct channel *channel;
@@ -33,6 +35,9 @@ struct stream {
     bool failed; /* nothing more is read until a seek */
 
     /* Writing. */
+    struct log *log;
+    struct stream *next_unflushed;
+    bool unflushed;
     bool new_piece; /* the next byte starts one */
     int gaps;       /* between pieces, left by the program's own writes */
 };
@@ -64,6 +69,9 @@ int stream_present(struct stream *stream);
 int stream_copy(struct stream *copy, const struct stream *stream, struct channel *channel);
 void stream_free(struct stream *stream);
 
+/* A leader's view of a slot. It borrows the slot's contents, and is not to be freed. */
+struct stream stream_of_slot(struct channel *channel, const struct index *index, int slot);
+
 /* write.c */
 
 /* Makes room for `size` bytes in one run, in a new chunk if need be. */
@@ -83,6 +91,11 @@ int stream_follow_writer(struct stream *stream, int64_t offset);
 /* Reads from the cursor on; `*done` falls short at the end of the stream and at an error. */
 int stream_read(struct stream *stream, void *data, int64_t size, int64_t *done);
 int stream_follow_reader(struct stream *stream, int64_t position);
+
+/* Reads all of the stream, leaving the cursor alone. With `on_damage`, it goes on after an error.
+ */
+int stream_verify(struct stream *stream, void on_damage(void *, sion_int64, sion_int64),
+                  void *context);
 
 /* seek.c, for reading */
 void stream_next_chunk(struct stream *stream);

@@ -1,6 +1,7 @@
 /* Writing a stream. The cursor is always in the last chunk. */
 #include "stream/stream.h"
 
+#include "stream/log.h"
 #include "stream/sums.h"
 
 static int roll_over(struct stream *stream)
@@ -8,7 +9,9 @@ static int roll_over(struct stream *stream)
     if (stream->contents.chunks == MAX_CHUNKS ||
         stream->stride > (MAX_OFFSET - stream->start) / (stream->chunk + (int64_t)2))
         return refuse("task %d cannot have more than %d chunks", stream->task, stream->chunk + 1);
-    int err = contents_add_chunk(&stream->contents, 0);
+    int err = log_make_way(stream);
+    if (!err)
+        err = contents_add_chunk(&stream->contents, 0);
     if (err)
         return err;
     channel_drop_window(stream->channel);
@@ -31,11 +34,21 @@ int stream_make_room(struct stream *stream, int64_t size)
     return size && size > stream->limit - stream->offset ? roll_over(stream) : 0;
 }
 
+/* Ends the stream at the cursor, if the program has left that short of the end. */
+static int cut(struct stream *stream)
+{
+    if (stream->offset >= stream_fill(stream))
+        return 0;
+    sums_cut(stream);
+    stream->contents.fills[stream->chunk] = stream->offset;
+    return log_cut(stream);
+}
+
 int stream_advance(struct stream *stream, const void *data, int64_t size)
 {
-    if (stream->offset < stream_fill(stream))
-        sums_cut(stream);
-    int err = sums_add(stream, data, size);
+    int err = cut(stream);
+    if (!err)
+        err = sums_add(stream, data, size);
     stream->offset += size;
     stream->contents.fills[stream->chunk] = stream->offset;
     return err;
@@ -77,9 +90,8 @@ int stream_follow_writer(struct stream *stream, int64_t offset)
 
     int err = offset > stream_fill(stream) ? sums_add_raw(stream, offset) : 0;
     stream->offset = offset;
-    if (offset && offset < stream_fill(stream))
-        sums_cut(stream);
-    if (offset)
-        stream->contents.fills[stream->chunk] = offset;
-    return err;
+    if (err || !offset)
+        return err;
+    stream->contents.fills[stream->chunk] = max64(offset, stream_fill(stream));
+    return cut(stream);
 }

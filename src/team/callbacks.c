@@ -175,6 +175,7 @@ int callback_team_init(struct callback_team *self, const struct callbacks *call,
                        int rank, int size)
 {
     static const struct team_ops ops = {.size = sizeof *self,
+                                        .through_root = true,
                                         .exchange = exchange,
                                         .relay = relay,
                                         .join = join,

@@ -35,8 +35,19 @@ static inline struct letter *letter_after(const struct mail *mail, const struct 
     return at < mail->bytes.size ? (void *)(mail->bytes.data + at) : NULL;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is declared */
 #define for_each_letter(each, mail)                                                                \
     for (struct letter *each = letter_after(mail, NULL); each; (each) = letter_after(mail, each))
+
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+static inline size_t mail_count(const struct mail *mail)
+{
+    size_t count = 0;
+    for_each_letter (letter, mail)
+        count++;
+    return count;
+}
 
 static inline void mail_free(struct mail *mail)
 {

@@ -55,7 +55,8 @@ struct team;
 
 /* All but the exchange may be NULL. */
 struct team_ops {
-    size_t size; /* of the structure that starts with the team; it is moved by copying */
+    size_t size;       /* of the structure that starts with the team; it is moved by copying */
+    bool through_root; /* all mail passes through the root's memory */
     int (*exchange)(struct team *team, int err, struct mail *mail, int64_t *ballot);
 
     /* Brings the senders' parcels to their collector, and sets the result of each. */

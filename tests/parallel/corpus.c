@@ -4,10 +4,11 @@
 
 static int writers_of(const struct recipe *r)
 {
-    if (strcmp(r->afterwards, "-") != 0 || strstr(r->mode, "buddy"))
+    if (strcmp(r->afterwards, "-") != 0 )
         return 0;
+    bool packed = strstr(r->mode, "collective") || strstr(r->mode, "buddy");
     if (strcmp(r->writer, "mpi") == 0)
-        return ON_MPI | ON_PACKING_GENERIC | (strstr(r->mode, "collective") ? 0 : ON_GENERIC);
+        return ON_MPI | ON_PACKING_GENERIC | (packed ? 0 : ON_GENERIC);
     if (strcmp(r->writer, "mapped") == 0)
         return ON_MAPPED;
     if (strcmp(r->writer, "hybrid") == 0)

@@ -1,0 +1,134 @@
+/* Writing progress records. The old record stays whole until the new one is. */
+#include "stream/log.h"
+
+#include "format/crc.h"
+
+static struct row row_of(const struct stream *stream)
+{
+    return (struct row){stream->start, stream->stride, stream->capacity};
+}
+
+static int write_along(const struct stream *stream, int64_t base, int64_t offset,
+                       const struct buffer *bytes)
+{
+    const struct part *part = &stream->channel->part;
+    int err = buffer_status(bytes);
+    for (int64_t done = 0, step; !err && done < (int64_t)bytes->size; done += step) {
+        step = (int64_t)bytes->size - done;
+        int64_t at = progress_locate(row_of(stream), base, offset + done, &step);
+        err = at < 0 ? fail_in(part->path, EFBIG, "no room for a progress record")
+                     : part_write(part, bytes->data + done, step, at);
+    }
+    return err;
+}
+
+int log_erase(const struct part *part, struct row row, struct progress_place place, int64_t end)
+{
+    static const char zeros[16 * KiB];
+    int err = 0;
+    for (int64_t done = 0, step; !err && done < place.size; done += step) {
+        if (place.base + done / row.capacity >= end)
+            break;
+        step = min64(place.size - done, sizeof zeros);
+        int64_t at = progress_locate(row, place.base, done, &step);
+        err = part_write(part, zeros, step, at);
+    }
+    return err;
+}
+
+/* Brings the record that `log` describes up to so many fills and pieces, and writes its head. */
+static int extend(const struct stream *stream, struct log *log, int fills, int64_t pieces)
+{
+    const struct channel *channel = stream->channel;
+    struct progress_head *head = &log->head;
+    struct buffer entries = {0}, bytes = {0};
+    for (; log->fills < fills; log->fills++)
+        progress_put_fill(&entries, stream->contents.fills[log->fills]);
+    for (; log->pieces < pieces; log->pieces++)
+        if (!stream->contents.pieces[log->pieces].stale)
+            put_piece(&entries, &stream->contents.pieces[log->pieces]);
+    int err = write_along(stream, log->place.base, log->place.size, &entries);
+
+    log->place.size += (int64_t)entries.size;
+    head->entries += (int64_t)entries.size / PROGRESS_ENTRY;
+    head->entries_crc = crc32c(head->entries_crc, entries.data, entries.size);
+    head->lent |= channel->loan.active || channel->suspect;
+    head->sequence++;
+    progress_put_head(&bytes, head, channel->mark, row_of(stream), log->place.base);
+    if (!err && channel->durable)
+        err = part_sync(&channel->part);
+    if (!err)
+        err = write_along(stream, log->place.base, head->sequence % 2 * PROGRESS_HEAD, &bytes);
+    if (!err && channel->durable)
+        err = part_sync(&channel->part);
+    buffer_free(&entries);
+    buffer_free(&bytes);
+    return err;
+}
+
+/* Writes the record anew from chunk `lowest` on, clear of the old one. */
+static int move(struct stream *stream, int64_t lowest, int fills, int64_t pieces)
+{
+    struct log *log = stream->log;
+    struct progress_place old = log->place;
+    int64_t span = divide_up(PROGRESS_HEADS + (fills + pieces) * PROGRESS_ENTRY, stream->capacity);
+    int64_t base = 1, old_end = old.base + divide_up(old.size, stream->capacity);
+    while (base < lowest || (base < old_end && base + span > old.base))
+        base *= 2;
+
+    log->place = (struct progress_place){base, PROGRESS_HEADS};
+    log->head.entries = log->pieces = log->fills = 0;
+    log->head.entries_crc = 0;
+    const struct part *part = &stream->channel->part;
+    int err = extend(stream, log, fills, pieces);
+    if (!err)
+        err = log_erase(part, row_of(stream), old, INT64_MAX);
+    /* Zeros that linger in this node's cache could land on data that a collector writes there. */
+    return err || !old.size || !stream->channel->relayed ? err : part_sync(part);
+}
+
+/* Takes the stream's present end into the head, and gives the number of finished pieces. */
+static int64_t note_end(const struct stream *stream)
+{
+    const struct contents *contents = &stream->contents;
+    const struct piece *last = contents->npieces ? &contents->pieces[contents->npieces - 1] : NULL;
+    stream->log->head.last_fill = stream_fill(stream);
+    stream->log->head.last_piece = last && !last->stale ? *last : (struct piece){0};
+    return max64(0, contents->npieces - 1);
+}
+
+int log_flush(struct stream *stream, int64_t clear_of)
+{
+    int err = channel_flush(stream->channel);
+    if (err || (!stream->log && !stream->base && !stream_fill(stream)))
+        return err;
+    if (stream->log)
+        return extend(stream, stream->log, stream->chunk, note_end(stream));
+    err = ALLOCATE(stream->log, 1);
+    int64_t lowest = max64(stream->chunk + 1, (clear_of - stream->start) / stream->stride + 1);
+    return err ? err : move(stream, lowest, stream->chunk, note_end(stream));
+}
+
+int log_make_way(struct stream *stream)
+{
+    const struct log *log = stream->log;
+    if (!log || log->place.base > stream->chunk + 1)
+        return 0;
+    return move(stream, stream->chunk + 2, log->fills, log->pieces);
+}
+
+int log_cut(struct stream *stream)
+{
+    const struct log *log = stream->log;
+    if (!log || log->fills < stream->chunk ||
+        (log->fills == stream->chunk && log->head.last_fill <= stream_fill(stream)))
+        return 0;
+    int err = channel_flush(stream->channel);
+    return err ? err : move(stream, stream->chunk + 1, stream->chunk, note_end(stream));
+}
+
+int log_lent(struct stream *stream)
+{
+    struct log *log = stream->log;
+    return log && !log->head.lent ? extend(stream, log, log->fills, log->pieces) : 0;
+}
