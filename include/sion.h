@@ -5,6 +5,7 @@
 #ifndef SION_SION_H
 #define SION_SION_H
 
+#include "sion_array.h"
 #include "sion_common.h"
 #include "sion_generic.h"
 #include "sion_serial.h"

@@ -47,6 +47,9 @@ sion_int64 sion_get_bytes_written(int sid);
 sion_int64 sion_get_bytes_read(int sid);
 sion_int64 sion_get_position(int sid);
 
+/* Cuts the current stream of an appending handle to `length` bytes. */
+int sion_truncate(int sid, sion_int64 length);
+
 /* Choosing a stream, and a place in it. */
 int sion_seek(int sid, int rank, int chunk, sion_int64 pos);
 int sion_seek_fp(int sid, int rank, int chunk, sion_int64 pos, FILE **fileptr);

@@ -34,6 +34,13 @@ int sion_paropen_mapped_mpi(char *fname, const char *file_mode, int *numFiles, M
                             FILE **fileptr);
 int sion_parclose_mapped_mpi(int sid);
 
+/* Opens a container for reading on any number of ranks. Each gets all streams, as from sion_open,
+ * and can read any part of any array. sion_parclose closes it. */
+int sion_paropen_any_mpi(const char *fname, const char *mode, MPI_Comm comm);
+
+/* Collective: waits until the containers that these ranks have staged have their real names. */
+int sion_wait_staged_mpi(MPI_Comm comm);
+
 /* Other names for sion_coll_fwrite and sion_coll_fread. */
 size_t sion_coll_fwrite_mpi(const void *data, size_t size, size_t nitems, int sid);
 size_t sion_coll_fread_mpi(void *data, size_t size, size_t nitems, int sid);

@@ -44,7 +44,8 @@ const sion_file_info_t *sion_get_file_info(int sid, int index);
 int sion_verify(int sid, void (*on_damage)(void *context, sion_int64 first, sion_int64 count),
                 void *context);
 
-/* Closes a container whose writer died. `mode` may hold the word "dryrun", to change nothing.
+/* Closes a container whose writer died. `mode` may hold the word "dryrun", to change nothing,
+ * and "stage=DIR", to finish the copy of a staged container from DIR.
  * `saved` (unless it is NULL) is told the length of each stream. Returns the number of physical
  * files that needed repair, which is 0 for a sound container, or -1. */
 int sion_repair(const char *fname, const char *mode,
