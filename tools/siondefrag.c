@@ -1,5 +1,7 @@
 /* siondefrag: rewrites a container so that each task has one chunk, just large enough. */
+#include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +18,8 @@ static const struct tool siondefrag = {
     .options = TOOL_OPTIONS "q:Q:n:v",
     .synopsis = "FILE NEWFILE",
     .operands = 2,
-    .help = "Copy the container FILE to NEWFILE, giving each task one chunk that fits its data.\n\n"
+    .help = "Copy the container FILE to NEWFILE, giving each task one chunk that fits its data.\n"
+            "An existing NEWFILE is replaced only once the copy is complete.\n\n"
             "  -q N           block size of NEWFILE in bytes (default: that of FILE);\n"
             "                 -q 1 leaves no gaps at all\n"
             "  -Q N           the same in MiB\n"
@@ -47,25 +50,56 @@ static bool append(struct sink *sink, const void *data, size_t size)
     return sion_fwrite(data, 1, size, target->sid) == size || cannot_write(target);
 }
 
+/* Replacing a container also removes what is left of earlier ones of that name. */
+static bool is_container_suffix(const char *suffix)
+{
+    return fnmatch("?(_BUDDY_+([0-9]))?(.[0-9][0-9][0-9][0-9][0-9]+([0-9]))?(.sion-@(new|old))",
+                   suffix, FNM_EXTMATCH) == 0;
+}
+
+/* Whether every file that the replacement may write or remove can be spared. */
+static bool names_are_free(const char *path, const struct input *in)
+{
+    char name[PATH_MAX];
+    const char *base = basename(path);
+    int folder_length = (int)(base - path);
+    if (snprintf(name, sizeof name, "%.*s.", folder_length, path) >= PATH_MAX)
+        return tool_fail("%s: %s", path, strerror(ENAMETOOLONG));
+    struct dirent **entries;
+    int count = scandir(name, &entries, NULL, NULL);
+    if (count < 0)
+        return tool_fail("cannot create %s: %s", path, strerror(errno));
+
+    bool ok = output_replaceable(path, in);
+    for (int i = 0; i < count; i++) {
+        const char *entry = entries[i]->d_name;
+        if (ok && !strncmp(entry, base, strlen(base)) &&
+            is_container_suffix(entry + strlen(base)) &&
+            snprintf(name, sizeof name, "%.*s%s", folder_length, path, entry) < PATH_MAX)
+            ok = output_replaceable(name, in);
+        free(entries[i]);
+    }
+    free(entries);
+    return ok;
+}
+
 static bool target_allowed(const struct target *target, const struct input *in)
 {
     if (target->nfiles > in->ntasks)
         return tool_fail("cannot spread the %d tasks of %s over %d files", in->ntasks, in->path,
                          target->nfiles);
-    for (int file = 0; file < target->nfiles; file++) {
-        char name[PATH_MAX];
-        if (!physical_file_name(name, target->path, file) || !output_allowed(name, in))
-            return false;
-    }
-    return true;
+    return names_are_free(target->path, in);
 }
 
-static void discard_target(const struct target *target)
+/* An incomplete copy is never closed: that would put it in the place of the previous output. */
+static void abandon_target(const struct target *target)
 {
     for (int file = 0; file < target->nfiles; file++) {
-        char name[PATH_MAX];
-        if (physical_file_name(name, target->path, file))
+        char name[PATH_MAX + sizeof PENDING];
+        if (physical_file_name(name, target->path, file)) {
+            memcpy(name + strlen(name), PENDING, sizeof PENDING);
             output_discard(name);
+        }
     }
 }
 
@@ -86,10 +120,8 @@ static bool open_target(struct target *target, const struct input *in, sion_int6
                         int *ranks)
 {
     char mode[64];
-    snprintf(mode, sizeof mode, "bw,endianness=%s%s",
+    snprintf(mode, sizeof mode, "bw,atomic,endianness=%s%s",
              sion_get_file_endianness(in->sid) ? "big" : "little", in->keyval ? ",keyval" : "");
-    /* It would make the copy of a plain container claim to hold records. */
-    unsetenv("SION_KEYVALUE_MODE");
 
     int ntasks = in->ntasks;
     if (!target->fsblksize)
@@ -148,12 +180,12 @@ static bool defragment(char *path, struct target *target)
     }
     bool copied = copy_tasks(&in, target);
     bool sound = input_close(&in);
-
-    /* An incomplete copy is never closed: that would make it a valid container. */
-    if (!copied || !sound || !(sion_close(target->sid) || cannot_write(target))) {
-        discard_target(target);
+    if (!copied || !sound) {
+        abandon_target(target);
         return false;
     }
+    if (!sion_close(target->sid))
+        return cannot_write(target);
     tool_say("wrote %s: %d physical file(s), block size %d", target->path, target->nfiles,
              target->fsblksize);
     return true;
@@ -164,6 +196,7 @@ int main(int argc, char **argv)
     struct target target = {.sink = {append}, .nfiles = 1};
 
     tool_start(&siondefrag, argc, argv);
+    tool_ignore_tuning();
     for (int option; (option = tool_next_option());) {
         if (option == 'q')
             target.fsblksize = tool_option_number(1, INT_MAX);

@@ -4,7 +4,7 @@
 # shellcheck source=tests/tools/helpers.sh
 . "$(dirname "$0")/helpers.sh"
 
-tools=(siondump sioncat sionsplit siondefrag)
+tools=(siondump sioncat sionsplit siondefrag sionverify sionrepair)
 
 sionversion_prints_one_line() {
     local pattern='^SIONlib Version 1\.7\.6 \(git_rev [^ ]+\), fileformat version 5 \(.*sionversion\)$'
@@ -27,8 +27,8 @@ help_and_version_go_to_stdout() {
 
 manual_pages_have_every_option() {
     for tool in "${tools[@]}"; do
-        diff <("$tool" -h | sed -n 's/^  -\(.\).*/\1/p') \
-            <(sed -n '/^\.TP/{n;s/^\.B[IR]* \\-\(.\).*/\1/p}' "$top_srcdir/doc/man/$tool.1")
+        diff <("$tool" -h | sed -n 's/^  \(-[-a-zA-Z]*\).*/\1/p') \
+            <(sed -n '/^\.TP/{n;s/\\//g;s/^\.B[IR]* \(-[-a-zA-Z]*\).*/\1/p}' "$top_srcdir/doc/man/$tool.1")
     done
 }
 
@@ -40,6 +40,8 @@ wrong_command_lines_are_refused() {
         refused 'unknown option --zero' "$tool" --zero a
     done
     refused '-t needs a value' sioncat -t
+    refused '--stage needs a value' sionrepair a --stage
+    refused 'unknown option --dry-run=no' sionrepair --dry-run=no a
 }
 
 numbers_are_checked() {

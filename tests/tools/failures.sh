@@ -21,13 +21,9 @@ bad_inputs_are_refused() {
     for file in missing empty text folder truncated unclosed.sion multi-3.sion \
         "$(printf %03000d 0)" "$(printf %05000d 0)"; do
         refused "${file:0:100}" siondump "$file"
+        refused "${file:0:100}" sionverify "$file"
         copies_refuse "${file:0:100}" "$file"
     done
-}
-
-# spoil FILE: changes one byte of the text "victim".
-spoil() {
-    perl -0777 -pi -e 's/victim/Victim/ or die' "$1"
 }
 
 damaged_data_is_never_copied() {
@@ -72,6 +68,13 @@ input_is_never_the_output() {
     ln -s multi-3.sion new.000001
     refused 'file of the input' siondefrag -n 2 multi-3.sion new
     absent new
+    cp "$corpus/basic.sion" .
+    for leftover in old{.sion-new,.sion-old,.000002,.000002.sion-new,_BUDDY_00.000001}; do
+        cp basic.sion "$leftover"
+        refused 'file of the input' siondefrag "$leftover" old
+        cmp "$leftover" basic.sion
+    done
+    siondefrag basic.sion basic >/dev/null
     for file in multi-3.sion{,.000001,.000002}; do
         cmp "$file" "$corpus/$file"
     done
@@ -110,6 +113,7 @@ pipes_are_not_removed() {
     spoil bad.sion
     mkfifo pipe
     refused 'task 0' sioncat -o pipe bad.sion 3<>pipe
+    refused 'not a regular file' siondefrag "$corpus/basic.sion" pipe
     [[ -p pipe ]] || fail "the pipe is gone"
 }
 

@@ -76,6 +76,11 @@ data() {
     head -c "$1" < <(seq "$1")
 }
 
+# spoil FILE: changes one byte of each "victim" in it.
+spoil() {
+    perl -0777 -pi -e 's/victim/Victim/g or die' "$1"
+}
+
 # record KEY VALUE, and record_head KEY LENGTH: a key-value stream is made of these.
 record_head() {
     perl -e 'print pack "Qq", @ARGV' -- "$1" "$2"

@@ -23,6 +23,7 @@ copies_stay_small() {
     stays_small sioncat -o joined big.sion
     stays_small sionsplit big.sion part
     stays_small siondefrag big.sion new.sion
+    stays_small sionverify big.sion
     cmp joined stream
     sioncat new.sion | cmp - stream
 }

@@ -1,10 +1,13 @@
 /* pack CONTAINER MODE NFILES FSBLKSIZE CHUNKSIZE RANK=FILE...
  *
  * Makes a container for the tests of the tools: a task for each FILE, with that file as its stream
- * and RANK as its global rank. */
+ * and RANK as its global rank. Two words in MODE, which the library ignores, are for us: with "raw"
+ * the last task writes past the library, and with "die" each task flushes and nothing is closed. */
 #include <err.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <sion.h>
 
@@ -15,7 +18,13 @@ static int number(const char *text)
     return (int)strtol(text, NULL, 10);
 }
 
-static void pack_stream(int sid, int task, const char *path)
+static size_t write_raw(const void *data, size_t size, size_t nitems, int sid)
+{
+    FILE *file = sion_ensure_free_space(sid, (sion_int64)(size * nitems)) ? sion_get_fp(sid) : NULL;
+    return file ? fwrite(data, size, nitems, file) : 0;
+}
+
+static void pack_stream(int sid, int task, const char *path, bool raw)
 {
     static char buffer[1 << 16];
     FILE *file = fopen(path, "rb");
@@ -23,7 +32,7 @@ static void pack_stream(int sid, int task, const char *path)
         err(EXIT_FAILURE, "%s", path);
     while (!feof(file)) {
         size_t size = fread(buffer, 1, sizeof buffer, file);
-        if (ferror(file) || sion_fwrite(buffer, 1, size, sid) != size)
+        if (ferror(file) || (raw ? write_raw : sion_fwrite)(buffer, 1, size, sid) != size)
             errx(EXIT_FAILURE, "cannot pack %s", path);
     }
     if (fclose(file) != 0)
@@ -46,7 +55,13 @@ int main(int argc, char **argv)
     int sid = sion_open(argv[1], argv[2], &ntasks, &nfiles, &sizes, &fsblksize, &ranks, NULL);
     if (sid < 0)
         return EXIT_FAILURE;
-    for (int task = 0; task < ntasks; task++)
-        pack_stream(sid, task, strchr(argv[FIRST_TASK + task], '=') + 1);
+    bool raw = strstr(argv[2], ",raw"), dies = strstr(argv[2], ",die");
+    for (int task = 0; task < ntasks; task++) {
+        pack_stream(sid, task, strchr(argv[FIRST_TASK + task], '=') + 1, raw && task == ntasks - 1);
+        if (dies && !sion_flush(sid))
+            return EXIT_FAILURE;
+    }
+    if (dies)
+        _exit(EXIT_SUCCESS);
     return sion_close(sid) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

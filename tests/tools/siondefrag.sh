@@ -59,10 +59,38 @@ empty_records_are_kept() {
     sioncat new.sion | cmp - stream
 }
 
-plain_streams_stay_plain() {
-    SION_KEYVALUE_MODE=inline siondefrag "$corpus/basic.sion" new.sion >/dev/null
-    same "$(field new.sion keyval)" 50
+environment_changes_nothing() {
+    echo victim >stream
+    pack bad.sion bw 1 512 512 0=stream
+    spoil bad.sion
+    printf '[*]\nnochecksum\n' >site.ini
+    siondefrag "$corpus/basic.sion" new.sion >/dev/null
+    siondump new.sion >expected
+    for setting in SION_KEYVALUE_MODE=inline SION_OPTIONS={nochecksum,checksum,keyval,stage=no} \
+        SION_CONFIG=site.ini; do
+        env "$setting" siondefrag "$corpus/basic.sion" new.sion >/dev/null
+        siondump new.sion | diff expected -
+        refused 'task 0' env "$setting" siondefrag bad.sion new.sion >/dev/null
+    done
+}
+
+previous_output_survives_a_failure() {
+    data 600000 >stream
+    echo victim >last
+    pack big.sion bw,continuous 1 4096 4096 0=stream 1=stream 2=last
+    mkdir out
+    siondefrag -n 2 "$corpus/basic.sion" out/new.sion >/dev/null
+    cp -r out before
+    (ulimit -f 100 && refused 'too large' siondefrag -n 3 big.sion out/new.sion >/dev/null)
+    diff -r before out
+    spoil big.sion
+    refused 'task 2' siondefrag -n 3 big.sion out/new.sion >/dev/null
+    diff -r before out
+
+    siondefrag "$corpus/basic.sion" out/new.sion >/dev/null
+    same "$(ls out)" new.sion
 }
 
 run_tests corpus_survives chunks_are_the_data_rounded_up dense_copy_has_no_gaps \
-    copy_can_have_several_files empty_records_are_kept plain_streams_stay_plain
+    copy_can_have_several_files empty_records_are_kept environment_changes_nothing \
+    previous_output_survives_a_failure

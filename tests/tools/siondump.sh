@@ -10,7 +10,7 @@ rule() {
 
 # What the options add to the end of the report.
 listings() {
-    siondump "$@" | sed '1,/user data\/used blocks/d'
+    siondump "$@" | sed '1,/^siondump: checksums:/d; /^siondump: physical file:/d'
 }
 
 summary_is_sionlibs() {
@@ -46,6 +46,8 @@ siondump: fsblocks, size of fully used blocks:              0 bytes  (    0.00 M
 siondump: fsblocks, size of partly used blocks:        160000 bytes of       262144 bytes (  0.15 MB of   0.25 MB, 4 blocks)
 siondump: fsblocks, used fsblocks/chunk size:       100.000000%
 siondump: fsblocks, user data/used blocks:           61.035156%
+siondump: checksums:                 cover 0 of 160000 bytes (none stored)
+siondump: physical file:             a.sion; checksums cover 0 of 160000 bytes (none stored)
 END
     siondump -v a.sion | cmp - report
     siondump -a a.sion | grep -x 'Task 00: size=    0.04 MB glblrnk=   0 #blks= 1 lsz=    0.06 MB:     0.04 MB'
@@ -55,7 +57,7 @@ END
 
 # Capacities 256, 256, 512 and 1024; fills 256 1, 256 256 256, 300 512, and 1024 1.
 chunks_are_counted_by_fullness() {
-    diff - <(siondump "$corpus/uneven.sion" | sed -n '/size of chunks/,$p' | tr -s ' ') <<END
+    diff - <(siondump "$corpus/uneven.sion" | sed -n '/size of chunks/,/used blocks: .*%/p' | tr -s ' ') <<END
 siondump: size of chunks: 4352 bytes ( 0.00 MB)
 siondump: datasize in file (aggr.): 2862 bytes ( 0.00 MB)
 siondump: size of full chunks: 2560 bytes ( 0.00 MB) # 6
@@ -141,6 +143,16 @@ Task 02: [05:k=<2>,size=0]
 END
 }
 
+checksums_are_shown_for_each_file() {
+    data 100 >stream
+    pack c.sion bw 2 512 512 {0..3}=stream
+    diff - <(SION_OPTIONS=nochecksum siondump c.sion | grep checksums) <<END
+siondump: checksums:                 cover 400 of 400 bytes (100%)
+siondump: physical file:             c.sion; checksums cover 200 of 200 bytes (100%)
+siondump: physical file:             c.sion.000001; checksums cover 200 of 200 bytes (100%)
+END
+}
+
 run_tests summary_is_sionlibs chunks_are_counted_by_fullness percentages_of_nothing_are_left_out \
     header_is_the_files_own chunk_table_comes_in_groups_of_ten files_and_mapping_end_the_report \
-    keys_and_records_are_listed
+    keys_and_records_are_listed checksums_are_shown_for_each_file

@@ -20,6 +20,17 @@ bool copy_bytes(const struct input *in, int task, sion_int64 bytes, struct sink 
     return true;
 }
 
+static bool drop(struct sink *sink, const void *data, size_t size)
+{
+    (void)sink, (void)data, (void)size;
+    return true;
+}
+
+bool copy_nowhere(const struct input *in, int task, sion_int64 bytes)
+{
+    return copy_bytes(in, task, bytes, &(struct sink){drop});
+}
+
 bool copy_stream(const struct input *in, int task, struct sink *sink)
 {
     return input_seek(in, task, 0) && copy_bytes(in, task, input_length(in, task), sink);

@@ -16,4 +16,7 @@ bool copy_chunk(const struct input *in, int task, int chunk, struct sink *sink);
 /* The next bytes of the current task's stream. */
 bool copy_bytes(const struct input *in, int task, sion_int64 bytes, struct sink *sink);
 
+/* Reads them only, which verifies them. */
+bool copy_nowhere(const struct input *in, int task, sion_int64 bytes);
+
 #endif

@@ -136,6 +136,12 @@ bool input_seek(const struct input *in, int task, int chunk)
            tool_fail("cannot go to task %d of %s", task, in->path);
 }
 
+const sion_file_info_t *input_current_file(const struct input *in)
+{
+    bool several = sion_get_file_info(in->sid, 1);
+    return sion_get_file_info(in->sid, several ? sion_get_filenumber(in->sid) : 0);
+}
+
 static bool cannot_read(const struct input *in, int task)
 {
     return tool_fail("cannot read task %d of %s", task, in->path);

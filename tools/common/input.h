@@ -36,6 +36,9 @@ sion_int64 input_total(const struct input *in);
 /* Goes to the start of a chunk. The task's stream becomes the current one. */
 bool input_seek(const struct input *in, int task, int chunk);
 
+/* The physical file that holds the current stream. */
+const sion_file_info_t *input_current_file(const struct input *in);
+
 /* The next bytes of the current task's stream. The tables promise them, so fewer is an error. */
 bool input_read(const struct input *in, int task, void *data, size_t size);
 

@@ -39,6 +39,14 @@ bool output_allowed(const char *path, const struct input *in)
     return stat(path, &status) != 0 || input_differs_from(in, path, &status);
 }
 
+bool output_replaceable(const char *path, const struct input *in)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return tool_fail("refusing to replace %s: it is not a regular file", path);
+    return output_allowed(path, in);
+}
+
 static bool open_file(struct output *out, const char *path, int flags)
 {
     *out = (struct output){{write_all}, path, open(path, O_WRONLY | flags, 0666)};

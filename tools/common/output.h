@@ -27,4 +27,11 @@ bool output_allowed(const char *path, const struct input *in);
 /* Removes a regular file. One behind a symbolic link is emptied; devices and pipes stay. */
 void output_discard(const char *path);
 
+/* An output that is replaced as a whole has this after its name until it is complete. The
+ * library's `atomic` mode uses the same. */
+#define PENDING ".sion-new"
+
+/* As output_allowed, for a name that a rename will take over: a device or a pipe must keep it. */
+bool output_replaceable(const char *path, const struct input *in);
+
 #endif

@@ -8,14 +8,6 @@
 /* Below this, reading a value costs less than seeking past it. */
 enum { WORTH_A_SEEK = 256 * 1024 };
 
-/* Heads are in the byte order of their physical file's header, whatever that of the data is. */
-static bool heads_need_swap(const struct input *in)
-{
-    bool several = sion_get_file_info(in->sid, 1);
-    int file = several ? sion_get_filenumber(in->sid) : 0;
-    return sion_get_file_info(in->sid, file)->big_endian != sion_get_endianness();
-}
-
 static bool damaged(const struct input *in, int task, sion_int64 position)
 {
     return tool_fail("task %d of %s is damaged: the record at byte %lld does not fit the stream",
@@ -26,7 +18,8 @@ bool records_visit(const struct input *in, int task, record_visitor *visit, void
 {
     if (!input_seek(in, task, 0))
         return false;
-    bool swap = heads_need_swap(in);
+    /* Heads are in the byte order of their file's header, whatever that of the data is. */
+    bool swap = input_current_file(in)->big_endian != sion_get_endianness();
     sion_int64 end = input_length(in, task);
 
     for (sion_int64 position = 0; position < end;) {
@@ -47,14 +40,8 @@ bool records_visit(const struct input *in, int task, record_visitor *visit, void
     return true;
 }
 
-static bool drop(struct sink *sink, const void *data, size_t size)
-{
-    (void)sink, (void)data, (void)size;
-    return true;
-}
-
 bool records_skip_value(const struct input *in, int task, const struct record_head *head)
 {
-    return head->length < WORTH_A_SEEK ? copy_bytes(in, task, head->length, &(struct sink){drop})
+    return head->length < WORTH_A_SEEK ? copy_nowhere(in, task, head->length)
                                        : input_skip(in, task, head->length);
 }

@@ -2,7 +2,6 @@
 #include "tool.h"
 
 #include <errno.h>
-#include <getopt.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -61,12 +60,12 @@ static _Noreturn void exit_with_usage(void)
 
 int tool_next_option(void)
 {
-    static const struct option long_options[] = {
+    const struct tool *tool = running.tool;
+    struct option long_options[2 + MAX_LONG_OPTIONS + 1] = {
         {"help", no_argument, NULL, 'h'},
         {"version", no_argument, NULL, 'V'},
-        {0},
     };
-    const struct tool *tool = running.tool;
+    memcpy(long_options + 2, tool->long_options, sizeof tool->long_options);
 
     running.option = getopt_long(running.argc, running.argv, tool->options, long_options, NULL);
     switch (running.option) {
@@ -75,10 +74,10 @@ int tool_next_option(void)
     case 'V':
         exit_with_version();
     case ':':
-        tool_note("option -%c needs a value", optopt);
+        tool_note("option %s needs a value", running.argv[optind - 1]);
         exit_with_usage();
     case '?':
-        if (optopt && optopt != 'h' && optopt != 'V')
+        if (optopt && optopt < FIRST_LONG_OPTION && optopt != 'h' && optopt != 'V')
             tool_note("unknown option -%c", optopt);
         else
             tool_note("unknown option %s", running.argv[optind - 1]);
@@ -103,6 +102,13 @@ int tool_option_number(int min, int max)
         exit_with_usage();
     }
     return (int)number;
+}
+
+void tool_ignore_tuning(void)
+{
+    unsetenv("SION_OPTIONS");
+    unsetenv("SION_CONFIG");
+    unsetenv("SION_KEYVALUE_MODE");
 }
 
 __attribute__((format(printf, 2, 0))) static void print_line(FILE *to, const char *format,

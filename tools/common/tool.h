@@ -4,7 +4,11 @@
 #ifndef TOOLS_TOOL_H
 #define TOOLS_TOOL_H
 
+#include <getopt.h>
+#include <limits.h>
 #include <stdbool.h>
+
+enum { MAX_LONG_OPTIONS = 2, FIRST_LONG_OPTION = UCHAR_MAX + 1 };
 
 struct tool {
     const char *name;
@@ -12,6 +16,7 @@ struct tool {
     const char *synopsis; /* the operands, by name */
     int operands;
     const char *help;
+    struct option long_options[MAX_LONG_OPTIONS]; /* their values count from FIRST_LONG_OPTION */
 };
 
 #define TOOL_OPTIONS ":hV"
@@ -19,12 +24,16 @@ struct tool {
 /* Comes first in main. */
 void tool_start(const struct tool *tool, int argc, char **argv);
 
-/* The letter of the next option, or 0 once only the operands are left, from argv[optind] on.
- * Help, the version and a wrong command line end the program here. */
+/* The letter or value of the next option, or 0 once only the operands are left, from argv[optind]
+ * on. Help, the version and a wrong command line end the program here. */
 int tool_next_option(void);
 
 /* The value of the option just returned. Ends the program unless it is a number in this range. */
 int tool_option_number(int min, int max);
+
+/* For a tool whose result must depend on its input alone: has the library ignore the mode words
+ * that the environment would add to every open. */
+void tool_ignore_tuning(void);
 
 /* One line after the tool's name: on stdout, on stderr, and on stderr with the result false. */
 void tool_say(const char *format, ...) __attribute__((format(printf, 1, 2)));

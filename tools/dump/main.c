@@ -9,7 +9,7 @@ static const struct tool siondump = {
     .options = TOOL_OPTIONS "almMkKSv",
     .synopsis = "FILE",
     .operands = 1,
-    .help = "Describe the container FILE: its header, its size and how full its chunks are.\n\n"
+    .help = "Describe the container FILE: its header, size, checksums and physical files.\n\n"
             "  -a             add a table of all chunks of all tasks\n"
             "  -l             give that table in bytes instead of MB\n"
             "  -m             list each task's physical file and place in it\n"
@@ -30,6 +30,7 @@ static bool report(const struct input *in, const struct request *request)
     if (request->handle && !report_handle(in))
         return false;
     report_usage(in);
+    report_checksums(in);
     if (request->chunks && !report_chunks(in, request->in_bytes))
         return false;
     if (in->keyval && request->keys && !report_keys(in))
@@ -53,6 +54,7 @@ int main(int argc, char **argv)
     struct request request = {0};
 
     tool_start(&siondump, argc, argv);
+    tool_ignore_tuning();
     for (int option; (option = tool_next_option());) {
         request.chunks |= option == 'a';
         request.in_bytes |= option == 'l';

@@ -1,4 +1,5 @@
-/* The sections of siondump's report. Scripts parse them, so every label and width is SIONlib's. */
+/* The sections of siondump's report. Scripts parse them, so those that SIONlib has keep its labels
+ * and widths. */
 #ifndef TOOLS_DUMP_REPORT_H
 #define TOOLS_DUMP_REPORT_H
 
@@ -14,6 +15,7 @@ static inline double megabytes(double bytes)
 void report_header(const struct input *in);
 bool report_handle(const struct input *in);
 void report_usage(const struct input *in);
+void report_checksums(const struct input *in);
 
 /* listings.c */
 bool report_chunks(const struct input *in, bool in_bytes);

@@ -1,4 +1,5 @@
-/* The part of the report whose length does not depend on the container: header and totals. */
+/* The part of the report that every container gets: header, totals and checksums. */
+#include "../common/coverage.h"
 #include "../common/tool.h"
 #include "report.h"
 
@@ -129,4 +130,13 @@ void report_usage(const struct input *in)
              megabytes(partial.bytes), megabytes(partial_room), partial.count);
     print_percentage("fsblocks, used fsblocks/chunk size:", 13, used.bytes, usage.capacity);
     print_percentage("fsblocks, user data/used blocks:", 13, usage.data, used.bytes);
+}
+
+void report_checksums(const struct input *in)
+{
+    tool_say("checksums:                 %s", coverage_of_input(in).text);
+    const sion_file_info_t *file;
+    for (int index = 0; (file = sion_get_file_info(in->sid, index)); index++)
+        tool_say("physical file:             %s; checksums %s", file->path,
+                 coverage_of_file(file).text);
 }

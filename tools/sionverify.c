@@ -1,0 +1,118 @@
+/* sionverify: reads a whole container and lists its damage. The open checks headers and tables. */
+#include "common/copy.h"
+#include "common/coverage.h"
+#include "common/progress.h"
+#include "common/records.h"
+#include "common/tool.h"
+
+static const struct tool sionverify = {
+    .name = "sionverify",
+    .options = TOOL_OPTIONS,
+    .synopsis = "FILE",
+    .operands = 1,
+    .help = "Check the structure and all data of the container FILE. List what is damaged and say\n"
+            "how much has checksums. The exit status is 0 only if there is no damage.\n\n",
+};
+
+/* The damage of one stream. Its latest range is held back, since the next may continue it. */
+struct damage {
+    const char *path;
+    int task;
+    const char *kind;
+    sion_int64 first, end;
+    sion_int64 bytes; /* of all ranges */
+};
+
+static void list_range(const struct damage *damage)
+{
+    if (damage->end > damage->first)
+        tool_say("%s: task %d, bytes %lld to %lld: %s", damage->path, damage->task, damage->first,
+                 damage->end - 1, damage->kind);
+}
+
+static void add_range(void *context, sion_int64 first, sion_int64 count)
+{
+    struct damage *damage = context;
+    if (first != damage->end) {
+        list_range(damage);
+        damage->first = first;
+    }
+    damage->end = first + count;
+    damage->bytes += count;
+}
+
+static bool read_record(const struct input *in, int task, const struct record_head *head,
+                        void *context)
+{
+    sion_int64 *reached = context;
+    if (!copy_nowhere(in, task, head->length))
+        return false;
+    *reached += (sion_int64)sizeof *head + head->length;
+    return true;
+}
+
+/* These two fail only if they cannot tell whether the current stream is damaged. */
+static bool check_bytes(const struct input *in, struct damage *damage)
+{
+    damage->kind = "unreadable or failing their checksum";
+    bool sound = sion_verify(in->sid, add_range, damage);
+    progress_advance(input_length(in, damage->task));
+    return sound || damage->bytes ||
+           tool_fail("cannot check task %d of %s", damage->task, in->path);
+}
+
+static bool check_records(const struct input *in, struct damage *damage)
+{
+    /* The walk verifies what it reads, so only a damaged stream is read twice. */
+    sion_int64 reached = 0;
+    if (records_visit(in, damage->task, read_record, &reached))
+        return true;
+    if (!check_bytes(in, damage))
+        return false;
+    if (!damage->bytes) {
+        damage->kind = "not a whole key-value record";
+        add_range(damage, reached, input_length(in, damage->task) - reached);
+    }
+    return true;
+}
+
+static bool check_tasks(const struct input *in)
+{
+    sion_int64 bytes = 0;
+    int tasks = 0;
+    progress_start(input_total(in));
+    for (int task = 0; task < in->ntasks; task++) {
+        if (!input_seek(in, task, 0))
+            return false;
+        struct damage damage = {.path = input_current_file(in)->path, .task = task};
+        if (!(in->keyval ? check_records : check_bytes)(in, &damage))
+            return false;
+        list_range(&damage);
+        bytes += damage.bytes;
+        tasks += damage.bytes > 0;
+    }
+    tool_say("checksums %s", coverage_of_input(in).text);
+    return !tasks || tool_fail("%s is damaged: %lld bytes in %d of %d tasks", in->path, bytes,
+                               tasks, in->ntasks);
+}
+
+static bool verify(char *path)
+{
+    struct input in;
+    if (!input_open(&in, path))
+        return false;
+    bool sound = check_tasks(&in);
+    if (!input_close(&in) || !sound)
+        return false;
+    tool_say("%s: no damage found", path);
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    tool_start(&sionverify, argc, argv);
+    tool_ignore_tuning();
+    setlinebuf(stdout); /* findings come as they are made, and in order with those on stderr */
+    tool_next_option(); /* there are only the common ones */
+    return tool_finish(verify(argv[optind]));
+}
