@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Every fuzz target keeps its promises on every seed.
+
+# shellcheck source=tests/common.sh
+. "$(dirname "$0")/../common.sh"
+
+"$top_builddir/tests/fuzz/seeds"
+for target in header tables trailer progress keys; do
+    "$top_builddir/tests/fuzz/$target" ./* "$top_srcdir"/tests/corpus/*.sion* ||
+        fail "the target $target"
+done

@@ -1,0 +1,66 @@
+/* Writes small containers into the current folder, with what SIONlib's in tests/corpus lack:
+ * trailers and progress records. A name starts with that of the target it is meant for. */
+#include "fuzz.h"
+
+#include "sion_serial.h"
+
+enum { TASKS = 3 };
+
+static const char text[] = "Some bytes for a stream, enough to run through several small chunks.";
+
+static int create(char *name, const char *mode, int files, sion_int64 chunk_size)
+{
+    int tasks = TASKS, *ranks = (int[]){7, 2, 5};
+    sion_int64 *sizes = (sion_int64[]){chunk_size, chunk_size + 8, chunk_size};
+    sion_int32 fsblksize = 8;
+    int sid = sion_open(name, mode, &tasks, &files, &sizes, &fsblksize, &ranks, NULL);
+    EXPECT(sid >= 0);
+    return sid;
+}
+
+static void select_task(int sid, int task)
+{
+    EXPECT(sion_seek(sid, task, SION_CURRENT_BLOCK, SION_CURRENT_POS));
+}
+
+static int write_text(int sid)
+{
+    for (size_t i = 0; i < 3 * TASKS; i++) {
+        size_t task = i % TASKS;
+        select_task(sid, (int)task);
+        EXPECT(sion_fwrite(text, 1, 7 * task + 1, sid) == 7 * task + 1);
+    }
+    return sid;
+}
+
+static int write_keys(int sid)
+{
+    for (size_t i = 0; i < 8; i++) {
+        select_task(sid, i < 6 ? 0 : 1);
+        EXPECT(sion_fwrite_key(text, i % 3, 1, 3 * i, sid) == 3 * i);
+    }
+    return sid;
+}
+
+/* Saves the file as a writer that died after two flushes would leave it. */
+static void write_unclosed(const char *name, sion_int64 chunk_size)
+{
+    static char bytes[64 * KiB];
+    int sid = create("open", "bw", 1, chunk_size);
+    EXPECT(sion_flush(write_text(sid)) && sion_flush(write_text(sid)));
+    FILE *from = fopen("open", "rb"), *to = fopen(name, "wb");
+    EXPECT(from && to);
+    size_t size = fread(bytes, 1, sizeof bytes, from);
+    EXPECT(feof(from) && fwrite(bytes, 1, size, to) == size && !fclose(from) && !fclose(to));
+    EXPECT(sion_close(sid) && !remove("open"));
+}
+
+int main(void)
+{
+    EXPECT(sion_close(write_text(create("trailer-single", "bw", 1, 16))));
+    EXPECT(sion_close(write_text(create("trailer-set", "bw", 2, 16))));
+    EXPECT(sion_close(write_keys(create("keys-small", "bw,keyval=inline", 1, 40))));
+    write_unclosed("progress-narrow", 32);
+    write_unclosed("progress-wide", 200);
+    return 0;
+}
