@@ -23,6 +23,9 @@ AC_PROG_FC
 SION_COMPILER_WORKS([Fortran], [FC], [have_fc])
 AM_PROG_AR
 SION_TRUST_ONLY_SYSTEM_LIBDIRS
+dnl Libtool's own archives would show internal names to the tools, so those link the shared ones.
+AS_IF([test "$enable_shared" = no], [AC_MSG_WARN([shared libraries are always built])])
+enable_shared=yes
 LT_INIT([pic-only disable-static])
 SION_SEALING
 PKG_PROG_PKG_CONFIG

@@ -24,7 +24,6 @@ for interface in "${interfaces[@]}"; do
     [[ -s declared ]] || fail "found no declarations for $interface"
     expect "missing from the archive" "" "$(comm -23 declared static)"
 
-    built shared || continue
     library=$prefix/lib/libsion-$interface.so
     [[ $(readelf -d "$library") == *"soname: [libsion-$interface.so.1]"* ]] ||
         fail "$library has no versioned name"
@@ -35,6 +34,6 @@ for interface in "${interfaces[@]}"; do
     expect "missing from $library" "" "$(sed 's/@.*//' shared | sort | comm -23 declared -)"
 done
 
-if built shared && grep -E 'mpi|omp|hdf5' <(needs "$prefix/lib/libsion-ser.so" | grep -v /); then
+if grep -E 'mpi|omp|hdf5' <(needs "$prefix/lib/libsion-ser.so" | grep -v /); then
     fail "the serial library depends on MPI, OpenMP or HDF5"
 fi

@@ -11,7 +11,7 @@ for interface in "${interfaces[@]}"; do
     expect version "$PACKAGE_VERSION" "$(pkg-config --modversion "sion-$interface")"
     # shellcheck disable=SC2046 # a list of words
     $CC "$clients/$interface.c" $(pkg-config --cflags --libs "sion-$interface") -o client
-    if built shared && [[ $(needs client) != *libsion-$interface.so.1* ]]; then
+    if [[ $(needs client) != *libsion-$interface.so.1* ]]; then
         fail "sion-$interface does not link the shared library"
     fi
     run_client "$interface" ./client
