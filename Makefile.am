@@ -31,6 +31,7 @@ include src/Local.am
 include src/packaging/Local.am
 include tools/Local.am
 include tools/partest/Local.am
+include tools/python/Local.am
 include fortran/Local.am
 include examples/Local.am
 include bench/Local.am

@@ -61,6 +61,7 @@ provide_for_tests() {
         set -- "$@" libhdf5-openmpi-dev program:h5dump=hdf5-tools
     fi
     provide "$@" program:valgrind=valgrind time \
-        python3-numpy python3-crc32c python3-pytest python3-matplotlib ||
+        python3-numpy python3-crc32c python3-pytest python3-matplotlib \
+        python3-pip python3-setuptools python3-wheel ||
         echo "Going on: the tests that need those will be skipped." >&2
 }

@@ -1,0 +1,90 @@
+"""An open container, and its collections of streams and arrays."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from ._catalog import Box, find_boxes
+from ._files import load_tasks
+from ._stream import Stream
+from ._task import Task
+
+if TYPE_CHECKING:
+    from ._array import Array
+
+
+class Streams(Sequence[Stream]):
+    """The streams by task. Each keeps its position until it is closed; then a new one is made."""
+
+    def __init__(self, tasks: list[Task]) -> None:
+        self._tasks = tasks
+        self._made: dict[int, Stream] = {}
+
+    def __len__(self) -> int:
+        return len(self._tasks)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return [self[task.number] for task in self._tasks[index]]
+        if not -len(self) <= index < len(self):
+            raise IndexError(f"there is no task {index} among the container's {len(self)}")
+        task = self._tasks[index]
+        if task.number not in self._made or self._made[task.number].closed:
+            self._made[task.number] = Stream(task)
+        return self._made[task.number]
+
+    def _close(self) -> None:
+        for stream in self._made.values():
+            stream.close()
+
+
+class Arrays(Mapping[str, "Array"]):
+    """The arrays and lists by name. The streams are searched for them on first use."""
+
+    def __init__(self, path: str, tasks: list[Task]) -> None:
+        self._path = path
+        self._tasks = tasks
+
+    @cached_property
+    def _boxes(self) -> dict[str, list[Box]]:
+        return find_boxes(self._tasks)
+
+    def __len__(self) -> int:
+        return len(self._boxes)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._boxes)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._boxes
+
+    def __getitem__(self, name: str) -> "Array":
+        if name not in self:
+            raise KeyError(f"{self._path}: there is no array named {name!r}")
+        from ._array import Array  # here, so that nothing else needs NumPy
+        return Array(self._path, name, self._boxes[name])
+
+
+class Container:
+    """`byteorder` is what the writer declared for the data in its streams: "little" or "big"."""
+
+    def __init__(self, path: str) -> None:
+        with ExitStack() as cleanup:
+            tasks = load_tasks(path, cleanup)
+            self._cleanup = cleanup.pop_all()
+        streams = Streams(tasks)
+        self._cleanup.callback(streams._close)
+        self.streams: Sequence[Stream] = streams
+        self.arrays: Mapping[str, "Array"] = Arrays(path, tasks)
+        self.keyval = tasks[0].header.keyval
+        self.byteorder = "big" if tasks[0].header.big_endian_data else "little"
+
+    def close(self) -> None:
+        self._cleanup.close()
+
+    def __enter__(self) -> "Container":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

@@ -1,0 +1,90 @@
+"""One task's bytes and records, read by offset.
+
+No byte of a piece is delivered before the whole piece has matched its checksum once.
+"""
+
+import struct
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from crc32c import crc32c
+
+from ._errors import DamageError
+from ._index import Chunks, Header
+from ._part import Part
+from ._trailer import Piece
+
+RECORD_HEAD_SIZE = 16
+
+
+class Record(NamedTuple):
+    key: int
+    at: int  # of the value
+    size: int
+
+
+class Task:
+    def __init__(self, number: int, part: Part, header: Header, slot: int, chunks: Chunks,
+                 pieces: list[Piece]) -> None:
+        self.number = number
+        self.part = part
+        self.header = header
+        self.label = header.labels[slot]
+        self.size = chunks.bounds[-1]
+        self._chunks = chunks
+        self._pieces = pieces
+        self._piece_ends = [piece.at + piece.size for piece in pieces]
+        self._verified = bytearray(len(pieces))
+
+    def damage(self, what: str, at: int, cause: str) -> DamageError:
+        return self.part.damage(f"damaged {what} at byte {at} of task {self.number}: {cause}")
+
+    def read(self, at: int, size: int) -> bytearray:
+        data = bytearray(size)
+        self.read_into(memoryview(data), at)
+        return data
+
+    def read_into(self, target: memoryview, at: int) -> None:
+        """The range must lie within the stream."""
+        while target:
+            size = self._read_some(target, at)
+            target, at = target[size:], at + size
+
+    def _read_some(self, target: memoryview, at: int) -> int:
+        """Stops at the next edge of a chunk or piece."""
+        start, stride, bounds = self._chunks
+        chunk = bisect_right(bounds, at) - 1
+        origin = start + chunk * stride - bounds[chunk]
+        end = min(at + len(target), bounds[chunk + 1])
+
+        index = bisect_right(self._piece_ends, at)
+        if index < len(self._pieces):
+            piece = self._pieces[index]
+            end = min(end, piece.at if at < piece.at else piece.at + piece.size)
+            if at >= piece.at and not self._verified[index]:
+                whole = self._load_verified(piece, origin)
+                self._verified[index] = True
+                target[:end - at] = whole[at - piece.at:end - piece.at]
+                return end - at
+        self.part.read_into(target[:end - at], origin + at)
+        return end - at
+
+    def _load_verified(self, piece: Piece, origin: int) -> memoryview:
+        data = self.part.load(origin + piece.at, piece.size, "data")
+        if crc32c(data) != piece.crc:
+            raise self.damage("data", piece.at, f"{piece.size} bytes fail their checksum")
+        return memoryview(data)
+
+    def records(self) -> Iterator[Record]:
+        if not self.header.keyval:
+            raise self.part.error("the container has plain streams, not keys and values")
+        at = 0
+        while at < self.size:
+            key, size, room = 0, 0, self.size - at - RECORD_HEAD_SIZE
+            if room >= 0:
+                key, size = struct.unpack(self.header.order + "QQ", self.read(at, RECORD_HEAD_SIZE))
+            if size > room:
+                raise self.damage("key-value record", at, "it does not end within the stream")
+            yield Record(key, at + RECORD_HEAD_SIZE, size)
+            at += RECORD_HEAD_SIZE + size
