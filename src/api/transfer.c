@@ -133,9 +133,8 @@ static int move_cursor(struct stream *stream, bool switched, int chunk, int64_t 
     if (chunk != SION_CURRENT_BLK || pos != SION_CURRENT_POS)
         return stream_seek(stream, chunk == SION_CURRENT_BLK ? stream->chunk : chunk,
                            pos == SION_CURRENT_POS ? stream->offset : pos);
-    if (switched && stream->offset == stream_fill(stream) &&
-        stream->chunk + 1 < stream->contents.chunks)
-        stream_next_chunk(stream);
+    if (switched)
+        stream_resume(stream);
     return 0;
 }
 
@@ -152,6 +151,7 @@ int sion_seek_fp(int sid, int rank, int chunk, sion_int64 pos, FILE **fileptr)
         return call_status(container, err);
 
     bool switched = stream != container->current;
+    stream->astray = false;
     err = container_select(container, stream);
     if (!err)
         err = lend_if_asked(container, fileptr);

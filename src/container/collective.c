@@ -17,31 +17,34 @@ static int merge(struct container *container, const struct parcel *parcel, int64
         if (!err)
             err = stream_write(container->current, bytes, step);
     }
-    return err == REFUSED ? -EFBIG : err; /* the sender's bytes are lost */
+    return err;
 }
 
 static int store(const struct relay *relay, const struct parcel *parcel, int64_t done,
-                 const void *bytes, int64_t size, bool same_process)
+                 const void *bytes, int64_t size, enum sender sender)
 {
     struct container *container = handle_find(relay->sid);
     int err = container->fault.code;
     if (err)
         return err;
     /* The collector's own refusal, if it has one, waits while it serves the others. */
-    struct error *pending = error_pending(), own;
-    own.code = 0;
-    if (pending->code)
-        own = *pending;
-    error_forget();
+    bool has_own = error_pending()->code;
+    struct error own;
+    if (has_own)
+        own = error_take();
 
     if (container->mode.merge)
         err = merge(container, parcel, done, bytes, size,
-                    same_process ? parcel->size : relay->fsblksize);
+                    sender == OTHER_PROCESS ? relay->fsblksize : parcel->size);
     else
         err = part_write(&container->channel->part, bytes, size, parcel->at + done);
+    if (err == REFUSED && (done || sender == A_CALLBACK))
+        err = -EFBIG; /* bytes are lost */
     container_blame(container, err);
-    if (own.code)
-        *pending = own;
+
+    error_forget();
+    if (has_own)
+        error_restore(&own);
     return err;
 }
 
@@ -86,7 +89,10 @@ int container_write_together(struct container *container, int err, const void *d
     /* The next sion_fwrite must be seen, as it ends the relaying. */
     channel_drop_window(container->channel);
 
-    if (parcel.err)
+    if (parcel.err == REFUSED)
+        err = refuse("%" PRId64 " bytes do not fit the chunk size of the collector, task %d", size,
+                     container->group.collector);
+    else if (parcel.err)
         err = container_blame(container, fail(EIO, "the collector, task %d, could not write: %s",
                                               container->group.collector, strerror(-parcel.err)));
     return container->fault.code ? error_adopt(&container->fault) : err;

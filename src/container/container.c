@@ -45,57 +45,15 @@ void container_free(struct container *container)
     free(container);
 }
 
-static int copy_file(struct file *copy, const struct file *file, bool busy)
+void container_list_streams(struct container *container)
 {
-    *copy = *file;
-    copy->name = NULL;
-    copy->channel = (struct channel){.big_endian = file->channel.big_endian};
-    int err = part_open_again(&copy->channel.part, &file->channel.part);
-    return err || busy ? err : channel_rest(&copy->channel);
-}
-
-static int copy_streams(struct container *copy, const struct container *container)
-{
-    int err = ALLOCATE(copy->files, container->nfiles);
-    if (!err)
-        err = ALLOCATE(copy->streams, container->nstreams);
-    for (int i = 0; !err && i < container->nfiles; i++)
-        err = copy_file(&copy->files[copy->nfiles++], &container->files[i], i < BUSY_FILES);
-    for (int i = 0; !err && i < container->nstreams; i++) {
-        const struct stream *stream = &container->streams[i];
-        struct file *file = &copy->files[file_of(stream) - container->files];
-        err = stream_copy(&copy->streams[copy->nstreams++], stream, &file->channel);
+    for (int i = 0; i < container->nfiles; i++)
+        container->files[i].first_stream = -1;
+    for (int i = container->nstreams - 1; i >= 0; i--) {
+        struct file *file = file_of(&container->streams[i]);
+        container->streams[i].next_in_file = file->first_stream;
+        file->first_stream = i;
     }
-    if (!err && container->current)
-        err = container_select(copy, &copy->streams[container->current - container->streams]);
-    return err;
-}
-
-int container_duplicate(const struct container *container, struct container **result)
-{
-    struct container *copy;
-    int err = ALLOCATE(copy, 1);
-    if (err)
-        return err;
-    container_init(copy, container->kind, NULL);
-    copy->duplicate = true;
-    copy->mode = container->mode;
-    copy->outline = container->outline;
-    err = ALLOCATE(copy->team, 1);
-    if (!err) {
-        *copy->team = *container->team; /* only to number its messages */
-        copy->team->ops = solo_team().ops;
-        err = print_new(&copy->name, "%s", container->name);
-    }
-    if (!err)
-        err = copy_streams(copy, container);
-    if (!err)
-        err = handle_reserve(&copy->sid);
-    if (err)
-        container_free(copy);
-    else
-        *result = copy;
-    return err;
 }
 
 static int has_task(const void *task, const void *stream)
@@ -117,6 +75,8 @@ static int has_number(const void *number, const void *lead)
 
 struct lead *container_find_lead(const struct container *container, int number)
 {
+    if (!container->nleads)
+        return NULL;
     return bsearch(&number, container->leads, container->nleads, sizeof(struct lead), has_number);
 }
 
@@ -126,9 +86,9 @@ int container_select(struct container *container, struct stream *stream)
     struct channel *channel = stream->channel;
     int err = 0;
     if (channel != container->channel) {
-        err = part_reopen(&channel->part);
-        if (!err)
-            err = channel_notice(channel, channel->loan.position);
+        if (part_reopen(&channel->part))
+            return REFUSED; /* nothing is lost */
+        err = channel_notice(channel, channel->loan.position);
         if (err)
             return err;
         if (left && file_of(left) - container->files >= BUSY_FILES && !left->channel->loan.active &&
@@ -171,8 +131,8 @@ int container_lend(struct container *container)
     int err = channel_flush(channel);
     if (!err && container->mode.posix)
         loan_descriptor(&channel->loan);
-    else if (!err)
-        err = loan_file(&channel->loan, &channel->part);
+    else if (!err && loan_file(&channel->loan, &channel->part))
+        err = REFUSED; /* nothing is lost */
     for_each_stream_in (stream, container, file_of(container->current))
         err = err ? err : log_lent(stream);
     return err ? err : stream_present(container->current);

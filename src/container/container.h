@@ -134,7 +134,8 @@ int container_close(struct container *container, int err);
 void container_init(struct container *container, enum kind kind, struct team *team);
 void container_clear(struct container *container);
 void container_free(struct container *container);
-int container_duplicate(const struct container *container, struct container **result);
+/* Links the streams of each file. */
+void container_list_streams(struct container *container);
 
 /* NULL if this member has not claimed that task. */
 struct stream *container_find(const struct container *container, int task);
@@ -154,6 +155,10 @@ int container_flush(struct container *container);
 
 /* Writes as sion_fwrite does. */
 int container_write(struct container *container, const void *data, int64_t size);
+
+/* duplicate.c. Of all streams, or of `only`. */
+int container_duplicate(const struct container *container, const struct stream *only,
+                        struct container **result);
 
 /* collective.c. Every task calls it, also with an error of its own. */
 int container_write_together(struct container *container, int err, const void *data, int64_t size);

@@ -9,45 +9,51 @@ struct handle *_Atomic handle_pages[HANDLE_PAGES];
 static int handles_made, first_free = -1;
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static struct {
+static struct programs_lock {
     int (*lock)(void *), (*unlock)(void *);
     void *data;
-} programs;
+} registered, held;
 
 /* A default mutex that is locked and unlocked in pairs cannot fail. */
-void process_lock(void)
+static struct programs_lock programs_lock(void)
 {
     (void)pthread_mutex_lock(&mutex);
+    struct programs_lock programs = registered;
+    (void)pthread_mutex_unlock(&mutex);
+    return programs;
+}
+
+/* The program's comes first, as one of its threads may hold it around a call. */
+void process_lock(void)
+{
+    struct programs_lock programs = programs_lock();
     if (programs.lock)
         programs.lock(programs.data);
+    (void)pthread_mutex_lock(&mutex);
+    held = programs;
 }
 
 void process_unlock(void)
 {
+    struct programs_lock programs = held;
+    (void)pthread_mutex_unlock(&mutex);
     if (programs.unlock)
         programs.unlock(programs.data);
-    (void)pthread_mutex_unlock(&mutex);
 }
 
 bool process_lock_register(int lock(void *), int unlock(void *), void *data)
 {
     (void)pthread_mutex_lock(&mutex);
-    bool first = !programs.lock;
-    if (first) {
-        programs.lock = lock;
-        programs.unlock = unlock;
-        programs.data = data;
-    }
+    bool first = !registered.lock;
+    if (first)
+        registered = (struct programs_lock){lock, unlock, data};
     (void)pthread_mutex_unlock(&mutex);
     return first;
 }
 
 bool process_lock_is_registered(void)
 {
-    (void)pthread_mutex_lock(&mutex);
-    bool registered = programs.lock != NULL;
-    (void)pthread_mutex_unlock(&mutex);
-    return registered;
+    return programs_lock().lock != NULL;
 }
 
 static struct handle *handle_at(int sid)

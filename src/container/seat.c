@@ -221,12 +221,6 @@ int seats_take(struct container *container, const struct mail *mail)
         return err;
 
     sort(container->streams, container->nstreams, sizeof *container->streams, by_task);
-    for (int i = 0; i < container->nfiles; i++)
-        container->files[i].first_stream = -1;
-    for (int i = container->nstreams - 1; i >= 0; i--) {
-        struct file *file = file_of(&container->streams[i]);
-        container->streams[i].next_in_file = file->first_stream;
-        file->first_stream = i;
-    }
+    container_list_streams(container);
     return 0;
 }

@@ -27,7 +27,7 @@ static int collect_parcel(MPI_Comm comm, int from, const struct relay *relay)
         err = mpi_check(
             MPI_Recv(relay->buffer, size, MPI_BYTE, from, TAG_PARCEL, comm, MPI_STATUS_IGNORE));
         if (!err && !parcel.err)
-            parcel.err = relay->store(relay, &parcel, done, relay->buffer, size, false);
+            parcel.err = relay->store(relay, &parcel, done, relay->buffer, size, OTHER_PROCESS);
     }
     return err ? err : mpi_check(MPI_Send(&parcel.err, 1, MPI_INT, from, TAG_RECEIPT, comm));
 }

@@ -80,7 +80,7 @@ static void relay_for_all(const struct team *team, struct meeting *meeting, stru
     for (int thread = 1; relay.group.collector == team->rank && thread < team->threads; thread++) {
         struct parcel *parcel = &relay.parcels[thread];
         if (parcel->size)
-            parcel->err = relay.store(&relay, parcel, 0, parcel->data, parcel->size, true);
+            parcel->err = relay.store(&relay, parcel, 0, parcel->data, parcel->size, OWN_PROCESS);
     }
     if (meeting->processes->ops->relay)
         meeting->processes->ops->relay(meeting->processes, &relay);

@@ -28,8 +28,8 @@ static int give_buffer(struct loan *loan, const struct part *part)
 
 int loan_file(struct loan *loan, const struct part *part)
 {
-    if (loan->file)
-        return 0;
+    if (loan->own)
+        return loan->file ? 0 : loan_switch(loan, part, NULL);
     /* On a descriptor of its own, the stream can be closed without taking the part with it. It is
      * write-only so that seeking never reads a block that belongs to another task. */
     int fd = fcntl(part->fd, F_DUPFD_CLOEXEC, 0);
@@ -89,22 +89,33 @@ int loan_notice(struct loan *loan, const struct part *part, int64_t expected)
         loan->position = expected;
         return 0;
     }
-    if (!file || file != loan->own || !peek_only_appended(file))
+    /* Only an empty stream, which could not be marked, may still be as the library left it. */
+    if (!file || file != loan->own || loan->mark.next || !peek_only_appended(file))
         loan->may_have_patched = true;
-    if (file && part->writable && ferror(file))
+    if (file && part->writable && ferror_unlocked(file))
         return fail_in(part->path, EIO, "bytes were lost: a write to the FILE failed (%s?)",
                        strerror(ENOSPC));
-    if (file)
+    if (file && part->writable)
+        peek_set_offset(file, -1); /* the descriptor may have moved without a trace */
+    if (!file || (part->writable && peek_is_drained(file))) {
+        loan->position = lseek(file ? fileno(file) : part->fd, 0, SEEK_CUR);
+    } else {
         refresh_offset(file, part->writable);
-    loan->position = file ? ftello(file) : lseek(part->fd, 0, SEEK_CUR);
+        loan->position = ftello(file);
+    }
     return loan->position < 0 ? fail_errno(part->path, "tell the file position") : 0;
 }
 
-static int move_reader(FILE *file, int64_t from, int64_t to)
+/* Only a run of small reads by the library is worth filling the stream's buffer for. Otherwise it
+ * stays empty, and the descriptor stands at the cursor. */
+static int move_reader(struct loan *loan, int64_t from, int64_t to, bool has_read)
 {
     char skipped[SKIP_BY_READING];
-    if (from >= 0 && to > from && to - from <= SKIP_BY_READING &&
-        fread(skipped, to - from, 1, file) == 1)
+    FILE *file = loan->file;
+    bool hop = from >= 0 && to > from && to - from <= SKIP_BY_READING;
+    bool worth_it = hop && (peek_is_buffering(file, false) || (has_read && loan->hopped));
+    loan->hopped = hop && has_read;
+    if (worth_it && fread(skipped, to - from, 1, file) == 1)
         return 0;
     /* fseeko would read a buffer that may never be wanted, and leave the descriptor beyond it. */
     clearerr(file);
@@ -114,23 +125,27 @@ static int move_reader(FILE *file, int64_t from, int64_t to)
     return lseek(fileno(file), to, SEEK_SET) < 0 ? -1 : 0;
 }
 
-static int move(struct loan *loan, const struct part *part, int64_t position)
+static int move(struct loan *loan, const struct part *part, int64_t position, bool has_read)
 {
+    FILE *file = loan->file;
     int64_t from = loan->position;
     loan->position = position;
     if (from == position)
         return 0;
-    if (loan->file && part->writable)
-        return fseeko(loan->file, position, SEEK_SET) ? fail_errno(part->path, "write") : 0;
-    if (loan->file ? move_reader(loan->file, from, position)
-                   : lseek(part->fd, position, SEEK_SET) < 0)
+    if (file && !part->writable)
+        return move_reader(loan, from, position, has_read) ? fail_errno(part->path, "seek") : 0;
+    if (file && !peek_is_drained(file))
+        return fseeko(file, position, SEEK_SET) ? fail_errno(part->path, "write") : 0;
+    if (lseek(file ? fileno(file) : part->fd, position, SEEK_SET) < 0)
         return fail_errno(part->path, "seek");
+    if (file)
+        peek_set_offset(file, position);
     return 0;
 }
 
-int loan_leave(struct loan *loan, const struct part *part, int64_t position)
+int loan_leave(struct loan *loan, const struct part *part, int64_t position, bool has_read)
 {
-    int err = move(loan, part, position);
+    int err = move(loan, part, position, has_read);
     loan->mark = (struct mark){0};
     if (err || !loan->file || loan->file != loan->own)
         return err;
@@ -143,8 +158,8 @@ int loan_leave(struct loan *loan, const struct part *part, int64_t position)
 int loan_write(struct loan *loan, const struct part *part, const void *data, size_t size,
                int64_t at)
 {
-    int err = move(loan, part, at);
-    if (!err && (fwrite(data, 1, size, loan->file) != size || ferror(loan->file)))
+    int err = move(loan, part, at, false);
+    if (!err && (fwrite_unlocked(data, 1, size, loan->file) != size || ferror_unlocked(loan->file)))
         err = fail_errno(part->path, "write");
     loan->position = at + (int64_t)size;
     return err;

@@ -14,6 +14,7 @@ struct loan {
     struct mark mark;
     bool active;
     bool may_have_patched; /* since the library last cleared this */
+    bool hopped;           /* the last move was over a small read */
     int64_t position;      /* as last noticed or left */
     FILE *own;             /* the library's stream; `file` differs if the program set a second */
     char *own_buffer;
@@ -31,7 +32,8 @@ int loan_enlarge_buffer(struct loan *loan, const struct part *part, size_t size)
 
 /* Sets loan->position. `expected` is where it stands if the program has not moved it. */
 int loan_notice(struct loan *loan, const struct part *part, int64_t expected);
-int loan_leave(struct loan *loan, const struct part *part, int64_t position);
+/* `has_read` says that the library has just read up to there, and may go on. */
+int loan_leave(struct loan *loan, const struct part *part, int64_t position, bool has_read);
 
 /* Writes through the FILE, in order with the program's own bytes. */
 int loan_write(struct loan *loan, const struct part *part, const void *data, size_t size,

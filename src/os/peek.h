@@ -20,6 +20,7 @@
 struct mark {
     const char *next; /* NULL: nothing is known */
     int64_t offset;
+    const char *end; /* of a reader's buffer */
 };
 
 #ifdef __GLIBC__
@@ -33,6 +34,13 @@ static inline bool peek_is_buffering(const FILE *file, bool writing)
 {
     return writing ? file->_IO_write_ptr > file->_IO_write_base
                    : file->_IO_read_ptr < file->_IO_read_end;
+}
+
+/* A writer with nothing buffered stands where its descriptor does, so neither needs its lock. */
+static inline bool peek_is_drained(const FILE *file)
+{
+    return file->_IO_write_ptr == file->_IO_write_base &&
+           file->_IO_read_ptr == file->_IO_read_end && file->_IO_read_end == file->_IO_write_base;
 }
 
 /* The C library caches the descriptor's offset. It is told, or made to ask again. */
@@ -53,13 +61,16 @@ static inline struct mark peek_mark(FILE *file, bool writing)
         file->_flags |= _IO_EOF_SEEN;
     if (!peek_is_buffering(file, writing) || file->_offset < 0)
         return (struct mark){0};
-    return (struct mark){writing ? file->_IO_write_ptr : file->_IO_read_ptr, file->_offset};
+    return (struct mark){writing ? file->_IO_write_ptr : file->_IO_read_ptr, file->_offset,
+                         file->_IO_read_end};
 }
 
 static inline bool peek_is_at(const FILE *file, const struct mark *mark, bool writing)
 {
     return mark->next && mark->next == (writing ? file->_IO_write_ptr : file->_IO_read_ptr) &&
-           mark->offset == file->_offset && (!writing || (file->_flags & _IO_EOF_SEEN));
+           mark->offset == file->_offset &&
+           (writing ? (file->_flags & (_IO_EOF_SEEN | _IO_ERR_SEEN)) == _IO_EOF_SEEN
+                    : mark->end == file->_IO_read_end);
 }
 
 static inline bool peek_write(FILE *file, struct mark *mark, const void *data, size_t size)
@@ -85,6 +96,7 @@ static inline bool peek_skip(FILE *file, struct mark *mark, size_t size)
 
 #define peek_only_appended(file) false
 #define peek_is_buffering(file, writing) false
+#define peek_is_drained(file) false
 #define peek_set_offset(file, offset) ((void)(offset))
 #define peek_knows_offset(file) true
 #define peek_mark(file, writing) ((struct mark){0})

@@ -55,6 +55,11 @@ int channel_notice(struct channel *channel, int64_t expected)
     return err;
 }
 
+int channel_present(struct channel *channel, int64_t position)
+{
+    return loan_leave(&channel->loan, &channel->part, position, channel->window.next != NULL);
+}
+
 int channel_flush(struct channel *channel)
 {
     if (!channel_writes(channel))

@@ -91,6 +91,8 @@ static inline void channel_drop_window(struct channel *channel)
 /* Finds where the program has left the loan, and whether it may have patched. */
 int channel_notice(struct channel *channel, int64_t expected);
 
+int channel_present(struct channel *channel, int64_t position);
+
 int channel_write(struct channel *channel, const void *data, size_t size, int64_t at);
 
 /* Hands every byte written so far to the system. */

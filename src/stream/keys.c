@@ -3,7 +3,7 @@
 
 enum { HEAD_SIZE = 16 };
 
-int keys_write_head(struct stream *stream, uint64_t key, int64_t length)
+static int write_head(struct stream *stream, uint64_t key, int64_t length)
 {
     bool big_endian = stream->channel->big_endian;
     uint64_t head[] = {ordered64(key, big_endian), ordered64(length, big_endian)};
@@ -17,8 +17,11 @@ int keys_write_head(struct stream *stream, uint64_t key, int64_t length)
 
 int keys_write(struct stream *stream, uint64_t key, const void *data, int64_t length)
 {
-    int err = keys_write_head(stream, key, length);
-    return err ? err : stream_write(stream, data, length);
+    int err = write_head(stream, key, length);
+    if (!err)
+        err = stream_write(stream, data, length);
+    stream->new_piece |= length >= DIRECT_TRANSFER;
+    return err;
 }
 
 static int read_head(struct stream *stream, int64_t at, int64_t end, struct record *record)
@@ -93,6 +96,8 @@ int keys_scan(struct stream *stream)
     int64_t offset = stream->offset;
     struct keys *keys;
     int err = ALLOCATE(keys, 1);
+    if (!err && !(err = ALLOCATE(keys->users, 1)))
+        *keys->users = 1;
     if (!err)
         err = read_heads(stream, keys);
     if (!err)
@@ -105,12 +110,34 @@ int keys_scan(struct stream *stream)
     return err;
 }
 
+int keys_copy(struct keys **result, const struct keys *keys)
+{
+    int err = ALLOCATE(*result, 1);
+    if (err)
+        return err;
+    struct keys *copy = *result;
+    *copy = (struct keys){.users = keys->users,
+                          .records = keys->records,
+                          .written = keys->written,
+                          .nrecords = keys->nrecords,
+                          .nkeys = keys->nkeys};
+    ++*copy->users;
+    err = ALLOCATE(copy->keys, keys->nkeys);
+    for (int64_t i = 0; !err && i < keys->nkeys; i++)
+        copy->keys[i] =
+            (struct key){.records = keys->keys[i].records, .count = keys->keys[i].count};
+    return err;
+}
+
 void keys_free(struct keys *keys)
 {
     if (!keys)
         return;
-    free(keys->records);
-    free(keys->written);
+    if (!keys->users || !--*keys->users) {
+        free((void *)keys->users);
+        free(keys->records);
+        free(keys->written);
+    }
     free(keys->keys);
     free(keys);
 }

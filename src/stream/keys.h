@@ -5,6 +5,8 @@
 #ifndef STREAM_KEYS_H
 #define STREAM_KEYS_H
 
+#include <stdatomic.h>
+
 #include "stream/stream.h"
 
 struct record {
@@ -20,6 +22,7 @@ struct key {
 };
 
 struct keys {
+    atomic_int *users;      /* duplicates share the two arrays that never change */
     struct record *records; /* by key */
     int64_t *written;       /* indices into them, in written order */
     int64_t nrecords;
@@ -28,12 +31,12 @@ struct keys {
     int64_t next_record, next_listed; /* the two iterators, both over `written` */
 };
 
-/* Starts a record, whose value the caller then writes to the stream. */
-int keys_write_head(struct stream *stream, uint64_t key, int64_t length);
 int keys_write(struct stream *stream, uint64_t key, const void *data, int64_t length);
 
 /* Builds stream->keys, if it is not there yet. */
 int keys_scan(struct stream *stream);
+/* The same index with all cursors at the start. */
+int keys_copy(struct keys **result, const struct keys *keys);
 void keys_free(struct keys *keys);
 
 /* NULL for a key that the stream does not have. */

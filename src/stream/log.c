@@ -123,8 +123,9 @@ int log_cut(struct stream *stream)
     if (!log || log->fills < stream->chunk ||
         (log->fills == stream->chunk && log->head.last_fill <= stream_fill(stream)))
         return 0;
+    /* Beyond the data that the old record vouches for. */
     int err = channel_flush(stream->channel);
-    return err ? err : move(stream, stream->chunk + 1, stream->chunk, note_end(stream));
+    return err ? err : move(stream, log->fills + 1, stream->chunk, note_end(stream));
 }
 
 int log_lent(struct stream *stream)

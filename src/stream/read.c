@@ -93,6 +93,7 @@ int stream_read(struct stream *stream, void *data, int64_t size, int64_t *done)
             stream->failed = err != 0;
             if (err)
                 return err;
+            stream->astray = false;
             stream->offset += step;
             *done += step;
         } else if (stream->chunk + 1 < stream->contents.chunks) {
@@ -130,6 +131,7 @@ int stream_follow_reader(struct stream *stream, int64_t position)
             return stream_seek(stream, (int)chunk, within);
     }
     /* A decompressor on the descriptor reads ahead, beyond the data. */
+    stream->astray = offset < 0 || offset > stream_fill(stream);
     offset = max64(0, min64(offset, stream_fill(stream)));
     int err = verify_up_to(stream, offset);
     stream->offset = offset;

@@ -4,8 +4,15 @@
 void stream_next_chunk(struct stream *stream)
 {
     stream->base += stream_fill(stream);
+    stream->astray = false;
     stream->chunk++;
     stream->offset = 0;
+}
+
+void stream_resume(struct stream *stream)
+{
+    if (stream->offset == stream_fill(stream) && stream->chunk + 1 < stream->contents.chunks)
+        stream_next_chunk(stream);
 }
 
 /* One more than there are chunks: the last is the stream's length. */
@@ -42,7 +49,7 @@ int stream_seek(struct stream *stream, int chunk, int64_t offset)
     stream->chunk = chunk;
     stream->offset = offset;
     stream->base = stream->bases[chunk];
-    stream->failed = false;
+    stream->failed = stream->astray = false;
     return 0;
 }
 

@@ -10,6 +10,7 @@ int stream_settle(struct stream *stream)
     const char *bytes;
     int64_t size = (int64_t)channel_close_window(channel, &bytes);
     int err = 0;
+    stream->astray = false;
     if (!channel_writes(channel))
         stream->offset += size;
     else if (size)
@@ -30,7 +31,8 @@ int stream_present(struct stream *stream)
     struct channel *channel = stream->channel;
     if (!channel->loan.active)
         return 0;
-    return loan_leave(&channel->loan, &channel->part, stream_position(stream));
+    return channel_present(channel,
+                           stream->astray ? channel->loan.position : stream_position(stream));
 }
 
 int stream_copy(struct stream *copy, const struct stream *stream, struct channel *channel)
@@ -40,7 +42,9 @@ int stream_copy(struct stream *copy, const struct stream *stream, struct channel
     copy->contents = (struct contents){0};
     copy->bases = NULL;
     copy->keys = NULL;
-    return contents_copy(&copy->contents, &stream->contents);
+    copy->astray = false;
+    int err = contents_copy(&copy->contents, &stream->contents);
+    return err || !stream->keys ? err : keys_copy(&copy->keys, stream->keys);
 }
 
 void stream_free(struct stream *stream)

@@ -23,6 +23,9 @@ struct stream {
     int64_t offset; /* in the chunk */
     int64_t base;   /* where the chunk starts in the joined stream */
 
+    /* The program has left its position outside the chunk. It stays there while the cursor does. */
+    bool astray;
+
     int64_t label;
     int task; /* the number by which the program names it */
     int slot;
@@ -99,6 +102,7 @@ int stream_verify(struct stream *stream, void on_damage(void *, sion_int64, sion
 
 /* seek.c, for reading */
 void stream_next_chunk(struct stream *stream);
+void stream_resume(struct stream *stream); /* moves on if the chunk is used up and not the last */
 int stream_length(struct stream *stream, int64_t *length);
 int stream_seek(struct stream *stream, int chunk, int64_t offset);
 

@@ -31,7 +31,7 @@ int stream_make_room(struct stream *stream, int64_t size)
 {
     if (size > stream->limit)
         return too_large(stream, size);
-    return size && size > stream->limit - stream->offset ? roll_over(stream) : 0;
+    return size && size > stream->limit - stream->offset && !stream->astray ? roll_over(stream) : 0;
 }
 
 /* Ends the stream at the cursor, if the program has left that short of the end. */
@@ -60,6 +60,8 @@ int stream_write(struct stream *stream, const void *data, int64_t size)
     channel_drop_window(channel);
     if (size && !stream->limit)
         return too_large(stream, size);
+    if (size && stream->astray)
+        return refuse("task %d has left the file position before its current chunk", stream->task);
     /* Piece by piece, so that the checksum finds its bytes in the cache. */
     for (int64_t done = 0, step; done < size; done += step) {
         int err = stream_make_room(stream, 1);
@@ -85,7 +87,8 @@ int stream_follow_writer(struct stream *stream, int64_t offset)
                        "task %d has written %" PRId64 " bytes to a chunk of %" PRId64
                        "; call sion_ensure_free_space first",
                        stream->task, offset, stream->capacity);
-    if (offset < 0)
+    stream->astray = offset < 0;
+    if (stream->astray)
         return 0; /* at work in an earlier chunk, which changes no fill */
 
     int err = offset > stream_fill(stream) ? sums_add_raw(stream, offset) : 0;

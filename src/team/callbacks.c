@@ -117,7 +117,7 @@ static int process(const void *bytes, sion_int64 *spec, int sid)
     struct parcel parcel = {bytes, spec[0], spec[1], 0};
     /* The collector keeps a failure and reports it; to stop here would strand the senders. */
     if (parcel.at >= 0 && parcel.size > 0)
-        (void)relay_at_work->store(relay_at_work, &parcel, 0, bytes, parcel.size, true);
+        (void)relay_at_work->store(relay_at_work, &parcel, 0, bytes, parcel.size, A_CALLBACK);
     return SION_STD_SUCCESS;
 }
 

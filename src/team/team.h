@@ -31,6 +31,9 @@ struct parcel {
     int err; /* the collector's result */
 };
 
+/* Where the bytes that a collector stores have come from. */
+enum sender { OWN_PROCESS, OTHER_PROCESS, A_CALLBACK /* that cannot tell the sender the result */ };
+
 struct relay {
     struct group group;
     const int32_t *senders; /* at the collector: members, in slot order */
@@ -41,7 +44,7 @@ struct relay {
 
     /* Runs at the collector for `size` bytes of a parcel, of which `done` came before. */
     int (*store)(const struct relay *relay, const struct parcel *parcel, int64_t done,
-                 const void *bytes, int64_t size, bool same_process);
+                 const void *bytes, int64_t size, enum sender sender);
 };
 
 #define RELAY_BUFFER (512 * KiB)
