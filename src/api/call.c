@@ -49,7 +49,7 @@ int call_report(const struct team *team, const char *name, int failure, bool qui
 static int report_on(const struct container *container, const struct team *team, const char *name,
                      int failure)
 {
-    bool has_rank = container->kind == PARALLEL || container->kind == MAPPED;
+    bool has_rank = container->kind != SERIAL && container->kind != ONE_RANK;
     return call_report(has_rank ? team : NULL, name, failure, container->quiet);
 }
 

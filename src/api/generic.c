@@ -148,12 +148,12 @@ int sion_generic_paropen(int aid, const char *fname, const char *file_mode, sion
     struct callback_team team;
     int err = make_team(&team, aid, gcommgroup, grank, gsize);
     if (err)
-        return open_without_team(fname, err);
+        return parallel_report(NULL, fname, SION_ID_NOT_VALID);
     open.cannot_pack = !callbacks_can_pack(&team.call);
 
     struct position at = {0};
     struct mode mode;
-    err = mode_parse(&mode, file_mode, PARALLEL);
+    err = mode_parse(&mode, NULL, file_mode, PARALLEL);
     int64_t writing = mode.writes;
     err = team_exchange(&team.team, err, NULL, &writing);
     if (!err && writing && !mode.writes)
@@ -178,5 +178,5 @@ int sion_generic_paropen_mapped(int aid, char *fname, const char *file_mode, int
                                fsblksize,   fileptr};
     struct callback_team team;
     int err = make_team(&team, aid, gcommgroup, grank, gsize);
-    return err ? open_without_team(fname, err) : mapped_open(&team.team, &open);
+    return err ? parallel_report(NULL, fname, SION_ID_NOT_VALID) : mapped_open(&team.team, &open);
 }

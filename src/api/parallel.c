@@ -3,12 +3,14 @@
 
 #include "api/arrays.h"
 #include "api/call.h"
+#include "array/catalog.h"
+#include "container/site.h"
 #include "sion_generic.h"
+#include "survival/stage.h"
 
-int open_without_team(const char *name, int err)
+int parallel_report(const struct team *team, const char *name, int failure)
 {
-    (void)err;
-    return call_report(NULL, name, SION_ID_NOT_VALID, false);
+    return call_report(team, name, failure, false);
 }
 
 /* A reader learns only from the container which tasks share its file. */
@@ -149,11 +151,53 @@ int mapped_open(struct team *team, const struct mapped_open *open)
     return sid;
 }
 
+/* Only the root reads the site's file, although each member then opens on its own. */
+static int fetch_site(struct team *team, const char *name, char **site)
+{
+    struct mail mail = {0};
+    int err = name ? stage_wait(name) : refuse("the file name is NULL");
+    if (!err && team->rank == ROOT)
+        err = site_post(team, name, &mail, site);
+    err = team_exchange(team, err, &mail, NULL);
+    if (!err && team->rank != ROOT)
+        err = site_collect(&mail, site);
+    mail_free(&mail);
+    return err;
+}
+
+static int check_same_container(struct team *team, const struct container *container, int err)
+{
+    int64_t own = err ? 0 : container->files->identity ^ container->outline.tasks, highest = own;
+    err = team_exchange(team, err, NULL, &highest);
+    if (!err && own != highest)
+        err = refuse("task %d sees another container under this name than others do", team->rank);
+    return team_agree(team, err);
+}
+
+int everyone_open(struct team *team, const char *name, const char *mode)
+{
+    char *site = NULL;
+    int err = fetch_site(team, name, &site);
+    struct request request = {.kind = EVERYONE,
+                              .name = name,
+                              .mode = mode,
+                              .wants = ALL_STREAMS,
+                              .site = site ? site : ""};
+    struct team alone = solo_team();
+    struct opening opening;
+    err = container_open(&opening, &alone, &request, err);
+    free(site);
+
+    opening.container.team = team;
+    err = check_same_container(team, &opening.container, err);
+    return call_end_open(&opening, name, catalog_make(&opening.container, team, err));
+}
+
 static int check_collective(const struct container *container)
 {
     if (container->duplicate)
         return refuse("a duplicate is released by sion_dedup");
-    bool collective = container->kind == PARALLEL || container->kind == MAPPED;
+    bool collective = container->kind != SERIAL && container->kind != ONE_RANK;
     return collective ? 0 : refuse("the handle comes from a serial open");
 }
 

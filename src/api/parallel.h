@@ -33,12 +33,13 @@ struct mapped_open {
     FILE **fileptr;
 };
 
-/* Both take over the team, and give the handle or -1. `err` is this task's so far. */
+/* These take over the team, and give the handle or -1. `err` is this task's so far. */
 int parallel_open(struct team *team, const struct paropen *open, int err) SHARED(parallel_open);
 int mapped_open(struct team *team, const struct mapped_open *open) SHARED(mapped_open);
+int everyone_open(struct team *team, const char *name, const char *mode) SHARED(everyone_open);
 
-/* Reports an error that came before there was a team, and gives -1. */
-int open_without_team(const char *name, int err) SHARED(open_without_team);
+/* Reports the pending error, and gives `failure`. `team` and `name` may be NULL. */
+int parallel_report(const struct team *team, const char *name, int failure) SHARED(parallel_report);
 
 /* `check` may be NULL, or may refuse, which leaves the handle open. */
 int parallel_close(int sid, int check(struct team *), int failure, int if_not_open)

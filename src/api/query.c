@@ -170,7 +170,7 @@ int sion_get_locations(int sid, int *ntasks, int *maxblocks, sion_int64 *globals
     bool given = ntasks && maxblocks && globalskip && start_of_varheader && chunksizes &&
                  globalranks && blockcount && blocksizes;
     int err = begin_with_outputs(sid, ANY_HANDLE, given, &container);
-    bool has_all = !err && container->kind == SERIAL;
+    bool has_all = !err && (container->kind == SERIAL || container->kind == EVERYONE);
     if (has_all && container->mode.writes) { /* its tables are still changing */
         free(container->answers.locations);
         container->answers.locations = NULL;
@@ -233,8 +233,7 @@ int sion_get_mapping(int sid, int *mapping_size, sion_int32 **mapping, int *numf
     struct container *container;
     int err = begin_with_outputs(sid, ANY_HANDLE, mapping_size && mapping && numfiles, &container);
     if (!err) {
-        bool known =
-            container->mapping && (container->kind == SERIAL || container->kind == PARALLEL);
+        bool known = container->mapping && container->kind != ONE_RANK && container->kind != MAPPED;
         *numfiles = container->outline.files;
         *mapping_size = known ? container->outline.tasks : -1;
         if (known)

@@ -53,7 +53,7 @@ int sion_open(char *fname, const char *file_mode, int *ntasks, int *nfiles, sion
         return sid;
     give_int(ntasks, container->nstreams);
     give_int(fsblksize, container->files->fsblksize);
-    if (!writes)
+    if (container->outline.exists)
         give_int(nfiles, container->outline.files);
     if (fileptr)
         *fileptr = container->channel->loan.file;

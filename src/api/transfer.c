@@ -107,6 +107,15 @@ int sion_flush(int sid)
     return call_status(container, err);
 }
 
+int sion_truncate(int sid, sion_int64 length)
+{
+    struct container *container;
+    int err = call_begin(sid, A_WRITER, &container);
+    if (!err && !container->mode.appends)
+        err = refuse("only a handle that appends can cut a stream");
+    return call_status(container, err ? err : stream_truncate(container->current, length));
+}
+
 static int find_stream(const struct container *container, int rank, struct stream **stream)
 {
     bool alone = container->kind == PARALLEL || container->kind == ONE_RANK;

@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 static _Thread_local struct error pending;
-static _Thread_local char last[sizeof pending.text + 32];
+static _Thread_local char last[PATH_MAX + sizeof pending.text + 40];
 
 struct error *error_pending(void)
 {
@@ -53,7 +53,8 @@ void error_report(const char *name, int rank, int thread, int result, bool quiet
     if (pending.origin >= 0)
         (void)snprintf(origin, sizeof origin, " (on task %d)", pending.origin);
     if (name && !pending.names_file)
-        (void)snprintf(last, sizeof last, "%.*s: %.480s%s", PATH_MAX, name, pending.text, origin);
+        (void)snprintf(last, sizeof last, "%.*s: %.*s%s", PATH_MAX, name, (int)sizeof pending.text,
+                       pending.text, origin);
     else
         (void)snprintf(last, sizeof last, "%s%s", pending.text, origin);
     pending.code = 0;

@@ -7,6 +7,7 @@
 #include "stream/sums.h"
 #include "survival/atomic.h"
 #include "survival/buddy.h"
+#include "survival/stage.h"
 
 static int finish_sums(struct container *container, struct file *file)
 {
@@ -22,10 +23,13 @@ static int finish_file(struct container *container, struct file *file, int err)
     struct channel *channel = &file->channel;
     if (!err && container->mode.writes) {
         err = channel_notice(channel, channel->loan.position);
+        if (!err)
+            err = channel_flush(channel);
         err = first_error(err, loan_end(&channel->loan, &channel->part));
-        err = first_error(err, channel_flush(channel));
         if (!err)
             err = finish_sums(container, file);
+        if (!err && mode_stages(&container->mode))
+            err = local_seal(container, file);
         if (!err && container->mode.sync && !(err = part_reopen(&channel->part)))
             err = part_sync(&channel->part);
     }
@@ -82,7 +86,18 @@ static int close_files(struct container *container, int err)
         err = lead_close(container, &container->leads[i]);
     if (container->mode.buddy)
         err = buddy_copy(container, err);
-    return container->mode.atomic ? atomic_end(container, err) : err;
+    return container->mode.atomic && !mode_stages(&container->mode) ? atomic_end(container, err)
+                                                                    : err;
+}
+
+void container_abandon(struct container *container)
+{
+    for (int i = 0; i < container->nleads; i++)
+        lead_discard(container, &container->leads[i]);
+    if (mode_stages(&container->mode))
+        stage_cancel(container);
+    /* Nobody returns, and looks for the files, before they are gone. */
+    (void)team_agree(container->team, error_pending()->code);
 }
 
 int container_close(struct container *container, int err)
@@ -92,5 +107,9 @@ int container_close(struct container *container, int err)
     if (container->mode.writes)
         err = close_files(container, err);
     err = team_agree(container->team, err);
+    if (mode_stages(&container->mode) && err)
+        container_abandon(container);
+    else if (mode_stages(&container->mode))
+        stage_start(container);
     return first_error(err, team_release(container->team));
 }

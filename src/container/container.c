@@ -1,6 +1,7 @@
 /* What one member does with an open container on its own. */
 #include "container/container.h"
 
+#include "array/catalog.h"
 #include "container/handles.h"
 #include "container/protocol.h"
 #include "stream/log.h"
@@ -26,6 +27,7 @@ void container_clear(struct container *container)
     free(container->streams);
     free(container->files);
     free(container->leads);
+    catalog_free(container->catalog);
     free(container->copies);
     buffer_free(&container->copy_names);
     free(container->name);
@@ -113,8 +115,9 @@ int container_flush(struct container *container)
         struct stream *stream = container->unflushed;
         struct channel *channel = stream->channel;
         err = container_select(container, stream);
+        /* Until it is closed, a staged container is nothing that could be repaired. */
         if (!err)
-            err = log_flush(stream, 0);
+            err = mode_stages(&container->mode) ? channel_flush(channel) : log_flush(stream, 0);
         /* The program may now go to the descriptor, and would leave no trace there. */
         channel->suspect |= channel->loan.active && channel->has_sums;
         container->unflushed = stream->next_unflushed;

@@ -31,6 +31,8 @@ struct file {
     int leader;
     int slots;
     int32_t fsblksize;
+    int64_t identity;
+    int64_t old_size;     /* before an append */
     uint32_t fingerprint; /* in a restart: of the instance that was chosen */
     int first_stream;     /* of a list through next_in_file */
 };
@@ -48,6 +50,10 @@ struct lead {
     enum role *roles;               /* by slot, if the file is packed */
     struct progress_place *records; /* by slot, at close, if any stream has one */
     sion_file_info_t info;
+
+    /* Before an append. */
+    int64_t old_size;
+    bool had_trailer;
 
     /* For buddy checkpoints. */
     int32_t *hosts; /* the members that keep its copies */
@@ -89,6 +95,9 @@ struct container {
     struct turn turn;
     struct buffer copy_names; /* for sion_get_io_info */
 
+    int64_t identity; /* of a container that is being staged */
+    struct staging *staging;
+    struct catalog *catalog;
     struct answers answers;
 
     /* The first error that lost or spoiled data. It fails the close, and every later write. */
@@ -101,6 +110,8 @@ struct request {
     enum wants wants;
     struct claim *claims;
     int nclaims;
+
+    const char *site; /* the site's words, if they have been fetched already */
 
     /* For writing. */
     enum placing placing;
@@ -115,8 +126,7 @@ struct request {
 /* An open under way. It lives on the stack, so that a member with no memory can take part. */
 struct opening {
     struct container container;
-    struct container *home;
-    struct team *team_home;
+    int steps;
 };
 
 /* open.c. Both are collective, and both are called whatever has failed. In between, if there is no
@@ -125,10 +135,14 @@ struct opening {
 int container_open(struct opening *opening, struct team *team, const struct request *request,
                    int err);
 struct container *container_confirm(struct opening *opening, int err);
+/* reinit.c. Collective. */
 int container_reinit(struct container *container, int err, int64_t request);
 
 /* close.c. Collective. It leaves the memory to container_free. */
 int container_close(struct container *container, int err);
+
+/* Collective, after an agreed error: removes the files that were made for this container alone. */
+void container_abandon(struct container *container);
 
 /* container.c */
 void container_init(struct container *container, enum kind kind, struct team *team);

@@ -2,6 +2,7 @@
 #include "container/protocol.h"
 
 #include "container/store.h"
+#include "survival/append.h"
 
 void lead_free(struct lead *lead)
 {
@@ -29,7 +30,7 @@ static int find_paths(const struct container *container, struct lead *lead)
     int err = file_route(&lead->name);
     if (!err)
         err = print_new(&lead->path, "%s%s", lead->name, mode->atomic ? PENDING : "");
-    if (!err && (mode->sync || mode->buddy))
+    if (!err && (mode->sync || mode->atomic || mode->buddy))
         err = path_anchor(lead->name, &lead->home);
     return err;
 }
@@ -40,10 +41,15 @@ int lead_name(const struct container *container, struct lead *lead, int copy)
     return err ? err : find_paths(container, lead);
 }
 
+/* An append keeps the checksums there are, even if it adds none. */
+bool lead_verifies(const struct container *container)
+{
+    return container->mode.checksums != CHECKSUMS_NONE || container->mode.appends;
+}
+
 static int load(const struct container *container, struct lead *lead)
 {
-    return store_load(&lead->part, lead->path, &lead->index,
-                      container->mode.checksums != CHECKSUMS_NONE);
+    return store_load(&lead->part, lead->path, &lead->index, lead_verifies(container));
 }
 
 int lead_load_head(const struct container *container, struct lead *head)
@@ -68,8 +74,7 @@ static int check_belongs(const struct container *container, const struct lead *l
 {
     const struct header *header = &lead->index.header;
     /* A reader that does not verify may have been unable to read an identity. */
-    bool comparable =
-        container->mode.checksums != CHECKSUMS_NONE || (brief->identity && lead->index.identity);
+    bool comparable = lead_verifies(container) || (brief->identity && lead->index.identity);
     if ((comparable && lead->index.identity != brief->identity) ||
         strcmp(header->prefix, prefix) != 0 || header->files != brief->files ||
         header_is_keyval(header) != container->outline.keyval)
@@ -173,9 +178,9 @@ static int accept_new(const struct container *container, struct lead *lead,
     index->identity = brief->mark & IDENTITY_MASK;
     index->created = brief->created;
     index->has_checksums = mode->checksums != CHECKSUMS_NONE;
-    /* Replacing several files, and choosing among copies, go by the identity. */
-    index->has_trailer =
-        index->has_checksums || ((mode->atomic || mode->buddy) && brief->files > 1);
+    /* Staging, replacing several files and choosing among copies, go by the identity. */
+    index->has_trailer = index->has_checksums || mode_stages(mode) ||
+                         ((mode->atomic || mode->buddy) && brief->files > 1);
     index->absent_fill = container->kind == MAPPED ? -1 : 0;
     index->tasks = container->outline.tasks;
 
@@ -209,8 +214,9 @@ static int accept(struct container *container, struct reader *text, struct lead 
         return err;
     if (!container->outline.exists)
         return accept_new(container, lead, &brief, prefix, text);
-    return is_head ? check_belongs(container, lead, &brief, prefix)
-                   : load_sibling(container, lead, &brief, prefix);
+    err = is_head ? check_belongs(container, lead, &brief, prefix)
+                  : load_sibling(container, lead, &brief, prefix);
+    return err || !container->mode.appends ? err : append_adopt(container, lead, &brief);
 }
 
 /* The briefs come from one member, so they arrive in order. */
@@ -244,7 +250,7 @@ int lead_close(const struct container *container, struct lead *lead)
     /* Nobody looks at a pending file before all of it is synced. */
     if (!err)
         err = store_tables(&lead->part, &lead->index, lead->records, mode->sync && !mode->atomic);
-    if (!err && mode->atomic)
+    if (!err && mode->atomic && mode->sync)
         err = part_sync(&lead->part);
     err = first_error(err, part_close(&lead->part));
     return err || !mode->sync ? err : path_sync_directory(lead->home);

@@ -89,11 +89,12 @@ static int deal(struct plan *plan, const struct mail *mail, const struct labelle
     return 0;
 }
 
-static void outline_head(struct plan *plan)
+static int outline_head(struct plan *plan)
 {
     struct index *index = &plan->head.index;
-    plan->mapping = index->mapping;
-    index->mapping = NULL;
+    int err = index->mapping ? ALLOCATE(plan->mapping, index->tasks) : 0;
+    if (plan->mapping)
+        memcpy(plan->mapping, index->mapping, index->tasks * sizeof *index->mapping);
     plan->identity = index->identity;
 
     plan->outline = (struct outline){.tasks = plan->mapping ? index->tasks : index->header.slots,
@@ -101,11 +102,14 @@ static void outline_head(struct plan *plan)
                                      .exists = true,
                                      .keyval = header_is_keyval(&index->header),
                                      .big_endian_data = data_is_big_endian(&index->header)};
+    return err;
 }
 
 int locate_claims(struct plan *plan, const struct mail *claims)
 {
-    outline_head(plan);
+    int err = outline_head(plan);
+    if (err)
+        return err;
     if (plan->terms.kind == PARALLEL && plan->nclaims != plan->outline.tasks)
         return refuse("the container has %d streams, but %d tasks open it; "
                       "the mapped open takes any number",
@@ -113,7 +117,7 @@ int locate_claims(struct plan *plan, const struct mail *claims)
 
     struct labelled *labels = NULL;
     bool asks_by_label = plan->terms.kind == MAPPED || plan->container->mode.msa;
-    int err = asks_by_label ? sort_labels(plan, &labels) : 0;
+    err = asks_by_label ? sort_labels(plan, &labels) : 0;
     for (int i = 0; !err && i < plan->nclaims; i++)
         err = locate(plan, &plan->claims[i], labels);
     if (!err)

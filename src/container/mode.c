@@ -1,151 +1,209 @@
-/* Parsing a mode: a comma-separated list of `word` or `word=value`. */
+/* The meaning of mode words. A program's own mode is read as leniently as SIONlib reads it. */
 #include "container/mode.h"
 
 #include "base/buffer.h"
+#include "container/words.h"
 #include "format/crc.h"
 
-struct word {
-    const char *text, *value; /* neither is terminated; value is NULL if there is no `=` */
-    size_t length, value_length;
-};
+#define DEFAULT_ASYNC (64 * MiB)
+#define UNKNOWN_WORD 1
 
-static bool next_word(const char **text, struct word *word)
+static bool says_append(struct slice name)
 {
-    if (!*text)
-        return false;
-    size_t span = strcspn(*text, ",");
-    *word = (struct word){.text = *text, .length = strcspn(*text, ",=")};
-    if (word->length < span) {
-        word->value = *text + word->length + 1;
-        word->value_length = span - word->length - 1;
-    }
-    *text = (*text)[span] ? *text + span + 1 : NULL;
-    return true;
+    return is(name, "a") || is(name, "ab") || is(name, "ba");
 }
 
-static bool same(const char *text, size_t length, const char *wanted)
+static bool says_write(struct slice name)
 {
-    return text && strlen(wanted) == length && !memcmp(text, wanted, length);
+    return is(name, "w") || is(name, "wb") || is(name, "bw");
 }
 
-static bool is(const struct word *word, const char *name)
+static bool says_read(struct slice name)
 {
-    return same(word->text, word->length, name);
+    return is(name, "r") || is(name, "rb") || is(name, "br");
 }
 
-static bool has_value(const struct word *word, const char *value)
+static bool says_buddy(struct slice name)
 {
-    return same(word->value, word->value_length, value);
+    return is(name, "buddy");
 }
 
-/* As lenient as SIONlib, for which what is not a number is 0. */
+static bool says_keyval(struct slice name)
+{
+    return is(name, "keyval");
+}
+
+static bool any_word(const char *text, bool says(struct slice))
+{
+    for (struct word word; next_word(&text, &word);)
+        if (says(word.name))
+            return true;
+    return false;
+}
+
+bool mode_writes(const char *text)
+{
+    return any_word(text, says_write) || any_word(text, says_append);
+}
+
+bool mode_has_buddy(const char *text)
+{
+    return any_word(text, says_buddy);
+}
+
+/* What is not a number is 0. */
 static int lenient_number(const char *text)
 {
     return text ? (int)max64(-1, min64(strtoll(text, NULL, 10), INT_MAX)) : 0;
 }
 
-static bool is_write_word(const struct word *word)
+static int apply_sionlib_setting(struct mode *mode, const struct word *word, bool strict)
 {
-    return is(word, "w") || is(word, "wb") || is(word, "bw");
+    struct slice value = word->value;
+    if (says_keyval(word->name)) {
+        bool known = !value.text || is(value, "inline") || is(value, "default");
+        mode->keyval |= known;
+        return known || !strict ? 0 : refuse_value(word, "inline");
+    }
+    if (is(word->name, "endianness")) {
+        mode->big_endian = is(value, "big");
+        return mode->big_endian || is(value, "little") || !strict
+                   ? 0
+                   : refuse_value(word, "big or little");
+    }
+    if (is(word->name, "collsize")) {
+        mode->collsize = lenient_number(value.text);
+        return strict && !is(value, "-1") ? word_as_count(word, &mode->collsize) : 0;
+    }
+    return UNKNOWN_WORD;
 }
 
-bool mode_writes(const char *text)
+static int apply_sionlib_switch(struct mode *mode, const struct word *word, bool strict)
 {
-    for (struct word word; next_word(&text, &word);)
-        if (is_write_word(&word))
-            return true;
-    return false;
+    struct slice name = word->name;
+    bool on = true, unused;
+    bool *flag = is(name, "ansi") || is(name, "posix")               ? &mode->posix
+                 : is(name, "collective")                            ? &mode->packed
+                 : is(name, "collectivemerge") || is(name, "cmerge") ? &mode->merge
+                 : is(name, "collmsa")                               ? &mode->msa
+                 : is(name, "buffered") || is(name, "compress")      ? &unused
+                                                                     : NULL;
+    if (!flag)
+        return UNKNOWN_WORD;
+    int err = strict ? word_as_switch(word, &on) : 0;
+    *flag = on != is(name, "ansi");
+    return err;
 }
 
-bool mode_has_buddy(const char *text)
+static int apply_checksums(struct mode *mode, const struct word *word, enum checksums checksums)
 {
-    for (struct word word; next_word(&text, &word);)
-        if (is(&word, "buddy"))
-            return true;
-    return false;
+    bool on;
+    int err = word_as_switch(word, &on);
+    mode->checksums = on ? checksums : CHECKSUMS_USUAL;
+    return err;
 }
 
-int mode_parse_repair(const char *text, bool *dry_run)
+static bool says_no(const struct word *word)
 {
-    for (struct word word; next_word(&text, &word);)
-        if (is(&word, "dryrun") && !word.value)
-            *dry_run = true;
-        else if (word.length)
-            return refuse("%.*s is not a word of sion_repair", (int)word.length, word.text);
-    return 0;
+    return is(word->value, "no") || is(word->value, "off") || is(word->value, "false");
+}
+
+static bool says_yes(const struct word *word)
+{
+    return !word->value.text || is(word->value, "yes") || is(word->value, "on") ||
+           is(word->value, "true");
 }
 
 static int apply_buddy(struct mode *mode, const struct word *word)
 {
-    if (word->value && strspn(word->value, "0123456789") != word->value_length)
-        return refuse("buddy=%.*s is not a number of copies", (int)word->value_length, word->value);
-    mode->buddy = (int)max64(1, lenient_number(word->value));
-    return 0;
+    int copies = 1;
+    int err = says_yes(word) || says_no(word) ? 0 : word_as_count(word, &copies);
+    mode->buddy = says_no(word) ? 0 : (int)max64(copies, 1);
+    return err;
 }
 
-static bool apply_sionlib_word(struct mode *mode, const struct word *word)
+static int apply_async(struct mode *mode, const struct word *word)
 {
-    if (is(word, "ansi") || is(word, "posix"))
-        mode->posix = is(word, "posix");
-    else if (is(word, "keyval"))
-        mode->keyval |= !word->value || has_value(word, "inline") || has_value(word, "default");
-    else if (is(word, "endianness"))
-        mode->big_endian = has_value(word, "big");
-    else if (is(word, "collective"))
-        mode->packed = true;
-    else if (is(word, "collsize"))
-        mode->collsize = lenient_number(word->value);
-    else if (is(word, "collectivemerge") || is(word, "cmerge"))
-        mode->merge = true;
-    else if (is(word, "collmsa"))
-        mode->msa = true;
-    else
-        return is(word, "buffered") || is(word, "compress");
-    return true;
+    mode->async = says_yes(word) ? DEFAULT_ASYNC : 0;
+    if (says_yes(word) || says_no(word) || is(word->value, "0"))
+        return 0;
+    int err = word_as_size(word, &mode->async);
+    return err || mode->async >= 4 * KiB ? err : refuse_value(word, "at least 4K");
 }
 
-static bool apply_switch(struct mode *mode, const struct word *word)
+static int apply_own_word(struct mode *mode, const struct word *word)
 {
-    if (is(word, "continuous"))
-        mode->continuous = true;
-    else if (is(word, "sync"))
-        mode->sync = true;
-    else if (is(word, "atomic"))
-        mode->atomic = mode->sync = true;
-    else if (is(word, "nodefiles"))
-        mode->nodefiles = true;
-    else if (is(word, "checksum"))
-        mode->checksums = CHECKSUMS_ALL;
-    else if (is(word, "nochecksum"))
-        mode->checksums = CHECKSUMS_NONE;
-    else
-        return false;
-    return true;
-}
-
-static int apply(struct mode *mode, const struct word *word)
-{
-    if (is_write_word(word))
-        mode->writes = true;
-    else if (is(word, "r") || is(word, "rb") || is(word, "br"))
-        mode->reads = true;
-    else if (is(word, "buddy"))
+    struct slice name = word->name;
+    bool *flag = is(name, "continuous")   ? &mode->continuous
+                 : is(name, "sync")       ? &mode->sync
+                 : is(name, "atomic")     ? &mode->atomic
+                 : is(name, "nodefiles")  ? &mode->nodefiles
+                 : is(name, "keepstaged") ? &mode->keep_staged
+                                          : NULL;
+    if (flag)
+        return word_as_switch(word, flag);
+    if (is(name, "checksum") || is(name, "nochecksum"))
+        return apply_checksums(mode, word, is(name, "checksum") ? CHECKSUMS_ALL : CHECKSUMS_NONE);
+    if (says_buddy(name))
         return apply_buddy(mode, word);
-    else if (is(word, "sionfwd"))
-        return refuse("I/O forwarding (sionfwd) is not provided");
-    else if (!apply_sionlib_word(mode, word) && apply_switch(mode, word) && word->value)
-        return refuse("the mode word %.*s takes no value", (int)word->length, word->text);
-    return 0;
+    if (is(name, "async"))
+        return apply_async(mode, word);
+    if (!is(name, "stage"))
+        return UNKNOWN_WORD;
+    *mode->stage = 0;
+    return says_no(word) ? 0 : word_as_path(word, mode->stage);
 }
 
-static void read_environment(struct mode *mode, const char *text)
+static int apply_word(struct mode *mode, const struct word *word, bool strict)
+{
+    if (is(word->name, "sionfwd"))
+        return refuse("I/O forwarding (sionfwd) is not provided");
+    int err = apply_own_word(mode, word);
+    if (err == UNKNOWN_WORD)
+        err = apply_sionlib_switch(mode, word, strict);
+    if (err == UNKNOWN_WORD)
+        err = apply_sionlib_setting(mode, word, strict);
+    if (err != UNKNOWN_WORD)
+        return err;
+    if (!strict || (!word->name.length && !word->value.text))
+        return 0;
+    return refuse("\"%.*s\" is not an option that can be set here",
+                  (int)min64(word->name.length, 100), word->name.text);
+}
+
+static int apply(struct mode *mode, const char *text, bool strict)
+{
+    int err = 0;
+    for (struct word word; !err && next_word(&text, &word);) {
+        if (strict)
+            word = (struct word){trimmed(word.name), trimmed(word.value)};
+        err = apply_word(mode, &word, strict);
+    }
+    return err;
+}
+
+int mode_check_site(const char *site)
+{
+    return apply(&(struct mode){0}, site, true);
+}
+
+/* Of two words that exclude each other, the site's gives way to the program's. */
+static void yield_to_program(struct mode *mode, const struct mode *own)
+{
+    if (mode->appends) {
+        mode->sync |= mode->atomic;
+        mode->atomic = mode->merge = false;
+    }
+    if (mode->appends || *own->stage)
+        mode->buddy = 0;
+    if (mode->appends || own->buddy)
+        *mode->stage = 0;
+}
+
+static void read_variables(struct mode *mode, const char *text)
 {
     const char *keyval = getenv("SION_KEYVALUE_MODE"), *collsize = getenv("SION_COLLSIZE");
-    bool mode_decides = false;
-    for (struct word word; next_word(&text, &word);)
-        mode_decides |= is(&word, "keyval");
-    mode->keyval |= !mode_decides && keyval && strstr(keyval, "inline");
-
+    mode->keyval |= !any_word(text, says_keyval) && keyval && strstr(keyval, "inline");
     if (mode->buddy && !mode->packed) {
         mode->packed = true;
         mode->collsize = INT_MAX;
@@ -161,41 +219,58 @@ static void read_environment(struct mode *mode, const char *text)
     mode->turn_width = lenient_number(getenv("SION_SERBLOCKSIZE"));
 }
 
-/* Clears what has no effect on this kind of open. */
+/* Clears what has no effect on this kind of open, and sets what other words imply. */
 static void simplify(struct mode *mode, enum kind kind)
 {
-    mode->reads = !mode->writes;
-    mode->msa &= kind == PARALLEL;
-    mode->packed &= kind == PARALLEL && mode->writes;
-    mode->merge &= mode->packed;
-    mode->hints &= kind == PARALLEL && mode->writes;
-    if (!mode->packed)
-        mode->collsize = mode->collnum = 0;
-    if (kind != PARALLEL)
+    if (kind != PARALLEL) {
+        mode->msa = mode->packed = mode->hints = false;
         mode->buddy = 0;
-    mode->nodefiles &= mode->writes || mode->buddy;
-    if (mode->reads)
+    }
+    if (mode->reads) {
         mode->keyval = mode->big_endian = mode->sync = mode->atomic = false;
+        mode->packed = mode->hints = false;
+        mode->nodefiles &= mode->buddy > 0;
+        mode->async = 0;
+    }
+    if (!mode->packed) {
+        mode->merge = false;
+        mode->collsize = mode->collnum = 0;
+    }
+    mode->sync |= mode->atomic;
+    mode->atomic |= mode_stages(mode);
 }
 
-int mode_parse(struct mode *mode, const char *text, enum kind kind)
+static int check_combination(const struct mode *mode)
 {
+    if (mode->appends && (mode->atomic || mode->buddy || mode->merge))
+        return refuse("appending does not combine with atomic, stage, buddy or merging");
+    return mode_stages(mode) && mode->buddy ? refuse("stage does not combine with buddy") : 0;
+}
+
+int mode_parse(struct mode *mode, const char *site, const char *text, enum kind kind)
+{
+    struct mode own = {0};
     *mode = (struct mode){.big_endian = HOST_IS_BIG_ENDIAN};
     if (!text)
         return refuse("the mode is NULL");
-    struct word word;
-    for (const char *rest = text; next_word(&rest, &word);) {
-        int err = apply(mode, &word);
-        if (err)
-            return err;
-    }
-    if (!mode->reads && !mode->writes && (kind == PARALLEL || kind == MAPPED))
+    if (!mode_writes(text) && !any_word(text, says_read) && (kind == PARALLEL || kind == MAPPED))
         return refuse("the mode \"%.100s\" says neither to read nor to write", text);
-    if (mode->writes && kind == ONE_RANK)
-        return refuse("sion_open_rank cannot write");
-    read_environment(mode, text);
+    if (mode_writes(text) && (kind == ONE_RANK || kind == EVERYONE))
+        return refuse("this open can only read, but the mode is \"%.100s\"", text);
+    mode->writes = mode_writes(text);
+    mode->reads = !mode->writes;
+    mode->appends = any_word(text, says_append); /* before `w`, as it destroys nothing */
+
+    int err = apply(mode, site, true);
+    if (!err)
+        err = apply(&own, text, false);
+    if (err)
+        return err;
+    yield_to_program(mode, &own);
+    err = apply(mode, text, false);
+    read_variables(mode, text);
     simplify(mode, kind);
-    return 0;
+    return err ? err : check_combination(mode);
 }
 
 int64_t mode_signature(const struct mode *mode)
@@ -204,7 +279,8 @@ int64_t mode_signature(const struct mode *mode)
                           mode->packed,  mode->merge,  mode->msa,        mode->collsize,
                           mode->collnum, mode->sync,   mode->buddy};
     int steps = (mode->nodefiles ? STEP_NODES : 0) | (mode->atomic ? STEP_ATOMIC : 0) |
-                (mode_restarts(mode) ? STEP_RESTART : 0);
+                (mode_restarts(mode) ? STEP_RESTART : 0) | (mode->appends ? STEP_APPEND : 0) |
+                (mode_stages(mode) ? STEP_STAGE : 0);
     return (crc32c(0, common, sizeof common) + (int64_t)1) * STEP_LIMIT + steps;
 }
 

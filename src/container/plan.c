@@ -1,6 +1,7 @@
 /* The root's part of an open: from everyone's claims to a brief for each file's leader. */
 #include "container/protocol.h"
 
+#include "survival/append.h"
 #include "survival/buddy.h"
 
 static int check_terms(const struct plan *plan, const struct terms *terms, int member)
@@ -132,11 +133,15 @@ static int brief_leaders(struct plan *plan, struct mail *mail)
 
 int plan_make(struct plan *plan, struct mail *mail)
 {
+    const struct mode *mode = &plan->container->mode;
     int err = plan_collect(plan, mail);
-    if (!err && plan->container->mode.writes)
-        err = plan_new(plan);
-    else if (!err && !(err = lead_load_head(plan->container, &plan->head)))
-        err = locate_claims(plan, mail);
+    bool exists = mode->reads;
+    if (!err && mode->reads)
+        err = lead_load_head(plan->container, &plan->head);
+    if (!err && mode->appends && !(err = append_find(plan, &exists)) && exists)
+        err = append_check(plan);
+    if (!err)
+        err = exists ? locate_claims(plan, mail) : plan_new(plan);
     mail_free(mail);
     return err ? err : brief_leaders(plan, mail);
 }

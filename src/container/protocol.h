@@ -45,6 +45,15 @@ struct brief {
     int32_t files;
 };
 
+/* claim.c */
+struct terms terms_of(const struct container *container, const struct request *request);
+int send_claims(struct container *container, const struct request *request, int err,
+                struct mail *mail, int *steps);
+
+/* open.c. Both are collective. */
+int seat_members(struct container *container, int err);
+int begin_files(struct container *container, int err);
+
 /* plan.c */
 int plan_collect(struct plan *plan, const struct mail *claims);
 
@@ -65,6 +74,7 @@ int by_file_and_slot(const void *left, const void *right);
 int locate_claims(struct plan *plan, const struct mail *claims);
 
 /* lead.c */
+bool lead_verifies(const struct container *container);
 int lead_load_head(const struct container *container, struct lead *head);
 int leads_accept(struct container *container, const struct mail *briefs, struct lead *head);
 int lead_take_claims(struct lead *lead, struct reader *text, int count);

@@ -3,10 +3,11 @@
 #include "container/protocol.h"
 
 #include "format/crc.h"
+#include "survival/stage.h"
 
 /* Followed by the file's name, the path to open, and the seats. */
 struct venue {
-    int64_t stride, mark;
+    int64_t stride, mark, identity, old_size;
     uint32_t opened_as; /* a checksum of the name that the leader gave to the open call */
     int32_t file, stored_number;
     int32_t slots, fsblksize, big_endian;
@@ -63,6 +64,8 @@ void seats_send(const struct container *container, const struct lead *lead, stru
     const struct header *header = &lead->index.header;
     struct venue venue = {.stride = lead->index.stride,
                           .mark = header->flag2,
+                          .identity = lead->index.identity,
+                          .old_size = lead->old_size,
                           .fingerprint = lead->fingerprint,
                           .opened_as = crc_of_text(container->name),
                           .file = lead->number,
@@ -127,6 +130,18 @@ static int take_seat(struct container *container, struct file *file, int64_t str
     return err || contents->chunks ? err : contents_add_chunk(contents, 0);
 }
 
+static int open_local(const struct container *container, struct file *file)
+{
+    char *path;
+    int err = local_name(container, file->number, &path);
+    if (!err)
+        err = path_remove(path);
+    if (!err)
+        err = part_open(&file->channel.part, path, CREATE);
+    free(path);
+    return err;
+}
+
 static int open_file(struct container *container, struct file *file, const char *name,
                      const char *path)
 {
@@ -140,8 +155,12 @@ static int open_file(struct container *container, struct file *file, const char 
     /* In a restart the file may be on another node. */
     if (!err && mode_restarts(mode))
         return print_new(&channel->part.path, "%s", path);
-    if (!err)
+    if (!err && mode_stages(mode))
+        err = open_local(container, file);
+    else if (!err)
         err = part_open(&channel->part, path, mode->writes ? READ_WRITE : READ_ONLY);
+    if (!err && mode->async)
+        err = outlet_open(&channel->outlet, mode->async);
     return err || file - container->files < BUSY_FILES ? err : channel_rest(channel);
 }
 
@@ -178,6 +197,8 @@ static int take_letter(struct container *container, const struct letter *letter)
     file->leader = letter->from;
     file->slots = venue.slots;
     file->fsblksize = venue.fsblksize;
+    file->identity = venue.identity;
+    file->old_size = venue.old_size;
     file->fingerprint = venue.fingerprint;
     file->channel.mark = venue.mark;
     file->channel.big_endian = venue.big_endian;

@@ -40,7 +40,8 @@ static int sync_if(bool durable, const struct part *part, int err)
     return err || !durable ? err : part_sync(part);
 }
 
-int store_closing_fields(const struct part *part, const struct index *index, bool durable)
+int store_closing_fields(const struct part *part, const struct index *index, bool flag2_first,
+                         bool durable)
 {
     const struct header *header = &index->header;
     struct buffer bytes = {.big_endian = metadata_is_big_endian(header)};
@@ -49,9 +50,6 @@ int store_closing_fields(const struct part *part, const struct index *index, boo
     put64(&bytes, header->table_at);
     int err = buffer_status(&bytes);
 
-    /* In between, the header must lead to the tables: through the trailer if there is one. That
-     * also holds on the way back, when an append unsets the table's offset and sets the mark. */
-    bool flag2_first = header->flag2 > 0;
     for (int step = 0; !err && step < 2; step++) {
         if (step == !flag2_first)
             err = part_write(part, bytes.data, 8, FLAG2_AT);
@@ -82,7 +80,7 @@ static int close_at(const struct part *part, struct index *index, int64_t at, bo
     if (!err)
         err = sync_if(durable, part, part_write(part, tables.data, tables.size, at));
     buffer_free(&tables);
-    return err ? err : store_closing_fields(part, index, durable);
+    return err ? err : store_closing_fields(part, index, index->has_trailer, durable);
 }
 
 static int end_of_data(const struct part *part, struct index *index, int64_t *end)

@@ -21,7 +21,10 @@ int store_tables(const struct part *part, struct index *index, const struct prog
 /* The same, but the tables go behind all that the file holds, and nothing is overwritten. */
 int store_tables_behind(const struct part *part, struct index *index, bool durable);
 
-/* Writes just the header's fields that close sets. */
-int store_closing_fields(const struct part *part, const struct index *index, bool durable);
+/* Writes just flag2 and the header's last two fields. In between, the header must still lead to
+ * the tables. So a trailer's offset comes first and goes last, and the mark does likewise in a
+ * file without a trailer. */
+int store_closing_fields(const struct part *part, const struct index *index, bool flag2_first,
+                         bool durable);
 
 #endif

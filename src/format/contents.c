@@ -111,8 +111,8 @@ int contents_take(struct reader *reader, struct contents *contents)
     int64_t npieces = take64(reader);
     const void *fills = view(reader, chunks * sizeof(int64_t));
     const void *pieces = view(reader, npieces * sizeof(struct piece));
-    if (!fills || !pieces)
-        return fail(EPROTO, "a message between tasks was cut short");
+    if (!fills || !pieces || chunks < 0 || npieces < 0 || npieces > INT64_MAX / PIECE_SIZE)
+        return fail(EBADMSG, "the description of a stream is cut short");
     return replace(contents, chunks, fills, npieces, pieces);
 }
 

@@ -246,6 +246,13 @@ int decode_index(const struct source *source, struct index *index, bool verify)
     return err ? err : decode_trailer(source, index, verify);
 }
 
+int decode_identity(const struct source *source, struct header *header, int64_t *identity)
+{
+    *identity = 0;
+    int err = decode_fixed_header(source, header);
+    return err ? err : peek_at_trailer(source, header->flag2, identity);
+}
+
 int decode_half_closed(const struct source *source, struct index *index)
 {
     struct header *header = &index->header;

@@ -125,7 +125,11 @@ int encode_tables(struct buffer *buffer, const struct index *index);
 int decode_header(const struct source *source, struct index *index);
 int decode_index(const struct source *source, struct index *index, bool verify);
 
-/* The same for a file whose close ended between its two writes to the header. */
+/* The header's fixed part, and the identity, if the file has a trailer; else 0. It checks little.
+ */
+int decode_identity(const struct source *source, struct header *header, int64_t *identity);
+
+/* As decode_index, for a file whose close ended between its two writes to the header. */
 int decode_half_closed(const struct source *source, struct index *index);
 
 /* Reads a range that the caller has checked against the file's size. */

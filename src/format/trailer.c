@@ -222,3 +222,16 @@ int decode_closing_fields(const struct source *source, struct header *header)
     buffer_free(&trailer.bytes);
     return err;
 }
+
+int peek_at_trailer(const struct source *source, int64_t at, int64_t *identity)
+{
+    char bytes[HEAD_SIZE + 20];
+    if (at <= 0 || at > source->size - (int64_t)sizeof bytes)
+        return 0;
+    int err = source->read(source->file, bytes, sizeof bytes, at);
+    struct reader section = {bytes + HEAD_SIZE, sizeof bytes - HEAD_SIZE, false, false};
+    if (!err && !memcmp(bytes, TRAILER_MAGIC, 8) && take32(&section) == IDENTITY &&
+        take64(&section) >= 8)
+        *identity = take64(&section) & IDENTITY_MASK;
+    return err;
+}

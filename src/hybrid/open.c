@@ -16,7 +16,7 @@ int sion_paropen_ompi(const char *fname, const char *file_mode, int *numFiles, M
     int err = omp_get_thread_num() ? 0 : mpi_team_init(&ranks, gComm);
     err = thread_team_init(&team, &ranks.team, err);
     if (err)
-        return open_without_team(fname, err);
+        return parallel_report(NULL, fname, SION_ID_NOT_VALID);
 
     err = mpi_placing((struct mpi_team *)thread_team_processes(&team), lComm, &open);
     open.claim.slot *= team.team.threads;

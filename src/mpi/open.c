@@ -9,7 +9,7 @@ static int open_on(MPI_Comm global, const MPI_Comm *local, struct paropen *open)
     struct mpi_team team;
     int err = mpi_team_init(&team, global);
     if (err)
-        return open_without_team(open->name, err);
+        return parallel_report(NULL, open->name, SION_ID_NOT_VALID);
     open->can_regroup = true;
     return parallel_open(&team.team, open, mpi_placing(&team, local, open));
 }
@@ -62,12 +62,20 @@ int sion_paropen_mapped_mpi(char *fname, const char *file_mode, int *numFiles, M
                                fsblksize,   fileptr};
     struct mpi_team team;
     int err = mpi_team_init(&team, gComm);
-    return err ? open_without_team(fname, err) : mapped_open(&team.team, &open);
+    return err ? parallel_report(NULL, fname, SION_ID_NOT_VALID) : mapped_open(&team.team, &open);
 }
 
 int sion_parclose_mapped_mpi(int sid)
 {
     return sion_generic_parclose_mapped(sid);
+}
+
+int sion_paropen_any_mpi(const char *fname, const char *mode, MPI_Comm comm)
+{
+    struct mpi_team team;
+    int err = mpi_team_init(&team, comm);
+    return err ? parallel_report(NULL, fname, SION_ID_NOT_VALID)
+               : everyone_open(&team.team, fname, mode);
 }
 
 struct _sion_file_check_par_args_mpi_struct {
@@ -84,7 +92,7 @@ sion_file_check_par_args_mpi *sion_file_check_par_args_init_mpi(const char *file
     sion_file_check_par_args_mpi *args = NULL;
     int err = size ? allocate(&args, 1, sizeof *args + size) : refuse("the mode is NULL");
     if (err) {
-        (void)open_without_team(NULL, err);
+        (void)parallel_report(NULL, NULL, SION_NOT_SUCCESS);
         return NULL;
     }
     *args = (sion_file_check_par_args_mpi){gComm, lComm, numfiles};

@@ -149,7 +149,8 @@ static int node(struct team *team, int64_t *node)
 
 static int release(struct team *team)
 {
-    return mpi_check(MPI_Comm_free(&((struct mpi_team *)team)->comm));
+    int err = mpi_wait_at_finalize();
+    return first_error(err, mpi_check(MPI_Comm_free(&((struct mpi_team *)team)->comm)));
 }
 
 static const struct team_ops ops = {.size = sizeof(struct mpi_team),

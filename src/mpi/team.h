@@ -24,6 +24,9 @@ struct mpi_team *as_mpi_team(struct team *team);
 int mpi_placing(const struct mpi_team *self, const MPI_Comm *local, struct paropen *open)
     SHARED(mpi_placing);
 
+/* If anything is being staged, sees to it that MPI_Finalize waits. */
+int mpi_wait_at_finalize(void);
+
 int mpi_check(int result);
 void mpi_relay(struct team *team, const struct relay *relay);
 

@@ -13,7 +13,8 @@ int sion_paropen_omp(const char *fname, const char *file_mode, sion_int64 *chunk
     struct team process = solo_team();
     struct thread_team team;
     int err = thread_team_init(&team, &process, 0);
-    return err ? open_without_team(fname, err) : parallel_open(&team.team, &open, 0);
+    return err ? parallel_report(NULL, fname, SION_ID_NOT_VALID)
+               : parallel_open(&team.team, &open, 0);
 }
 
 int sion_parclose_omp(int sid)

@@ -170,6 +170,16 @@ int loan_flush(struct loan *loan, const struct part *part)
     return loan->file && fflush(loan->file) ? fail_errno(part->path, "write") : 0;
 }
 
+int loan_surrender(struct loan *loan, const struct part *part, const char **bytes, size_t *size)
+{
+    *size = peek_take(loan->file, bytes);
+    loan->mark = (struct mark){0};
+    peek_set_offset(loan->file, loan->position);
+    if (*size && lseek(fileno(loan->file), loan->position, SEEK_SET) < 0)
+        return fail_errno(part->path, "seek");
+    return 0;
+}
+
 void loan_lost(struct loan *loan, struct part *part)
 {
     if (loan->active && !loan->file)

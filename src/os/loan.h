@@ -40,6 +40,13 @@ int loan_write(struct loan *loan, const struct part *part, const void *data, siz
                int64_t at);
 int loan_flush(struct loan *loan, const struct part *part);
 
+/* Like a flush, but the caller is to write the bytes, which end at loan->position. */
+static inline bool loan_can_surrender(const struct loan *loan)
+{
+    return PEEK_CAN_TAKE && loan->file && loan->file == loan->own;
+}
+int loan_surrender(struct loan *loan, const struct part *part, const char **bytes, size_t *size);
+
 /* The program has closed the stream in use, or the descriptor. */
 void loan_lost(struct loan *loan, struct part *part);
 int loan_end(struct loan *loan, const struct part *part);

@@ -143,7 +143,7 @@ int part_size(const struct part *part, int64_t *size)
     int err = examine(part, &status);
     *size = err ? 0 : status.st_size;
     if (!err && S_ISDIR(status.st_mode))
-        err = fail_in(part->path, EISDIR, "not a container: it is a directory");
+        err = fail_in(part->path, EISDIR, "it is a directory, not a container or any other file");
     return err;
 }
 

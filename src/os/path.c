@@ -17,6 +17,12 @@ bool path_exists(const char *path)
     return stat(path, &status) == 0;
 }
 
+bool path_is_empty(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && !status.st_size;
+}
+
 int path_remove(const char *path)
 {
     return unlink(path) && errno != ENOENT ? fail_errno(path, "remove the file") : 0;
@@ -35,6 +41,7 @@ int path_link(const char *existing, const char *link_name)
 int path_anchor(const char *path, char **anchored)
 {
     char directory[PATH_MAX];
+    *anchored = NULL;
     if (*path == '/')
         return print_new(anchored, "%s", path);
     if (!getcwd(directory, sizeof directory))
@@ -47,6 +54,19 @@ int path_anchor(const char *path, char **anchored)
 static int directory_of(const char *path, char **directory)
 {
     return print_new(directory, "%.*s.", (int)(path_base(path) - path), path);
+}
+
+int path_resolve(const char *path, char **resolved)
+{
+    char *directory, real[PATH_MAX];
+    *resolved = NULL;
+    int err = directory_of(path, &directory);
+    if (!err && realpath(directory, real))
+        err = print_new(resolved, "%s/%s", real, path_base(path));
+    else if (!err)
+        err = path_anchor(path, resolved);
+    free(directory);
+    return err;
 }
 
 int path_sync_directory(const char *path)

@@ -11,6 +11,7 @@ static inline const char *path_base(const char *path)
 }
 
 bool path_exists(const char *path);
+bool path_is_empty(const char *path);
 
 /* Removing what is not there succeeds. */
 int path_remove(const char *path);
@@ -19,6 +20,9 @@ int path_link(const char *existing, const char *link_name);
 
 /* A name, from malloc, that stays good when the program changes its directory. */
 int path_anchor(const char *path, char **anchored);
+
+/* The same, but one name for each file: the directory is resolved, if it exists. */
+int path_resolve(const char *path, char **resolved);
 
 /* These two work on the directory that holds `path`. The second visits, by path, the entries whose
  * names start with that of `path`, and goes on after an error. */

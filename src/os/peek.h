@@ -43,6 +43,21 @@ static inline bool peek_is_drained(const FILE *file)
            file->_IO_read_ptr == file->_IO_read_end && file->_IO_read_end == file->_IO_write_base;
 }
 
+static inline bool peek_has_room(const FILE *file, size_t size)
+{
+    return file->_IO_write_end - file->_IO_write_ptr >= (ptrdiff_t)size;
+}
+
+/* Takes the bytes that a writer has buffered. They last until the next write. */
+static inline size_t peek_take(FILE *file, const char **bytes)
+{
+    size_t size = file->_IO_write_ptr - file->_IO_write_base;
+    *bytes = file->_IO_write_ptr = file->_IO_write_base;
+    return size;
+}
+
+#define PEEK_CAN_TAKE true
+
 /* The C library caches the descriptor's offset. It is told, or made to ask again. */
 static inline void peek_set_offset(FILE *file, int64_t offset)
 {
@@ -97,6 +112,9 @@ static inline bool peek_skip(FILE *file, struct mark *mark, size_t size)
 #define peek_only_appended(file) false
 #define peek_is_buffering(file, writing) false
 #define peek_is_drained(file) false
+#define peek_has_room(file, size) true
+#define peek_take(file, bytes) (*(bytes) = NULL, (size_t)0)
+#define PEEK_CAN_TAKE false
 #define peek_set_offset(file, offset) ((void)(offset))
 #define peek_knows_offset(file) true
 #define peek_mark(file, writing) ((struct mark){0})

@@ -49,15 +49,47 @@ size_t channel_close_window(struct channel *channel, const char **bytes)
 int channel_notice(struct channel *channel, int64_t expected)
 {
     struct loan *loan = &channel->loan;
-    int err = loan->active ? loan_notice(loan, &channel->part, expected) : 0;
+    int err = outlet_status(&channel->outlet, &channel->part);
+    if (!err && loan->active)
+        err = loan_notice(loan, &channel->part, expected);
     channel->suspect |= loan->may_have_patched && channel->has_sums;
     loan->may_have_patched = false;
     return err;
 }
 
+/* A descriptor, or a FILE of the program's, cannot be guarded against patches. */
+static bool in_background(const struct channel *channel)
+{
+    return channel->outlet.in_use && (!channel->loan.active || loan_can_surrender(&channel->loan));
+}
+
+static int send(struct channel *channel, const void *data, size_t size, int64_t at)
+{
+    if (in_background(channel))
+        return outlet_post(&channel->outlet, &channel->part, channel->loan.file, data, size, at);
+    return part_write(&channel->part, data, size, at);
+}
+
+/* Empties the channel's buffer and the FILE's, without waiting for the background. */
+static int push(struct channel *channel)
+{
+    struct loan *loan = &channel->loan;
+    size_t size = channel->held;
+    channel->held = 0;
+    int err = send(channel, channel->buffer, size, channel->buffer_at);
+    if (err || !loan->file || !in_background(channel))
+        return first_error(err, loan_flush(loan, &channel->part));
+    const char *bytes;
+    err = loan_surrender(loan, &channel->part, &bytes, &size);
+    return err ? err : send(channel, bytes, size, loan->position - (int64_t)size);
+}
+
 int channel_present(struct channel *channel, int64_t position)
 {
-    return loan_leave(&channel->loan, &channel->part, position, channel->window.next != NULL);
+    bool would_flush = in_background(channel) && position != channel->loan.position;
+    int err = would_flush ? push(channel) : 0;
+    return err ? err
+               : loan_leave(&channel->loan, &channel->part, position, channel->window.next != NULL);
 }
 
 int channel_flush(struct channel *channel)
@@ -66,7 +98,9 @@ int channel_flush(struct channel *channel)
         return 0;
     size_t held = channel->held;
     channel->held = 0;
-    int err = part_write(&channel->part, channel->buffer, held, channel->buffer_at);
+    int err = outlet_drain(&channel->outlet, &channel->part);
+    if (!err)
+        err = part_write(&channel->part, channel->buffer, held, channel->buffer_at);
     return first_error(err, loan_flush(&channel->loan, &channel->part));
 }
 
@@ -74,7 +108,7 @@ static int gather(struct channel *channel, const char *data, size_t size, int64_
 {
     while (size) {
         if (channel->held == CHANNEL_BUFFER || at != channel->buffer_at + (int64_t)channel->held) {
-            int err = channel_flush(channel);
+            int err = push(channel);
             if (err)
                 return err;
             channel->buffer_at = at;
@@ -93,11 +127,15 @@ int channel_write(struct channel *channel, const void *data, size_t size, int64_
 {
     struct loan *loan = &channel->loan;
     bool direct = size >= DIRECT_TRANSFER || (loan->active && !loan->file);
-    int err = direct ? channel_flush(channel) : need_buffer(channel);
+    bool would_flush = loan->file && in_background(channel) &&
+                       (at != loan->position || !peek_has_room(loan->file, size));
+    int err = direct || would_flush ? push(channel) : 0;
+    if (!err && !direct)
+        err = need_buffer(channel);
     if (err)
         return err;
     if (direct)
-        return part_write(&channel->part, data, size, at);
+        return send(channel, data, size, at);
     return loan->file ? loan_write(loan, &channel->part, data, size, at)
                       : gather(channel, data, size, at);
 }
@@ -149,12 +187,14 @@ int channel_rest(struct channel *channel)
 
 int channel_close(struct channel *channel)
 {
-    int err = loan_end(&channel->loan, &channel->part);
+    int err = outlet_drain(&channel->outlet, &channel->part);
+    err = first_error(err, loan_end(&channel->loan, &channel->part));
     return first_error(err, channel_rest(channel));
 }
 
 void channel_free(struct channel *channel)
 {
+    outlet_close(&channel->outlet);
     loan_free(&channel->loan);
     free(channel->buffer);
     part_free(&channel->part);

@@ -7,6 +7,7 @@
 #ifndef STREAM_CHANNEL_H
 #define STREAM_CHANNEL_H
 
+#include "os/courier.h"
 #include "os/loan.h"
 
 #define CHANNEL_BUFFER MAX_PIECE
@@ -21,6 +22,7 @@ struct channel {
     struct window window;
     struct loan loan;
     struct part part;
+    struct outlet outlet; /* in use if writes go to the background */
 
     char *buffer;
     int64_t buffer_at; /* the file offset of its first byte */
@@ -47,7 +49,7 @@ static inline bool channel_try_write(struct channel *channel, const void *data, 
     char *next = channel->window.next;
     struct loan *loan = &channel->loan;
     if (size - 1 >= (size_t)(channel->window.end - next) || !channel_writes(channel) ||
-        (loan->file && !peek_write(loan->file, &loan->mark, data, size)))
+        channel->outlet.err || (loan->file && !peek_write(loan->file, &loan->mark, data, size)))
         return false;
     channel->window.next = next + size;
     memcpy(next, data, size);
@@ -70,7 +72,8 @@ static inline bool channel_try_read(struct channel *channel, void *data, size_t 
 static inline size_t channel_window_left(const struct channel *channel)
 {
     const struct loan *loan = &channel->loan;
-    if (loan->file && !peek_is_at(loan->file, &loan->mark, channel_writes(channel)))
+    if (channel->outlet.err ||
+        (loan->file && !peek_is_at(loan->file, &loan->mark, channel_writes(channel))))
         return 0;
     return channel->window.end - channel->window.next;
 }

@@ -92,8 +92,7 @@ int keys_scan(struct stream *stream)
 {
     if (stream->keys)
         return 0;
-    int chunk = stream->chunk;
-    int64_t offset = stream->offset;
+    struct cursor cursor = stream_cursor(stream);
     struct keys *keys;
     int err = ALLOCATE(keys, 1);
     if (!err && !(err = ALLOCATE(keys->users, 1)))
@@ -102,7 +101,7 @@ int keys_scan(struct stream *stream)
         err = read_heads(stream, keys);
     if (!err)
         err = group_by_key(keys);
-    err = first_error(err, stream_seek(stream, chunk, offset));
+    stream_return(stream, cursor);
     if (err)
         keys_free(keys);
     else

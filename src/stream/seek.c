@@ -73,3 +73,13 @@ int stream_seek_joined(struct stream *stream, int64_t at, enum side side)
     }
     return stream_seek(stream, low, at - stream->bases[low]);
 }
+
+void stream_return(struct stream *stream, struct cursor cursor)
+{
+    channel_drop_window(stream->channel);
+    stream->chunk = cursor.chunk;
+    stream->offset = cursor.offset;
+    stream->base = cursor.base;
+    stream->failed = cursor.failed;
+    stream->astray = cursor.astray;
+}

@@ -66,6 +66,21 @@ static inline int64_t stream_fill(const struct stream *stream)
     return stream->contents.fills[stream->chunk];
 }
 
+/* For a reader that has an errand elsewhere in the stream, and must leave no trace. */
+struct cursor {
+    int chunk;
+    int64_t offset, base;
+    bool failed, astray;
+};
+
+static inline struct cursor stream_cursor(const struct stream *stream)
+{
+    return (struct cursor){stream->chunk, stream->offset, stream->base, stream->failed,
+                           stream->astray};
+}
+
+void stream_return(struct stream *stream, struct cursor cursor);
+
 /* stream.c */
 int stream_settle(struct stream *stream);
 int stream_present(struct stream *stream);
@@ -85,6 +100,10 @@ int stream_write(struct stream *stream, const void *data, int64_t size);
 
 /* Accounts for bytes that fit at the cursor and that reach the file some other way. */
 int stream_advance(struct stream *stream, const void *data, int64_t size);
+
+/* Puts the cursor at the end of what the stream holds. */
+void stream_go_to_end(struct stream *stream);
+int stream_truncate(struct stream *stream, int64_t length);
 
 /* The program has left the position at `offset` in the current chunk. */
 int stream_follow_writer(struct stream *stream, int64_t offset);

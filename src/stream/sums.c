@@ -70,6 +70,29 @@ void sums_cut(struct stream *stream)
     contents->npieces = kept;
 }
 
+int sums_shorten(struct stream *stream, int64_t shift, int64_t length)
+{
+    struct channel *channel = stream->channel;
+    int64_t found = contents_find_piece(&stream->contents, length);
+    struct piece *piece = found < stream->contents.npieces ? &stream->contents.pieces[found] : NULL;
+    if (!piece || piece->at >= length || piece->stale || channel->suspect)
+        return 0;
+    const char *bytes;
+    int err = channel_read_back(channel, piece->at + shift, piece->length, &bytes);
+    if (err)
+        return err;
+    if (crc32c(0, bytes, piece->length) != piece->crc)
+        return fail_in(channel->part.path, -REFUSED,
+                       "damaged data: bytes %" PRId64 " to %" PRId64 " of task %d fail their "
+                       "checksum, so the stream can be cut only before them",
+                       piece->at, piece_end(piece) - 1, stream->task);
+    piece->length = length - piece->at;
+    piece->crc = crc32c(0, bytes, piece->length);
+    /* The pieces after it lie beyond the cut. */
+    stream->contents.npieces = found + 1;
+    return 0;
+}
+
 bool sums_need_file(const struct stream *stream)
 {
     for (int64_t i = 0; i < stream->contents.npieces; i++)

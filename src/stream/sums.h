@@ -18,6 +18,10 @@ int sums_add_raw(struct stream *stream, int64_t offset);
 /* The stream is about to end at the cursor. */
 void sums_cut(struct stream *stream);
 
+/* Before a cut at `length`, sums what will be left of the piece there, if all of it is still good.
+ * Adding `shift` to an offset in that chunk of the stream gives its offset in the file. */
+int sums_shorten(struct stream *stream, int64_t shift, int64_t length);
+
 /* Reads back what has to be. The channel must be flushed. */
 bool sums_need_file(const struct stream *stream);
 int sums_finish(struct stream *stream);

@@ -98,3 +98,34 @@ int stream_follow_writer(struct stream *stream, int64_t offset)
     stream->contents.fills[stream->chunk] = max64(offset, stream_fill(stream));
     return cut(stream);
 }
+
+void stream_go_to_end(struct stream *stream)
+{
+    stream->chunk = stream->contents.chunks - 1;
+    stream->offset = stream_fill(stream);
+    stream->base = contents_length(&stream->contents) - stream->offset;
+}
+
+int stream_truncate(struct stream *stream, int64_t length)
+{
+    int64_t base = stream->base;
+    int chunk = stream->chunk;
+    if (length < 0 || length > base + stream_fill(stream))
+        return refuse("task %d has %" PRId64 " bytes, and cannot be cut to %" PRId64, stream->task,
+                      base + stream_fill(stream), length);
+    while (chunk && base >= length)
+        base -= stream->contents.fills[--chunk];
+
+    int err = channel_flush(stream->channel);
+    if (!err)
+        err = sums_shorten(stream, stream_chunk_start(stream, chunk) - base, length);
+    if (err)
+        return err;
+    stream->contents.chunks = chunk + 1;
+    stream->chunk = chunk;
+    stream->base = base;
+    stream->offset = stream->contents.fills[chunk] = length - base;
+    stream->astray = false;
+    sums_cut(stream);
+    return log_cut(stream);
+}

@@ -2,23 +2,61 @@
 #include "survival/atomic.h"
 
 #include "container/protocol.h"
-#include "container/store.h"
 
 /* A second name for the old file 0, for as long as the commit might have to be undone. */
 #define PREVIOUS ".sion-old"
 
-int identity_at(const char *path, int64_t *identity)
+/* Reads the header and the start of the trailer only: every member of a large team may ask. */
+static int glance(const char *home, const char *suffix, struct header *header, int64_t *identity)
 {
-    struct part part;
-    struct index index = {0};
-    int err = store_load(&part, path, &index, false);
-    *identity = err ? 0 : index.identity;
+    char *path;
+    struct part part = {0};
+    struct source source;
+    *identity = 0;
+    int err = print_new(&path, "%s%s", home, suffix);
+    if (!err)
+        err = part_open(&part, path, READ_ONLY);
+    if (!err)
+        err = part_source(&part, &source);
+    if (!err)
+        err = decode_identity(&source, header, identity);
+    err = first_error(err, part_close(&part));
     part_free(&part);
-    index_free(&index);
+    free(path);
+    return err;
+}
+
+static int identity_with(const char *home, const char *suffix, int64_t *identity)
+{
+    struct header header;
+    int err = glance(home, suffix, &header, identity);
     if (!is_absent_or_unsound(err))
         return err;
     error_forget();
     return 0;
+}
+
+int identity_at(const char *path, int64_t *identity)
+{
+    return identity_with(path, "", identity);
+}
+
+int atomic_check_pending(const char *home, int64_t identity)
+{
+    int64_t found;
+    int err = identity_with(home, PENDING, &found);
+    return err || found == identity
+               ? err
+               : fail_in(home, ESTALE, "its pending file is gone, or another writer's");
+}
+
+int atomic_count_files(const char *home, bool pending, int *files)
+{
+    struct header header = {0};
+    int64_t identity;
+    int err = glance(home, pending ? PENDING : "", &header, &identity);
+    *files = header.files;
+    return err;
 }
 
 static int rename_pending(const char *home)
@@ -33,12 +71,8 @@ static int rename_pending(const char *home)
 
 int atomic_roll_forward(const char *home, int64_t identity)
 {
-    char *pending = NULL;
     int64_t found = 0;
-    int err = identity ? print_new(&pending, "%s" PENDING, home) : 0;
-    if (pending)
-        err = identity_at(pending, &found);
-    free(pending);
+    int err = identity ? identity_with(home, PENDING, &found) : 0;
     if (err || !identity || found != identity)
         return err;
     err = rename_pending(home);
@@ -104,15 +138,10 @@ static int sweep_one(const char *path, const void *context)
         return path_remove(path);
 
     /* The name alone proves nothing: programs number their checkpoints like this too. */
-    struct part part;
-    struct source source;
-    struct index index = {0};
-    bool ours = !part_open(&part, path, READ_ONLY) && !part_source(&part, &source) &&
-                !decode_header(&source, &index) && index.header.files > 1 &&
-                index.header.number == file;
+    struct header header = {0};
+    int64_t identity;
+    bool ours = !glance(path, "", &header, &identity) && header.files > 1 && header.number == file;
     error_forget();
-    part_free(&part);
-    index_free(&index);
     return ours ? path_remove(path) : 0;
 }
 
@@ -128,6 +157,8 @@ static struct lead *head_of(const struct container *container)
 
 int atomic_begin(struct container *container, int err)
 {
+    if (container->outline.files < 2)
+        return err; /* file 0 is never pending once it is committed */
     const struct lead *head = err ? NULL : head_of(container);
     int64_t previous = 0;
     if (head)

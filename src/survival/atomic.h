@@ -14,6 +14,12 @@ int identity_at(const char *path, int64_t *identity);
 /* Finishes the replacement of `home` if the file that is pending for it has that identity. */
 int atomic_roll_forward(const char *home, int64_t identity);
 
+/* Fails unless the file that is pending for `home` is closed and has that identity. */
+int atomic_check_pending(const char *home, int64_t identity);
+
+/* The number of files of the container at `home`, or of the one that is pending for it. */
+int atomic_count_files(const char *home, bool pending, int *files);
+
 /* Commits by renaming the pending file 0. `*committed` can be true after an error, if the old file
  * could not be put back. */
 int atomic_commit(const char *home, int64_t identity, bool *committed);

@@ -184,7 +184,7 @@ static int mend(struct patient *patient)
     if (!err && patient->condition == UNCLOSED)
         err = store_tables_behind(&part, &patient->index, true);
     else if (!err)
-        err = store_closing_fields(&part, &patient->index, true);
+        err = store_closing_fields(&part, &patient->index, patient->index.has_trailer, true);
     err = first_error(err, part_close(&part));
     part_free(&part);
     return err;

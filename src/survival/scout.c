@@ -27,7 +27,7 @@ static int shrug(int err)
 
 static int load(const struct container *container, const char *path, struct lead *lead)
 {
-    return store_load(&lead->part, path, &lead->index, container->mode.checksums != CHECKSUMS_NONE);
+    return store_load(&lead->part, path, &lead->index, lead_verifies(container));
 }
 
 /* Takes over the path. */

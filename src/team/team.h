@@ -91,6 +91,9 @@ struct team solo_team(void) SHARED(solo_team);
 int team_exchange(struct team *team, int err, struct mail *mail, int64_t *ballot)
     SHARED(team_exchange);
 
+/* Collective: replaces each member's bytes with those of all, in the same order everywhere. */
+int team_pool(struct team *team, int err, struct buffer *bytes);
+
 static inline int team_agree(struct team *team, int err)
 {
     return first_error(team_exchange(team, err, NULL, NULL), err);

@@ -4,7 +4,7 @@
 
 static int writers_of(const struct recipe *r)
 {
-    if (strcmp(r->afterwards, "-") != 0 )
+    if (strcmp(r->afterwards, "-") != 0)
         return 0;
     bool packed = strstr(r->mode, "collective") || strstr(r->mode, "buddy");
     if (strcmp(r->writer, "mpi") == 0)

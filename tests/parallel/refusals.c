@@ -147,20 +147,19 @@ CREW_TEST(truncated_and_damaged_files_are_refused, ON_ALL, TASKS)
     carry_on(task);
 }
 
-/* Returns a word of the cause. The generic open settles the direction before anything else. */
-static const char *spoil(const struct task *task, struct opening *o, int how)
+/* Returns a word of the cause. */
+static const char *spoil(struct opening *o, int how)
 {
-    bool generic = task->kind->id & (ON_GENERIC | ON_PACKING_GENERIC);
     switch (how) {
     case 0:
         o->name = NULL;
         return "NULL";
     case 1:
         o->mode = NULL;
-        return generic ? "writing" : "mode";
+        return "mode";
     case 2:
         o->mode = "w+";
-        return generic ? "writing" : "mode";
+        return "mode";
     case 3:
         o->mode = "bw,sionfwd";
         return "sionfwd";
@@ -179,7 +178,7 @@ CREW_TEST(a_bad_argument_on_one_task_is_refused_on_all, ON_ALL, TASKS)
         for (int how = 0; how < 6; how++) {
             at_case("flaw %d on task %d", how, culprit);
             struct opening good = writing(task, "spoilt", "bw", 2), bad = good;
-            const char *cause = spoil(task, &bad, how);
+            const char *cause = spoil(&bad, how);
             EXPECT_NO_OPEN(task, task->rank == culprit ? bad : good, bad.name ? "spoilt" : "",
                            cause);
         }

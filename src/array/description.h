@@ -1,0 +1,34 @@
+/* How a box of an array, or a share of a list, is stored: two key-value records, the first of which
+ * describes the second. doc/format.md has the bytes. */
+#ifndef ARRAY_DESCRIPTION_H
+#define ARRAY_DESCRIPTION_H
+
+#include "base/buffer.h"
+#include "sion_array.h"
+
+#define DESCRIPTION_KEY UINT64_C(0xFFFF53494F4E0001)
+#define DATA_KEY UINT64_C(0xFFFF53494F4E0002)
+enum { MAX_ARRAY_NAME = 1024, MAX_DESCRIPTION = 16 + 24 * SION_MAX_DIMS + MAX_ARRAY_NAME };
+
+struct description {
+    const char *name; /* not terminated */
+    int name_length;
+    bool list, big_endian;
+    int type, ndims;
+    int64_t shape[SION_MAX_DIMS], start[SION_MAX_DIMS], count[SION_MAX_DIMS];
+};
+
+/* Refuses an impossible one, and gives the size of the data. */
+int description_check(const struct description *description, int64_t *bytes);
+
+void description_put(struct buffer *buffer, const struct description *description);
+
+/* Takes all that the reader holds, and checks it. The name stays in the reader's bytes. */
+int description_take(struct reader *reader, struct description *description, int64_t *bytes);
+
+static inline int64_t element_size(int type)
+{
+    return SION_TYPE_SIZE((int64_t)type);
+}
+
+#endif

@@ -1,0 +1,8 @@
+/* In place of config.c, for a build without inih. */
+#include "container/site.h"
+
+int config_read(const char *path, const char *name, struct buffer *words)
+{
+    (void)name, (void)words;
+    return fail_in(path, ENOTSUP, "SION_CONFIG is set, but libsion was built without inih");
+}

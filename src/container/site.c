@@ -1,0 +1,44 @@
+/* Spreading the site's words. */
+#include "container/site.h"
+
+#include "container/mode.h"
+
+static int join_words(const char *from_file, const char *roots, char **words)
+{
+    const char *own = getenv("SION_OPTIONS"), *options = own ? own : roots;
+    if (mode_check_site(options)) {
+        struct error cause = error_take();
+        return refuse("SION_OPTIONS: %.400s", cause.text);
+    }
+    return *from_file || *options ? print_new(words, "%s%s", from_file, options) : 0;
+}
+
+int site_post(const struct team *team, const char *name, struct mail *mail, char **words)
+{
+    const char *path = getenv("SION_CONFIG"), *options = getenv("SION_OPTIONS");
+    struct buffer from_file = {0};
+    int err = path && *path ? config_read(path, name, &from_file) : 0;
+    if (!err && from_file.size) {
+        put_text(&from_file, "");
+        err = buffer_status(&from_file);
+    }
+    if (!err)
+        err = join_words(from_file.size ? from_file.data : "", "", words);
+    for (int member = ROOT + 1; !err && *words && member < team->size; member++) {
+        struct buffer *text = mail_to(mail, member);
+        put_text(text, from_file.size ? from_file.data : "");
+        put_text(text, options ? options : "");
+    }
+    buffer_free(&from_file);
+    return err;
+}
+
+int site_collect(const struct mail *mail, char **words)
+{
+    const struct letter *letter = letter_after(mail, NULL);
+    if (!letter)
+        return join_words("", "", words);
+    struct reader text = letter_text(letter);
+    const char *from_file = take_text(&text);
+    return join_words(from_file, take_text(&text), words);
+}

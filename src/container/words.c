@@ -1,0 +1,110 @@
+/* Splitting a mode into words, and reading their values. */
+#include "container/words.h"
+
+#include <strings.h>
+
+bool next_word(const char **text, struct word *word)
+{
+    if (!*text)
+        return false;
+    int span = (int)min64((int64_t)strcspn(*text, ","), INT_MAX);
+    int length = (int)min64((int64_t)strcspn(*text, ",="), span);
+    *word = (struct word){.name = {*text, length}};
+    if (length < span)
+        word->value = (struct slice){*text + length + 1, span - length - 1};
+    *text = (*text)[span] ? *text + span + 1 : NULL;
+    return true;
+}
+
+struct slice trimmed(struct slice slice)
+{
+    static const char padding[] = " \t\r\n\"'";
+    while (slice.length && strchr(padding, slice.text[slice.length - 1]))
+        slice.length--;
+    for (; slice.length && strchr(padding, *slice.text); slice.length--)
+        slice.text++;
+    return slice;
+}
+
+int refuse_value(const struct word *word, const char *wanted)
+{
+    return refuse("%.*s takes %s, not \"%.*s\"", word->name.length, word->name.text, wanted,
+                  (int)min64(word->value.length, 100), word->value.text ? word->value.text : "");
+}
+
+static bool is_any_case(struct slice slice, const char *wanted)
+{
+    return strlen(wanted) == (size_t)slice.length && !strncasecmp(slice.text, wanted, slice.length);
+}
+
+int word_as_switch(const struct word *word, bool *on)
+{
+    static const char *const answers[] = {"no", "yes", "false", "true", "off", "on", "0", "1"};
+    *on = true;
+    for (size_t i = 0; word->value.text && i < sizeof answers / sizeof *answers; i++)
+        if (is_any_case(word->value, answers[i])) {
+            *on = i % 2;
+            return 0;
+        }
+    return word->value.text ? refuse_value(word, "yes or no") : 0;
+}
+
+/* Takes up to 12 digits from the front; negative if there are none, or more. */
+static int64_t take_digits(struct slice *slice)
+{
+    int digits = slice->text ? (int)min64((int64_t)strspn(slice->text, "0123456789"), 13) : 0;
+    if (!digits || digits > 12)
+        return -1;
+    int64_t number = strtoll(slice->text, NULL, 10);
+    *slice = (struct slice){slice->text + digits, slice->length - digits};
+    return number;
+}
+
+int word_as_count(const struct word *word, int *count)
+{
+    struct slice rest = word->value;
+    int64_t number = take_digits(&rest);
+    if (number < 0 || number > INT_MAX || rest.length)
+        return refuse_value(word, "a whole number");
+    *count = (int)number;
+    return 0;
+}
+
+/* The units are those of partest: K and KiB are 1024, KB is 1000. */
+int word_as_size(const struct word *word, int64_t *size)
+{
+    static const struct {
+        const char *name;
+        int64_t bytes;
+    } units[] = {{"", 1},
+                 {"b", 1},
+                 {"k", KiB},
+                 {"ki", KiB},
+                 {"kib", KiB},
+                 {"kb", 1000},
+                 {"m", MiB},
+                 {"mi", MiB},
+                 {"mib", MiB},
+                 {"mb", 1000000},
+                 {"g", 1024 * MiB},
+                 {"gi", 1024 * MiB},
+                 {"gib", 1024 * MiB},
+                 {"gb", 1000000000}};
+    struct slice rest = word->value;
+    int64_t number = take_digits(&rest);
+    for (size_t i = 0; number > 0 && i < sizeof units / sizeof *units; i++)
+        if (is_any_case(trimmed(rest), units[i].name) && number <= MiB * MiB / units[i].bytes) {
+            *size = number * units[i].bytes;
+            return 0;
+        }
+    return refuse_value(word, "a size such as 64M, of at most 1024G");
+}
+
+int word_as_path(const struct word *word, char path[PATH_MAX])
+{
+    if (!word->value.length || word->value.length >= PATH_MAX)
+        return refuse_value(word, "a directory");
+    memcpy(path, word->value.text, word->value.length);
+    path[word->value.length] = 0;
+    return 0;
+}

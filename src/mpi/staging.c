@@ -1,0 +1,41 @@
+/* Waiting for staged containers: on request, and in MPI_Finalize. */
+#include "mpi/team.h"
+
+#include <stdatomic.h>
+
+#include "sion_mpi.h"
+#include "survival/stage.h"
+
+int sion_wait_staged_mpi(MPI_Comm comm)
+{
+    struct mpi_team team;
+    int err = mpi_team_init(&team, comm);
+    if (err)
+        return parallel_report(NULL, NULL, SION_NOT_SUCCESS);
+    /* Of several failures, the first is the one that is told. */
+    for (int failure; (failure = stage_wait(NULL));)
+        err = first_error(err, failure);
+    err = team_agree(&team.team, err);
+    err = first_error(err, team_release(&team.team));
+    return err ? parallel_report(&team.team, NULL, SION_NOT_SUCCESS) : SION_SUCCESS;
+}
+
+static int finish(MPI_Comm comm, int key, void *value, void *state)
+{
+    (void)comm, (void)key, (void)value, (void)state;
+    stage_finish();
+    return MPI_SUCCESS;
+}
+
+/* MPI_Finalize first deletes the attributes of MPI_COMM_SELF. */
+int mpi_wait_at_finalize(void)
+{
+    static atomic_flag asked = ATOMIC_FLAG_INIT;
+    int key;
+    if (!stage_is_busy() || atomic_flag_test_and_set(&asked))
+        return 0;
+    int err = mpi_check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, finish, &key, NULL));
+    if (!err)
+        err = mpi_check(MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL));
+    return err ? err : mpi_check(MPI_Comm_free_keyval(&key));
+}

@@ -1,0 +1,37 @@
+/* Writing in the background: one thread and one bounded buffer for the whole process, for as long
+ * as anybody uses them. Writes reach the file in the order in which they were posted.
+ *
+ * If the program has the FILE, it could patch bytes that are still on their way, and the thread
+ * would then overwrite the patch. So the thread holds the FILE's lock while it has bytes for that
+ * file, and the program's own stdio calls wait for it. */
+#ifndef OS_COURIER_H
+#define OS_COURIER_H
+
+#include <stdatomic.h>
+#include <stdio.h>
+
+#include "os/part.h"
+
+/* One file's dealings with the thread. */
+struct outlet {
+    bool in_use;
+    atomic_int err; /* the first; nothing is written after it */
+
+    /* Under the courier's lock. */
+    int64_t waiting; /* writes */
+    FILE *locked;
+};
+
+/* The buffer's size is that of the first user. */
+int outlet_open(struct outlet *outlet, int64_t buffer_size);
+void outlet_close(struct outlet *outlet);
+
+/* Copies the bytes, waiting only if the buffer is full. `guard` is the lent FILE, or NULL. */
+int outlet_post(struct outlet *outlet, const struct part *part, FILE *guard, const void *data,
+                size_t size, int64_t at);
+
+/* Both give the error of a background write, if there was one. */
+int outlet_status(const struct outlet *outlet, const struct part *part);
+int outlet_drain(struct outlet *outlet, const struct part *part);
+
+#endif

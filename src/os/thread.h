@@ -1,0 +1,23 @@
+/* The library's own threads. They never call MPI or the program. */
+#ifndef OS_THREAD_H
+#define OS_THREAD_H
+
+#include <pthread.h>
+#include <signal.h>
+
+#include "base/error.h"
+
+/* The thread takes none of the program's signals. */
+static inline int thread_start(pthread_t *thread, void *run(void *), void *argument)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    int code = pthread_sigmask(SIG_SETMASK, &all, &before);
+    if (!code) {
+        code = pthread_create(thread, NULL, run, argument);
+        (void)pthread_sigmask(SIG_SETMASK, &before, NULL); /* it has just worked */
+    }
+    return code ? fail(EAGAIN, "cannot start a thread: %s", strerror(code)) : 0;
+}
+
+#endif
