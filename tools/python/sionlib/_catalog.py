@@ -95,7 +95,9 @@ def _decode(task: Task, description: Record, data: Optional[Record]) -> tuple[by
                     for first, count, size in zip(start, extent, shape)),
                 "the box is not within the array")
 
-    size = math.prod(extent) * int(kind.type[1:])
+    itemsize = int(kind.type[1:])
+    require(math.prod(filter(None, shape)) * itemsize < 2**63, "the array has 2^63 bytes or more")
+    size = math.prod(extent) * itemsize
     require(data and (data.key, data.size) == (DATA_KEY, size),
             f"its {size} bytes of data do not follow")
     assert data

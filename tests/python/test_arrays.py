@@ -1,0 +1,146 @@
+"""Arrays and lists that the C library wrote, against NumPy's own indexing."""
+
+import itertools
+import math
+import os
+import random
+import struct
+
+import numpy
+import pytest
+
+import sionlib
+from support import box, request, share, write
+
+DESCRIPTION, DATA = 0xFFFF53494F4E0001, 0xFFFF53494F4E0002
+TYPES = "i1 i2 i4 i8 u1 u2 u4 u8 f4 f8 c8 c16 V3".split()
+
+
+def same(found, expected):
+    return (type(found), found.dtype, found.shape, found.tobytes()) == (
+        type(expected), expected.dtype, expected.shape, expected.tobytes())
+
+
+def read(path, index=...):
+    with sionlib.open(path) as container:
+        return container.arrays["a"][index]
+
+
+def random_boxes(rng, whole):
+    cuts = [sorted({0, size, rng.randint(0, size), rng.randint(0, size)}) for size in whole.shape]
+    for sides in itertools.product(*(zip(edges, edges[1:]) for edges in cuts)):
+        yield box(rng.randrange(3), "a", whole.shape, [side[0] for side in sides],
+                  whole[tuple(slice(*side) for side in sides)])
+
+
+def random_index(rng, shape):
+    def along(size):
+        if rng.random() < 0.3:
+            return rng.randrange(-size, size)
+        ends = [rng.choice([None, rng.randint(-size - 2, size + 2)]) for _ in range(2)]
+        return slice(*ends, rng.choice([None, 1, 2, 3, -1, -2, 700, -10**18]))
+
+    items = [along(size) for size in shape]
+    first, last = sorted(rng.randint(0, len(items)) for _ in range(2))
+    items = rng.choice([items, items[:first], items[:first] + [...] + items[last:]])
+    for _ in range(rng.randrange(3)):
+        items.insert(rng.randint(0, len(items)), None)
+    return items[0] if len(items) == 1 else tuple(items)
+
+
+@pytest.mark.parametrize("dtype, shape", [
+    *zip(TYPES, itertools.cycle([(11,), (7, 9), (4, 5, 6), (3, 1, 2, 5)])),
+    ("u2", (2,) * 8), ("f8", (3, 40, 3000))])
+def test_slices_are_those_of_numpy(tmp_path, dtype, shape):
+    rng = random.Random(f"{dtype}{shape}")
+    size = math.prod(shape) * numpy.dtype(dtype).itemsize
+    whole = numpy.frombuffer(rng.randbytes(size), dtype).reshape(shape)
+    path = write(tmp_path / "c", random_boxes(rng, whole), files=2, chunk=size // 5 + 1)
+    with sionlib.open(path) as container:
+        array = container.arrays["a"]
+        assert (array.shape, array.dtype, len(array)) == (shape, whole.dtype, len(whole))
+        for index in (random_index(rng, shape) for _ in range(100)):
+            assert same(array[index], whole[index]), index
+        assert same(numpy.asarray(array), whole)
+
+
+@pytest.mark.parametrize("index", [4, -5, (0, 0), (..., ...), 1.0, "x", True, [0], numpy.arange(2)])
+def test_bad_indices_are_refused(tmp_path, index):
+    with pytest.raises(IndexError):
+        read(write(tmp_path / "c", [share(0, "a", numpy.arange(4))]), index)
+
+
+@pytest.mark.parametrize("ranks, order", [([0, 1, 2], [0, 1, 2]), ([2, 0, 1], [1, 2, 0]),
+                                          ([9, 0, 1], [0, 1, 2])])
+def test_task_order_joins_lists_and_settles_overlaps(tmp_path, ranks, order):
+    requests = []
+    for task, nth in itertools.product(range(3), range(2)):
+        values = numpy.array([10 * task + nth])
+        requests += [share(task, "list", values), share(task, "list", values[:0]),
+                     request("k", task, b"other", 5), box(task, "box", [1], [0], values)]
+    with sionlib.open(write(tmp_path / "c", requests, ranks=ranks)) as container:
+        assert list(container.arrays) == ["box", "list"]
+        assert list(container.arrays["list"]) == [10 * t + nth for t in order for nth in range(2)]
+        assert container.arrays["box"][0] == 10 * order[-1] + 1
+
+
+def test_only_what_is_asked_is_read(tmp_path, monkeypatch):
+    whole = numpy.arange(2.0**21).reshape(256, -1)
+    requests = [box(0, "a", whole.shape, [0, 0], whole)]
+    sizes = []
+    preadv = os.preadv
+    monkeypatch.setattr(os, "preadv", lambda *given: sizes.append(preadv(*given)) or sizes[-1])
+    for mode, index, limit in [("", numpy.s_[::128], 1 << 20), (",nochecksum", (..., 5), 8192)]:
+        path = write(tmp_path / "c", requests, "bw,keyval" + mode, chunk=1 << 25)
+        sizes.clear()
+        assert same(read(path, index), whole[index])
+        assert 0 < sum(sizes) < limit
+
+
+def test_what_nobody_wrote_is_an_error(tmp_path):
+    twice = [box(task, "a", [2**30, 2**20], [0, 0], numpy.ones((2, 2))) for task in range(2)]
+    path = write(tmp_path / "c", twice)
+    assert read(path, numpy.s_[:2, :2]).sum() == 4
+    assert read(path, numpy.s_[5:5]).shape == (0, 2**20)
+    for index in numpy.s_[:2, :3], numpy.s_[2, 0], ...:
+        with pytest.raises(sionlib.Error, match="nobody wrote"):
+            read(path, index)
+
+
+@pytest.mark.parametrize("other", [
+    box(1, "a", [2], [0], numpy.zeros(1, "f4")), box(1, "a", [3], [0], numpy.zeros(1)),
+    share(1, "a", numpy.zeros(2))], ids=["type", "shape", "list"])
+def test_disagreement_spoils_only_that_name(tmp_path, other):
+    requests = [box(0, name, [2], [0], numpy.ones(2)) for name in "ab"] + [other]
+    with sionlib.open(write(tmp_path / "c", requests)) as container:
+        assert "a" in container.arrays and container.arrays["b"][1] == 1
+        with pytest.raises(sionlib.Error, match="'a' is .* to task 0, but .* to task 1"):
+            container.arrays["a"]
+        with pytest.raises(KeyError, match="no array named 'c'"):
+            container.arrays["c"]
+
+
+def forged(version=1, flags=0, code=0x408, ndims=1, rows=(2, 0, 2), name=b"a", data=bytes(16),
+           data_key=DATA, cut=None):
+    description = struct.pack(f"<IIii{len(rows)}q", version, flags, code, ndims, *rows) + name
+    records = [request("k", 0, description[:cut], DESCRIPTION)]
+    return records + ([request("k", 0, data, data_key)] if data_key else [])
+
+
+def test_big_endian_data_is_converted(tmp_path):
+    values = numpy.array([1 + 2j, 3 - 4j], "c8")
+    path = write(tmp_path / "c", forged(flags=2, data=values.astype(">c8").tobytes()))
+    assert same(read(path), values)
+
+
+@pytest.mark.parametrize("change, cause", [
+    (dict(version=2), "newer"), (dict(cut=10), "10 bytes"), (dict(code=0x303), "type"),
+    (dict(code=-2**31), "type"), (dict(ndims=0), "dimensions"), (dict(ndims=9), "dimensions"),
+    (dict(ndims=2), "name"), (dict(name=b"a\0"), "name"), (dict(name=b"a" * 1025), "name"),
+    (dict(rows=(2, 1, 2)), "not within"), (dict(rows=(2, -1, 2)), "not within"),
+    (dict(flags=1), "a list has"), (dict(flags=1, rows=(0, 0, -2)), "not follow"),
+    (dict(data=bytes(8)), "not follow"), (dict(data_key=7), "not follow"),
+    (dict(data_key=None), "not follow"), (dict(rows=(2**60, 0, 2)), "bytes or more")])
+def test_no_description_is_trusted(tmp_path, change, cause):
+    with pytest.raises(sionlib.Error, match=cause):
+        read(write(tmp_path / "c", forged(**change)))
