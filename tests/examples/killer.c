@@ -1,0 +1,66 @@
+/* Linked into the examples, this sends one rank SIGKILL at a chosen moment:
+ *
+ *     KILL_RANK=2 KILL_STEP=20 KILL_AT='write *.sion-new'
+ *
+ * From that step on, the rank's calls are matched against the pattern, as "step ", "write PATH" or
+ * "rename PATH". It dies at the first match after KILL_SKIP of them; in a write, halfway. */
+#include <fnmatch.h>
+#include <limits.h>
+#include <mpi.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "os/part.h"
+
+static long steps, matches;
+
+static long setting(const char *name)
+{
+    const char *text = getenv(name);
+    return text ? strtol(text, NULL, 10) : 0;
+}
+
+static bool is_fatal(const char *verb, const char *path)
+{
+    char call[PATH_MAX];
+    snprintf(call, sizeof call, "%s %s", verb, path);
+    const char *pattern = getenv("KILL_AT");
+    int rank;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    return pattern && rank == setting("KILL_RANK") && steps >= setting("KILL_STEP") &&
+           fnmatch(pattern, call, 0) == 0 && matches++ == setting("KILL_SKIP");
+}
+
+static void die(void)
+{
+    fputs("killed as planned\n", stderr);
+    raise(SIGKILL);
+}
+
+/* Each example reduces once in a step. */
+int MPI_Reduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
+               int root, MPI_Comm comm)
+{
+    steps++;
+    if (is_fatal("step", ""))
+        die();
+    return PMPI_Reduce(sendbuf, recvbuf, count, datatype, op, root, comm);
+}
+
+__typeof__(part_write) __real_part_write, __wrap_part_write;
+int __wrap_part_write(const struct part *part, const void *data, size_t size, int64_t at)
+{
+    if (is_fatal("write", part->path) && !__real_part_write(part, data, size / 2, at))
+        die();
+    return __real_part_write(part, data, size, at);
+}
+
+__typeof__(rename) __real_rename, __wrap_rename;
+int __wrap_rename(const char *from, const char *to)
+{
+    if (is_fatal("rename", from))
+        die();
+    return __real_rename(from, to);
+}
