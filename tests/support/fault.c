@@ -16,6 +16,7 @@
 static atomic_int countdown;
 static int planned_error;
 static const char *_Atomic victim;
+static fault_observer *_Atomic observer;
 
 void fault_arm(int nth, int error)
 {
@@ -28,6 +29,18 @@ const char *fault_disarm(void)
 {
     countdown = 0;
     return victim;
+}
+
+void fault_observe(fault_observer *before)
+{
+    observer = before;
+}
+
+static void announce(const char *name, int synced)
+{
+    fault_observer *before = observer;
+    if (before)
+        before(name, synced);
 }
 
 static bool is_due(const char *name)
@@ -46,6 +59,12 @@ static bool fails(const char *name, int error)
     return true;
 }
 
+static bool call_fails(const char *name)
+{
+    announce(name, -1);
+    return fails(name, planned_error);
+}
+
 static size_t shortened(const char *name, size_t size)
 {
     return planned_error == FAULT_SHORT && is_due(name) ? (size + 1) / 2 : size;
@@ -60,7 +79,7 @@ static size_t shortened(const char *name, size_t size)
 #define CALL(type, name, failure, parameters, arguments)                                           \
     WRAPPER(type, name, parameters)                                                                \
     {                                                                                              \
-        return fails(#name, planned_error) ? failure : __real_##name arguments;                    \
+        return call_fails(#name) ? failure : __real_##name arguments;                              \
     }
 
 #define ALLOCATION(name, parameters, arguments)                                                    \
@@ -69,19 +88,25 @@ static size_t shortened(const char *name, size_t size)
         return fails(#name, ENOMEM) ? NULL : __real_##name arguments;                              \
     }
 
+#define SYNC(name)                                                                                 \
+    WRAPPER(int, name, (int fd))                                                                   \
+    {                                                                                              \
+        announce(#name, fd);                                                                       \
+        return fails(#name, planned_error) ? -1 : __real_##name(fd);                               \
+    }
+
 /* A close that fails has still released its descriptor. */
 #define CLOSE(name, type)                                                                          \
     WRAPPER(int, name, (type file))                                                                \
     {                                                                                              \
         int result = __real_##name(file);                                                          \
-        return fails(#name, planned_error) ? -1 : result;                                          \
+        return call_fails(#name) ? -1 : result;                                                    \
     }
 
 #define TRANSFER(name, buffer, offset)                                                             \
     WRAPPER(ssize_t, name, (int fd, buffer data, size_t size, offset at))                          \
     {                                                                                              \
-        return fails(#name, planned_error) ? -1                                                    \
-                                           : __real_##name(fd, data, shortened(#name, size), at);  \
+        return call_fails(#name) ? -1 : __real_##name(fd, data, shortened(#name, size), at);       \
     }
 
 /* Like libc itself, this passes on a third argument whether or not the caller gave one. */
@@ -92,7 +117,7 @@ static size_t shortened(const char *name, size_t size)
         va_start(rest, request);                                                                   \
         third argument = va_arg(rest, third);                                                      \
         va_end(rest);                                                                              \
-        return fails(#name, planned_error) ? -1 : __real_##name(file, request, argument);          \
+        return call_fails(#name) ? -1 : __real_##name(file, request, argument);                    \
     }
 
 #define CALLS_WITH_OFFSETS(bits, offset)                                                           \
@@ -105,13 +130,17 @@ static size_t shortened(const char *name, size_t size)
     CALL(offset, ftello##bits, -1, (FILE * fp), (fp))                                              \
     CALL(int, ftruncate##bits, -1, (int fd, offset size), (fd, size))                              \
     CALL(int, fstat##bits, -1, (int fd, void *status), (fd, status))                               \
+    CALL(int, mkostemp##bits, -1, (char *path, int flags), (path, flags))                          \
+    CALL(int, scandir##bits, -1, (const char *path, void *list, void *filter, void *order),        \
+         (path, list, filter, order))                                                              \
     CALL(int, stat##bits, -1, (const char *path, void *status), (path, status))
 
 CALLS_WITH_OFFSETS(, off_t)
 CALLS_WITH_OFFSETS(64, long long)
 CALL(int, dup, -1, (int fd), (fd))
-CALL(int, fsync, -1, (int fd), (fd))
-CALL(int, fdatasync, -1, (int fd), (fd))
+SYNC(fsync)
+SYNC(fdatasync)
+CALL(char *, getcwd, NULL, (char *path, size_t size), (path, size))
 CALL(int, rename, -1, (const char *from, const char *to), (from, to))
 CALL(int, link, -1, (const char *from, const char *to), (from, to))
 CALL(int, unlink, -1, (const char *path), (path))

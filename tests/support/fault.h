@@ -12,4 +12,9 @@ void fault_arm(int nth, int error);
 /* The name of the call that failed, or NULL if the run ended before call number `nth`. */
 const char *fault_disarm(void);
 
+/* `before` is told of each call but allocations, by the thread that makes it, until it is replaced
+ * by NULL. `synced` is the descriptor of an fsync or fdatasync, and -1 for other calls. */
+typedef void fault_observer(const char *call, int synced);
+void fault_observe(fault_observer *before);
+
 #endif

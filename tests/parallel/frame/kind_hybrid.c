@@ -22,9 +22,19 @@ static int sum(const struct task *task, int value)
 
 static int open_hybrid(const struct task *task, struct opening *o)
 {
+    static MPI_Comm of_process;
     MPI_Comm local = MPI_COMM_NULL;
-    return sion_paropen_ompi(o->name, o->mode, &o->nfiles, comm_of(task), &local, &o->chunksize,
-                             &o->fsblksize, &o->number, o->fp, o->file);
+    if (o->colours) {
+#pragma omp master
+        PMPI_Comm_split(comm_of(task), o->colours[task->rank], o->keys[task->rank], &of_process);
+#pragma omp barrier
+        local = of_process;
+    }
+    int sid = sion_paropen_ompi(o->name, o->mode, &o->nfiles, comm_of(task), &local, &o->chunksize,
+                                &o->fsblksize, &o->number, o->fp, o->file);
+    if (o->colours && omp_get_thread_num() == 0)
+        PMPI_Comm_free(&local);
+    return sid;
 }
 
 AT_START(hybrid)

@@ -1,0 +1,93 @@
+/* Atomic replacement by writers that fail, or do not. */
+#include <errno.h>
+
+#include "../support/fault.h"
+#include "replacements.h"
+
+KIND_TEST(atomic_replacement_leaves_only_the_new_files, ON_SEVERAL_FILES)
+{
+    for (int i = 0; i < COUNT(replacements); i++) {
+        struct replacement r = replacements[i];
+        if (r.previous.nfiles > TASKS / kind->threads || r.next.nfiles > TASKS / kind->threads)
+            continue;
+        at_case("replacement %d", i);
+        enter_new_folder();
+        write_checkpoint(kind, r.previous);
+        write_checkpoint(kind, r.next);
+        expect_either(kind, CHECKPOINT, &r, true);
+        /* At once, while the clients of a distributed file system remember the pending names. */
+        r.next.generation = THIRD;
+        write_checkpoint(kind, r.next);
+        expect_either(kind, CHECKPOINT, &r, true);
+        EXPECT_EQ(count_files("*"), r.next.nfiles);
+    }
+}
+
+CREW_TEST(atomic_writers_leave_the_previous_one_readable_until_they_close, ON_SEVERAL_FILES, TASKS)
+{
+    use_client(task->rank);
+    write_sample(task, CHECKPOINT, "bw", 2);
+    int sid = open_as(task, writing(task, CHECKPOINT, "bw,atomic", 2));
+    EXPECT(put_sample(sid, payload_of(SECOND, task->rank), NULL) && sion_flush(sid));
+    expect_sample(task, CHECKPOINT);
+
+    int reader = open_as(task, reading(CHECKPOINT));
+    EXPECT_CLOSES(task, sid);
+    EXPECT(holds_sample(reader, task->rank));
+    EXPECT_CLOSES(task, reader);
+    use_client(0);
+}
+
+struct trial {
+    const struct checkpoint *checkpoint;
+    int victim, nth;
+    struct verdict {
+        int hit, closed, complete;
+    } * verdict;
+};
+
+static void write_with_a_fault(const struct task *task)
+{
+    const struct trial *trial = task->argument;
+    if (task->rank == trial->victim)
+        fault_arm(trial->nth, EIO);
+    crew_wait(task);
+    struct attempt attempt = try_to_write(task, trial->checkpoint);
+    int closed = crew_sum(task, attempt.closed);
+    EXPECT(closed == 0 || closed == TASKS);
+    if (task->rank == trial->victim)
+        *trial->verdict =
+            (struct verdict){fault_disarm() != NULL, attempt.closed, attempt.complete == TASKS};
+}
+
+/* Returns whether there was a call number `nth`. */
+static bool survives_fault(const struct kind *kind, const struct replacement *r, int victim,
+                           int nth)
+{
+    struct verdict verdict = {0};
+    enter_new_folder();
+    write_checkpoint(kind, r->previous);
+    run_crew(kind, TASKS, write_with_a_fault, &(struct trial){&r->next, victim, nth, &verdict});
+    at_case("%d to %d files, call %d on task %d", r->previous.nfiles, r->next.nfiles, nth, victim);
+    if (!world_sum(verdict.closed)) {
+        EXPECT_EQ(generation_at(kind, CHECKPOINT), FIRST);
+        write_checkpoint(kind, r->next);
+        EXPECT_EQ(count_files("*"), r->next.nfiles);
+    } else if (world_sum(verdict.complete)) {
+        EXPECT_EQ(generation_at(kind, CHECKPOINT), SECOND);
+    }
+    return world_sum(verdict.hit);
+}
+
+KIND_TEST(a_failed_open_or_close_keeps_the_previous_checkpoint, ON_GENERIC | ON_MPI)
+{
+    const struct replacement r = {{"bw", 3, FIRST, false}, {"bw,atomic", 2, SECOND, false}};
+    allow_messages();
+    /* The first tasks of both files. Among threads, a fault hits whichever makes that call. */
+    for (int victim = 0; victim < (kind->id & ON_WORLD ? TASKS : 1); victim += 2) {
+        int nth = 1;
+        while (survives_fault(kind, &r, victim, nth))
+            nth++;
+        EXPECT(nth > 1);
+    }
+}

@@ -1,0 +1,31 @@
+#!/bin/bash
+# Several files, atomic replacement and repair on GlusterFS, with each rank on its own client.
+
+# shellcheck source=tests/survival/common.sh
+. "$(dirname "$0")/common.sh"
+
+if [[ -z ${GLUSTER:-} ]]; then
+    require mpi
+    require_root glusterfs glusterfsd ip
+    [[ -c /dev/fuse ]] || skip "this machine has no FUSE"
+    "$top_srcdir/tests/bin/with-glusterfs" 4 bash "$top_srcdir/tests/survival/glusterfs.sh"
+    exit
+fi
+
+# Each of the four ranks works in the same folder, as its own client shows it.
+launch() {
+    local rank command=()
+    for rank in 0 1 2 3; do
+        command+=(: -n 1 -wdir "$GLUSTER/$rank/jobs" "$@")
+    done
+    mpi_run "${command[@]:2}"
+}
+
+mkdir "$GLUSTER"/0/{jobs,threads,ranks}
+survive_killed_jobs
+
+cd "$GLUSTER/0/ranks"
+on_ranks 4 mpi atomic_replacement atomic_writers buddy_replica
+
+cd "$GLUSTER/0/threads"
+run timeout 300 "$programs/threads" killed_atomic_writer_leaves_a_whole repair_saves

@@ -1,0 +1,13 @@
+#!/bin/bash
+# MPI jobs that lose a rank.
+
+# shellcheck source=tests/survival/common.sh
+. "$(dirname "$0")/common.sh"
+
+require mpi
+
+launch() {
+    mpi_run 4 "$@"
+}
+
+survive_killed_jobs

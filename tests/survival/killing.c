@@ -1,0 +1,56 @@
+/* Forks the crews that are to die. */
+#include "killing.h"
+
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "death.h"
+#include "folder.h"
+
+/* A case takes far longer there. */
+enum { STRIDE_ON_GLUSTERFS = 11 };
+
+bool next_death(struct death *death, int ntasks)
+{
+    if (death->nth == 0)
+        death->nth = 1;
+    else if (death->happened)
+        death->nth += on_glusterfs() ? STRIDE_ON_GLUSTERFS : 1;
+    else if (EXPECT(death->nth > 1))
+        *death = (struct death){death->victim + 1, 1, false};
+    else
+        return false;
+    return death->victim < ntasks;
+}
+
+struct doomed {
+    const struct death *death;
+    void (*body)(const struct task *);
+    const void *argument;
+};
+
+static void live(const struct task *task)
+{
+    const struct doomed *doomed = task->argument;
+    struct task mortal = *task;
+    mortal.argument = doomed->argument;
+    if (task->rank == doomed->death->victim)
+        die_at(NULL, doomed->death->nth);
+    doomed->body(&mortal);
+}
+
+void run_until_death(struct death *death, const struct kind *kind, int ntasks,
+                     void (*body)(const struct task *), const void *argument)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        run_crew(kind, ntasks, live, &(struct doomed){death, body, argument});
+        _exit(EXIT_SUCCESS);
+    }
+    int status = -1;
+    EXPECT(child > 0 && waitpid(child, &status, 0) == child);
+    death->happened = WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
+    if (!death->happened)
+        EXPECT_EQ(status, 0);
+}

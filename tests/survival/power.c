@@ -1,0 +1,50 @@
+/* What sync and atomic promise when the power fails. */
+#include "disk.h"
+#include "replacements.h"
+
+static int cut_power_while_writing(const struct kind *kind, struct checkpoint checkpoint)
+{
+    disk_watch();
+    write_checkpoint(kind, checkpoint);
+    return disk_stop();
+}
+
+static bool is_safe_after_close(const struct kind *kind, struct checkpoint checkpoint)
+{
+    enter_new_folder();
+    at_case("%s, %d files", checkpoint.mode, checkpoint.nfiles);
+    int harshest = cut_power_while_writing(kind, checkpoint) - CUTS_PER_MOMENT;
+    return hash_of_files(path_of("%s/*", folder_after_cut(harshest).text).text) ==
+           hash_of_files("*");
+}
+
+KIND_TEST(sync_makes_every_byte_and_name_safe, ON_PACKING_GENERIC | ON_MAPPED_GENERIC)
+{
+    static const struct checkpoint ways[] = {
+        {"bw,sync", 1, FIRST, false},
+        {"bw,sync", 3, FIRST, true},
+        {"bw,sync,nochecksum,keyval", 2, FIRST, false},
+        {"bw,sync,collective,collsize=2", 2, FIRST, false},
+        {"bw,sync,buddy", 2, FIRST, false},
+        {"bw,atomic,buddy", 2, FIRST, false},
+    };
+    for (int i = 0; i < COUNT(ways); i++)
+        EXPECT(is_safe_after_close(kind, ways[i]));
+    /* Nobody pays for a sync unasked, and the model does lose data. */
+    EXPECT(!is_safe_after_close(kind, (struct checkpoint){"bw", 2, SECOND, false}));
+}
+
+KIND_TEST(a_power_cut_during_atomic_replacement_leaves_a_whole_checkpoint, ON_GENERIC)
+{
+    for (int i = 0; i < COUNT(replacements); i++) {
+        const struct replacement *r = &replacements[i];
+        enter_new_folder();
+        write_checkpoint(kind, r->previous);
+        int cuts = cut_power_while_writing(kind, r->next);
+        for (int cut = 0; cut < cuts; cut++) {
+            struct path name = path_of("%s/" CHECKPOINT, folder_after_cut(cut).text);
+            at_case("replacement %d, %.40s", i, name.text);
+            expect_either(kind, name.text, r, cut >= cuts - CUTS_PER_MOMENT);
+        }
+    }
+}
