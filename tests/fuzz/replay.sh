@@ -5,7 +5,7 @@
 . "$(dirname "$0")/../common.sh"
 
 "$top_builddir/tests/fuzz/seeds"
-for target in header tables trailer progress keys; do
+for target in header tables trailer progress keys arrays; do
     "$top_builddir/tests/fuzz/$target" ./* "$top_srcdir"/tests/corpus/*.sion* ||
         fail "the target $target"
 done

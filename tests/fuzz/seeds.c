@@ -1,7 +1,8 @@
 /* Writes small containers into the current folder, with what SIONlib's in tests/corpus lack:
- * trailers and progress records. A name starts with that of the target it is meant for. */
+ * trailers, progress records and arrays. A name starts with the target it is meant for. */
 #include "fuzz.h"
 
+#include "sion_array.h"
 #include "sion_serial.h"
 
 enum { TASKS = 3 };
@@ -42,6 +43,27 @@ static int write_keys(int sid)
     return sid;
 }
 
+/* The tasks' boxes overlap. */
+static int write_arrays(int sid)
+{
+    for (sion_int64 task = 0; task < TASKS; task++) {
+        select_task(sid, (int)task);
+        EXPECT(sion_array_write(sid, "a", SION_TYPE_INT16, 2, (sion_int64[]){4, 5},
+                                (sion_int64[]){task, 0}, (sion_int64[]){2, 5}, text + task));
+        EXPECT(sion_list_write(sid, "l", SION_TYPE_COMPLEX64, task, text));
+    }
+    return sid;
+}
+
+static int write_cube(int sid)
+{
+    for (sion_int64 half = 0; half < 2; half++)
+        EXPECT(sion_array_write(sid, "cube", SION_TYPE_RECORD(3), 3, (sion_int64[]){2, 3, 4},
+                                (sion_int64[]){0, 0, 2 * half}, (sion_int64[]){2, 3, 2},
+                                text + half));
+    return sid;
+}
+
 /* Saves the file as a writer that died after two flushes would leave it. */
 static void write_unclosed(const char *name, sion_int64 chunk_size)
 {
@@ -60,6 +82,8 @@ int main(void)
     EXPECT(sion_close(write_text(create("trailer-single", "bw", 1, 16))));
     EXPECT(sion_close(write_text(create("trailer-set", "bw", 2, 16))));
     EXPECT(sion_close(write_keys(create("keys-small", "bw,keyval=inline", 1, 40))));
+    EXPECT(sion_close(write_arrays(create("arrays-shared", "bw,keyval=inline", 1, 104))));
+    EXPECT(sion_close(write_cube(create("arrays-cube", "bw,keyval=inline", 1, 304))));
     write_unclosed("progress-narrow", 32);
     write_unclosed("progress-wide", 200);
     return 0;

@@ -1,4 +1,4 @@
-/* Fuzzes the trailer, in the three ways that it is read. Each input is tried as it is, and again
+/* Fuzzes the trailer, in all the ways that it is read. Each input is tried as it is, and again
  * with its checksums made right, to reach the code behind them. */
 #include "fuzz.h"
 
@@ -59,6 +59,10 @@ static void decode_every_way(const struct source *source)
     bool unverified = check(decode_index(source, &index, false), &index, source->size);
     EXPECT(unverified || !verified);
     check(decode_half_closed(source, &index), &index, source->size);
+
+    int64_t identity;
+    if (accepted(decode_identity(source, &index.header, &identity)))
+        EXPECT(identity >= 0 && identity <= IDENTITY_MASK);
 }
 
 void fuzz(char *bytes, int64_t size)

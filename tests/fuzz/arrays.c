@@ -1,0 +1,117 @@
+/* Fuzzes array descriptions and selections through the public calls. A selection within the shape
+ * gives what its elements give one by one, and any other is refused. */
+#include "fuzz.h"
+
+#include "format/crc.h"
+#include "sion_array.h"
+#include "sion_serial.h"
+
+enum { MOST_ELEMENTS = 32, LARGEST_ELEMENT = 4096, SELECTIONS = 4 };
+
+struct array {
+    int sid, type, ndims;
+    const char *name;
+    sion_int64 shape[SION_MAX_DIMS];
+};
+
+struct selection {
+    sion_int64 start[SION_MAX_DIMS], stride[SION_MAX_DIMS];
+    sion_int64 count[SION_MAX_DIMS], block[SION_MAX_DIMS];
+    int64_t elements;
+};
+
+/* Often near the first or the last element, where a huge array's boxes are likely to be. */
+static struct selection select_within(const struct array *array, unsigned *seed)
+{
+    struct selection chosen = {.elements = 1};
+    for (int d = array->ndims - 1; d >= 0; d--) {
+        int64_t extent = array->shape[d], skip = extent ? rand_r(seed) % min64(extent, 8) : 0;
+        int64_t start = !extent || rand_r(seed) % 4 ? skip : extent - 1 - skip;
+        int64_t room = MOST_ELEMENTS / max64(1, chosen.elements);
+        int64_t block = max64(1, min64(1 + rand_r(seed) % 3, min64(extent - start, room)));
+        int64_t stride = block + (rand_r(seed) % 8 ? rand_r(seed) % 3 : extent / 2);
+        int64_t most = extent ? min64(1 + (extent - start - block) / stride, room / block) : 0;
+        chosen.start[d] = start;
+        chosen.stride[d] = stride;
+        chosen.block[d] = block;
+        chosen.count[d] = min64(most, 1 + rand_r(seed) % 6);
+        chosen.elements *= chosen.count[d] * block;
+    }
+    return chosen;
+}
+
+static bool read_selection(const struct array *array, const struct selection *chosen, void *data)
+{
+    return sion_array_read(array->sid, array->name, chosen->start, chosen->stride, chosen->count,
+                           chosen->block, data);
+}
+
+static bool read_element(const struct array *array, const struct selection *chosen, int64_t nth,
+                         void *data)
+{
+    sion_int64 at[SION_MAX_DIMS], ones[SION_MAX_DIMS];
+    for (int d = array->ndims - 1; d >= 0; d--) {
+        int64_t block = chosen->block[d], length = chosen->count[d] * block, i = nth % length;
+        at[d] = chosen->start[d] + i / block * chosen->stride[d] + i % block;
+        ones[d] = 1;
+        nth /= length;
+    }
+    return sion_array_read(array->sid, array->name, at, NULL, ones, NULL, data);
+}
+
+static void expect_overreach_refused(const struct array *array, struct selection chosen, void *data,
+                                     unsigned *seed)
+{
+    int d = rand_r(seed) % array->ndims;
+    sion_int64 *fields[] = {chosen.start, chosen.count, chosen.block, chosen.stride};
+    int field = rand_r(seed) % (chosen.count[d] > 1 ? 4 : 3);
+    const sion_int64 wrong[] = {-1, INT64_MIN, INT64_MAX};
+    fields[field][d] = wrong[rand_r(seed) % (array->shape[d] < INT64_MAX ? 3 : 2)];
+    EXPECT(!read_selection(array, &chosen, data));
+}
+
+static void check_selection(const struct array *array, size_t size, unsigned *seed)
+{
+    struct selection chosen = select_within(array, seed);
+    char *together, *apart;
+    EXPECT(!ALLOCATE(together, chosen.elements * size) && !ALLOCATE(apart, chosen.elements * size));
+    bool readable = true;
+    for (int64_t nth = 0; readable && nth < chosen.elements; nth++)
+        readable = read_element(array, &chosen, nth, apart + nth * size);
+    EXPECT(read_selection(array, &chosen, together) == readable);
+    EXPECT(!readable || !memcmp(together, apart, chosen.elements * size));
+    if (chosen.elements)
+        expect_overreach_refused(array, chosen, together, seed);
+    free(together);
+    free(apart);
+}
+
+static void check_array(struct array *array, unsigned *seed)
+{
+    if (!sion_array_inquire(array->sid, array->name, &array->type, &array->ndims, array->shape))
+        return;
+    EXPECT(array->ndims >= 1 && array->ndims <= SION_MAX_DIMS);
+    for (int d = 0; d < array->ndims; d++)
+        EXPECT(array->shape[d] >= 0);
+    int size = SION_TYPE_SIZE(array->type);
+    EXPECT(size >= 1);
+    for (int i = 0; size <= LARGEST_ELEMENT && i < SELECTIONS; i++)
+        check_selection(array, size, seed);
+}
+
+void fuzz(char *bytes, int64_t size)
+{
+    drop_trailer(bytes, size);
+    unsigned seed = crc32c(0, bytes, size);
+    int sid = open_bytes(bytes, size);
+    if (sid < 0)
+        return;
+    const char *previous = "";
+    for (int i = 0, count = sion_array_count(sid); i < count; i++) {
+        struct array array = {.sid = sid, .name = sion_array_name(sid, i)};
+        EXPECT(array.name && strlen(array.name) <= 1024 && strcmp(previous, array.name) < 0);
+        previous = array.name;
+        check_array(&array, &seed);
+    }
+    (void)sion_close(sid); /* it repeats any damage that was met */
+}
