@@ -1,4 +1,4 @@
-/* A warm Lennard-Jones crystal melts in a periodic box. A rank owns the atoms in its slab of the
+/* A warm Lennard-Jones cluster moves in a periodic box. A rank owns the atoms in its slab of the
  * box, so ranks hold different and changing numbers of them, or none. The checkpoint is a list of
  * records, and the history has the kinetic and the potential energy of each step.
  *

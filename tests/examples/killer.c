@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "format/index.h"
 #include "os/part.h"
 
 static long steps, matches;
@@ -52,7 +53,9 @@ int MPI_Reduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datat
 __typeof__(part_write) __real_part_write, __wrap_part_write;
 int __wrap_part_write(const struct part *part, const void *data, size_t size, int64_t at)
 {
-    if (is_fatal("write", part->path) && !__real_part_write(part, data, size / 2, at))
+    /* A signal cuts a write only between pages, and no field of a header lies across two. */
+    size_t done = size > CLOSING_SIZE ? size / 2 : 0;
+    if (is_fatal("write", part->path) && !__real_part_write(part, data, done, at))
         die();
     return __real_part_write(part, data, size, at);
 }
