@@ -5,6 +5,7 @@
 . "$(dirname "$0")/helpers.sh"
 
 tools=(siondump sioncat sionsplit siondefrag sionverify sionrepair)
+if built hdf5; then tools+=(sion2h5); fi
 
 sionversion_prints_one_line() {
     local pattern='^SIONlib Version 1\.7\.6 \(git_rev [^ ]+\), fileformat version 5 \(.*sionversion\)$'

@@ -43,6 +43,16 @@ absent() {
     done
 }
 
+# stays_small TOOL ARGUMENT...: within 16 MiB of an idle tool, which leaves room for sanitizers.
+stays_small() {
+    local idle used
+    # The address sanitizer holds on to freed memory, which would count as the tool's.
+    local -x ASAN_OPTIONS=${ASAN_OPTIONS:-}:quarantine_size_mb=1
+    idle=$(peak "$1" --version)
+    used=$(peak "$@")
+    ((used - idle < 16 << 10)) || fail "'$*' took $used KiB; idle it takes $idle"
+}
+
 # field CONTAINER LABEL: the first word after that label in siondump's report.
 field() {
     siondump "$1" | sed -n "s/^siondump: $2: *\([^ ]*\).*/\1/p" | sed -n 1p

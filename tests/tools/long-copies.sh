@@ -6,17 +6,6 @@
 
 size=$((48 << 20))
 
-# The address sanitizer holds on to freed memory, which would count as the tool's.
-export ASAN_OPTIONS=${ASAN_OPTIONS:-}:quarantine_size_mb=1
-
-# stays_small TOOL ARGUMENT...: within 16 MiB of an idle tool, which leaves room for sanitizers.
-stays_small() {
-    local idle used
-    idle=$(peak "$1" --version)
-    used=$(peak "$@")
-    ((used - idle < 16 << 10)) || fail "'$*' took $used KiB; idle it takes $idle"
-}
-
 # copies_stay_small MODE CHUNKSIZE: for a container of the file "stream".
 copies_stay_small() {
     pack big.sion "$1" 1 4096 "$2" 0=stream

@@ -20,7 +20,9 @@ static int number(const char *text)
 
 static size_t write_raw(const void *data, size_t size, size_t nitems, int sid)
 {
-    FILE *file = sion_ensure_free_space(sid, (sion_int64)(size * nitems)) ? sion_get_fp(sid) : NULL;
+    FILE *file = sion_ensure_free_space(sid, (sion_int64)size * (sion_int64)nitems)
+                     ? sion_get_fp(sid)
+                     : NULL;
     return file ? fwrite(data, size, nitems, file) : 0;
 }
 

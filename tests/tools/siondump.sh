@@ -153,6 +153,54 @@ siondump: physical file:             c.sion.000001; checksums cover 200 of 200 b
 END
 }
 
+picture_shows_how_full_each_chunk_is() {
+    for size in 300 190 150 10; do data $size >s$size; done
+    pack c.sion bw,continuous 1 100 100 0=s300 1=s190 2=s150 3=s10 4=/dev/null
+    diff - <(COLUMNS=80 LINES=24 siondump --picture c.sion) <<END
+5 task(s) in 5 row(s),
+3 block(s) in 3 column(s)
+0 |############|
+1 |####****    |
+2 |####++++    |
+3 |----        |
+4 |....        |
+# full  * from 2/3  + from 1/3
+- less  . empty  blank: no chunk
+END
+    siondump -a --picture c.sion | cmp - <(siondump -a c.sion && siondump --picture c.sion)
+}
+
+picture_fits_the_terminal() {
+    data 2000 >long
+    data 1000 >short
+    pack c.sion bw,continuous 1 10 10 {0..29}=long {30..59}=short
+    env -u COLUMNS -u LINES script -qec 'stty cols 45 rows 8; siondump --picture c.sion' /dev/null \
+        </dev/null | tr -d '\r' >screen
+    diff - <(grep '|' screen) <<END
+ 0 |########################################|
+20 |####################++++++++++++++++++++|
+40 |####################                    |
+END
+    COLUMNS=45 LINES=8 siondump --picture c.sion | cmp - screen
+    same "$(COLUMNS=1 LINES=1 siondump --picture c.sion | grep '|')" ' 0 |*|'
+    same "$(COLUMNS=x LINES=-1 siondump --picture c.sion | awk '/\|/ { n++; w = length } END { print n, w }')" '19 80'
+}
+
+arrays_are_listed() {
+    pack-arrays a.sion array 0x308 4x5 fields/T list -24 7 atoms array 0x408 0 $'two\nlines' \
+        record 1 0 value array 0x202 1x2x3 cube
+    diff - <(listings a.sion | grep array) <<'END'
+siondump: array:                     atoms: record of 24 bytes, 7
+siondump: array:                     cube: uint16, 1 x 2 x 3
+siondump: array:                     fields/T: float64, 4 x 5
+siondump: array:                     two\x0alines: complex64, 0
+END
+    pack-arrays b.sion array 0x101 3 disputed array 0x101 4 disputed array 0x101 3 fine
+    refused disputed siondump b.sion >report
+    same "$(sed -n 's/.*array: *//p' report | xargs)" 'disputed: unreadable fine: int8, 3'
+}
+
 run_tests summary_is_sionlibs chunks_are_counted_by_fullness percentages_of_nothing_are_left_out \
     header_is_the_files_own chunk_table_comes_in_groups_of_ten files_and_mapping_end_the_report \
-    keys_and_records_are_listed checksums_are_shown_for_each_file
+    keys_and_records_are_listed checksums_are_shown_for_each_file \
+    picture_shows_how_full_each_chunk_is picture_fits_the_terminal arrays_are_listed

@@ -42,7 +42,7 @@ END
 
 records_are_checked_for_framing_and_content() {
     { record 1 good && record_head 2 100 && echo short; } >too-long
-    record 1 good >good
+    record 1 value >good
     record 1 "$(data 600000)victim" >long
     pack k.sion bw,keyval 1 512 700000 0=too-long 1=good 2=long 3=good
     spoil k.sion

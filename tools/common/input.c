@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <sion_array.h>
+
 #include "tool.h"
 
 /* Names do not identify a file: there are links. */
@@ -128,6 +130,14 @@ sion_int64 input_total(const struct input *in)
     for (int task = 0; task < in->ntasks; task++)
         total += input_length(in, task);
     return total;
+}
+
+int input_count_arrays(const struct input *in)
+{
+    int count = in->keyval ? sion_array_count(in->sid) : 0;
+    if (count < 0)
+        tool_note("cannot list the arrays of %s", in->path);
+    return count;
 }
 
 bool input_seek(const struct input *in, int task, int chunk)

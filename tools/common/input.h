@@ -33,6 +33,9 @@ sion_int64 input_fill(const struct input *in, int task, int chunk);
 sion_int64 input_length(const struct input *in, int task);
 sion_int64 input_total(const struct input *in);
 
+/* The number of arrays and lists, or -1. */
+int input_count_arrays(const struct input *in);
+
 /* Goes to the start of a chunk. The task's stream becomes the current one. */
 bool input_seek(const struct input *in, int task, int chunk);
 

@@ -4,24 +4,31 @@
 #include "../common/tool.h"
 #include "report.h"
 
+enum { PICTURE = FIRST_LONG_OPTION };
+
 static const struct tool siondump = {
     .name = "siondump",
     .options = TOOL_OPTIONS "almMkKSv",
+    .long_options = {{"picture", no_argument, NULL, PICTURE}},
     .synopsis = "FILE",
     .operands = 1,
-    .help = "Describe the container FILE: its header, size, checksums and physical files.\n\n"
-            "  -a             add a table of all chunks of all tasks\n"
-            "  -l             give that table in bytes instead of MB\n"
-            "  -m             list each task's physical file and place in it\n"
-            "  -M             list each physical file's tasks\n"
-            "  -k             list the keys of each task, with record counts and sizes\n"
-            "  -K             list the records of each task in stored order\n"
-            "  -S             give the memory and descriptors that the open container takes\n"
-            "  -v             accepted; changes nothing\n",
+    .help =
+        "Describe the container FILE: its header, size, checksums, physical files and arrays.\n\n"
+        "  -a             add a table of all chunks of all tasks\n"
+        "  -l             give that table in bytes instead of MB\n"
+        "  -m             list each task's physical file and place in it\n"
+        "  -M             list each physical file's tasks\n"
+        "  -k             list the keys of each task, with record counts and sizes\n"
+        "  -K             list the records of each task in stored order\n"
+        "  -S             give the memory and descriptors that the open container takes\n"
+        "  -v             accepted; changes nothing\n"
+        "  --picture      draw how full the chunks are, tasks by blocks, to fit the terminal\n",
 };
 
 struct request {
     bool chunks, in_bytes, by_task, by_file, keys, records, handle;
+    bool picture; /* alone, it takes the place of the report, which would crowd it off the screen */
+    bool others;
 };
 
 static bool report(const struct input *in, const struct request *request)
@@ -31,13 +38,14 @@ static bool report(const struct input *in, const struct request *request)
         return false;
     report_usage(in);
     report_checksums(in);
+    bool arrays_are_sound = report_arrays(in);
     if (request->chunks && !report_chunks(in, request->in_bytes))
         return false;
     if (in->keyval && request->keys && !report_keys(in))
         return false;
     if (in->keyval && request->records && !report_records(in))
         return false;
-    return report_files(in, request->by_task, request->by_file);
+    return report_files(in, request->by_task, request->by_file) && arrays_are_sound;
 }
 
 static bool dump(char *path, const struct request *request)
@@ -45,7 +53,9 @@ static bool dump(char *path, const struct request *request)
     struct input in;
     if (!input_open(&in, path))
         return false;
-    bool reported = report(&in, request);
+    bool reported = (request->picture && !request->others) || report(&in, request);
+    if (request->picture)
+        report_picture(&in);
     return input_close(&in) && reported;
 }
 
@@ -63,6 +73,8 @@ int main(int argc, char **argv)
         request.keys |= option == 'k';
         request.records |= option == 'K';
         request.handle |= option == 'S';
+        request.picture |= option == PICTURE;
+        request.others |= option != PICTURE;
     }
     return tool_finish(dump(argv[optind], &request));
 }

@@ -23,4 +23,8 @@ bool report_keys(const struct input *in);
 bool report_records(const struct input *in);
 bool report_files(const struct input *in, bool by_task, bool by_file);
 
+/* arrays.c and picture.c */
+bool report_arrays(const struct input *in);
+void report_picture(const struct input *in);
+
 #endif

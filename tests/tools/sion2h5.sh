@@ -1,0 +1,140 @@
+#!/usr/bin/env bash
+# sion2h5 exports all the data, as h5dump sees it, or leaves nothing.
+
+# shellcheck source=tests/tools/helpers.sh
+. "$(dirname "$0")/helpers.sh"
+
+require hdf5
+command -v h5dump >/dev/null || skip "h5dump is not installed"
+
+# bytes DATASET, declaration DATASET, and datasets: of out.h5.
+bytes() {
+    h5dump -b NATIVE -d "$1" -o "$scratch/bytes" out.h5 >/dev/null
+    cat "$scratch/bytes"
+}
+
+declaration() {
+    h5dump -H -d "$1" out.h5 | sed '1,2d; s/\([0-9]\)[LB]E/\1/; s/ \/ (.*//' | tr -d '";{}' | xargs
+}
+
+datasets() {
+    h5dump -n out.h5 | sed -n 's/^ *dataset *//p' | sort | xargs
+}
+
+# holds_pattern DATASET BYTES: what pack-arrays writes.
+holds_pattern() {
+    bytes "$1" | cmp - <(perl -e 'print substr pack("C*", 0 .. 250) x ($ARGV[0] / 251 + 1), 0, $ARGV[0]' "$2")
+}
+
+plain_streams_become_byte_datasets() {
+    data 700000 >long
+    pack p.sion bw,continuous 2 512 5000 0=long 1=/dev/null 2=long
+    sion2h5 p.sion out.h5
+    same "$(datasets)" '/streams/00000 /streams/00001 /streams/00002'
+    same "$(declaration /streams/00001)" 'DATATYPE H5T_STD_U8 DATASPACE SIMPLE ( 0 )'
+    bytes /streams/00000 | cmp - long
+    bytes /streams/00002 | cmp - long
+}
+
+every_type_keeps_its_meaning_and_bytes() {
+    local -A types=(
+        [0x101]=H5T_STD_I8 [0x102]=H5T_STD_I16 [0x104]=H5T_STD_I32 [0x108]=H5T_STD_I64
+        [0x201]=H5T_STD_U8 [0x202]=H5T_STD_U16 [0x204]=H5T_STD_U32 [0x208]=H5T_STD_U64
+        [0x304]=H5T_IEEE_F32 [0x308]=H5T_IEEE_F64
+        [0x408]='H5T_COMPOUND H5T_IEEE_F32 r H5T_IEEE_F32 i'
+        [0x410]='H5T_COMPOUND H5T_IEEE_F64 r H5T_IEEE_F64 i'
+        [-7]='H5T_OPAQUE OPAQUE_TAG sion record'
+    )
+    local words=()
+    for type in "${!types[@]}"; do words+=(array "$type" 4x5 "fields/$type"); done
+    pack-arrays a.sion "${words[@]}" list 0x104 10 atoms array 0x308 3x0x2 nothing
+    sion2h5 a.sion out.h5
+    for type in "${!types[@]}"; do
+        same "$(declaration "/fields/$type")" "DATATYPE ${types[$type]} DATASPACE SIMPLE ( 4, 5 )"
+        holds_pattern "/fields/$type" $((20 * (type < 0 ? -type : type % 256)))
+    done
+    holds_pattern /atoms 40
+    same "$(declaration /nothing)" 'DATATYPE H5T_IEEE_F64 DATASPACE SIMPLE ( 3, 0, 2 )'
+    [[ $(datasets) != *streams* ]] || fail "the arrays' records were exported as well"
+}
+
+every_name_finds_a_place() {
+    local words=() length=0
+    for name in a a/b /a/b a~1 . c//./d/ .. streams; do
+        words+=(array 0x201 $((++length)) "$name")
+    done
+    pack-arrays a.sion "${words[@]}" record 1 0 value
+    sion2h5 a.sion out.h5 2>notes
+    length=0
+    for path in /a~2 /a/b /a/b~1 /a~1 /unnamed /c/d /.. /streams; do
+        holds_pattern $path $((++length))
+    done
+    same "$(bytes /streams~1/00002)" value
+    same "$(wc -l <notes)" 4
+    grep -q 'array c//./d/ is stored as /c/d$' notes
+    h5dump -a /c/d/sion_name out.h5 | grep -F '"c//./d/"'
+}
+
+other_records_are_kept_beside_arrays() {
+    pack-arrays a.sion record 7 0 first array 0x102 9 T record 3 0 two record 7 0 third
+    sion2h5 a.sion out.h5
+    same "$(datasets)" '/T /streams/00002 /streams/00002_records'
+    same "$(bytes /streams/00002)" firsttwothird
+    same "$(bytes /streams/00002_records | od -An -tu8 | xargs)" '7 0 5 3 5 3 7 8 5'
+
+    perl -e 'print pack "QqN", $_ % 3, 4, $_ for 1 .. 60000' >stream
+    pack k.sion bw,keyval,continuous 1 512 5000 0=stream
+    sion2h5 k.sion out.h5
+    bytes /streams/00000 | cmp - <(perl -e 'print pack "N*", 1 .. 60000')
+    bytes /streams/00000_records | cmp - <(perl -e 'print pack "Q3", $_ % 3, 4 * $_ - 4, 4 for 1 .. 60000')
+}
+
+defragmented_arrays_are_the_same() {
+    pack-arrays a.sion array 0x308 300x200 T list 0x104 10 atoms
+    siondefrag -q 1 a.sion dense.sion >/dev/null
+    sion2h5 dense.sion out.h5
+    holds_pattern /T 480000
+    holds_pattern /atoms 40
+}
+
+memory_does_not_depend_on_the_shape() {
+    pack-arrays a.sion array 0x308 1x2x1700000 rows array 0x308 3x1100x1000 planes \
+        array -5000000 2 records
+    stays_small sion2h5 a.sion out.h5
+    holds_pattern /rows $((2 * 1700000 * 8))
+    holds_pattern /planes $((3 * 1100 * 1000 * 8))
+    same "$(declaration /records)" 'DATATYPE H5T_OPAQUE OPAQUE_TAG sion record DATASPACE SIMPLE ( 2 )'
+}
+
+previous_output_survives_a_failure() {
+    pack-arrays holed.sion array 0x101 3 fine holed 0x101 4x6 gappy
+    pack-arrays disputed.sion array 0x101 3 twice array 0x102 3 twice
+    pack-arrays big.sion array 0x308 100000 T
+    echo victim >stream
+    pack bad.sion bw 1 512 512 0=stream
+    spoil bad.sion
+    echo previous >out.h5
+    refused gappy sion2h5 holed.sion out.h5
+    refused twice sion2h5 disputed.sion out.h5
+    refused 'task 0' sion2h5 bad.sion out.h5
+    refused 'missing.*No such file' sion2h5 missing out.h5
+    (ulimit -f 100 && refused 'too large' sion2h5 big.sion out.h5)
+    (ulimit -f 2 && refused 'too large' sion2h5 "$corpus/basic.sion" out.h5) # fails only in closing
+    same "$(echo out*) $(<out.h5)" 'out.h5 previous'
+}
+
+unfit_outputs_are_refused() {
+    fetch basic.sion
+    cp basic.sion out.sion-new
+    mkfifo pipe
+    refused 'file of the input' sion2h5 basic.sion ./basic.sion
+    refused 'file of the input' sion2h5 out.sion-new out
+    refused 'not a regular file' sion2h5 basic.sion pipe
+    refused 'no/out.*No such file' sion2h5 basic.sion no/out
+    cmp basic.sion out.sion-new
+}
+
+run_tests plain_streams_become_byte_datasets unfit_outputs_are_refused \
+    other_records_are_kept_beside_arrays every_type_keeps_its_meaning_and_bytes \
+    every_name_finds_a_place defragmented_arrays_are_the_same memory_does_not_depend_on_the_shape \
+    previous_output_survives_a_failure

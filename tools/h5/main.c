@@ -1,0 +1,77 @@
+/* sion2h5: converts a container to an HDF5 file, which gets its name only once it is complete. */
+#include <errno.h>
+#include <string.h>
+
+#include "../common/output.h"
+#include "../common/progress.h"
+#include "../common/tool.h"
+#include "export.h"
+
+static const struct tool sion2h5 = {
+    .name = "sion2h5",
+    .options = TOOL_OPTIONS,
+    .synopsis = "FILE OUT.h5",
+    .operands = 2,
+    .help = "Convert the container FILE to HDF5. Each array becomes a dataset at its name, and\n"
+            "the other data of each task a dataset of bytes: /streams/00000, ...\n"
+            "An existing OUT.h5 is replaced only once the conversion is complete.\n\n",
+};
+
+/* HDF5 would print its whole stack. The innermost entry of the first failure has the cause. If that
+ * is a system call's, its text is quoted amid two lines of addresses and counts. */
+static herr_t print_cause(unsigned depth, const H5E_error2_t *entry, void *path)
+{
+    static const char before[] = "error message = '";
+    static bool said;
+    (void)depth;
+    const char *quote = strstr(entry->desc, before);
+    const char *cause = quote ? quote + strlen(before) : entry->desc;
+    if (!said)
+        tool_note("cannot write to %s: %.*s", (const char *)path,
+                  (int)strcspn(cause, quote ? "'" : "\n"), cause);
+    said = true;
+    return 0;
+}
+
+static herr_t on_failure(hid_t stack, void *path)
+{
+    return H5Ewalk2(stack, H5E_WALK_UPWARD, print_cause, path);
+}
+
+static bool write_file(const struct input *in, char *path)
+{
+    /* Its exit handler would close again a file whose close has failed, and crash. */
+    if (H5dont_atexit() < 0 || H5Eset_auto2(H5E_DEFAULT, on_failure, path) < 0)
+        return tool_fail("cannot start HDF5");
+    hid_t file = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
+    progress_start(input_total(in));
+    return file >= 0 && release(file, export_arrays(in, file) && export_streams(in, file));
+}
+
+static bool convert(char *path, const char *out)
+{
+    char pending[PATH_MAX];
+    if (snprintf(pending, sizeof pending, "%s" PENDING, out) >= PATH_MAX)
+        return tool_fail("%s: %s", out, strerror(ENAMETOOLONG));
+    struct input in;
+    if (!input_open(&in, path))
+        return false;
+    if (!output_replaceable(out, &in) || !output_replaceable(pending, &in)) {
+        input_close(&in);
+        return false;
+    }
+    bool written = write_file(&in, pending);
+    bool ok =
+        input_close(&in) && written &&
+        (rename(pending, out) == 0 || tool_fail("cannot create %s: %s", out, strerror(errno)));
+    if (!ok)
+        output_discard(pending);
+    return ok;
+}
+
+int main(int argc, char **argv)
+{
+    tool_start(&sion2h5, argc, argv);
+    tool_next_option(); /* there are only the common ones */
+    return tool_finish(convert(argv[optind], argv[optind + 1]));
+}
