@@ -55,7 +55,9 @@ static bool repair(const char *path, bool dry_run, const char *stage)
     int files = sion_repair(path, mode, report_task, &saved);
     if (files < 0)
         return tool_fail("cannot repair %s", path);
-    if (files == 0)
+    if (stage && saved.tasks == 0) /* a dry run cannot see into a container that is on its way */
+        tool_say("%s has not arrived: would copy %d file(s) from %s", path, files, stage);
+    else if (files == 0)
         tool_say("%s is sound: nothing to repair (sionverify checks its data)", path);
     else
         tool_say("%s %d physical file(s) of %s: %s %lld bytes of %d task(s)",

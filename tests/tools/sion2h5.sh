@@ -80,7 +80,7 @@ other_records_are_kept_beside_arrays() {
     sion2h5 a.sion out.h5
     same "$(datasets)" '/T /streams/00002 /streams/00002_records'
     same "$(bytes /streams/00002)" firsttwothird
-    same "$(bytes /streams/00002_records | od -An -tu8 | xargs)" '7 0 5 3 5 3 7 8 5'
+    same "$(bytes /streams/00002_records | od -v -An -tu8 | xargs)" '7 0 5 3 5 3 7 8 5'
 
     perl -e 'print pack "QqN", $_ % 3, 4, $_ for 1 .. 60000' >stream
     pack k.sion bw,keyval,continuous 1 512 5000 0=stream

@@ -55,6 +55,25 @@ hopeless_files_are_refused_untouched() {
     sha256sum --quiet -c sums
 }
 
+staged_copy_is_finished() {
+    data 5000 >stream
+    mkdir local elsewhere
+    mkfifo pipe
+    # The pipe opens once the container has. A folder then gets in the way of the copy's last step.
+    { mkdir c.sion && cat stream; } >pipe &
+    pack c.sion bw,continuous,stage=local 2 512 1024 0=pipe 1=stream 2>log ||
+        { kill $! && fail "$(<log)"; }
+    grep -q 'did not arrive' log
+    rmdir c.sion
+    same "$(sionrepair --dry-run --stage elsewhere c.sion)" \
+        'sionrepair: c.sion has not arrived: would copy 0 file(s) from elsewhere'
+    sionrepair --dry-run --stage local c.sion | grep 'would copy 2 file'
+    absent c.sion
+    sionrepair --stage local c.sion | grep 'saved 10000 bytes of 2 task'
+    sioncat c.sion | cmp - <(cat stream stream)
+    same "$(echo c.sion* local/*)" 'c.sion c.sion.000001 local/*'
+}
+
 stage_cannot_carry_mode_words() {
     refused 'without a comma' sionrepair --stage local,dryrun c.sion
     refused 'name of a folder' sionrepair --stage= c.sion
@@ -62,4 +81,4 @@ stage_cannot_carry_mode_words() {
 }
 
 run_tests flushed_data_is_saved dry_run_changes_nothing sound_files_are_left_alone \
-    hopeless_files_are_refused_untouched stage_cannot_carry_mode_words
+    hopeless_files_are_refused_untouched staged_copy_is_finished stage_cannot_carry_mode_words
