@@ -1,5 +1,6 @@
 """What is measured, against what, and the speeds that libsion is meant to reach."""
 
+import shlex
 import shutil
 import tempfile
 import time
@@ -8,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from machine import RANKS, Machine, Sample, Site, run
+from machine import MPI_SETTINGS, RANKS, Machine, Sample, Site, run
 from table import BASELINE, KIB, MIB, Comparison, Sweep, size_name
 
 RECORD_SIZES = (64, 4 * KIB, 256 * KIB, 4 * MIB, 16 * MIB)
@@ -100,6 +101,29 @@ def sync(machine: Machine, site: Site) -> list[Comparison]:
     return [compare(speeds, "4 MiB, one file, sync", "write", SION, [STDIO], 1.15)]
 
 
+def arrays(machine: Machine, site: Site) -> list[Comparison]:
+    """a 512 MiB field, written as an array and read back split along the other axes"""
+    planes = machine.scaled(256, RANKS)
+    size = planes * 2 * MIB
+    phases = ("write", "read split along the middle axis", "read split along the last axis")
+
+    def measure(way: Contender) -> Sample:
+        settings = {f"OMPI_MCA_{name}": value for name, value in way.mca.items()}
+        seconds = run([*shlex.split(machine.mpiexec), "-n", str(RANKS),
+                       machine.build / "bench/arrays", *way.options, str(planes)],
+                      site.folders[0], MPI_SETTINGS | settings)
+        return {phase: size / float(each) for phase, each in zip(phases, seconds.split())}
+
+    ours, plain = Contender("libsion", ["array"]), Contender("sion_fwrite", ["plain"])
+    rivals = [Contender(f"HDF5, {calls}, {io}", [calls], {"io": io})
+              for calls in ("independent", "collective") for io in ("ompio", "romio321")
+              if machine.has_hdf5()]
+    speeds = machine.in_turn({way.name: partial(measure, way) for way in (ours, plain, *rivals)}, 3)
+    return [compare(speeds, size_name(size), "write", ours, [plain], 0.9),
+            *(compare(speeds, size_name(size), phase, ours, rivals, 1.0)
+              for phase in phases[1:] if rivals)]
+
+
 def streams(machine: Machine, site: Site) -> list[Comparison]:
     """10,000 streams of 4 KiB from one process"""
     count = machine.scaled(10_000)
@@ -181,6 +205,7 @@ COMPARISONS: list[tuple[Callable[[Machine, Site], list[Comparison]], set[str]]] 
     (medium, {"local"}),
     (large, {"local"}),
     (sync, {"local"}),
+    (arrays, {"local"}),
     (tools, {"local"}),
     (streams, {"local", "glusterfs"}),
     (background, {"glusterfs"}),
