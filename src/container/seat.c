@@ -149,6 +149,7 @@ static int open_file(struct container *container, struct file *file, const char 
     struct channel *channel = &file->channel;
     channel->summing = mode->writes && mode->checksums != CHECKSUMS_NONE;
     channel->sum_raw = mode->writes && mode->checksums == CHECKSUMS_ALL;
+    channel->will_sync = mode->sync;
     channel->durable = mode->sync && !mode->atomic;
     channel->relayed = mode->packed;
     int err = print_new(&file->name, "%s", name);

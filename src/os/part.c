@@ -2,7 +2,9 @@
 #include "os/part.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "sion_common.h"
@@ -135,6 +137,27 @@ int part_read_some(const struct part *part, void *data, size_t needed, size_t *s
 int part_read(const struct part *part, void *data, size_t size, int64_t at)
 {
     return part_read_some(part, data, size, &size, at);
+}
+
+/* On ext4 one call for a long range is much cheaper than the write's own bookkeeping block by
+ * block, during which it holds the lock that a file's writers share. Elsewhere this is unmeasured,
+ * or a round trip to a server. */
+void part_reserve(struct part *part, int64_t at, int64_t size)
+{
+    struct statfs system;
+    if (size < 128 * KiB)
+        return;
+    if (part->reserving == NOT_ASKED)
+        part->reserving = !fstatfs(part->fd, &system) && system.f_type == EXT4_SUPER_MAGIC
+                              ? RESERVING_PAYS
+                              : RESERVING_COSTS;
+    if (part->reserving == RESERVING_PAYS && fallocate(part->fd, FALLOC_FL_KEEP_SIZE, at, size))
+        part->reserving = RESERVING_COSTS;
+}
+
+void part_start_writeback(const struct part *part, int64_t at, int64_t size)
+{
+    (void)sync_file_range(part->fd, at, size, SYNC_FILE_RANGE_WRITE);
 }
 
 int part_size(const struct part *part, int64_t *size)

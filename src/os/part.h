@@ -12,6 +12,7 @@ struct part {
     bool is_open, writable;
     bool created; /* by this open */
     bool temporary;
+    enum { NOT_ASKED, RESERVING_PAYS, RESERVING_COSTS } reserving;
 };
 
 enum access { READ_ONLY, READ_WRITE, CREATE /* if absent; it does not truncate */ };
@@ -37,6 +38,11 @@ int part_read(const struct part *part, void *data, size_t size, int64_t at);
 
 /* At least `needed` bytes, and up to `*size` if the file has them. */
 int part_read_some(const struct part *part, void *data, size_t needed, size_t *size, int64_t at);
+
+/* Two hints, which change no result: these bytes are about to be written; those are finished, and
+ * will be synced. If one fails, the write or the sync will say so. */
+void part_reserve(struct part *part, int64_t at, int64_t size);
+void part_start_writeback(const struct part *part, int64_t at, int64_t size);
 
 int part_size(const struct part *part, int64_t *size);
 int part_block_size(const struct part *part, int32_t *size);

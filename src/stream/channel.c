@@ -6,6 +6,7 @@
 enum {
     COPY_FOR_SUMS = 16 * KiB, /* stays in the first-level cache */
     LEAST_READ = 4 * KiB,
+    WRITEBACK = 8 * MiB,
 };
 
 static int need_buffer(struct channel *channel)
@@ -13,6 +14,12 @@ static int need_buffer(struct channel *channel)
     if (!channel->buffer)
         channel->buffer = malloc(CHANNEL_BUFFER);
     return channel->buffer ? 0 : out_of_memory();
+}
+
+/* A buffer ends on a multiple of its size in the file, so that the system can use large pages. */
+static int64_t room_in_buffer(const struct channel *channel)
+{
+    return CHANNEL_BUFFER - channel->buffer_at % CHANNEL_BUFFER - (int64_t)channel->held;
 }
 
 static void open_window(struct channel *channel, char *begin, int64_t size)
@@ -27,7 +34,7 @@ void channel_offer_room(struct channel *channel, int64_t at, int64_t size)
         channel->buffer_at = at;
     if (!channel->buffer || at != channel->buffer_at + (int64_t)channel->held)
         return;
-    int64_t room = channel->loan.file ? COPY_FOR_SUMS : CHANNEL_BUFFER - (int64_t)channel->held;
+    int64_t room = channel->loan.file ? COPY_FOR_SUMS : room_in_buffer(channel);
     open_window(channel, channel->buffer + channel->held, min64(room, size));
 }
 
@@ -63,11 +70,39 @@ static bool in_background(const struct channel *channel)
     return channel->outlet.in_use && (!channel->loan.active || loan_can_surrender(&channel->loan));
 }
 
+void channel_reserve(struct channel *channel, int64_t at, int64_t size)
+{
+    if (channel->outlet.in_use ||
+        (at >= channel->reserved_at && at + size <= channel->reserved_end))
+        return;
+    part_reserve(&channel->part, at, size);
+    channel->reserved_at = at;
+    channel->reserved_end = at + size;
+}
+
+/* The disk can work on what is finished while the program makes more. */
+static void write_behind(struct channel *channel, int64_t at, int64_t size)
+{
+    if (!channel->unsynced || at < channel->unsynced_at)
+        channel->unsynced_at = at;
+    channel->unsynced += size;
+    if (channel->unsynced < WRITEBACK)
+        return;
+    part_start_writeback(&channel->part, channel->unsynced_at, at + size - channel->unsynced_at);
+    channel->unsynced = 0;
+}
+
 static int send(struct channel *channel, const void *data, size_t size, int64_t at)
 {
     if (in_background(channel))
         return outlet_post(&channel->outlet, &channel->part, channel->loan.file, data, size, at);
-    return part_write(&channel->part, data, size, at);
+    if (!size)
+        return 0;
+    channel_reserve(channel, at, (int64_t)size);
+    int err = part_write(&channel->part, data, size, at);
+    if (!err && channel->will_sync)
+        write_behind(channel, at, (int64_t)size);
+    return err;
 }
 
 /* Empties the channel's buffer and the FILE's, without waiting for the background. */
@@ -107,13 +142,13 @@ int channel_flush(struct channel *channel)
 static int gather(struct channel *channel, const char *data, size_t size, int64_t at)
 {
     while (size) {
-        if (channel->held == CHANNEL_BUFFER || at != channel->buffer_at + (int64_t)channel->held) {
+        if (!room_in_buffer(channel) || at != channel->buffer_at + (int64_t)channel->held) {
             int err = push(channel);
             if (err)
                 return err;
             channel->buffer_at = at;
         }
-        size_t step = min64((int64_t)size, CHANNEL_BUFFER - (int64_t)channel->held);
+        size_t step = min64((int64_t)size, room_in_buffer(channel));
         memcpy(channel->buffer + channel->held, data, step);
         channel->held += step;
         data += step;

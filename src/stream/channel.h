@@ -28,10 +28,13 @@ struct channel {
     int64_t buffer_at; /* the file offset of its first byte */
     size_t held;       /* bytes to be written, or that were read */
     size_t read_ahead;
+    int64_t reserved_at, reserved_end;
+    int64_t unsynced_at, unsynced; /* since writeback was last started */
 
     bool big_endian; /* the file's metadata */
     bool summing;    /* keep checksums of what the library writes */
     bool sum_raw;    /* and of what the program writes */
+    bool will_sync;  /* at close */
     bool durable;    /* a flush syncs */
     bool relayed;    /* a collector writes to these chunks too */
     int64_t mark;    /* the open file's, for progress records */
@@ -96,6 +99,8 @@ int channel_notice(struct channel *channel, int64_t expected);
 
 int channel_present(struct channel *channel, int64_t position);
 
+/* Announces a run of writes. */
+void channel_reserve(struct channel *channel, int64_t at, int64_t size);
 int channel_write(struct channel *channel, const void *data, size_t size, int64_t at);
 
 /* Hands every byte written so far to the system. */

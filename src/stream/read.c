@@ -55,16 +55,37 @@ static int fetch(struct stream *stream, struct run run, int64_t offset, const ch
     return 0;
 }
 
+/* Reads whole pieces straight to the caller: two at a time, if they adjoin, which is as much as
+ * stays in the cache for the checksums. */
+static int read_pieces(struct stream *stream, struct piece *piece, char *data, int64_t size,
+                       int64_t *step)
+{
+    const struct contents *contents = &stream->contents;
+    struct piece *next = piece + 1 < contents->pieces + contents->npieces ? piece + 1 : NULL;
+    bool both = next && next->at == piece_end(piece) && piece->length + next->length <= size &&
+                piece_end(next) <= stream->base + stream_fill(stream);
+    *step = 0;
+    int err = part_read(&stream->channel->part, data, piece->length + (both ? next->length : 0),
+                        stream_position(stream));
+    for (int i = 0; !err && i <= both; i++)
+        if (!(err = verify(stream, &piece[i], data + *step)))
+            *step += piece[i].length;
+    return err;
+}
+
 /* Reads some of `size` bytes from the current chunk, which has some left. */
 static int read_step(struct stream *stream, char *data, int64_t size, int64_t *step)
 {
     struct channel *channel = stream->channel;
     struct run run = run_at(stream, stream->offset);
-    *step = min64(size, run.end - stream->offset);
-    bool whole = run.piece && *step == run.piece->length;
-    if (*step >= DIRECT_TRANSFER && (whole || !run.piece || run.piece->verified)) {
-        int err = part_read(&channel->part, data, *step, stream_position(stream));
-        return err || !whole ? err : verify(stream, run.piece, data);
+    int64_t wanted = min64(size, run.end - stream->offset);
+    *step = 0;
+    if (wanted >= DIRECT_TRANSFER && run.piece && wanted == run.piece->length)
+        return read_pieces(stream, run.piece, data, size, step);
+    if (wanted >= DIRECT_TRANSFER && (!run.piece || run.piece->verified)) {
+        int err = part_read(&channel->part, data, wanted, stream_position(stream));
+        *step = err ? 0 : wanted;
+        return err;
     }
 
     const char *bytes;
@@ -72,7 +93,7 @@ static int read_step(struct stream *stream, char *data, int64_t size, int64_t *s
     int err = fetch(stream, run, stream->offset, &bytes, &held);
     if (err)
         return err;
-    *step = min64(*step, held);
+    *step = min64(wanted, held);
     memcpy(data, bytes, *step);
     if (*step == size)
         channel_offer_bytes(channel, bytes + *step, held - *step);
@@ -91,11 +112,11 @@ int stream_read(struct stream *stream, void *data, int64_t size, int64_t *done)
             int64_t step;
             int err = read_step(stream, (char *)data + *done, size - *done, &step);
             stream->failed = err != 0;
-            if (err)
-                return err;
             stream->astray = false;
             stream->offset += step;
             *done += step;
+            if (err)
+                return err;
         } else if (stream->chunk + 1 < stream->contents.chunks) {
             stream_next_chunk(stream);
         } else {

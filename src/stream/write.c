@@ -4,6 +4,8 @@
 #include "stream/log.h"
 #include "stream/sums.h"
 
+#define SLICE MiB
+
 static int roll_over(struct stream *stream)
 {
     if (stream->contents.chunks == MAX_CHUNKS ||
@@ -54,6 +56,23 @@ int stream_advance(struct stream *stream, const void *data, int64_t size)
     return err;
 }
 
+/* Slice by slice: the checksum brings the bytes into the cache, where the system's copy finds them.
+ */
+static int write_in_chunk(struct stream *stream, const char *data, int64_t size)
+{
+    int err = 0;
+    if (size > SLICE)
+        channel_reserve(stream->channel, stream_position(stream), size);
+    for (int64_t done = 0, step; !err && done < size; done += step) {
+        int64_t at = stream_position(stream);
+        step = size > SLICE ? min64(size - done, SLICE - at % SLICE) : size;
+        err = stream_advance(stream, data + done, step);
+        if (!err)
+            err = channel_write(stream->channel, data + done, step, at);
+    }
+    return err;
+}
+
 int stream_write(struct stream *stream, const void *data, int64_t size)
 {
     struct channel *channel = stream->channel;
@@ -62,16 +81,13 @@ int stream_write(struct stream *stream, const void *data, int64_t size)
         return too_large(stream, size);
     if (size && stream->astray)
         return refuse("task %d has left the file position before its current chunk", stream->task);
-    /* Piece by piece, so that the checksum finds its bytes in the cache. */
     for (int64_t done = 0, step; done < size; done += step) {
         int err = stream_make_room(stream, 1);
         if (err)
-            return done ? -EFBIG : err; /* no mere refusal once a part is written */
-        const char *bytes = (const char *)data + done;
-        step = min64(min64(size - done, stream->limit - stream->offset), MAX_PIECE);
-        err = channel_write(channel, bytes, step, stream_position(stream));
-        if (!err)
-            err = stream_advance(stream, bytes, step);
+            return done && err == REFUSED ? -EFBIG
+                                          : err; /* no mere refusal once a part is written */
+        step = min64(size - done, stream->limit - stream->offset);
+        err = write_in_chunk(stream, (const char *)data + done, step);
         if (err)
             return err;
     }

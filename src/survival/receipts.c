@@ -152,7 +152,8 @@ static int sign(const struct local *local, const struct part *receipts)
 
 static int copy_local(struct local *local, const char *target, const char *home)
 {
-    struct delivery delivery = {.target = {.durable = true}, .home = home, .last_beat = time(NULL)};
+    struct delivery delivery = {
+        .target = {.will_sync = true}, .home = home, .last_beat = time(NULL)};
     char *pending;
     int err = print_new(&pending, "%s" PENDING, target);
     if (!err)
