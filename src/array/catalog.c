@@ -33,19 +33,18 @@ static int scan_box(struct stream *stream, const struct record *head, const stru
 static int scan_stream(struct stream *stream, struct buffer *entries)
 {
     struct cursor cursor = stream_cursor(stream);
-    bool had_keys = stream->keys != NULL;
-    int err = keys_scan(stream);
-    const struct keys *keys = stream->keys;
-    for (int64_t i = 0; !err && i < keys->nrecords; i++) {
-        const struct record *record = &keys->records[keys->written[i]];
-        const struct record *next =
-            i + 1 < keys->nrecords ? &keys->records[keys->written[i + 1]] : NULL;
-        if (record->key == DESCRIPTION_KEY)
-            err = scan_box(stream, record, next, entries);
-    }
-    if (!had_keys) {
-        keys_free(stream->keys);
-        stream->keys = NULL;
+    int64_t end;
+    int err = stream_length(stream, &end);
+    for (int64_t at = 0; !err && at < end;) {
+        struct record record = {0}, next = {0};
+        err = keys_read_head(stream, at, end, &record);
+        at = record.at + record.length;
+        if (err || record.key != DESCRIPTION_KEY)
+            continue;
+        if (at < end)
+            err = keys_read_head(stream, at, end, &next);
+        if (!err)
+            err = scan_box(stream, &record, at < end ? &next : NULL, entries);
     }
     stream_return(stream, cursor);
     return err;

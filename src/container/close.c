@@ -38,8 +38,8 @@ static int finish_file(struct container *container, struct file *file, int err)
 
 static void report_streams(const struct container *container, struct mail *mail)
 {
-    for (const struct file *file = container->files; file < container->files + container->nfiles;
-         file++) {
+    for (int i = 0; i < container->nfiles; i++) {
+        const struct file *file = &container->files[i];
         struct buffer *text = mail_to(mail, file->leader);
         put32(text, file->number);
         for_each_stream_in (stream, container, file) {

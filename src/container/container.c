@@ -17,10 +17,9 @@ void container_clear(struct container *container)
 {
     for (int i = 0; i < container->nstreams; i++)
         stream_free(&container->streams[i]);
-    for (struct file *file = container->files; file < container->files + container->nfiles;
-         file++) {
-        channel_free(&file->channel);
-        free(file->name);
+    for (int i = 0; i < container->nfiles; i++) {
+        channel_free(&container->files[i].channel);
+        free(container->files[i].name);
     }
     for (int i = 0; i < container->nleads + container->ncopies; i++)
         lead_free(lead_or_copy(container, i));

@@ -82,43 +82,45 @@ void contents_put(struct buffer *buffer, const struct contents *contents)
 {
     put32(buffer, contents->chunks);
     put64(buffer, contents->npieces);
-    put(buffer, contents->fills, contents->chunks * sizeof *contents->fills);
-    put(buffer, contents->pieces, contents->npieces * sizeof *contents->pieces);
+    for (int chunk = 0; chunk < contents->chunks; chunk++)
+        put64(buffer, contents->fills[chunk]);
+    for (int64_t i = 0; i < contents->npieces; i++)
+        put_piece(buffer, &contents->pieces[i]);
 }
 
-static int replace(struct contents *contents, int chunks, const void *fills, int64_t npieces,
-                   const void *pieces)
+static int resize(struct contents *contents, int chunks, int64_t npieces)
 {
-    contents->chunks = 0;
-    contents->npieces = 0;
     int err = grow(&contents->fills, &contents->fill_room, chunks, sizeof(int64_t));
     if (!err)
         err = grow(&contents->pieces, &contents->piece_room, npieces, sizeof(struct piece));
-    if (err)
-        return err;
-    if (chunks)
-        memcpy(contents->fills, fills, chunks * sizeof(int64_t));
-    if (npieces)
-        memcpy(contents->pieces, pieces, npieces * sizeof(struct piece));
-    contents->chunks = chunks;
-    contents->npieces = npieces;
-    return 0;
+    contents->chunks = err ? 0 : chunks;
+    contents->npieces = err ? 0 : npieces;
+    return err;
 }
 
 int contents_take(struct reader *reader, struct contents *contents)
 {
-    int chunks = take32(reader);
-    int64_t npieces = take64(reader);
-    const void *fills = view(reader, chunks * sizeof(int64_t));
-    const void *pieces = view(reader, npieces * sizeof(struct piece));
-    if (!fills || !pieces || chunks < 0 || npieces < 0 || npieces > INT64_MAX / PIECE_SIZE)
+    uint32_t chunks = take32(reader);
+    uint64_t npieces = take64(reader);
+    if (reader->failed || chunks > min64(MAX_CHUNKS, (int64_t)reader->left / 8) ||
+        npieces > (reader->left - 8 * (size_t)chunks) / PIECE_SIZE)
         return fail(EBADMSG, "the description of a stream is cut short");
-    return replace(contents, chunks, fills, npieces, pieces);
+    int err = resize(contents, (int)chunks, (int64_t)npieces);
+    for (int chunk = 0; chunk < contents->chunks; chunk++)
+        contents->fills[chunk] = take64(reader);
+    for (int64_t i = 0; i < contents->npieces; i++)
+        contents->pieces[i] = take_piece(reader);
+    return err;
 }
 
 int contents_copy(struct contents *copy, const struct contents *contents)
 {
-    return replace(copy, contents->chunks, contents->fills, contents->npieces, contents->pieces);
+    int err = resize(copy, contents->chunks, contents->npieces);
+    for (int chunk = 0; chunk < copy->chunks; chunk++)
+        copy->fills[chunk] = contents->fills[chunk];
+    for (int64_t i = 0; i < copy->npieces; i++)
+        copy->pieces[i] = contents->pieces[i];
+    return err;
 }
 
 void contents_free(struct contents *contents)

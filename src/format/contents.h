@@ -48,7 +48,7 @@ int64_t contents_find_piece(const struct contents *contents, int64_t at);
 /* Whether the pieces are in order, of legal sizes, and each within the fill of one chunk. */
 bool contents_pieces_fit(const struct contents *contents);
 
-/* For messages between tasks. Taking replaces what `contents` held. */
+/* For messages between tasks, and staged files. Taking replaces what `contents` held. */
 void contents_put(struct buffer *buffer, const struct contents *contents);
 int contents_take(struct reader *reader, struct contents *contents);
 

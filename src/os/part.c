@@ -2,11 +2,10 @@
 #include "os/part.h"
 
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <sys/stat.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
+#include "os/quirks.h"
 #include "sion_common.h"
 
 static int open_file(const char *path, int flags)
@@ -23,14 +22,28 @@ static int examine(const struct part *part, struct stat *status)
     return fstat(part->fd, status) ? fail_errno(part->path, "examine the file") : 0;
 }
 
+static bool open_fresh(struct part *part, int flags)
+{
+    part->fd = open_file(part->path, flags);
+    enum quirk quirk = part->fd < 0 ? NO_QUIRK : quirk_of(part->fd);
+    if (quirk == CACHES_NAMES && !(flags & O_EXCL) && quirk_is_outdated(part->fd, part->path)) {
+        (void)close(part->fd); /* it is the wrong file, and was not used */
+        part->fd = open_file(part->path, flags);
+    }
+    part->is_open = part->fd >= 0;
+    part->reserving_pays = quirk == LIKES_RESERVING;
+    if (part->is_open && quirk == CACHES_NAMES && !(flags & O_EXCL))
+        quirk_refresh_size(part->fd);
+    return part->is_open;
+}
+
 int part_reopen(struct part *part)
 {
     if (part->is_open)
         return 0;
     /* Without O_NONBLOCK, a named pipe would keep a reader waiting for ever. */
-    part->fd = open_file(part->path, part->writable ? O_RDWR : O_RDONLY | O_NONBLOCK);
-    part->is_open = part->fd >= 0;
-    return part->is_open ? 0 : fail_errno(part->path, "open the file");
+    int flags = part->writable ? O_RDWR : O_RDONLY | O_NONBLOCK;
+    return open_fresh(part, flags) ? 0 : fail_errno(part->path, "open the file");
 }
 
 int part_open(struct part *part, const char *path, enum access access)
@@ -41,12 +54,9 @@ int part_open(struct part *part, const char *path, enum access access)
     if (access != CREATE)
         return part_reopen(part);
 
-    part->fd = open_file(path, O_RDWR | O_CREAT | O_EXCL);
-    part->created = part->fd >= 0;
-    if (part->fd < 0 && errno == EEXIST)
-        part->fd = open_file(path, O_RDWR | O_CREAT);
-    part->is_open = part->fd >= 0;
-    return part->is_open ? 0 : fail_errno(path, "create the file");
+    part->created = open_fresh(part, O_RDWR | O_CREAT | O_EXCL);
+    bool opened = part->created || (errno == EEXIST && open_fresh(part, O_RDWR | O_CREAT));
+    return opened ? 0 : fail_errno(path, "create the file");
 }
 
 int part_make_temporary(struct part *part, const char *beside)
@@ -118,8 +128,14 @@ int part_write(const struct part *part, const void *data, size_t size, int64_t a
 int part_read_some(const struct part *part, void *data, size_t needed, size_t *size, int64_t at)
 {
     size_t done = 0;
+    bool asked_again = false;
     while (done < *size) {
         ssize_t step = pread(part->fd, (char *)data + done, *size - done, at + (off_t)done);
+        if (!step && !asked_again && (done < needed || !needed)) {
+            quirk_refresh_size(part->fd); /* another node may have written since the open */
+            asked_again = true;
+            continue;
+        }
         if (!step)
             break;
         if (step > 0)
@@ -139,20 +155,10 @@ int part_read(const struct part *part, void *data, size_t size, int64_t at)
     return part_read_some(part, data, size, &size, at);
 }
 
-/* On ext4 one call for a long range is much cheaper than the write's own bookkeeping block by
- * block, during which it holds the lock that a file's writers share. Elsewhere this is unmeasured,
- * or a round trip to a server. */
 void part_reserve(struct part *part, int64_t at, int64_t size)
 {
-    struct statfs system;
-    if (size < 128 * KiB)
-        return;
-    if (part->reserving == NOT_ASKED)
-        part->reserving = !fstatfs(part->fd, &system) && system.f_type == EXT4_SUPER_MAGIC
-                              ? RESERVING_PAYS
-                              : RESERVING_COSTS;
-    if (part->reserving == RESERVING_PAYS && fallocate(part->fd, FALLOC_FL_KEEP_SIZE, at, size))
-        part->reserving = RESERVING_COSTS;
+    if (part->reserving_pays && size >= 128 * KiB)
+        part->reserving_pays = !fallocate(part->fd, FALLOC_FL_KEEP_SIZE, at, size);
 }
 
 void part_start_writeback(const struct part *part, int64_t at, int64_t size)

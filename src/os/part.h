@@ -12,7 +12,7 @@ struct part {
     bool is_open, writable;
     bool created; /* by this open */
     bool temporary;
-    enum { NOT_ASKED, RESERVING_PAYS, RESERVING_COSTS } reserving;
+    bool reserving_pays;
 };
 
 enum access { READ_ONLY, READ_WRITE, CREATE /* if absent; it does not truncate */ };

@@ -24,7 +24,7 @@ int keys_write(struct stream *stream, uint64_t key, const void *data, int64_t le
     return err;
 }
 
-static int read_head(struct stream *stream, int64_t at, int64_t end, struct record *record)
+int keys_read_head(struct stream *stream, int64_t at, int64_t end, struct record *record)
 {
     uint64_t head[2] = {0};
     int64_t done = 0;
@@ -53,7 +53,7 @@ static int read_heads(struct stream *stream, struct keys *keys)
     int err = stream_length(stream, &end);
     for (int64_t at = 0; !err && at < end;) {
         struct record record = {.before = keys->nrecords};
-        err = read_head(stream, at, end, &record);
+        err = keys_read_head(stream, at, end, &record);
         if (!err)
             err = grow(&keys->records, &room, keys->nrecords + 1, sizeof record);
         if (!err) {

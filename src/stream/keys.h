@@ -35,6 +35,10 @@ int keys_write(struct stream *stream, uint64_t key, const void *data, int64_t le
 
 /* Builds stream->keys, if it is not there yet. */
 int keys_scan(struct stream *stream);
+
+/* The record whose head is at `at`, in a stream of `end` bytes. */
+int keys_read_head(struct stream *stream, int64_t at, int64_t end, struct record *record);
+
 /* The same index with all cursors at the start. */
 int keys_copy(struct keys **result, const struct keys *keys);
 void keys_free(struct keys *keys);

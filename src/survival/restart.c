@@ -75,10 +75,12 @@ static int hear(struct survey *survey, struct reader *text)
 static const struct instance *newest(const struct survey *survey)
 {
     const struct instance *best = NULL;
-    for (const struct instance *it = survey->found; it < survey->found + survey->count; it++)
+    for (size_t i = 0; i < survey->count; i++) {
+        const struct instance *it = &survey->found[i];
         if (!it->pending && (!best || it->named_alike > best->named_alike ||
                              (it->named_alike == best->named_alike && it->created > best->created)))
             best = it;
+    }
     return best;
 }
 
