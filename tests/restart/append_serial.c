@@ -1,0 +1,75 @@
+/* Appending through sion_open, above all to the files that SIONlib wrote. */
+#include "history.h"
+
+enum { KEY = 4242, MORE = 1500 };
+
+static struct history histories[MAX_TASKS];
+
+/* What a key-value stream holds is taken to be its values, in the order of its records. */
+static void load_stream(int sid, int rank, bool keyval, struct history *it)
+{
+    EXPECT(select_stream(sid, rank));
+    it->length = keyval ? 0 : sion_fread(it->bytes, 1, MAX_HISTORY, sid);
+    uint64_t key;
+    for (size_t size; keyval && sion_fread_key_iterator_next(sid, &key, &size);)
+        it->length += sion_fread_key(it->bytes + it->length, key, 1, size, sid);
+}
+
+static void append_to(const struct recipe *recipe)
+{
+    static struct history found;
+    bool keyval = strstr(recipe->container, "keyval");
+    int sid = open_serially(recipe->container);
+    for (int task = 0; task < recipe->ntasks; task++)
+        load_stream(sid, task, keyval, &histories[task]);
+    EXPECT(sion_close(sid));
+
+    sid = open_streams(recipe->container, keyval ? "ba,keyval=inline" : "ba", recipe->ntasks, 1);
+    for (int task = 0; task < recipe->ntasks; task++) {
+        struct history *it = &histories[task];
+        payload_fill(it->bytes + it->length, 20 + task, 0, MORE);
+        EXPECT(select_stream(sid, task));
+        EXPECT_EQ(keyval ? sion_fwrite_key(it->bytes + it->length, KEY, 1, MORE, sid)
+                         : sion_fwrite(it->bytes + it->length, 1, MORE, sid),
+                  MORE);
+        it->length += MORE;
+    }
+    EXPECT(sion_close(sid));
+
+    sid = open_serially(recipe->container);
+    for (int task = 0; task < recipe->ntasks; task++) {
+        load_stream(sid, task, keyval, &found);
+        EXPECT_EQ(found.length, histories[task].length);
+        EXPECT(!memcmp(found.bytes, histories[task].bytes, found.length));
+        EXPECT(sion_verify(sid, NULL, NULL));
+    }
+    EXPECT(sion_close(sid));
+}
+
+SERIAL_TEST(every_closed_container_of_the_corpus_can_be_continued)
+{
+    struct recipe recipe;
+    int rows = 0;
+    for (; recipe_at(rows, &recipe); rows++) {
+        at_case("%s", recipe.container);
+        copy_from_corpus(recipe.container);
+        if (strcmp(recipe.container, "unclosed.sion") != 0)
+            append_to(&recipe);
+    }
+    EXPECT(rows > 20);
+}
+
+SERIAL_TEST(only_an_appending_handle_cuts_and_only_what_is_there)
+{
+    int sid = open_streams("f", "bw", 1, 1);
+    EXPECT_EQ(sion_fwrite("abc", 1, 3, sid), 3);
+    EXPECT_REFUSED(sion_truncate(sid, 1), 0, "f", "appends");
+    EXPECT(sion_close(sid));
+    sid = open_streams("f", "ba", 1, 1);
+    EXPECT_REFUSED(sion_truncate(sid, 4), 0, "f", "has 3 bytes");
+    EXPECT_REFUSED(sion_truncate(sid, -1), 0, "f", "has 3 bytes");
+    EXPECT(sion_close(sid));
+    sid = open_serially("f");
+    EXPECT(holds(sid, 0, &(struct history){3, "abc"}));
+    EXPECT(sion_close(sid));
+}

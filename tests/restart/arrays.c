@@ -1,0 +1,43 @@
+/* Arrays and lists, as every kind of crew writes them. */
+#include "model.h"
+
+CREW_TEST(random_selections_of_random_boxes_agree_with_the_model, ON_ALL, 4)
+{
+    enum { SEEDS = 104 }; /* each type with each number of dimensions */
+    static const char *const modes[] = {"bw,keyval=inline", "bw,keyval=inline,endianness=big",
+                                        "bw,keyval=inline,nochecksum"};
+    allow_messages();
+    for (int i = 0; i < COUNT(modes); i++) {
+        int sid = open_as(task, writing(task, modes[i], modes[i], 1 + i % 2));
+        write_models(sid, SEEDS, task->rank);
+        EXPECT_CLOSES(task, sid);
+    }
+    crew_wait(task);
+    if (task->rank < COUNT(modes)) {
+        int sid = open_serially(modes[task->rank]);
+        expect_models(sid, SEEDS, task->size);
+        EXPECT(sion_close(sid));
+    }
+}
+
+CREW_TEST(tasks_that_disagree_spoil_only_that_name, ON_ALL, 2)
+{
+    sion_int64 zero = 0, one = 1, own = 1 + task->rank;
+    int sid = open_as(task, writing(task, "odd", "bw,keyval=inline", 1));
+    EXPECT(sion_array_write(sid, "shape", SION_TYPE_INT8, 1, &own, &zero, &one, "s"));
+    EXPECT(sion_list_write(sid, "type", task->rank ? SION_TYPE_INT8 : SION_TYPE_UINT8, 1, "t"));
+    EXPECT(task->rank ? sion_list_write(sid, "form", SION_TYPE_INT8, 1, "f")
+                      : sion_array_write(sid, "form", SION_TYPE_INT8, 1, &one, &zero, &one, "f"));
+    EXPECT(!task->rank || sion_list_write(sid, "sound", SION_TYPE_INT8, 1, "x"));
+    EXPECT_CLOSES(task, sid);
+    crew_wait(task);
+
+    char got = 0;
+    sid = open_serially("odd");
+    static const char *const names[] = {"form", "shape", "type"};
+    for (int i = 0; i < COUNT(names); i++)
+        EXPECT_REFUSED(sion_array_read(sid, names[i], &zero, NULL, &one, NULL, &got), 0, names[i],
+                       "tasks 0 and 1");
+    EXPECT(sion_array_read(sid, "sound", &zero, NULL, &one, NULL, &got) && got == 'x');
+    EXPECT(sion_close(sid));
+}
