@@ -53,7 +53,8 @@ static int reads_to_open(MPI_Comm comm)
 CREW_TEST(the_ranks_share_the_scan_of_the_streams, ON_MPI, 4)
 {
     static char piece[300000];
-    int sid = open_as(task, (struct opening){"fields", "bw,keyval=inline", 1, 1 << 20, 4096});
+    int sid = open_as(
+        task, (struct opening){"fields", "bw,keyval=inline", 1, 1 << 20, .fsblksize = 4096});
     for (int i = 0; i < 20; i++)
         EXPECT(sion_list_write(sid, "list", SION_TYPE_INT8, sizeof piece, piece));
     EXPECT_CLOSES(task, sid);

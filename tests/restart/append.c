@@ -12,6 +12,7 @@ CREW_TEST(streams_are_created_cut_and_continued_under_their_checksums, ON_UNMAPP
         for (int round = 0; round < 14; round++) {
             at_case("%d files, round %d", nfiles, round);
             int turn = round + task->rank, sid = open_as(task, writing(task, name, "ba", nfiles));
+            EXPECT_EQ(sion_get_bytes_written(sid), history.length);
             if (turn % 3 == 2) {
                 history.length = history.length * (size_t)(turn % 4) / 3;
                 history.length -= turn % 2 ? 0 : history.length % BLOCK;
@@ -32,7 +33,7 @@ CREW_TEST(streams_are_created_cut_and_continued_under_their_checksums, ON_UNMAPP
 CREW_TEST(a_list_grows_by_appending, ON_UNMAPPED, 2)
 {
     for (int round = 0; round < 2; round++) {
-        int sid = open_as(task, writing(task, "list", "ba,keyval=inline", 2));
+        int sid = open_as(task, writing(task, "list", "ba,keyval=inline", 1));
         EXPECT(sion_list_write(sid, "x", SION_TYPE_INT8, 1, &"abcd"[2 * task->rank + round]));
         EXPECT_CLOSES(task, sid);
     }

@@ -1,4 +1,7 @@
 /* Appending through sion_open, above all to the files that SIONlib wrote. */
+#include <errno.h>
+
+#include "../support/fault.h"
 #include "history.h"
 
 enum { KEY = 4242, MORE = 1500 };
@@ -27,12 +30,11 @@ static void append_to(const struct recipe *recipe)
     sid = open_streams(recipe->container, keyval ? "ba,keyval=inline" : "ba", recipe->ntasks, 1);
     for (int task = 0; task < recipe->ntasks; task++) {
         struct history *it = &histories[task];
-        payload_fill(it->bytes + it->length, 20 + task, 0, MORE);
         EXPECT(select_stream(sid, task));
-        EXPECT_EQ(keyval ? sion_fwrite_key(it->bytes + it->length, KEY, 1, MORE, sid)
-                         : sion_fwrite(it->bytes + it->length, 1, MORE, sid),
-                  MORE);
-        it->length += MORE;
+        if (keyval)
+            EXPECT(sion_fwrite_key(memset(it->bytes + it->length++, 'k', 1), KEY, 1, 1, sid));
+        else if (recipe->requests[task] > 0) /* chunks of size 0 take nothing */
+            EXPECT(extend(sid, it, 20 + task, MORE));
     }
     EXPECT(sion_close(sid));
 
@@ -72,4 +74,31 @@ SERIAL_TEST(only_an_appending_handle_cuts_and_only_what_is_there)
     sid = open_serially("f");
     EXPECT(holds(sid, 0, &(struct history){3, "abc"}));
     EXPECT(sion_close(sid));
+}
+
+SERIAL_TEST(a_fault_in_an_append_is_reported_and_loses_nothing)
+{
+    struct history *kept = &histories[0], *all = &histories[1];
+    allow_messages();
+    for (int nth = 1, struck = 1; struck; nth++) {
+        kept->length = 0;
+        int sid = open_streams("f", "bw", 2, 2);
+        EXPECT(select_stream(sid, 1) && extend(sid, kept, 0, MORE) && sion_close(sid));
+        kept->length /= 2;
+        *all = *kept;
+
+        fault_arm(nth, EIO);
+        sid = open_streams("f", "ba", 2, 2);
+        bool done = select_stream(sid, 1) && sion_truncate(sid, (sion_int64)kept->length) &&
+                    extend(sid, all, 1, MORE);
+        done = sion_close(sid) == SION_SUCCESS && done;
+        const char *call = fault_disarm();
+        struck = call != NULL;
+
+        at_case("call %d, %s", nth, struck ? call : "none");
+        EXPECT(done || (struck && sion_repair("f", "", NULL, NULL) >= 0));
+        sid = open_serially("f");
+        EXPECT(done ? holds(sid, 1, all) : starts_with(sid, 1, kept));
+        EXPECT(sion_close(sid));
+    }
 }

@@ -5,6 +5,8 @@
 
 #include "../support/corpus.h"
 
+enum { SMALLEST_CHUNK = 32 }; /* a write must fit into a chunk */
+
 int open_streams(const char *name, const char *mode, int ntasks, int nfiles)
 {
     sion_int64 sizes[MAX_TASKS], *chunksizes = sizes;
@@ -22,7 +24,12 @@ bool extend(int sid, struct history *history, int payload, size_t size)
     unsigned char *end = history->bytes + history->length;
     payload_fill(end, payload, 0, size);
     history->length += size;
-    return sion_fwrite(end, 1, size, sid) == size;
+    for (size_t done = 0, step; done < size; done += step) {
+        step = size - done < SMALLEST_CHUNK ? size - done : SMALLEST_CHUNK;
+        if (sion_fwrite(end + done, 1, step, sid) != step)
+            return false;
+    }
+    return true;
 }
 
 bool starts_with(int sid, int rank, const struct history *history)
