@@ -1,5 +1,6 @@
 /* Fortran's MPI open and close. */
 #include "mpi_opening.h"
+#include "sion_generic.h"
 #include "sion_mpi.h"
 
 DEFINE_PAROPEN(fsion_paropen_mpi_, sion_paropen_mpi, MPI_Comm_f2c)
@@ -7,4 +8,25 @@ DEFINE_PAROPEN(fsion_paropen_mpi_, sion_paropen_mpi, MPI_Comm_f2c)
 void fsion_parclose_mpi_(const int *sid, int *ierr)
 {
     *ierr = sion_parclose_mpi(*sid) == SION_SUCCESS;
+}
+
+void fsion_paropen_any_mpi_(char *fname, char *file_mode, const MPI_Fint *comm, int *sid,
+                            size_t fname_length, size_t mode_length)
+{
+    struct opening open = _sion_opening_begin((struct open_arguments){
+        .name = {fname, fname_length},
+        .mode = {file_mode, mode_length},
+    });
+    *sid = sion_paropen_any_mpi(open.name, open.mode, MPI_Comm_f2c(*comm));
+    _sion_opening_end(&open, *sid);
+}
+
+void fsion_parclose_(const int *sid, int *ierr)
+{
+    *ierr = sion_parclose(*sid) == SION_SUCCESS;
+}
+
+void fsion_wait_staged_mpi_(const MPI_Fint *comm, int *ierr)
+{
+    *ierr = sion_wait_staged_mpi(MPI_Comm_f2c(*comm)) == SION_SUCCESS;
 }

@@ -11,7 +11,7 @@
     } while (0)
 
 /* Some programs end their strings with char(0), as for a C function. */
-static char *trimmed_copy(struct text text)
+char *_sion_trimmed_copy(struct text text)
 {
     size_t length = strnlen(text.chars, text.length);
     while (length > 0 && text.chars[length - 1] == ' ')
@@ -19,7 +19,7 @@ static char *trimmed_copy(struct text text)
     return strndup(text.chars, length);
 }
 
-static void store_padded(struct text text, const char *string)
+void _sion_store_padded(struct text text, const char *string)
 {
     for (size_t i = 0; i < text.length; i++) {
         char letter = (char)(*string ? *string++ : ' ');
@@ -52,8 +52,8 @@ struct opening _sion_opening_begin(struct open_arguments program)
 {
     struct opening opening = {
         .program = program,
-        .name = trimmed_copy(program.name),
-        .mode = trimmed_copy(program.mode),
+        .name = _sion_trimmed_copy(program.name),
+        .mode = _sion_trimmed_copy(program.mode),
     };
     opening.writes = opening.mode && mode_writes(opening.mode);
     if (opening.writes) {
@@ -76,7 +76,7 @@ static void store_outputs(const struct opening *opening)
     }
     STORE_IF_CHANGED(program->fsblksize, opening->fsblksize);
     if (opening->newfname)
-        store_padded(program->newfname, opening->newfname);
+        _sion_store_padded(program->newfname, opening->newfname);
 }
 
 void _sion_opening_end(struct opening *opening, int sid)

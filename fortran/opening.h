@@ -17,6 +17,10 @@ struct text {
     size_t length;
 };
 
+/* Without trailing blanks, for the caller to free; NULL without memory. */
+char *_sion_trimmed_copy(struct text text);
+void _sion_store_padded(struct text text, const char *string);
+
 /* Where the program keeps an open's arguments. Those that a routine lacks stay NULL. */
 struct open_arguments {
     struct text name, mode, newfname;

@@ -70,6 +70,73 @@ module sion_f90
             integer(c_int), intent(out) :: ierr
         end subroutine
 
+        subroutine fsion_array_write(sid, name, type, ndims, shape, start, count, data, ierr)
+            import
+            integer(c_int), intent(in) :: sid, type, ndims
+            character(*), intent(in) :: name
+            integer(c_long_long), intent(in) :: shape(*), start(*), count(*)
+            !GCC$ ATTRIBUTES NO_ARG_CHECK :: data
+            type(*) :: data(*)
+            integer(c_int), intent(out) :: ierr
+        end subroutine
+
+        subroutine fsion_list_write(sid, name, type, count, data, ierr)
+            import
+            integer(c_int), intent(in) :: sid, type
+            character(*), intent(in) :: name
+            integer(c_long_long), intent(in) :: count
+            !GCC$ ATTRIBUTES NO_ARG_CHECK :: data
+            type(*) :: data(*)
+            integer(c_int), intent(out) :: ierr
+        end subroutine
+
+        subroutine fsion_array_count(sid, count)
+            import
+            integer(c_int), intent(in) :: sid
+            integer(c_int), intent(out) :: count
+        end subroutine
+
+        subroutine fsion_array_name(sid, index, name, ierr)
+            import
+            integer(c_int), intent(in) :: sid, index
+            character(*), intent(out) :: name
+            integer(c_int), intent(out) :: ierr
+        end subroutine
+
+        subroutine fsion_array_inquire(sid, name, type, ndims, shape, ierr)
+            import
+            integer(c_int), intent(in) :: sid
+            character(*), intent(in) :: name
+            integer(c_int), intent(out) :: type, ndims, ierr
+            integer(c_long_long), intent(out) :: shape(*)
+        end subroutine
+
+        subroutine fsion_array_read(sid, name, start, stride, count, block, data, ierr)
+            import
+            integer(c_int), intent(in) :: sid
+            character(*), intent(in) :: name
+            integer(c_long_long), intent(in) :: start(*), count(*)
+            integer(c_long_long), intent(in), optional :: stride(*), block(*)
+            !GCC$ ATTRIBUTES NO_ARG_CHECK :: data
+            type(*) :: data(*)
+            integer(c_int), intent(out) :: ierr
+        end subroutine
+
+        subroutine fsion_split(items, parts, part, start, count, ierr)
+            import
+            integer(c_long_long), intent(in) :: items
+            integer(c_int), intent(in) :: parts, part
+            integer(c_long_long), intent(out) :: start, count
+            integer(c_int), intent(out) :: ierr
+        end subroutine
+
+        subroutine fsion_truncate(sid, length, ierr)
+            import
+            integer(c_int), intent(in) :: sid
+            integer(c_long_long), intent(in) :: length
+            integer(c_int), intent(out) :: ierr
+        end subroutine
+
         subroutine fsion_flush(sid, ierr)
             import
             integer(c_int), intent(in) :: sid

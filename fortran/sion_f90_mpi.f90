@@ -34,7 +34,20 @@ module sion_f90_mpi
             character(*), intent(out) :: newfname
             integer(c_int), intent(out) :: sid
         end subroutine
+
+        subroutine fsion_paropen_any_mpi(fname, file_mode, comm, sid)
+            import
+            character(*), intent(in) :: fname, file_mode
+            integer(c_int), intent(in) :: comm
+            integer(c_int), intent(out) :: sid
+        end subroutine
+
+        subroutine fsion_wait_staged_mpi(comm, ierr)
+            import
+            integer(c_int), intent(in) :: comm
+            integer(c_int), intent(out) :: ierr
+        end subroutine
     end interface
 
-    procedure(fsion_close) :: fsion_parclose_mpi
+    procedure(fsion_close) :: fsion_parclose_mpi, fsion_parclose
 end module

@@ -17,6 +17,11 @@ void fsion_flush_(const int *sid, int *ierr)
     *ierr = sion_flush(*sid);
 }
 
+void fsion_truncate_(const int *sid, const sion_int64 *length, int *ierr)
+{
+    *ierr = sion_truncate(*sid, *length);
+}
+
 void fsion_feof_(const int *sid, int *eof)
 {
     *eof = sion_feof(*sid);

@@ -12,3 +12,18 @@
       integer, parameter :: sion_current_chunk = -102
       integer(selected_int_kind(18)), parameter :: sion_current_pos=-103
       integer, parameter :: sion_absolute_pos = -104
+
+! Arrays and lists. The type of a record of n bytes is -n.
+      integer, parameter :: sion_max_dims = 8
+      integer, parameter :: sion_type_int8 = 257
+      integer, parameter :: sion_type_int16 = 258
+      integer, parameter :: sion_type_int32 = 260
+      integer, parameter :: sion_type_int64 = 264
+      integer, parameter :: sion_type_uint8 = 513
+      integer, parameter :: sion_type_uint16 = 514
+      integer, parameter :: sion_type_uint32 = 516
+      integer, parameter :: sion_type_uint64 = 520
+      integer, parameter :: sion_type_float32 = 772
+      integer, parameter :: sion_type_float64 = 776
+      integer, parameter :: sion_type_complex64 = 1032
+      integer, parameter :: sion_type_complex128 = 1040

@@ -14,6 +14,13 @@ mpi_run 3 ./program
 compile_test "$MPIFC" "--mpi --f77" implicit.f90
 mpi_run 3 ./program
 
+compile "$CC" --ser "$sources/arrays.c"
+mv program in-c
+./in-c write
+compile_test "$MPIFC" "--mpi --f90" arrays.f90
+mpi_run 3 ./program
+./in-c read
+
 # link_by_hand FILE LIBRARY...: as the Makefiles do that do not ask sionconfig.
 link_by_hand() {
     "$MPIFC" -I"$prefix/include" -I"$prefix/include/mod_64" "$sources/checks.f90" "$sources/$1" \
