@@ -5,6 +5,7 @@
 #include "history.h"
 #include "phase.h"
 #include "report.h"
+#include "sion_mpi.h"
 
 struct run {
     const struct job *job;
@@ -13,13 +14,20 @@ struct run {
     int files;               /* as the last phase found them */
 };
 
+/* Not timed: a program would compute meanwhile. Only the first thread may call MPI. */
+static bool await_staged(const struct run *run, const struct task *task)
+{
+    bool ok = run->thread > 0 || sion_wait_staged_mpi(task->seating->all) == SION_SUCCESS;
+    return task_agree(task, task->seating->all, ok);
+}
+
 static bool run_phases(struct run *run, enum direction direction, int64_t count)
 {
     for (int64_t i = 0; i < count; i++) {
         struct task task;
         struct result own;
         task_init(&task, run->job, run->thread, direction);
-        if (!phase_run(&task, &own)) {
+        if (!phase_run(&task, &own) || (task.writing && !await_staged(run, &task))) {
             if (task.number == 0)
                 fprintf(stderr, "%s: ERROR: %s %s failed\n", run->job->program->name,
                         task.writing ? "writing" : "reading", task.options->filename);
