@@ -294,7 +294,9 @@ static void compare_all_and_forget(void)
 
 static void run_seed(int seed, sion_int64 max_capacity, int steps)
 {
-    static const char *const modes[] = {"w", "w,continuous", "w,checksum", "w,nochecksum"};
+    static const char *const modes[] = {
+        "w",       "w,continuous", "w,checksum",         "w,nochecksum",
+        "w,async", "w,async=4K",   "w,checksum,async=4K"};
     memcpy(generator, (unsigned short[]){0x330e, (unsigned short)seed, 1}, sizeof generator);
     capacity = BLOCK * (sion_int64)(1 + one_of((int)(max_capacity / BLOCK)));
     continuous = seed % COUNT(modes) == 1;
