@@ -26,14 +26,15 @@ static bool open_fresh(struct part *part, int flags)
 {
     part->fd = open_file(part->path, flags);
     enum quirk quirk = part->fd < 0 ? NO_QUIRK : quirk_of(part->fd);
-    if (quirk == CACHES_NAMES && !(flags & O_EXCL) && quirk_is_outdated(part->fd, part->path)) {
+    if (quirk == KEEPS_STALE_CACHES && !(flags & O_EXCL) &&
+        quirk_is_outdated(part->fd, part->path)) {
         (void)close(part->fd); /* it is the wrong file, and was not used */
         part->fd = open_file(part->path, flags);
     }
     part->is_open = part->fd >= 0;
     part->reserving_pays = quirk == LIKES_RESERVING;
-    if (part->is_open && quirk == CACHES_NAMES && !(flags & O_EXCL))
-        quirk_refresh_size(part->fd);
+    if (part->is_open && quirk == KEEPS_STALE_CACHES && !(flags & O_EXCL))
+        quirk_refresh_contents(part->fd);
     return part->is_open;
 }
 

@@ -24,7 +24,7 @@ enum quirk quirk_of(int fd)
     if (fstatfs(fd, &system))
         return NO_QUIRK;
     enum quirk quirk = system.f_type == EXT4_TYPE   ? LIKES_RESERVING
-                       : system.f_type == FUSE_TYPE ? CACHES_NAMES
+                       : system.f_type == FUSE_TYPE ? KEEPS_STALE_CACHES
                                                     : NO_QUIRK;
     last = (uint64_t)file.st_dev * QUIRKS + quirk;
     return quirk;
@@ -43,4 +43,10 @@ void quirk_refresh_size(int fd)
 {
     struct statx status;
     (void)statx(fd, "", AT_EMPTY_PATH | AT_STATX_FORCE_SYNC, STATX_SIZE, &status);
+}
+
+void quirk_refresh_contents(int fd)
+{
+    quirk_refresh_size(fd);
+    (void)posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
 }

@@ -13,14 +13,16 @@ enum quirk {
     LIKES_RESERVING,
 
     /* FUSE, and so GlusterFS. For a while a client believes what a name last stood for, and how
-     * long that file was, although another client has renamed or written it. */
-    CACHES_NAMES,
+     * long that file was, although another client has renamed or written it. And it goes on using
+     * its pages of a file that it wrote to at the same time as another. */
+    KEEPS_STALE_CACHES,
 };
 
 enum quirk quirk_of(int fd);
 
-/* Both ask the server. The first tells whether `path` has come to mean another file than `fd`. */
+/* These ask the server. The first tells whether `path` has come to mean another file than `fd`. */
 bool quirk_is_outdated(int fd, const char *path);
 void quirk_refresh_size(int fd);
+void quirk_refresh_contents(int fd);
 
 #endif

@@ -1,5 +1,6 @@
 /* A member's local file. Where the physical file has its header, this one has a note that leads to
- * a list of its streams. Only the node that wrote it reads it, so the note is in the host's order. */
+ * a list of its streams. Only the node that wrote it reads it, so the note is in the host's order.
+ */
 #include "survival/stage.h"
 
 #include "format/crc.h"

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Several files, atomic replacement and repair on GlusterFS, with each rank on its own client.
+# Several files, atomic replacement, repair and staging on GlusterFS, with each rank on its own client.
 
 # shellcheck source=tests/survival/common.sh
 . "$(dirname "$0")/common.sh"
@@ -23,6 +23,12 @@ launch() {
 
 mkdir "$GLUSTER"/0/{jobs,threads,ranks}
 survive_killed_jobs
+
+# The root learns from a file that it has written to itself when the other clients have finished.
+if built parutils; then
+    launch "$top_builddir/tools/partest/partest" -f staged -s 1M -b 64K -Z 1 --repeat 2 \
+        --mode "stage=$scratch" 2>partest.log || fail "staging: $(tail -n 5 partest.log)"
+fi
 
 cd "$GLUSTER/0/ranks"
 on_ranks 4 mpi atomic_replacement atomic_writers buddy_replica
