@@ -101,6 +101,17 @@ CREW_TEST(otf2_threads_share_a_writer_and_read_from_duplicates, ON_GENERIC, TASK
                    read_events);
 }
 
+/* OTF2 makes a duplicate for every stream, so each must leave out the others. */
+static void expect_slim_duplicate(int sid, int stream)
+{
+    int one = sion_dup(sid, SION_DUP_RANK, stream, 0), all = sion_dup(sid, SION_DUP_ALL, stream, 0);
+    int one_bytes = 0, all_bytes = 0, descriptors;
+    EXPECT(sion_get_sizeof(one, &one_bytes, &descriptors));
+    EXPECT(sion_get_sizeof(all, &all_bytes, &descriptors));
+    EXPECT(one_bytes < all_bytes);
+    EXPECT(sion_dedup(one) && sion_dedup(all));
+}
+
 /* Task t wants the last t streams. */
 CREW_TEST(otf2_alternates_between_the_streams_of_a_mapped_reader, ON_GENERIC, TASKS)
 {
@@ -118,6 +129,8 @@ CREW_TEST(otf2_alternates_between_the_streams_of_a_mapped_reader, ON_GENERIC, TA
     free(c.files);
     free(c.slots);
     EXPECT_EQ(sion_get_keyval_mode(sid), SION_KEYVAL_INLINE);
+    if (count > 1)
+        expect_slim_duplicate(sid, wanted[0]);
     EXPECT(count == 0 || sion_key_full_scan(sid));
 
     for (int turn = 0; turn < RECORDS * KEYS * count; turn++) {

@@ -205,6 +205,19 @@ CREW_TEST(merging_appends_all_pieces_to_the_collector, ON_PACKING, 4)
     EXPECT_CLOSES(task, sid);
 }
 
+CREW_TEST(oversized_piece_of_a_merging_thread_fails_alone, ON_OPENMP, 4)
+{
+    static const char oversized[5000];
+    int sid = open_merged(task);
+    if (task->rank == 1)
+        EXPECT_REFUSED(sion_coll_fwrite(oversized, 1, sizeof oversized, sid), 0, "merged", "fit");
+    else
+        EXPECT_EQ(sion_coll_fwrite(oversized, 1, 0, sid), 0);
+    EXPECT(run_steps("c100", task->rank, sid, NULL, sion_coll_fwrite));
+    EXPECT_EQ(sion_get_bytes_written(sid), task->rank == 0 ? 100 * task->size : 0);
+    EXPECT_CLOSES(task, sid);
+}
+
 /* The collector's chunk of 1280 bytes holds 1000 when 300 more arrive. */
 CREW_TEST(merging_cuts_only_the_data_of_other_processes_into_blocks, ON_PACKING, 4)
 {

@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# The tutorial's programs print what the tutorial says.
+
+# shellcheck source=tests/common.sh
+. "$(dirname "$0")/../common.sh"
+require mpi
+
+prints() {
+    local expected=$1 ranks=$2 program=$3 output
+    output=$(mpi_run "$ranks" "$top_builddir/examples/$program" "${@:4}")
+    [[ $output == "$expected" ]] || fail "$program printed: $output"
+}
+
+prints '4 ranks wrote state.sion and read it back unchanged' 4 checkpoint state.sion
+prints '4 ranks saved a field whose sum is 1000' 4 restart field.sion
+prints '3 ranks saved a field whose sum is 2000' 3 restart field.sion field.sion
