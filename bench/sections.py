@@ -64,7 +64,7 @@ def race(machine: Machine, site: Site, record: int, contenders: Sequence[Contend
 
 
 def compare(speeds: dict[str, Sample], work: str, phase: str, ours: Contender,
-            rivals: Sequence[Contender], target: float) -> Comparison:
+            rivals: Sequence[Contender], target: float | None) -> Comparison:
     """Against the fastest of the rivals."""
     best = max((rival.name for rival in rivals), key=lambda name: speeds[name][phase])
     return Comparison(f"{work}, {phase}", best, speeds[ours.name][phase] / 1e6,
@@ -99,6 +99,23 @@ def sync(machine: Machine, site: Site) -> list[Comparison]:
     """durable writes, against fsync on a file per process"""
     speeds = race(machine, site, 4 * MIB, [STDIO, SION], 5, "--sync", "--read=0")
     return [compare(speeds, "4 MiB, one file, sync", "write", SION, [STDIO], 1.15)]
+
+
+def resilience(machine: Machine, site: Site) -> list[Comparison]:
+    """what each protection costs"""
+    def with_mode(words: str, base: Contender = SION) -> Contender:
+        return base.varied(words, f"--mode={words}")
+
+    bare, durable, atomic = map(with_mode, ("nochecksum", "sync", "atomic"))
+    buddy = with_mode("buddy=1", SION_TWO_FILES)
+    speeds = race(machine, site, 4 * MIB, [SION, bare, durable, atomic, SION_TWO_FILES, buddy], 5)
+    return [compare(speeds, work, phase, ours, [without], None)
+            for work, ours, without, phases in (
+                ("checksums", SION, bare, ("write", "read")),
+                ("sync", durable, SION, ("write",)),
+                ("atomic", atomic, durable, ("write",)),
+                ("buddy=1", buddy, SION_TWO_FILES, ("write", "read")))
+            for phase in phases]
 
 
 def arrays(machine: Machine, site: Site) -> list[Comparison]:
@@ -205,6 +222,7 @@ COMPARISONS: list[tuple[Callable[[Machine, Site], list[Comparison]], set[str]]] 
     (medium, {"local"}),
     (large, {"local"}),
     (sync, {"local"}),
+    (resilience, {"local"}),
     (arrays, {"local"}),
     (tools, {"local"}),
     (streams, {"local", "glusterfs"}),

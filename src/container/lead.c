@@ -95,7 +95,7 @@ static int load_sibling(const struct container *container, struct lead *lead,
     if (!err)
         err = check_belongs(container, lead, brief, prefix);
     bool has_own_identity = !err && lead->index.identity == brief->identity;
-    if (!brief->identity || has_own_identity || (err && !is_absent_or_unsound(err)))
+    if (!brief->identity || has_own_identity || err == -ENOMEM)
         return err;
 
     /* An atomic close may have been cut short after its commit. */

@@ -41,7 +41,8 @@ struct stream {
     struct log *log;
     struct stream *next_unflushed;
     bool unflushed;
-    bool new_piece; /* the next byte starts one */
+    int64_t inherited; /* bytes that were there before an append */
+ bool new_piece; /* the next byte starts one */
     int gaps;       /* between pieces, left by the program's own writes */
 };
 

@@ -70,13 +70,18 @@ void sums_cut(struct stream *stream)
     contents->npieces = kept;
 }
 
+static bool is_doubted(const struct stream *stream, const struct piece *piece)
+{
+    const struct channel *channel = stream->channel;
+    return channel->suspect || (channel->flushed_on_loan && piece_end(piece) > stream->inherited);
+}
+
 int sums_shorten(struct stream *stream, int64_t shift, int64_t length)
 {
     struct channel *channel = stream->channel;
     int64_t found = contents_find_piece(&stream->contents, length);
     struct piece *piece = found < stream->contents.npieces ? &stream->contents.pieces[found] : NULL;
-    if (!piece || piece->at >= length || piece->stale || channel->suspect)
-        return 0;
+    if (!piece || piece->at >= length || piece->stale || is_doubted(stream, piece)) return 0;
     const char *bytes;
     int err = channel_read_back(channel, piece->at + shift, piece->length, &bytes);
     if (err)
@@ -96,9 +101,19 @@ int sums_shorten(struct stream *stream, int64_t shift, int64_t length)
 bool sums_need_file(const struct stream *stream)
 {
     for (int64_t i = 0; i < stream->contents.npieces; i++)
-        if (stream->channel->suspect || stream->contents.pieces[i].stale)
+        if (stream->contents.pieces[i].stale || is_doubted(stream, &stream->contents.pieces[i]))
             return true;
     return false;
+}
+
+/* In bytes of an earlier run, a patch cannot be told from damage. */
+static void warn_of_change(const struct stream *stream, const struct piece *piece)
+{
+    error_note(-EBADMSG, stream->channel->part.path,
+               "bytes %" PRId64 " to %" PRId64 " of task %d have changed since they were summed; "
+               "unless the program patched them, they are damaged",
+               piece->at, piece_end(piece) - 1, stream->task);
+    error_warn(-1);
 }
 
 int sums_finish(struct stream *stream)
@@ -111,14 +126,17 @@ int sums_finish(struct stream *stream)
         struct piece piece = contents->pieces[i];
         while (base + contents->fills[chunk] <= piece.at)
             base += contents->fills[chunk++];
-        if (piece.stale || channel->suspect) {
+        if (piece.stale || is_doubted(stream, &piece)) {
             const char *bytes;
             int64_t at = stream_chunk_start(stream, chunk) + piece.at - base;
             int err = channel_read_back(channel, at, piece.length, &bytes);
             if (err)
                 return err;
             uint32_t crc = crc32c(0, bytes, piece.length);
-            if (crc != piece.crc && !piece.stale && !channel->sum_raw)
+            bool changed = crc != piece.crc && !piece.stale;
+            if (changed && piece.at < stream->inherited)
+                warn_of_change(stream, &piece);
+            if (changed && !channel->sum_raw)
                 continue;
             piece.crc = crc;
             piece.stale = false;

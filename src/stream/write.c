@@ -119,7 +119,8 @@ void stream_go_to_end(struct stream *stream)
 {
     stream->chunk = stream->contents.chunks - 1;
     stream->offset = stream_fill(stream);
-    stream->base = contents_length(&stream->contents) - stream->offset;
+    stream->inherited = contents_length(&stream->contents);
+ stream->base = stream->inherited - stream->offset;
 }
 
 int stream_truncate(struct stream *stream, int64_t length)
@@ -141,7 +142,8 @@ int stream_truncate(struct stream *stream, int64_t length)
     stream->chunk = chunk;
     stream->base = base;
     stream->offset = stream->contents.fills[chunk] = length - base;
-    stream->astray = false;
-    sums_cut(stream);
+    stream->inherited = min64(stream->inherited, length);
+ stream->astray = false;
+ sums_cut(stream);
     return log_cut(stream);
 }
