@@ -135,7 +135,7 @@ def arrays(machine: Machine, site: Site) -> list[Comparison]:
     rivals = [Contender(f"HDF5, {calls}, {io}", [calls], {"io": io})
               for calls in ("independent", "collective") for io in ("ompio", "romio321")
               if machine.has_hdf5()]
-    speeds = machine.in_turn({way.name: partial(measure, way) for way in (ours, plain, *rivals)}, 3)
+    speeds = machine.in_turn({way.name: partial(measure, way) for way in (ours, plain, *rivals)}, 7)
     return [compare(speeds, size_name(size), "write", ours, [plain], 0.9),
             *(compare(speeds, size_name(size), phase, ours, rivals, 1.0)
               for phase in phases[1:] if rivals)]

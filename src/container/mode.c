@@ -103,6 +103,13 @@ static int apply_checksums(struct mode *mode, const struct word *word, enum chec
     return err;
 }
 
+static int apply_sync(struct mode *mode, const struct word *word)
+{
+    int err = word_as_switch(word, &mode->sync);
+    mode->declines_sync = !mode->sync;
+    return err;
+}
+
 static bool says_no(const struct word *word)
 {
     return is(word->value, "no") || is(word->value, "off") || is(word->value, "false");
@@ -125,7 +132,8 @@ static int apply_buddy(struct mode *mode, const struct word *word)
 static int apply_async(struct mode *mode, const struct word *word)
 {
     mode->async = says_yes(word) ? DEFAULT_ASYNC : 0;
-    if (says_yes(word) || says_no(word) || is(word->value, "0"))
+    mode->declines_async = says_no(word) || is(word->value, "0");
+    if (says_yes(word) || mode->declines_async)
         return 0;
     int err = word_as_size(word, &mode->async);
     return err || mode->async >= 4 * KiB ? err : refuse_value(word, "at least 4K");
@@ -134,14 +142,16 @@ static int apply_async(struct mode *mode, const struct word *word)
 static int apply_own_word(struct mode *mode, const struct word *word)
 {
     struct slice name = word->name;
-    bool *flag = is(name, "continuous")   ? &mode->continuous
-                 : is(name, "sync")       ? &mode->sync
+    bool *flag = is(name, "continuous") ? &mode->continuous
+
                  : is(name, "atomic")     ? &mode->atomic
                  : is(name, "nodefiles")  ? &mode->nodefiles
                  : is(name, "keepstaged") ? &mode->keep_staged
                                           : NULL;
     if (flag)
         return word_as_switch(word, flag);
+    if (is(name, "sync"))
+        return apply_sync(mode, word);
     if (is(name, "checksum") || is(name, "nochecksum"))
         return apply_checksums(mode, word, is(name, "checksum") ? CHECKSUMS_ALL : CHECKSUMS_NONE);
     if (says_buddy(name))
@@ -191,7 +201,7 @@ int mode_check_site(const char *site)
 static void yield_to_program(struct mode *mode, const struct mode *own)
 {
     if (mode->appends) {
-        mode->sync |= mode->atomic;
+        mode->sync |= mode->atomic && !mode->declines_sync;
         mode->atomic = mode->merge = false;
     }
     if (mode->appends || *own->stage)
@@ -236,8 +246,10 @@ static void simplify(struct mode *mode, enum kind kind)
         mode->merge = false;
         mode->collsize = mode->collnum = 0;
     }
-    mode->sync |= mode->atomic;
+    mode->sync |= mode->atomic && !mode->declines_sync;
     mode->atomic |= mode_stages(mode);
+    if (mode_stages(mode) && !mode->async && !mode->declines_async)
+        mode->async = DEFAULT_ASYNC;
 }
 
 static int check_combination(const struct mode *mode)

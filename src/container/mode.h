@@ -24,7 +24,8 @@ struct mode {
     enum checksums checksums;
 
     bool sync, atomic, nodefiles;
-    int buddy; /* copies */
+    bool declines_sync, declines_async; /* which atomic and stage otherwise imply */
+    int buddy;                          /* copies */
 
     int64_t async; /* the size of the buffer, or 0 */
     bool keep_staged;

@@ -106,6 +106,7 @@ int outlet_open(struct outlet *outlet, int64_t buffer_size)
 static void wait_until_written(const struct outlet *outlet)
 {
     pthread_mutex_lock(&mutex);
+    pthread_cond_signal(&work);
     while (outlet->waiting)
         pthread_cond_wait(&progress, &mutex);
     pthread_mutex_unlock(&mutex);
@@ -140,6 +141,7 @@ static struct job *make_room(int64_t span)
             courier.used += skipped + span;
             return job_at(courier.head + courier.used - span);
         }
+        pthread_cond_signal(&work);
         pthread_cond_wait(&progress, &mutex);
     }
 }
@@ -171,10 +173,19 @@ int outlet_post(struct outlet *outlet, const struct part *part, FILE *guard, con
         memcpy(job + 1, (const char *)data + done, step);
         outlet->waiting++;
         guarded = !guard || have_locked(outlet, guard);
-        pthread_cond_signal(&work);
         pthread_mutex_unlock(&mutex);
     }
     return guarded ? outlet_status(outlet, part) : outlet_drain(outlet, part);
+}
+
+void outlet_dispatch(const struct outlet *outlet)
+{
+    if (!outlet->in_use)
+        return;
+    pthread_mutex_lock(&mutex);
+    if (outlet->waiting)
+        pthread_cond_signal(&work);
+    pthread_mutex_unlock(&mutex);
 }
 
 int outlet_status(const struct outlet *outlet, const struct part *part)

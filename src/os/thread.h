@@ -17,6 +17,9 @@ static inline int thread_start(pthread_t *thread, void *run(void *), void *argum
         code = pthread_create(thread, NULL, run, argument);
         (void)pthread_sigmask(SIG_SETMASK, &before, NULL); /* it has just worked */
     }
+    /* A wish: that waking it does not take the core from the thread that woke it. */
+    if (!code)
+        (void)pthread_setschedparam(*thread, SCHED_BATCH, &(struct sched_param){0});
     return code ? fail(EAGAIN, "cannot start a thread: %s", strerror(code)) : 0;
 }
 

@@ -40,7 +40,7 @@ struct channel {
     int64_t mark;    /* the open file's, for progress records */
     bool has_sums;
     bool flushed_on_loan; /* after which it could have used the descriptor without a trace */
- bool suspect; /* the program may have changed bytes that are already summed */
+    bool suspect;         /* the program may have changed bytes that are already summed */
 };
 
 static inline bool channel_writes(const struct channel *channel)

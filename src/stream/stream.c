@@ -29,10 +29,12 @@ int stream_settle(struct stream *stream)
 int stream_present(struct stream *stream)
 {
     struct channel *channel = stream->channel;
-    if (!channel->loan.active)
-        return 0;
-    return channel_present(channel,
-                           stream->astray ? channel->loan.position : stream_position(stream));
+    int err = 0;
+    if (channel->loan.active)
+        err = channel_present(channel,
+                              stream->astray ? channel->loan.position : stream_position(stream));
+    outlet_dispatch(&channel->outlet);
+    return err;
 }
 
 int stream_copy(struct stream *copy, const struct stream *stream, struct channel *channel)

@@ -42,8 +42,8 @@ struct stream {
     struct stream *next_unflushed;
     bool unflushed;
     int64_t inherited; /* bytes that were there before an append */
- bool new_piece; /* the next byte starts one */
-    int gaps;       /* between pieces, left by the program's own writes */
+    bool new_piece;    /* the next byte starts one */
+    int gaps;          /* between pieces, left by the program's own writes */
 };
 
 static inline int64_t stream_chunk_start(const struct stream *stream, int64_t chunk)

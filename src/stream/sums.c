@@ -81,7 +81,8 @@ int sums_shorten(struct stream *stream, int64_t shift, int64_t length)
     struct channel *channel = stream->channel;
     int64_t found = contents_find_piece(&stream->contents, length);
     struct piece *piece = found < stream->contents.npieces ? &stream->contents.pieces[found] : NULL;
-    if (!piece || piece->at >= length || piece->stale || is_doubted(stream, piece)) return 0;
+    if (!piece || piece->at >= length || piece->stale || is_doubted(stream, piece))
+        return 0;
     const char *bytes;
     int err = channel_read_back(channel, piece->at + shift, piece->length, &bytes);
     if (err)

@@ -120,7 +120,7 @@ void stream_go_to_end(struct stream *stream)
     stream->chunk = stream->contents.chunks - 1;
     stream->offset = stream_fill(stream);
     stream->inherited = contents_length(&stream->contents);
- stream->base = stream->inherited - stream->offset;
+    stream->base = stream->inherited - stream->offset;
 }
 
 int stream_truncate(struct stream *stream, int64_t length)
@@ -143,7 +143,7 @@ int stream_truncate(struct stream *stream, int64_t length)
     stream->base = base;
     stream->offset = stream->contents.fills[chunk] = length - base;
     stream->inherited = min64(stream->inherited, length);
- stream->astray = false;
- sums_cut(stream);
+    stream->astray = false;
+    sums_cut(stream);
     return log_cut(stream);
 }
