@@ -4,6 +4,7 @@
 #include "api/arrays.h"
 #include "api/call.h"
 #include "array/catalog.h"
+#include "container/names.h"
 #include "container/site.h"
 #include "sion_generic.h"
 #include "survival/stage.h"
@@ -22,7 +23,8 @@ static int join_file(struct container *container, int err)
         return err;
     const struct file *file = container->files;
     return team->ops->join(team, (struct position){file->number, container->outline.files,
-                                                   container->current->slot, file->slots});
+                                                   container->current->slot - file->placeholders,
+                                                   file->slots - file->placeholders});
 }
 
 static void give_outputs(const struct container *container, const struct paropen *open)
@@ -65,7 +67,8 @@ int parallel_open(struct team *team, const struct paropen *open, int err)
     err = container_open(&opening, team, &request, err);
     if (!err && open->newfname)
         err = print_new(&name, "%s", opening.container.files->name);
-    if (!err && !mode_restarts(&opening.container.mode))
+    /* A program that restarts from buddy copies by its own choice gets no FILE. */
+    if (!err && (mode_writes(open->mode) || !mode_has_buddy(open->mode)))
         err = lend_if_asked(&opening.container, open->fileptr);
     if (open->joins_file)
         err = join_file(&opening.container, err);
@@ -156,6 +159,8 @@ static int fetch_site(struct team *team, const char *name, char **site)
 {
     struct mail mail = {0};
     int err = name ? stage_wait(name) : refuse("the file name is NULL");
+    if (!err && team->size > 1 && has_router())
+        err = refuse("every rank would have to route every file, which a router does not allow");
     if (!err && team->rank == ROOT)
         err = site_post(team, name, &mail, site);
     err = team_exchange(team, err, &mail, NULL);

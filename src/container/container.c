@@ -117,7 +117,8 @@ int container_flush(struct container *container)
         /* Until it is closed, a staged container is nothing that could be repaired. */
         if (!err)
             err = mode_stages(&container->mode) ? channel_flush(channel) : log_flush(stream, 0);
-        channel->flushed_on_loan |= channel->loan.active;
+        /* The program may now go to the descriptor, and would leave no trace there. */
+        channel->suspect |= channel->loan.active && channel->has_sums;
         container->unflushed = stream->next_unflushed;
         stream->unflushed = false;
     }

@@ -30,6 +30,7 @@ struct file {
     int number, stored_number;
     int leader;
     int slots;
+    int placeholders; /* of those, in a buddy copy */
     int32_t fsblksize;
     int64_t identity;
     int64_t old_size;     /* before an append */

@@ -11,6 +11,7 @@ struct venue {
     uint32_t opened_as; /* a checksum of the name that the leader gave to the open call */
     int32_t file, stored_number;
     int32_t slots, fsblksize, big_endian;
+    int32_t placeholders, unused;
     int32_t seats;
     uint32_t fingerprint;
 };
@@ -71,6 +72,8 @@ void seats_send(const struct container *container, const struct lead *lead, stru
                           .file = lead->number,
                           .stored_number = header->number,
                           .slots = header->slots,
+                          .placeholders =
+                              container->kind == PARALLEL ? header->slots - lead->nclaims : 0,
                           .fsblksize = header->fsblksize,
                           .big_endian = metadata_is_big_endian(header)};
     struct group group = {0};
@@ -197,6 +200,7 @@ static int take_letter(struct container *container, const struct letter *letter)
     file->stored_number = venue.stored_number;
     file->leader = letter->from;
     file->slots = venue.slots;
+    file->placeholders = venue.placeholders;
     file->fsblksize = venue.fsblksize;
     file->identity = venue.identity;
     file->old_size = venue.old_size;

@@ -92,11 +92,17 @@ static int end_of_data(const struct part *part, struct index *index, int64_t *en
     return 0;
 }
 
-int store_tables_behind(const struct part *part, struct index *index, bool durable)
+int store_tables_behind(const struct part *part, struct index *index, bool compact)
 {
-    int64_t usual = 0, size = 0, end;
+    int64_t usual = 0, size = 0, end = 0;
     int err = first_error(end_of_data(part, index, &usual), part_size(part, &size));
-    return err ? err : close_at(part, index, max64(usual, size), durable, &end);
+    int64_t behind = max64(usual, size);
+    if (!err)
+        err = close_at(part, index, behind, true, &end);
+    if (err || !compact || end - behind > behind - usual)
+        return err;
+    err = close_at(part, index, usual, true, &end);
+    return err ? err : part_truncate(part, end);
 }
 
 /* The tables belong where the records are. So the file is first closed with tables that lie beyond

@@ -18,8 +18,9 @@ int store_header(const struct part *part, const struct index *index);
 int store_tables(const struct part *part, struct index *index, const struct progress_place *records,
                  bool durable);
 
-/* The same, but the tables go behind all that the file holds, and nothing is overwritten. */
-int store_tables_behind(const struct part *part, struct index *index, bool durable);
+/* The same, durably, but the tables go behind all that the file holds and nothing is overwritten.
+ * With `compact` they then move to their usual place, and what lies beyond it is given up. */
+int store_tables_behind(const struct part *part, struct index *index, bool compact);
 
 /* Writes just flag2 and the header's last two fields. In between, the header must still lead to
  * the tables. So a trailer's offset comes first and goes last, and the mark does likewise in a

@@ -92,6 +92,8 @@ int loan_notice(struct loan *loan, const struct part *part, int64_t expected)
     /* Only an empty stream, which could not be marked, may still be as the library left it. */
     if (!file || file != loan->own || loan->mark.next || !peek_only_appended(file))
         loan->may_have_patched = true;
+    if (file && file == loan->own && part->writable && peek_has_sought(file))
+        loan->has_sought = true;
     if (file && part->writable && ferror_unlocked(file))
         return fail_in(part->path, EIO, "bytes were lost: a write to the FILE failed (%s?)",
                        strerror(ENOSPC));

@@ -14,6 +14,7 @@ struct loan {
     struct mark mark;
     bool active;
     bool may_have_patched; /* since the library last cleared this */
+    bool has_sought;       /* the program has called fseek on a writer */
     bool hopped;           /* the last move was over a small read */
     int64_t position;      /* as last noticed or left */
     FILE *own;             /* the library's stream; `file` differs if the program set a second */

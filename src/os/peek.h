@@ -30,6 +30,11 @@ static inline bool peek_only_appended(const FILE *file)
     return (file->_flags & _IO_EOF_SEEN) && file->_offset >= 0;
 }
 
+static inline bool peek_has_sought(const FILE *file)
+{
+    return !(file->_flags & _IO_EOF_SEEN);
+}
+
 static inline bool peek_is_buffering(const FILE *file, bool writing)
 {
     return writing ? file->_IO_write_ptr > file->_IO_write_base
@@ -115,6 +120,7 @@ static inline bool peek_skip(FILE *file, struct mark *mark, size_t size)
 #define peek_has_room(file, size) true
 #define peek_take(file, bytes) (*(bytes) = NULL, (size_t)0)
 #define PEEK_CAN_TAKE false
+#define peek_has_sought(file) true
 #define peek_set_offset(file, offset) ((void)(offset))
 #define peek_knows_offset(file) true
 #define peek_mark(file, writing) ((struct mark){0})

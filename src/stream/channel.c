@@ -60,6 +60,7 @@ int channel_notice(struct channel *channel, int64_t expected)
     if (!err && loan->active)
         err = loan_notice(loan, &channel->part, expected);
     channel->suspect |= loan->may_have_patched && channel->has_sums;
+    channel->suspect_inherited |= loan->has_sought;
     loan->may_have_patched = false;
     return err;
 }

@@ -39,8 +39,8 @@ struct channel {
     bool relayed;    /* a collector writes to these chunks too */
     int64_t mark;    /* the open file's, for progress records */
     bool has_sums;
-    bool flushed_on_loan; /* after which it could have used the descriptor without a trace */
-    bool suspect;         /* the program may have changed bytes that are already summed */
+    bool suspect;           /* the program may have changed bytes that are already summed */
+    bool suspect_inherited; /* and there is evidence enough to doubt those of an earlier run */
 };
 
 static inline bool channel_writes(const struct channel *channel)

@@ -73,7 +73,7 @@ void sums_cut(struct stream *stream)
 static bool is_doubted(const struct stream *stream, const struct piece *piece)
 {
     const struct channel *channel = stream->channel;
-    return channel->suspect || (channel->flushed_on_loan && piece_end(piece) > stream->inherited);
+    return piece->at < stream->inherited ? channel->suspect_inherited : channel->suspect;
 }
 
 int sums_shorten(struct stream *stream, int64_t shift, int64_t length)
@@ -107,7 +107,7 @@ bool sums_need_file(const struct stream *stream)
     return false;
 }
 
-/* In bytes of an earlier run, a patch cannot be told from damage. */
+/* In bytes of an earlier run, a patch cannot be told from damage that came in between. */
 static void warn_of_change(const struct stream *stream, const struct piece *piece)
 {
     error_note(-EBADMSG, stream->channel->part.path,

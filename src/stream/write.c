@@ -121,6 +121,7 @@ void stream_go_to_end(struct stream *stream)
     stream->offset = stream_fill(stream);
     stream->inherited = contents_length(&stream->contents);
     stream->base = stream->inherited - stream->offset;
+    stream->new_piece = true;
 }
 
 int stream_truncate(struct stream *stream, int64_t length)
@@ -143,6 +144,7 @@ int stream_truncate(struct stream *stream, int64_t length)
     stream->base = base;
     stream->offset = stream->contents.fills[chunk] = length - base;
     stream->inherited = min64(stream->inherited, length);
+    stream->new_piece = true;
     stream->astray = false;
     sums_cut(stream);
     return log_cut(stream);

@@ -47,7 +47,7 @@ int atomic_check_pending(const char *home, int64_t identity)
     int err = identity_with(home, PENDING, &found);
     return err || found == identity
                ? err
-               : fail_in(home, ESTALE, "its pending file is gone, or another writer's");
+               : fail_in(home, ESTALE, "its pending file is gone, unclosed, or another writer's");
 }
 
 int atomic_count_files(const char *home, bool pending, int *files)
@@ -134,13 +134,12 @@ static int sweep_one(const char *path, const void *context)
     if (!parse_suffix(path + sweep->name_length, &copy, &file, &pending) ||
         (file < sweep->files && copy < sweep->copies))
         return 0;
-    if (pending)
-        return path_remove(path);
-
     /* The name alone proves nothing: programs number their checkpoints like this too. */
     struct header header = {0};
     int64_t identity;
-    bool ours = !glance(path, "", &header, &identity) && header.files > 1 && header.number == file;
+    int err = glance(path, "", &header, &identity);
+    bool ours =
+        err ? pending && is_absent_or_unsound(err) : header.files > 1 && header.number == file;
     error_forget();
     return ours ? path_remove(path) : 0;
 }

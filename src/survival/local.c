@@ -64,6 +64,8 @@ int local_seal(const struct container *container, struct file *file)
         err = part_write(part, list.data, list.size, note.list_at);
     if (!err)
         err = part_write(part, &note, sizeof note, 0);
+    if (!err && container->mode.sync)
+        err = path_sync_directory(part->path);
     buffer_free(&list);
     return err;
 }

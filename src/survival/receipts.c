@@ -28,7 +28,7 @@ static int close_and_free(struct part *part, int err)
     return err;
 }
 
-int receipts_create(const char *home, int64_t identity, int tasks)
+int receipts_create(const char *home, int64_t identity, int tasks, bool durable)
 {
     struct part part = {0};
     uint64_t stored = ordered64(identity, false);
@@ -40,6 +40,8 @@ int receipts_create(const char *home, int64_t identity, int tasks)
         err = part_write(&part, &stored, sizeof stored, 0);
     if (!err)
         err = part_truncate(&part, TASKS_AT + tasks);
+    if (!err && durable)
+        err = part_sync(&part);
     return close_and_free(&part, err);
 }
 
@@ -102,9 +104,13 @@ static int write_byte(const char *home, int64_t at, unsigned char byte)
 }
 
 /* If even this fails, the others give up when the heartbeat has stopped. */
-void receipts_note_failure(const char *home)
+void receipts_note_failure(const char *home, int64_t identity)
 {
-    (void)write_byte(home, FAILED_AT, 1);
+    struct error cause = error_take();
+    struct receipts receipts;
+    if (receipts_read(home, false, &receipts) || receipts.identity == identity)
+        (void)write_byte(home, FAILED_AT, 1);
+    error_restore(&cause);
 }
 
 struct delivery {
@@ -178,6 +184,9 @@ int receipts_deliver(struct local *local, const char *target, const char *home)
     int err = open_receipts(home, READ_WRITE, &part);
     if (!err && !(err = read_head(&part, &receipts)) && receipts.identity != local->identity)
         err = fail_in(home, ESTALE, "another writer has staged a container of this name");
+    /* Its writer may have died before it had closed that file. */
+    if (!err)
+        err = atomic_check_pending(target, local->identity);
     if (!err)
         err = copy_local(local, target, home);
     return close_and_free(&part, err ? err : sign(local, &part));

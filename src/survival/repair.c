@@ -20,8 +20,9 @@ struct patient {
 /* The program may have patched bytes after they were summed. */
 static int drop_outdated_sums(struct patient *patient, int slot)
 {
-    struct channel channel = {.part = patient->part, .suspect = true};
+    struct channel channel = {.part = patient->part, .suspect_inherited = true};
     struct stream stream = stream_of_slot(&channel, &patient->index, slot);
+    stream.inherited = INT64_MAX;
     int err = sums_finish(&stream);
     patient->index.slots[slot].contents = stream.contents;
     free(channel.buffer);
@@ -181,8 +182,9 @@ static int mend(struct patient *patient)
 {
     struct part part;
     int err = part_open(&part, patient->part.path, READ_WRITE);
+    /* An append puts its records beyond the end, so the file would double with every repair. */
     if (!err && patient->condition == UNCLOSED)
-        err = store_tables_behind(&part, &patient->index, true);
+        err = store_tables_behind(&part, &patient->index, was_appending(patient));
     else if (!err)
         err = store_closing_fields(&part, &patient->index, patient->index.has_trailer, true);
     err = first_error(err, part_close(&part));

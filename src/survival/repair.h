@@ -1,7 +1,8 @@
 /* Closing a container whose writer died.
  *
  * Each unclosed file gets tables made from its progress records. They go behind everything that the
- * file holds, so a repair destroys nothing, and one that is killed can simply be run again. */
+ * file holds, so a repair destroys nothing that it has not saved, and one that is killed can simply
+ * be run again. */
 #ifndef SURVIVAL_REPAIR_H
 #define SURVIVAL_REPAIR_H
 

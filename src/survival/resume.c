@@ -3,6 +3,7 @@
 #include "survival/stage.h"
 
 #include "container/names.h"
+#include "container/store.h"
 #include "survival/atomic.h"
 
 struct resumption {
@@ -46,6 +47,33 @@ static int note_only(const char *path, const void *context)
     return resume_one(path, &resumption);
 }
 
+static int created_at(const char *name, const char *suffix, int64_t *created)
+{
+    char *path;
+    struct part part = {0};
+    struct index index = {0};
+    int err = print_new(&path, "%s%s", name, suffix);
+    if (!err)
+        err = store_load(&part, path, &index, false);
+    *created = index.created;
+    part_free(&part);
+    index_free(&index);
+    free(path);
+    if (!is_absent_or_unsound(err))
+        return err;
+    error_forget();
+    return 0;
+}
+
+static int check_not_superseded(const char *name)
+{
+    int64_t present, staged;
+    int err = first_error(created_at(name, "", &present), created_at(name, PENDING, &staged));
+    if (!err && staged && present > staged)
+        err = fail_in(name, ESTALE, "the staged container is older than the one that has the name");
+    return err;
+}
+
 static int commit(const char *name, int64_t identity, bool committed)
 {
     struct team team = solo_team();
@@ -81,6 +109,8 @@ int stage_resume(const char *name, const char *directory, bool dry_run, int *cop
     if (!err)
         err = identity_at(name, &present);
     bool committed = present == receipts.identity;
+    if (!err && !committed)
+        err = check_not_superseded(name);
     if (!err)
         err = path_visit_alike(alike, committed ? note_only : resume_one, &resumption);
     if (!err && !dry_run && !(err = receipts_read(name, true, &receipts)) && receipts.missing)

@@ -77,10 +77,30 @@ static int look_for(const struct search *search, int copy, int file)
                          (struct instance){.file = file, .copy = copy, .pending = 1});
 }
 
+static int note_presence(const char *path, const void *found)
+{
+    (void)path;
+    **(bool *const *)found = true;
+    return 0;
+}
+
+/* Before a job's first checkpoint, one listing saves trying every name on every node. */
+static bool may_hold_any(const struct container *container)
+{
+    char *first;
+    bool found = false, *flag = &found;
+    bool unsure = file_name(container->team, container->name, ORIGINAL, 0, &first) ||
+                  strcmp(first, container->name) != 0 ||
+                  path_visit_alike(container->name, note_presence, &flag);
+    error_forget();
+    free(first);
+    return unsure || found;
+}
+
 static int look(struct search *search, enum errand errand, struct reader *text)
 {
     int node = search->node = take32(text), nodes = take32(text);
-    int files = errand == LOOK_WIDE ? take32(text) : 0, err = 0;
+    int files = errand == LOOK_WIDE && may_hold_any(search->container) ? take32(text) : 0, err = 0;
     for (int copy = ORIGINAL; !err && copy < search->container->mode.buddy; copy++) {
         int near = copy == ORIGINAL ? node : buddy_guest(node, copy, nodes);
         if (errand == LOOK_NEAR)

@@ -80,7 +80,8 @@ int stage_prepare(struct container *container)
         return err;
     err = print_new(&staging->home, "%s", staging->names.data);
     if (!err && is_root(container))
-        err = receipts_create(staging->home, staging->identity, container->outline.tasks);
+        err = receipts_create(staging->home, staging->identity, container->outline.tasks,
+                              container->mode.sync);
     return err;
 }
 
@@ -112,13 +113,15 @@ static int deliver(const struct staging *staging)
 }
 
 /* Waits until the root may commit, or, at the others, until it has. */
-static int await_others(const struct staging *staging)
+static int await_others(const struct staging *staging, bool *may_commit)
 {
     struct receipts now, before = {0};
     time_t changed = time(NULL);
     for (int64_t pause = 500000;; pause = min64(pause + pause / 8, 999999999)) {
         int err = receipts_read(staging->home, staging->rank == ROOT, &now);
-        if (err || now.identity != staging->identity || (staging->rank == ROOT && !now.missing))
+        bool are_ours = !err && now.identity == staging->identity;
+        *may_commit = are_ours && staging->rank == ROOT && !now.missing;
+        if (!are_ours || *may_commit)
             return err;
         if (now.failed)
             return fail_in(staging->home, EIO, "another task could not copy its part");
@@ -143,19 +146,20 @@ static int check_arrival(const struct staging *staging)
             return 0;
         (void)nanosleep(&(struct timespec){.tv_nsec = 1000000L * tries}, NULL);
     }
-    return err ? err : fail_in(staging->home, ESTALE, "another writer has taken the name");
+    return err ? err : fail_in(staging->home, ESTALE, "its receipts are gone, or another writer's");
 }
 
 static int carry_out(const struct staging *staging)
 {
+    bool may_commit = false;
     int err = deliver(staging);
     if (!err)
-        err = await_others(staging);
+        err = await_others(staging, &may_commit);
     if (!err)
-        err = staging->rank == ROOT ? receipts_commit(&staging->names, staging->identity)
-                                    : check_arrival(staging);
-    if (err && err != -ESTALE)
-        receipts_note_failure(staging->home);
+        err = may_commit ? receipts_commit(&staging->names, staging->identity)
+                         : check_arrival(staging);
+    if (err)
+        receipts_note_failure(staging->home, staging->identity);
     for (struct reader copies = texts_of(&staging->copies);
          !err && !staging->keep && copies.left;) {
         if (path_remove(take_text(&copies)))

@@ -38,7 +38,7 @@ void local_free(struct local *local);
 
 /* receipts.c: the copy and the commit. `home` is the container's name. */
 
-int receipts_create(const char *home, int64_t identity, int tasks);
+int receipts_create(const char *home, int64_t identity, int tasks, bool durable);
 int receipts_remove(const char *home);
 
 struct receipts {
@@ -51,7 +51,7 @@ int receipts_read(const char *home, bool count, struct receipts *receipts);
 
 /* Copies a local file into the file that is pending for `target`, and signs for its tasks. */
 int receipts_deliver(struct local *local, const char *target, const char *home);
-void receipts_note_failure(const char *home);
+void receipts_note_failure(const char *home, int64_t identity);
 
 /* `names` holds the homes of all the files, as texts. */
 int receipts_commit(const struct buffer *names, int64_t identity);
