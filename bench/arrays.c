@@ -98,10 +98,8 @@ static void with_hdf5(const struct share *it, bool writes)
 static double value_at(const struct share *it, sion_int64 index)
 {
     sion_int64 row = index / it->count[2];
-    return (
-        double)(((it->start[0] + row / it->count[1]) * EDGE + it->start[1] + row % it->count[1]) *
-                    EDGE +
-                it->start[2] + index % it->count[2]);
+    sion_int64 plane = it->start[0] + row / it->count[1], line = it->start[1] + row % it->count[1];
+    return (double)((plane * EDGE + line) * EDGE + it->start[2] + index % it->count[2]);
 }
 
 static double seconds_along(int axis, sion_int64 planes,

@@ -19,12 +19,12 @@ struct description {
 };
 
 /* Refuses an impossible one, and gives the size of the data. */
-int description_check(const struct description *description, int64_t *bytes);
+int description_check(const struct description *it, int64_t *bytes);
 
-void description_put(struct buffer *buffer, const struct description *description);
+void description_put(struct buffer *buffer, const struct description *it);
 
 /* Takes all that the reader holds, and checks it. The name stays in the reader's bytes. */
-int description_take(struct reader *reader, struct description *description, int64_t *bytes);
+int description_take(struct reader *reader, struct description *it, int64_t *bytes);
 
 static inline int64_t element_size(int type)
 {

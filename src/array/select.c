@@ -234,7 +234,9 @@ int array_read(struct container *container, const struct array *array, struct hy
                               .data = data};
     int err =
         slab.start && slab.count ? 0 : refuse("array %.200s: start or count is NULL", array->name);
-    for (int d = 0; !err && d < reading.ndims; d++)
+    if (!err)
+        err = make_axis(&reading, slab, 0);
+    for (int d = 1; !err && d < reading.ndims; d++)
         err = make_axis(&reading, slab, d);
     if (err || !reading.elements)
         return err;

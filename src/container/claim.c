@@ -52,7 +52,7 @@ struct terms terms_of(const struct container *container, const struct request *r
                           .kind = request->kind,
                           .wants = request->wants,
                           .nclaims = request->nclaims};
-    terms.placing = mode->nodefiles ? BY_NODE : request->placing;
+    terms.placing = (int32_t)(mode->nodefiles ? BY_NODE : request->placing);
     if (mode->writes) {
         terms.files = terms.placing == BY_PART || terms.placing == BY_NODE ? 0 : request->files;
         terms.fsblksize = (int32_t)max64(request->fsblksize, 0);

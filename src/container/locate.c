@@ -93,7 +93,7 @@ static int outline_head(struct plan *plan)
 {
     struct index *index = &plan->head.index;
     int err = index->mapping ? ALLOCATE(plan->mapping, index->tasks) : 0;
-    if (plan->mapping)
+    if (!err && index->mapping)
         memcpy(plan->mapping, index->mapping, index->tasks * sizeof *index->mapping);
     plan->identity = index->identity;
 

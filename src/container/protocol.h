@@ -55,7 +55,7 @@ int seat_members(struct container *container, int err);
 int begin_files(struct container *container, int err);
 
 /* plan.c */
-int plan_collect(struct plan *plan, const struct mail *claims);
+int plan_collect(struct plan *plan, const struct mail *mail);
 
 /* Replaces the claims in the mail with briefs. */
 int plan_make(struct plan *plan, struct mail *mail);

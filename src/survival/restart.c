@@ -56,7 +56,9 @@ static void send_scouts(const struct survey *survey, enum errand errand, int fil
 static int hear(struct survey *survey, struct reader *text)
 {
     if (take32(text) == CHECK) {
-        int number = take32(text);
+        size_t number = take32(text);
+        if (number >= survey->count)
+            return fail(EPROTO, "a scout has checked a file that it never found");
         survey->found[number].state = take32(text);
         put(&survey->labels[number], text->next, text->left);
         return buffer_status(&survey->labels[number]);
@@ -230,14 +232,14 @@ int buddy_restart(struct container *container, struct plan *plan, int err, struc
 
     for (;;) {
         int64_t errands = !err && mail->bytes.size;
-        err = team_exchange(container->team, err, mail, &errands);
+        err = first_error(err, team_exchange(container->team, err, mail, &errands));
         if (!errands)
             break;
         struct mail answers = {0};
         if (!err)
             err = scout_run(container, &scout, mail, &answers);
         mail_free(mail);
-        err = team_exchange(container->team, err, &answers, NULL);
+        err = first_error(err, team_exchange(container->team, err, &answers, NULL));
         for_each_letter (letter, &answers) {
             struct reader text = letter_text(letter);
             err = err ? err : hear(&survey, &text);

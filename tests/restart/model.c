@@ -98,7 +98,10 @@ static sion_int64 place_in(const struct box *box, const struct slab *slab, int n
 {
     sion_int64 place = 0, step = 1;
     for (int d = ndims - 1; d >= 0; d--) {
-        sion_int64 extent = slab->count[d] * slab->block[d], i = index % extent;
+        sion_int64 extent = slab->count[d] * slab->block[d];
+        if (!extent)
+            return -1;
+        sion_int64 i = index % extent;
         sion_int64 at = slab->start[d] + i / slab->block[d] * slab->stride[d] + i % slab->block[d] -
                         box->start[d];
         if (at < 0 || at >= box->count[d])
