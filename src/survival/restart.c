@@ -56,8 +56,8 @@ static void send_scouts(const struct survey *survey, enum errand errand, int fil
 static int hear(struct survey *survey, struct reader *text)
 {
     if (take32(text) == CHECK) {
-        size_t number = take32(text);
-        if (number >= survey->count)
+        int number = take32(text);
+        if (number < 0 || (size_t)number >= survey->count)
             return fail(EPROTO, "a scout has checked a file that it never found");
         survey->found[number].state = take32(text);
         put(&survey->labels[number], text->next, text->left);
