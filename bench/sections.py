@@ -203,7 +203,7 @@ def background(machine: Machine, site: Site) -> list[Comparison]:
     unbound = {"hwloc_base_binding_policy": "none"}
     modes = {"plain": "", "async": "async", "stage": f"stage={stage}"}
     times = machine.in_turn({name: partial(machine.partest, site, [*options, f"--mode={mode}"],
-                                           unbound) for name, mode in modes.items()}, 3)
+                                           unbound) for name, mode in modes.items()}, 7)
     return [Comparison(f"standstill with {name}", "without", times[name]["write_still"] * 1000,
                        times["plain"]["write_still"] * 1000, "ms", target)
             for name, target in (("async", 3), ("stage", 2))]
