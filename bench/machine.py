@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import shlex
 import statistics
 import subprocess
@@ -75,13 +76,14 @@ class Machine:
     def in_turn(self, runs: Mapping[str, Callable[[], Sample]], rounds: int) -> dict[str, Sample]:
         """The medians over several rounds, in each of which everyone runs once.
 
-        Taking turns spreads the machine's moods evenly over the contenders.
+        Taking turns spreads the machine's moods evenly over the contenders. The order changes,
+        because a run also pays for what the one before it left to the system.
         """
         samples: dict[str, list[Sample]] = {name: [] for name in runs}
-        for _ in range(self.rounds or rounds):
-            for name, measure in runs.items():
+        for number in range(self.rounds or rounds):
+            for name in random.Random(number).sample(list(runs), len(runs)):
                 show_progress(name)
-                samples[name].append(measure())
+                samples[name].append(runs[name]())
         show_progress("")
         return {name: {figure: statistics.median(sample[figure] for sample in taken)
                        for figure in taken[0]}
