@@ -1,6 +1,6 @@
 /* Every rank writes its part of a checkpoint into one container, reads it back and checks it.
  *
- *     mpicc checkpoint.c $(sionconfig --mpi --cflags --libs) -o checkpoint
+ *     mpicc checkpoint.c $(sionconfig --mpi --cflags) $(sionconfig --mpi --libs) -o checkpoint
  *     mpirun -n 4 ./checkpoint state.sion */
 #include <mpi.h>
 #include <sion.h>

@@ -2,8 +2,8 @@
  * box, so ranks hold different and changing numbers of them, or none. The checkpoint is a list of
  * records, and the history has the kinetic and the potential energy of each step.
  *
- *     mpicc atoms.c ../job/job.c $(sionconfig --mpi --cflags --libs) -lm -o atoms
- *     mpirun -n 4 ./atoms drop 1000 100 */
+ *   mpicc atoms.c ../job/job.c $(sionconfig --mpi --cflags) $(sionconfig --mpi --libs) -lm -o atoms
+ *   mpirun -n 4 ./atoms drop 1000 100 */
 #include "../job/job.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
  * rows, and the history has the highest temperature of each step. Kill it, and start it again on
  * another number of ranks: it ends with the same bits.
  *
- *     mpicc heat.c ../job/job.c $(sionconfig --mpi --cflags --libs) -lm -o heat
+ *     mpicc heat.c ../job/job.c $(sionconfig --mpi --cflags) $(sionconfig --mpi --libs) -lm -o heat
  *     mpirun -n 4 ./heat plate 100 20 */
 #include "../job/job.h"
 

@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# The compile commands that the README and the examples show work as they are written.
+
+# shellcheck source=tests/install/clients.sh
+. "$(dirname "$0")/clients.sh"
+require mpi
+
+declare -A compilers=([cc]=$CC [mpicc]=$MPICC [gfortran]=$FC [mpif90]=$MPIFC)
+
+# try_commands FILE: runs each line of FILE that calls a compiler, in the folder of FILE.
+try_commands() {
+    local name arguments tried=0
+    while read -r name arguments; do
+        [[ $name == *cc ]] || built fortran || continue
+        (cd "$(dirname "$1")" && eval "${compilers[$name]} $arguments") ||
+            fail "$1 shows a command that fails: $name $arguments"
+        tried=$((tried + 1))
+    done < <(sed -En 's/^[ *]*((cc|mpicc|gfortran|mpif90) .*sionconfig.*)/\1/p' "$1")
+    ((tried > 0)) || fail "$1 shows no command"
+}
+
+cp -R "$top_srcdir"/{README.md,examples} .
+chmod -R u+w .
+try_commands README.md
+mpi_run 2 ./checkpoint state.sion
+grep -rl sionconfig examples --include='*.c' --include='*.f90' --include='*.md' >files
+while read -r file; do
+    try_commands "$file"
+done <files
