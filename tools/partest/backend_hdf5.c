@@ -33,7 +33,7 @@ static void end_job_on_io_error(const struct task *task)
     current_task = task;
     MPI_File_create_errhandler(give_up, &handler);
     MPI_File_set_errhandler(MPI_FILE_NULL, handler);
-    MPI_Errhandler_free(&handler);
+    /* Not freed: in MPICH 4.0, closing a file that inherited the handler drops our reference. */
 }
 
 /* Closes an object of any kind, if it was ever made. */
