@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
 # The compile commands that the README and the examples show work as they are written.
 
-# shellcheck source=tests/install/clients.sh
-. "$(dirname "$0")/clients.sh"
+# shellcheck source=tests/common.sh
+. "$(dirname "$0")/../common.sh"
 require mpi
+use_installation
 
 declare -A compilers=([cc]=$CC [mpicc]=$MPICC [gfortran]=$FC [mpif90]=$MPIFC)
 
