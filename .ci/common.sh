@@ -11,9 +11,22 @@ prepare_build() {
     local folder=$1
     shift
     ./bootstrap
-    provide_for_tests
+    provide_for_test_build
     mkdir -p "$folder"
     [[ -f $folder/Makefile ]] || (cd "$folder" && ../configure --quiet "$@")
+}
+
+# expand_in FOLDER TEXT: prints the words that FOLDER's Makefile makes of TEXT, one to a line.
+expand_in() {
+    make -s -C "$1" Makefile >/dev/null
+    make -s -C "$1" words --eval "words: ; @printf '%s\n' $2"
+}
+
+build_with_sanitizers() {
+    local flags='-g1 -O1 -fno-omit-frame-pointer -fsanitize=address,undefined'
+    flags+=' -fno-sanitize-recover=all'
+    prepare_build build-sanitize CFLAGS="$flags" CXXFLAGS="$flags" FCFLAGS="$flags"
+    make -s -C build-sanitize -j "$(nproc)" check TESTS= >/dev/null
 }
 
 # The tests that use a distributed file system and network namespaces are skipped without these.

@@ -51,17 +51,26 @@ provide_for_build() {
         "program:${MPICC:-mpicc}=libopenmpi-dev" program:mpiexec=openmpi-bin
 }
 
-provide_for_tests() {
-    provide header:CUnit/Basic.h=libcunit1-dev "program:${FC:-gfortran}=gfortran" \
-        "program:${CXX:-c++}=g++" program:flock=util-linux || return
+provide_optional() {
+    provide "$@" || echo "Going on: the tests that need those will be skipped." >&2
+}
 
-    set -- header:ini.h=libinih-dev program:cmake=cmake
+# All that configure looks for.
+provide_for_test_build() {
+    provide header:CUnit/Basic.h=libcunit1-dev "program:${FC:-gfortran}=gfortran" \
+        "program:${CXX:-c++}=g++" || return
+
+    set -- header:ini.h=libinih-dev
     # Debian's HDF5 would bring Open MPI with it, and make that the machine's default MPI.
     if present debian:libopenmpi-dev; then
         set -- "$@" libhdf5-openmpi-dev program:h5dump=hdf5-tools
     fi
-    provide "$@" program:valgrind=valgrind time \
+    provide_optional "$@"
+}
+
+provide_for_tests() {
+    provide_for_test_build && provide program:flock=util-linux || return
+    provide_optional program:cmake=cmake program:valgrind=valgrind time \
         python3-numpy python3-crc32c python3-pytest python3-matplotlib \
-        python3-pip python3-setuptools python3-wheel ||
-        echo "Going on: the tests that need those will be skipped." >&2
+        python3-pip python3-setuptools python3-wheel
 }

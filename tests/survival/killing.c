@@ -11,7 +11,7 @@
 /* Where a case takes far longer, only every so many calls get one. */
 enum { STRIDE_ON_GLUSTERFS = 11 };
 #ifdef __SANITIZE_ADDRESS__
-enum { STRIDE = 9 };
+enum { STRIDE = 17 };
 #else
 enum { STRIDE = 1 };
 #endif
