@@ -4,8 +4,6 @@
 #include "stream/log.h"
 #include "stream/sums.h"
 
-#define SLICE MiB
-
 static int roll_over(struct stream *stream)
 {
     if (stream->contents.chunks == MAX_CHUNKS ||
@@ -56,19 +54,24 @@ int stream_advance(struct stream *stream, const void *data, int64_t size)
     return err;
 }
 
-/* Slice by slice: the checksum brings the bytes into the cache, where the system's copy finds them.
- */
+/* Slice by slice, so that the checksum and the system's copy fetch the bytes from memory only once.
+ * Tasks that share a file take turns at the copy, so there the checksum does the fetching. */
 static int write_in_chunk(struct stream *stream, const char *data, int64_t size)
 {
-    int err = 0;
-    if (size > SLICE)
+    bool shared = stream->stride > stream->capacity;
+    int64_t slice = shared ? MiB : MiB / 2;
+    int err = cut(stream); /* before bytes change that a progress record vouches for */
+    if (size > slice)
         channel_reserve(stream->channel, stream_position(stream), size);
     for (int64_t done = 0, step; !err && done < size; done += step) {
         int64_t at = stream_position(stream);
-        step = size > SLICE ? min64(size - done, SLICE - at % SLICE) : size;
-        err = stream_advance(stream, data + done, step);
+        step = size > slice ? min64(size - done, slice - at % slice) : size;
+        if (shared)
+            err = stream_advance(stream, data + done, step);
         if (!err)
             err = channel_write(stream->channel, data + done, step, at);
+        if (!err && !shared)
+            err = stream_advance(stream, data + done, step);
     }
     return err;
 }

@@ -124,6 +124,21 @@ static void continuous_writes_fill_every_chunk(void)
     CHECK(holds_payload(NAME, 0, 193));
 }
 
+static void large_writes_are_summed_in_shared_and_unshared_files(void)
+{
+    enum { HEAD = 100, SIZE = (3 << 20) + 5 };
+    for (int ntasks = 1; ntasks <= 2; ntasks++) {
+        context("%d tasks", ntasks);
+        int sid = create("w", ntasks, 1, HEAD + SIZE);
+        CHECK(put(sid, 0, 0, HEAD) && put(sid, 0, HEAD, SIZE));
+        finish(sid);
+        sid = try_open(NAME, "r,checksum");
+        REQUIRE(sid >= 0);
+        CHECK(get(sid, 0, 0, HEAD + SIZE));
+        finish(sid);
+    }
+}
+
 static void environment_changes_no_result(void)
 {
     static const char *const variables[] = {"SION_BUFFERSIZE", "SION_COLLSIZE",   "SION_HINTS",
@@ -147,4 +162,5 @@ RUN_TESTS_EVERY_WAY(TEST(write_that_does_not_fit_starts_the_next_chunk),
                     TEST(flush_hands_data_to_the_system),
                     TEST(flushing_leaves_no_trace_in_the_data_area),
                     TEST(seek_only_resumes_a_stream), TEST(continuous_writes_fill_every_chunk),
+                    TEST(large_writes_are_summed_in_shared_and_unshared_files),
                     TEST(environment_changes_no_result))
