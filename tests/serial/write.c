@@ -154,13 +154,10 @@ static void environment_changes_no_result(void)
         CHECK_EQ(unsetenv(variables[i]), 0);
 }
 
-RUN_TESTS_EVERY_WAY(TEST(write_that_does_not_fit_starts_the_next_chunk),
-                    TEST(write_counts_items_and_nothing_is_no_error),
-                    TEST(refused_write_changes_nothing),
-                    TEST(stream_without_capacity_takes_no_data),
-                    TEST(reserved_chunk_counts_even_if_it_stays_empty),
-                    TEST(flush_hands_data_to_the_system),
-                    TEST(flushing_leaves_no_trace_in_the_data_area),
-                    TEST(seek_only_resumes_a_stream), TEST(continuous_writes_fill_every_chunk),
-                    TEST(large_writes_are_summed_in_shared_and_unshared_files),
-                    TEST(environment_changes_no_result))
+RUN_TESTS_EVERY_WAY(
+    TEST(write_that_does_not_fit_starts_the_next_chunk),
+    TEST(write_counts_items_and_nothing_is_no_error), TEST(refused_write_changes_nothing),
+    TEST(stream_without_capacity_takes_no_data), TEST(reserved_chunk_counts_even_if_it_stays_empty),
+    TEST(flush_hands_data_to_the_system), TEST(flushing_leaves_no_trace_in_the_data_area),
+    TEST(seek_only_resumes_a_stream), TEST(continuous_writes_fill_every_chunk),
+    TEST(large_writes_are_summed_in_shared_and_unshared_files), TEST(environment_changes_no_result))
