@@ -1,13 +1,35 @@
 /* Copies the arguments of an open from a Fortran program, and its outputs back. */
 #include "opening.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+/* Stores a few bytes, and says false if `place` is a constant. The kernel does the storing, since
+ * it answers read-only memory with an error and not with a signal. */
+static bool store_unless_constant(void *place, const void *value, size_t size)
+{
+    int ends[2];
+    bool constant = false;
+    if (pipe2(ends, O_CLOEXEC) == 0) {
+        constant = write(ends[1], value, size) == (ssize_t)size && read(ends[0], place, size) < 0 &&
+                   errno == EFAULT;
+        (void)close(ends[0]);
+        (void)close(ends[1]);
+    }
+    /* A variable must get its value even if there was no descriptor to spare. */
+    if (!constant)
+        memcpy(place, value, size);
+    return !constant;
+}
 
 #define STORE_IF_CHANGED(place, value)                                                             \
     do {                                                                                           \
         if ((place) && *(place) != (value))                                                        \
-            *(place) = (value);                                                                    \
+            (void)store_unless_constant(place, &(value), sizeof *(place));                         \
     } while (0)
 
 /* Some programs end their strings with char(0), as for a C function. */
@@ -21,21 +43,27 @@ char *_sion_trimmed_copy(struct text text)
 
 void _sion_store_padded(struct text text, const char *string)
 {
-    for (size_t i = 0; i < text.length; i++) {
-        char letter = (char)(*string ? *string++ : ' ');
-        STORE_IF_CHANGED(&text.chars[i], letter);
-    }
+    if (!text.length || !store_unless_constant(text.chars, *string ? string : " ", 1))
+        return;
+    for (size_t i = 0; i < text.length; i++)
+        text.chars[i] = (char)(*string ? *string++ : ' ');
 }
 
+/* As the library reads a mode: blanks around a word and its case do not count. */
 static bool has_word(const char *mode, const char *word)
 {
-    for (;;) {
-        size_t length = strcspn(mode, ",");
-        if (length == strlen(word) && strncmp(mode, word, length) == 0)
-            return true;
-        if (!mode[length])
+    static const char blanks[] = " \t\n\v\f\r";
+    size_t length = strlen(word);
+    for (;; mode++) {
+        mode += strspn(mode, blanks);
+        if (strncasecmp(mode, word, length) == 0) {
+            char next = mode[length + strspn(mode + length, blanks)];
+            if (!next || next == ',' || next == '=')
+                return true;
+        }
+        mode = strchr(mode, ',');
+        if (!mode)
             return false;
-        mode += length + 1;
     }
 }
 
@@ -72,8 +100,8 @@ static void store_outputs(const struct opening *opening)
         STORE_IF_CHANGED(program->ntasks, opening->ntasks);
         STORE_IF_CHANGED(program->nfiles, opening->nfiles);
         STORE_IF_CHANGED(program->chunksize, opening->chunksize);
-        STORE_IF_CHANGED(program->globalrank, opening->globalrank);
     }
+    STORE_IF_CHANGED(program->globalrank, opening->globalrank);
     STORE_IF_CHANGED(program->fsblksize, opening->fsblksize);
     if (opening->newfname)
         _sion_store_padded(program->newfname, opening->newfname);

@@ -1,8 +1,8 @@
 /* The arguments of an open, on their way from Fortran to C and back.
  *
  * Programs pass literals, which sit in read-only memory, for arguments that the C calls store
- * into. So C works on copies, and a copy goes back only if it is an output in this direction and
- * its value has changed. */
+ * into. So C works on copies, and a copy goes back only if it is an output in this direction, its
+ * value has changed, and its place can be written. */
 #ifndef SION_FORTRAN_OPENING_H
 #define SION_FORTRAN_OPENING_H
 

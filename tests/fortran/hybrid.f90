@@ -26,6 +26,13 @@ contains
         integer(i8) :: chunksize
         integer :: nfiles, task, sid, value, rc, ierr
 
+        task = -1
+        call fsion_paropen_ompi('ranks', 'bw', 1, mpi_comm_world%mpi_val, -1, 100_i8, 512, task, &
+                                newfname, sid)
+        call fsion_parclose_ompi(sid, ierr)
+        call check(task == me .and. ierr == 1, 'a writer gets its global rank')
+
+        task = -1
         call fsion_paropen_ompi('hybrid', 'bw', 0, mpi_comm_world%mpi_val, mpi_comm_self%mpi_val, &
                                 100_i8, 512, 0, newfname, sid)
         call check(newfname == merge('hybrid       ', 'hybrid.000001', rank == 0), 'two files')

@@ -13,6 +13,9 @@ program implicit
     call mpi_comm_rank(mpi_comm_world, rank, ierr)
     call constants_serve_a_writer()
     call a_reader_gets_every_output()
+    call wrong_constants_are_left_alone()
+    call a_writer_gets_its_rank('bw')
+    call a_writer_gets_its_rank('ba')
     call a_local_communicator_divides_the_files()
     call a_header_written_past_the_library_survives()
     call an_open_fails_on_all_ranks()
@@ -54,6 +57,26 @@ contains
         call fsion_read(value, 4_i8, 1_i8, sid, rc)
         call fsion_fread_double(pair, 8_i8, 2_i8, sid, rc)
         call check(value == rank .and. all(nint(2 * pair) == [1, 3]), 'the data comes back')
+        call finish()
+    end subroutine
+
+    subroutine wrong_constants_are_left_alone()
+        call fsion_paropen_mpi(name, 'br', 7, mpi_comm_world, garbage, 7_i8, 7, 7, 'none', sid)
+        call check(sid >= 0, 'a reader passes constants that differ from the outputs')
+        call finish()
+        call fsion_paropen_mpi('constants', 'bw', 1, mpi_comm_world, garbage, 1_i8, -1, 7, ' ', sid)
+        call check(sid >= 0, 'so does a writer')
+        call finish()
+    end subroutine
+
+    subroutine a_writer_gets_its_rank(mode)
+        character(*), intent(in) :: mode
+        integer :: globalrank
+
+        globalrank = garbage
+        call fsion_paropen_mpi('ranks', mode, 1, mpi_comm_world, garbage, 1_i8, block, globalrank, &
+                               newfname, sid)
+        call check(globalrank == rank, 'the global rank comes back from ' // mode)
         call finish()
     end subroutine
 

@@ -17,6 +17,12 @@ contains
         integer(i8) :: chunksize
         integer :: fsblksize, task, sid, value, rc, ierr
 
+        task = -1
+        call fsion_paropen_omp('ranks.sion', 'bw', 100_i8, 512, task, newfname, sid)
+        call fsion_parclose_omp(sid, ierr)
+        call check(task == thread .and. ierr == 1, 'a writer gets its global rank')
+
+        task = -1
         call fsion_paropen_omp('threads.sion ', 'bw', 100_i8, 512, 0, newfname, sid)
         call fsion_write(10 + thread, 4, 1, sid, rc)
         call fsion_parclose_omp(sid, ierr)
