@@ -7,7 +7,7 @@
 /* The conversion is an MPI call, so it is left to thread 0, which alone communicates. */
 static MPI_Comm comm_of_first_thread(MPI_Fint handle)
 {
-    return omp_get_thread_num() == 0 ? MPI_Comm_f2c(handle) : MPI_COMM_NULL;
+    return omp_get_thread_num() == 0 ? communicator_of(handle) : MPI_COMM_NULL;
 }
 
 DEFINE_PAROPEN(fsion_paropen_ompi_, sion_paropen_ompi, comm_of_first_thread)

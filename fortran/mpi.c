@@ -3,7 +3,7 @@
 #include "sion_generic.h"
 #include "sion_mpi.h"
 
-DEFINE_PAROPEN(fsion_paropen_mpi_, sion_paropen_mpi, MPI_Comm_f2c)
+DEFINE_PAROPEN(fsion_paropen_mpi_, sion_paropen_mpi, communicator_of)
 
 void fsion_parclose_mpi_(const int *sid, int *ierr)
 {
@@ -17,7 +17,7 @@ void fsion_paropen_any_mpi_(char *fname, char *file_mode, const MPI_Fint *comm, 
         .name = {fname, fname_length},
         .mode = {file_mode, mode_length},
     });
-    *sid = sion_paropen_any_mpi(open.name, open.mode, MPI_Comm_f2c(*comm));
+    *sid = sion_paropen_any_mpi(open.name, open.mode, communicator_of(*comm));
     _sion_opening_end(&open, *sid);
 }
 
@@ -28,5 +28,5 @@ void fsion_parclose_(const int *sid, int *ierr)
 
 void fsion_wait_staged_mpi_(const MPI_Fint *comm, int *ierr)
 {
-    *ierr = sion_wait_staged_mpi(MPI_Comm_f2c(*comm)) == SION_SUCCESS;
+    *ierr = sion_wait_staged_mpi(communicator_of(*comm)) == SION_SUCCESS;
 }

@@ -2,8 +2,7 @@
 #ifndef SION_FORTRAN_MPI_OPENING_H
 #define SION_FORTRAN_MPI_OPENING_H
 
-#include <mpi.h>
-
+#include "communicator.h"
 #include "opening.h"
 
 /* Defines `routine` on the C call `paropen`. `to_comm` turns a Fortran handle into MPI_Comm. */

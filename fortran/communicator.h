@@ -1,0 +1,28 @@
+/* From Fortran's communicator handles to C's. MPI ends a job that converts one while it is not
+ * running, so such a handle becomes MPI_COMM_NULL, which the C calls refuse with a message. */
+#ifndef SION_FORTRAN_COMMUNICATOR_H
+#define SION_FORTRAN_COMMUNICATOR_H
+
+#include <mpi.h>
+#include <stdbool.h>
+
+/* Whether a handle can be valid without MPI_Init. One from a session is never predefined. */
+#if MPI_VERSION < 4
+#define MAY_BE_FROM_SESSION(handle) false
+#elif defined(OPEN_MPI)
+/* MPI_COMM_WORLD, _SELF and _NULL are 0 to 2. Asking MPI_Comm_c2f would end the job too. */
+#define MAY_BE_FROM_SESSION(handle) ((handle) > 2)
+#else
+/* In MPICH and its descendants the conversion is a cast. */
+#define MAY_BE_FROM_SESSION(handle) true
+#endif
+
+static inline MPI_Comm communicator_of(MPI_Fint handle)
+{
+    int started = 0, ended = 0;
+    if (MPI_Initialized(&started) || MPI_Finalized(&ended) || ended)
+        return MPI_COMM_NULL;
+    return started || MAY_BE_FROM_SESSION(handle) ? MPI_Comm_f2c(handle) : MPI_COMM_NULL;
+}
+
+#endif
