@@ -2,8 +2,8 @@
 !
 ! The modules hold interfaces only; the routines are the C functions in this folder. An argument
 ! of an open that is an input in one direction and an output in the other has no intent: INOUT
-! would refuse constants, and IN would let the optimiser miss the output. NO_ARG_CHECK lets an
-! array argument be a scalar, a first element or a whole array.
+! would refuse constants, and IN would let the optimiser miss the output. The directives, which
+! sion_f90_transfers explains, let an array argument be a scalar, a first element or a whole array.
 module sion_f90
     use, intrinsic :: iso_c_binding, only: c_int, c_long_long
     use sion_f90_transfers, only: &
@@ -43,6 +43,8 @@ module sion_f90
             character(*), intent(in) :: fname, file_mode
             integer(c_int) :: ntasks, nfiles, fsblksize
             !GCC$ ATTRIBUTES NO_ARG_CHECK :: chunksizes, globalranks
+            !DEC$ ATTRIBUTES NO_ARG_CHECK :: chunksizes, globalranks
+            !DIR$ IGNORE_TKR chunksizes, globalranks
             integer(c_long_long) :: chunksizes(*)
             integer(c_int) :: globalranks(*)
             integer(c_int), intent(out) :: sid
@@ -76,6 +78,8 @@ module sion_f90
             character(*), intent(in) :: name
             integer(c_long_long), intent(in) :: shape(*), start(*), count(*)
             !GCC$ ATTRIBUTES NO_ARG_CHECK :: data
+            !DEC$ ATTRIBUTES NO_ARG_CHECK :: data
+            !DIR$ IGNORE_TKR data
             type(*) :: data(*)
             integer(c_int), intent(out) :: ierr
         end subroutine
@@ -86,6 +90,8 @@ module sion_f90
             character(*), intent(in) :: name
             integer(c_long_long), intent(in) :: count
             !GCC$ ATTRIBUTES NO_ARG_CHECK :: data
+            !DEC$ ATTRIBUTES NO_ARG_CHECK :: data
+            !DIR$ IGNORE_TKR data
             type(*) :: data(*)
             integer(c_int), intent(out) :: ierr
         end subroutine
@@ -118,6 +124,8 @@ module sion_f90
             integer(c_long_long), intent(in) :: start(*), count(*)
             integer(c_long_long), intent(in), optional :: stride(*), block(*)
             !GCC$ ATTRIBUTES NO_ARG_CHECK :: data
+            !DEC$ ATTRIBUTES NO_ARG_CHECK :: data
+            !DIR$ IGNORE_TKR data
             type(*) :: data(*)
             integer(c_int), intent(out) :: ierr
         end subroutine
@@ -195,6 +203,8 @@ module sion_f90
             import
             integer(c_int), intent(in) :: sid
             !GCC$ ATTRIBUTES NO_ARG_CHECK :: chunksizes
+            !DEC$ ATTRIBUTES NO_ARG_CHECK :: chunksizes
+            !DIR$ IGNORE_TKR chunksizes
             integer(c_long_long) :: chunksizes(*)
             integer(c_int), intent(out) :: ierr
         end subroutine
@@ -203,6 +213,8 @@ module sion_f90
             import
             integer(c_int), intent(in) :: sid
             !GCC$ ATTRIBUTES NO_ARG_CHECK :: globalranks
+            !DEC$ ATTRIBUTES NO_ARG_CHECK :: globalranks
+            !DIR$ IGNORE_TKR globalranks
             integer(c_int) :: globalranks(*)
             integer(c_int), intent(out) :: ierr
         end subroutine
@@ -217,6 +229,8 @@ module sion_f90
             import
             integer(c_int), intent(in) :: sid
             !GCC$ ATTRIBUTES NO_ARG_CHECK :: mapping
+            !DEC$ ATTRIBUTES NO_ARG_CHECK :: mapping
+            !DIR$ IGNORE_TKR mapping
             integer(c_int) :: mapping(*)
             integer(c_int), intent(out) :: ierr
         end subroutine

@@ -1,8 +1,9 @@
 ! The generic routines that take a buffer of any type and rank. Programs do not use this module:
 ! sion_f90 and sion_f90_mpi pass its routines on, under all their names.
 !
-! NO_ARG_CHECK makes the compiler pass the address of whatever it is given, so that an array
-! element stands for the storage that starts there.
+! The directives make the compiler pass the address of whatever it is given, so that an array
+! element stands for the storage that starts there. Each compiler reads its own: gfortran the first,
+! ifx the second, and flang, Cray's and NVIDIA's the third.
 module sion_f90_transfers
     use, intrinsic :: iso_c_binding, only: c_int, c_long_long
     implicit none
@@ -13,6 +14,8 @@ module sion_f90_transfers
         subroutine transfer4(data, size, nitems, sid, rc) bind(c)
             import
             !GCC$ ATTRIBUTES NO_ARG_CHECK :: data
+            !DEC$ ATTRIBUTES NO_ARG_CHECK :: data
+            !DIR$ IGNORE_TKR data
             type(*) :: data(*)
             integer(c_int), intent(in) :: size, nitems
             integer(c_int), intent(in) :: sid
@@ -22,6 +25,8 @@ module sion_f90_transfers
         subroutine transfer8(data, size, nitems, sid, rc) bind(c)
             import
             !GCC$ ATTRIBUTES NO_ARG_CHECK :: data
+            !DEC$ ATTRIBUTES NO_ARG_CHECK :: data
+            !DIR$ IGNORE_TKR data
             type(*) :: data(*)
             integer(c_long_long), intent(in) :: size, nitems
             integer(c_int), intent(in) :: sid
@@ -58,6 +63,8 @@ module sion_f90_transfers
         subroutine fsion_swap(target, source, size, n, do_swap, rc)
             import
             !GCC$ ATTRIBUTES NO_ARG_CHECK :: target, source
+            !DEC$ ATTRIBUTES NO_ARG_CHECK :: target, source
+            !DIR$ IGNORE_TKR target, source
             type(*) :: target(*), source(*)
             integer(c_int), intent(in) :: size, n, do_swap
             integer(c_int), intent(out) :: rc

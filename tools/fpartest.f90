@@ -3,9 +3,9 @@
 program fpartest
     use, intrinsic :: iso_fortran_env, only: error_unit, int64, real64
     use fpartest_options
-    use mpi
     use sion_f90_mpi
     implicit none
+    include 'mpif.h' ! MPI's modules fit only the compiler that built them
 
     type(options) :: opts
     character(:), allocatable :: letters, buffer ! strings, because they compare fast

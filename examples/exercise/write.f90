@@ -1,9 +1,9 @@
 ! Every rank writes a different number of integers into one container.
 program write_container
     use, intrinsic :: iso_fortran_env, only: int64
-    use mpi
     use sion_f90_mpi
     implicit none
+    include 'mpif.h' ! MPI's modules fit only the compiler that built them
 
     character(4096) :: name, physical_file
     integer(int64) :: chunksize

@@ -1,9 +1,9 @@
 ! Arrays and lists in Fortran's index order, exchanged with arrays.c.
 program arrays
-    use mpi
     use sion_f90_mpi
     use checks
     implicit none
+    include 'mpif.h'
 
     integer(i8), parameter :: nx = 4, ny = 7
     integer :: field(nx, ny), corners(2, 4), list(3), rank, ranks, sid, ierr, i, j, type, ndims

@@ -13,7 +13,9 @@ compile() {
     read -ra kind <<<"$2"
     read -ra cflags <<<"$(sionconfig "${kind[@]}" --cflags)"
     read -ra libs <<<"$(sionconfig "${kind[@]}" --libs)"
-    "${compiler[@]}" -O1 -Wall -Werror "${cflags[@]}" "${@:3}" "${libs[@]}" -o program
+    # flang has no -Wall, and warns of that.
+    [[ $("${compiler[@]}" --version) == *flang* ]] || cflags+=(-Wall)
+    "${compiler[@]}" -O1 -Werror "${cflags[@]}" "${@:3}" "${libs[@]}" -o program
 }
 
 # compile_test COMPILER SIONCONFIG-FLAGS FILE [FLAG...]: the same for a Fortran test program.

@@ -1,8 +1,8 @@
 ! Like PEPC, DL_MESO and other codes without modules, which count in 8 bytes. Needs 3 ranks.
 program implicit
     use checks
-    use mpi
     implicit none
+    include 'mpif.h'
 
     integer, parameter :: garbage = 123456789, block = 2048
     character(30) :: name = 'implicit.sion', newfname

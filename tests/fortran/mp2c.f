@@ -6,7 +6,7 @@
       include 'sion_f77.h'
       integer(i8) fsion_bytes_avail_in_block
       integer(i8) sizes(3), bytes, got, put
-      integer ntasks, nfiles, fsblk, labels(1), in, out, task, eof, ierr
+      integer ntasks, nfiles, fsblk, labels(3), in, out, task, eof, ierr
       character(1024) chunk
 
       call fsion_open('three.sion', 'br', ntasks, nfiles, sizes, fsblk,

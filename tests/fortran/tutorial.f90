@@ -2,8 +2,8 @@
 ! counts. Each count has a neighbour that would spoil it, or be spoilt, in an 8-byte access.
 program tutorial
     use checks
-    use mpi
     implicit none
+    include 'mpif.h'
 
     integer, volatile :: size(2) = [4, -1], nitems(2) = [100, -1], rc(2) = [0, 77]
     integer :: rank, sid, i, ierr, data(100), copy(100)
