@@ -3,16 +3,23 @@
 
 # SION_MPI_WRAPPER_FLAGS(WRAPPER, COMPILE-VARIABLE, LINK-VARIABLE)
 # Sorts the words of "WRAPPER -show" into the two variables, unless the user has set either.
+# Intel's wrappers quote their paths; xargs takes the quotes off and runs nothing that they hold.
 AC_DEFUN([SION_MPI_WRAPPER_FLAGS],
 [AS_IF([test -n "$$1" && test -z "$$2$$3"],
   [sion_previous=
-  for sion_word in `$$1 -show 2>&AS_MESSAGE_LOG_FD`; do
-    AS_CASE([$sion_previous,$sion_word],
-      [-Xlinker,*], [$3="$$3 -Wl,$sion_word"],
-      [*,-I* | *,-D*], [$2="$$2 $sion_word"],
-      [*,-L* | *,-l* | *,-Wl,* | *,-pthread], [$3="$$3 $sion_word"])
+  { $$1 -show | xargs printf '%s\n'; } >conftest.words 2>&AS_MESSAGE_LOG_FD
+  while IFS= read -r sion_word; do
+    AS_CASE([$sion_previous], [-Xlinker], [sion_word=-Wl,$sion_word],
+      [-I | -D | -L | -l], [sion_word=$sion_previous$sion_word])
     sion_previous=$sion_word
-  done])])
+    AS_CASE([$sion_word],
+      [-I | -D | -L | -l], [],
+      [-@<:@IDLlW@:>@*@<:@\ \"\'\`\$\\\;\&\|\<\>\(\)\@%:@@:>@*],
+        [AC_MSG_WARN([make cannot pass on $sion_word from $$1: set $2 and $3])],
+      [-I* | -D*], [$2="$$2 $sion_word"],
+      [-L* | -l* | -Wl,* | -pthread], [$3="$$3 $sion_word"])
+  done <conftest.words
+  rm -f conftest.words])])
 
 # SION_MPI
 # Sets have_mpi, the flags for C and Fortran, and the launcher that the tests use.
