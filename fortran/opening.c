@@ -67,13 +67,17 @@ static bool has_word(const char *mode, const char *word)
     }
 }
 
+static bool has_direction(const char *mode, char letter)
+{
+    return has_word(mode, (char[]){letter, 0}) || has_word(mode, (char[]){letter, 'b', 0}) ||
+           has_word(mode, (char[]){'b', letter, 0});
+}
+
+/* A reader may say append=no. */
 static bool mode_writes(const char *mode)
 {
-    static const char *const words[] = {"w", "wb", "bw", "a", "ab", "ba"};
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-        if (has_word(mode, words[i]))
-            return true;
-    return false;
+    bool appends = has_direction(mode, 'a') || has_word(mode, "append");
+    return has_direction(mode, 'w') || (appends && !has_direction(mode, 'r'));
 }
 
 struct opening _sion_opening_begin(struct open_arguments program)

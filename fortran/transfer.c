@@ -2,28 +2,28 @@
 #include "transfer.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 
+#include "base/error.h"
 #include "sion_generic.h"
 
 /* As a size_t, a negative count would let a read run far past the program's buffer. */
-static bool counts_are_valid(sion_int64 size, sion_int64 nitems, int sid)
+static bool counts_are_valid(sion_int64 size, sion_int64 nitems)
 {
     if (size >= 0 && nitems >= 0)
         return true;
-    (void)fprintf(stderr,
-                  "SION_ERROR_RETURN on rank -1, rc=0: handle %d: negative count in a transfer of "
-                  "%lld items of %lld bytes\n",
-                  sid, nitems, size);
+    (void)refuse("negative count in a transfer of %lld items of %lld bytes", nitems, size);
     return false;
 }
 
-/* A refused transfer becomes an empty one, because other tasks may be waiting in theirs. */
+/* Invalid counts become ones that the C call refuses too. It reports the pending error, keeps its
+ * appointment with other tasks, and remembers that a write is missing. */
 #define DEFINE_TRANSFER(operation, bytes, call)                                                    \
     TRANSFER(_sion_fortran_##operation##bytes, bytes)                                              \
     {                                                                                              \
-        *rc = (count##bytes)(counts_are_valid(*size, *nitems, *sid)                                \
+        *rc = (count##bytes)(counts_are_valid(*size, *nitems)                                      \
                                  ? call(data, (size_t)(*size), (size_t)(*nitems), *sid)            \
-                                 : call(data, 0, 0, *sid));                                        \
+                                 : call(data, SIZE_MAX, SIZE_MAX, *sid));                          \
     }
 
 DEFINE_TRANSFER(write, 4, sion_fwrite)
