@@ -1,5 +1,6 @@
 /* What the file classes share: the arguments of an open, its handle, and the queries.
- * An object does not own its handle. Copies share it, and no destructor closes it. */
+ * An object does not own its handle. Copies share it, and no destructor closes it.
+ * Programs check only the close of `file << a << b`, so a failure is remembered until then. */
 #ifndef SION_SION_CXX_BASE_HPP
 #define SION_SION_CXX_BASE_HPP
 
@@ -12,7 +13,7 @@ class SION_Base
                        int num_files = 1)
         : name_(name), mode_(mode), num_files_(num_files), num_tasks_(1), rank_(SION_CURRENT_RANK),
           chunk_size_(2 * 1024 * 1024), fs_blk_size_(SION_AUTOMATIC), sid_(SION_ID_NOT_VALID),
-          return_code_(SION_NOT_SUCCESS), items_read_(0)
+          return_code_(SION_NOT_SUCCESS), items_read_(0), failure_()
     {
     }
 
@@ -129,6 +130,7 @@ class SION_Base
     void seek()
     {
         return_code_ = sion_seek(sid_, rank_, SION_CURRENT_CHUNK, SION_CURRENT_POS);
+        failure_.noteIf(return_code_ != SION_SUCCESS);
     }
 
   protected:
@@ -146,19 +148,75 @@ class SION_Base
         }
     };
 
-    /* A negative count moves nothing, where as a size_t it would overrun the buffer. */
-    static size_t count(sion_int64 n)
+    /* Whether a call on the handle has failed. Copies share it, as they do the handle. */
+    class Failure
     {
-        return n < 0 ? 0 : static_cast<size_t>(n);
+      public:
+        Failure() : record_(new Record())
+        {
+            record_->owners = 1;
+        }
+        Failure(const Failure &other) : record_(other.record_)
+        {
+            __sync_add_and_fetch(&record_->owners, 1);
+        }
+        Failure &operator=(Failure other)
+        {
+            std::swap(record_, other.record_);
+            return *this;
+        }
+        ~Failure()
+        {
+            if (__sync_sub_and_fetch(&record_->owners, 1) == 0)
+                delete record_;
+        }
+        void noteIf(bool failed)
+        {
+            if (failed)
+                record_->happened = true;
+        }
+        bool happened() const
+        {
+            return record_->happened;
+        }
+
+      private:
+        struct Record {
+            int owners;
+            bool happened;
+        } * record_;
+    };
+
+    typedef size_t Writer(const void *, size_t, size_t, int);
+    typedef size_t Reader(void *, size_t, size_t, int);
+
+    void writeWith(Writer *call, const void *data, sion_int64 unit, sion_int64 length)
+    {
+        bool valid = unit >= 0 && length >= 0;
+        size_t items = call(data, count(unit, valid), count(length, valid), sid_);
+        failure_.noteIf(!valid || (unit > 0 && items != static_cast<size_t>(length)));
+        return_code_ = asInt(items);
     }
 
-    void noteWritten(size_t items)
+    /* The end of the stream is no failure, and the C close remembers damage by itself. */
+    void readWith(Reader *call, void *data, sion_int64 unit, sion_int64 length)
     {
-        return_code_ = static_cast<int>(items);
+        bool valid = unit >= 0 && length >= 0;
+        return_code_ = items_read_ =
+            asInt(call(data, count(unit, valid), count(length, valid), sid_));
+        failure_.noteIf(!valid);
     }
-    void noteRead(size_t items)
+
+    void noteOpened(int sid)
     {
-        return_code_ = items_read_ = static_cast<int>(items);
+        return_code_ = sid_ = sid;
+        failure_ = Failure();
+    }
+
+    void noteClosed(int result)
+    {
+        return_code_ = failure_.happened() ? SION_NOT_SUCCESS : result;
+        sid_ = SION_ID_NOT_VALID;
     }
 
     std::string name_, mode_;
@@ -168,6 +226,19 @@ class SION_Base
     Table<sion_int64> chunk_sizes_;
     Table<int> global_ranks_;
     int sid_, return_code_, items_read_;
+
+  private:
+    /* Invalid counts become ones that the C call refuses, so that it knows of the failure too. */
+    static size_t count(sion_int64 n, bool valid)
+    {
+        return static_cast<size_t>(valid ? n : -1);
+    }
+    static int asInt(size_t items)
+    {
+        return items > INT_MAX ? INT_MAX : static_cast<int>(items);
+    }
+
+    Failure failure_;
 };
 
 #endif

@@ -54,17 +54,15 @@ class SIONFile : public SION_Base
     void open()
     {
         char *new_name = NULL;
-        return_code_ = sid_ =
-            sion_paropen_mpi(name_.c_str(), mode_.c_str(), &num_files_, global_, &local_,
-                             &chunk_size_, &fs_blk_size_, &global_rank_, NULL, &new_name);
+        noteOpened(sion_paropen_mpi(name_.c_str(), mode_.c_str(), &num_files_, global_, &local_,
+                                    &chunk_size_, &fs_blk_size_, &global_rank_, NULL, &new_name));
         new_name_ = new_name ? new_name : "";
         std::free(new_name);
     }
 
     void close()
     {
-        return_code_ = sion_parclose_mpi(sid_);
-        sid_ = SION_ID_NOT_VALID;
+        noteClosed(sion_parclose_mpi(sid_));
     }
 
     void ensureFreeSpace(long bytes)
@@ -83,12 +81,12 @@ class SIONFile : public SION_Base
     }
     template <class T> void read(T *object)
     {
-        noteRead(sion_fread(object, sizeof(T), 1, sid_));
+        readWith(sion_fread, object, sizeof(T), 1);
     }
 
     template <class T> SIONFile &operator<<(const T &value)
     {
-        noteWritten(sion_fwrite(&value, sizeof value, 1, sid_));
+        writeWith(sion_fwrite, &value, sizeof value, 1);
         return *this;
     }
 
@@ -101,12 +99,12 @@ class SIONFile : public SION_Base
     /* Collective. */
     template <class T> void write(const T &container, int unit, int length)
     {
-        noteWritten(sion_coll_fwrite_mpi(container.data(), count(unit), count(length), sid_));
+        writeWith(sion_coll_fwrite_mpi, container.data(), unit, length);
     }
 
     template <class T> void read(T *data, int unit, int length)
     {
-        noteRead(sion_coll_fread_mpi(data, count(unit), count(length), sid_));
+        readWith(sion_coll_fread_mpi, data, unit, length);
     }
 
   private:

@@ -31,8 +31,8 @@ class SIONFile : public SION_Base
             sizes = getChunkSizes();
             ranks = getGlobalRanks();
         }
-        return_code_ = sid_ = sion_open(getSionFileName(), mode_.c_str(), &num_tasks_, &num_files_,
-                                        &sizes, &fs_blk_size_, &ranks, NULL);
+        noteOpened(sion_open(getSionFileName(), mode_.c_str(), &num_tasks_, &num_files_, &sizes,
+                             &fs_blk_size_, &ranks, NULL));
         if (sid_ >= 0 && !writes()) {
             adopt(chunk_sizes_, sizes);
             adopt(global_ranks_, ranks);
@@ -42,63 +42,70 @@ class SIONFile : public SION_Base
     void openRank()
     {
         int rank = getRank();
-        return_code_ = sid_ = sion_open_rank(getSionFileName(), mode_.c_str(), &chunk_size_,
-                                             &fs_blk_size_, &rank, NULL);
+        noteOpened(sion_open_rank(getSionFileName(), mode_.c_str(), &chunk_size_, &fs_blk_size_,
+                                  &rank, NULL));
     }
 
     int close()
     {
-        return_code_ = sion_close(sid_);
-        sid_ = SION_ID_NOT_VALID;
+        noteClosed(sion_close(sid_));
         return return_code_;
     }
 
     template <class T> void write(T value)
     {
-        noteWritten(sion_fwrite(&value, sizeof value, 1, sid_));
+        writeWith(sion_fwrite, &value, sizeof value, 1);
     }
 
     /* As many bytes as the chunk size of the current rank. */
     template <class T> void write(T *data)
     {
         bool known = getChunkSizes() && getRank() >= 0 && getRank() < num_tasks_;
-        noteWritten(sion_fwrite(data, 1, count(known ? getChunkSizes()[getRank()] : 0), sid_));
+        writeWith(sion_fwrite, data, 1, known ? getChunkSizes()[getRank()] : -1);
     }
 
     template <class T> void write(const T &container, int unit, int length)
     {
-        noteWritten(sion_fwrite(container.data(), count(unit), count(length), sid_));
+        writeWith(sion_fwrite, container.data(), unit, length);
     }
 
     template <class T> SIONFile &operator<<(const T &value)
     {
-        noteWritten(sion_fwrite(&value, sizeof value, 1, sid_));
+        writeWith(sion_fwrite, &value, sizeof value, 1);
         return *this;
     }
 
     template <class T> void read(T *object)
     {
-        noteRead(sion_fread(object, sizeof(T), 1, sid_));
+        readWith(sion_fread, object, sizeof(T), 1);
     }
 
     template <class T> void read(T *data, int unit, int length)
     {
-        noteRead(sion_fread(data, count(unit), count(length), sid_));
+        readWith(sion_fread, data, unit, length);
     }
 
   private:
+    /* As the library reads a mode: blanks and case do not count. */
     bool writes() const
     {
-        const char *const words[] = {",w,", ",wb,", ",bw,", ",a,", ",ab,", ",ba,"};
+        std::string mode = ",";
+        for (size_t i = 0; i < mode_.size(); i++) {
+            int letter = static_cast<unsigned char>(mode_[i]);
+            if (!std::isspace(letter))
+                mode += static_cast<char>(std::tolower(letter));
+        }
+        mode += ',';
+        const char *const words[] = {",w,", ",wb,", ",bw,", ",a,", ",ab,", ",ba,", ",append,"};
         for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-            if (("," + mode_ + ",").find(words[i]) != std::string::npos)
+            if (mode.find(words[i]) != std::string::npos)
                 return true;
         return false;
     }
 
     void makeDefaultTables()
     {
-        chunk_sizes_.own.assign(count(num_tasks_), chunk_size_);
+        chunk_sizes_.own.assign(static_cast<size_t>(std::max(num_tasks_, 0)), chunk_size_);
         global_ranks_.own.clear();
         for (int task = 0; task < num_tasks_; task++)
             global_ranks_.own.push_back(task);

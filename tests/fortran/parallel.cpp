@@ -43,6 +43,20 @@ static void read_container(int rank)
     file.close();
 }
 
+static void a_failure_is_remembered_until_the_close(int rank)
+{
+    std::vector<char> values(513);
+    SIONFile file("failure.sion");
+    file.setChunkSize(512);
+    file.setFileSystemBlockSize(512);
+    file.open();
+    file.write(values, 1, rank == 1 ? 513 : 1);
+    file << rank;
+    assert(file.getReturnCode() == 1);
+    file.close();
+    assert(file.getReturnCode() == (rank == 1 ? SION_NOT_SUCCESS : SION_SUCCESS));
+}
+
 int main(int argc, char **argv)
 {
     int rank;
@@ -50,5 +64,6 @@ int main(int argc, char **argv)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     write_container(rank);
     read_container(rank);
+    a_failure_is_remembered_until_the_close(rank);
     MPI_Finalize();
 }

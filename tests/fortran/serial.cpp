@@ -26,8 +26,6 @@ static void the_defaults_are_enough()
     file.open();
     file.read(&whole);
     file.read(&real);
-    file.read(text, 1, -1);
-    assert(file.getNumberOfSuccessfulReadElements() == 0);
     file.read(text, 1, 9);
     assert(whole == 7 && real == 2.5 && std::string(text) == "xabc");
     assert(file.getNumberOfSuccessfulReadElements() == 4 && file.getBytesRead() == 16);
@@ -76,10 +74,46 @@ static void a_failed_open_is_reported()
     assert(file.getSid() == -1 && file.getReturnCode() == -1 && !file.getChunkSizes());
 }
 
+static void a_failure_is_remembered_until_the_close()
+{
+    const std::string large(9, 'x');
+    sion_int64 size = 8;
+    SIONFile file("failure.sion", "wb", 1, 1, &size, 8);
+    for (int mistake = 0; mistake < 4; mistake++) {
+        file.open();
+        if (mistake == 0)
+            file.write(large, 1, 9);
+        if (mistake == 1)
+            SIONFile(file).write(large, 1, 9);
+        if (mistake == 2)
+            file.write(large, 1, -1);
+        if (mistake == 3) {
+            file.setRank(5);
+            file.seek();
+        }
+        assert((file << 7).getReturnCode() == 1);
+        assert(file.close() == SION_NOT_SUCCESS && file.getReturnCode() == SION_NOT_SUCCESS);
+    }
+
+    file.open();
+    file.write(large, 0, 9);
+    file.write(large, 9, 0);
+    assert((file << 7).close() == SION_SUCCESS);
+
+    int value = 0;
+    file.setMode("rb");
+    file.open();
+    file.read(&value, 1, -1);
+    assert(file.getNumberOfSuccessfulReadElements() == 0 && value == 0);
+    file.read(&value);
+    assert(value == 7 && file.close() == SION_NOT_SUCCESS);
+}
+
 int main()
 {
     the_defaults_are_enough();
     the_constructor_lays_out_the_container();
     a_copy_outlives_its_original();
     a_failed_open_is_reported();
+    a_failure_is_remembered_until_the_close();
 }
