@@ -5,8 +5,9 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
+
+#include "container/mode.h"
 
 /* Stores a few bytes, and says false if `place` is a constant. The kernel does the storing, since
  * it answers read-only memory with an error and not with a signal. */
@@ -47,37 +48,6 @@ void _sion_store_padded(struct text text, const char *string)
         return;
     for (size_t i = 0; i < text.length; i++)
         text.chars[i] = (char)(*string ? *string++ : ' ');
-}
-
-/* As the library reads a mode: blanks around a word and its case do not count. */
-static bool has_word(const char *mode, const char *word)
-{
-    static const char blanks[] = " \t\n\v\f\r";
-    size_t length = strlen(word);
-    for (;; mode++) {
-        mode += strspn(mode, blanks);
-        if (strncasecmp(mode, word, length) == 0) {
-            char next = mode[length + strspn(mode + length, blanks)];
-            if (!next || next == ',' || next == '=')
-                return true;
-        }
-        mode = strchr(mode, ',');
-        if (!mode)
-            return false;
-    }
-}
-
-static bool has_direction(const char *mode, char letter)
-{
-    return has_word(mode, (char[]){letter, 0}) || has_word(mode, (char[]){letter, 'b', 0}) ||
-           has_word(mode, (char[]){'b', letter, 0});
-}
-
-/* A reader may say append=no. */
-static bool mode_writes(const char *mode)
-{
-    bool appends = has_direction(mode, 'a') || has_word(mode, "append");
-    return has_direction(mode, 'w') || (appends && !has_direction(mode, 'r'));
 }
 
 struct opening _sion_opening_begin(struct open_arguments program)

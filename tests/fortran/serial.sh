@@ -29,6 +29,3 @@ array T: stride(2) is 0, which is below 1 or makes blocks overlap
 there is no array number 0: there are 1, counted from 1
 there is no array number 2: there are 1, counted from 1
 END
-
-compile "$CC" --f77 "$sources/modes.c"
-./program
