@@ -61,7 +61,7 @@ static int begin_with_catalog(int sid, struct container **found)
     struct container *container = *found;
     if (err || container->catalog)
         return err;
-    if (container->kind != SERIAL && container->kind != EVERYONE)
+    if (container->kind != SERIAL && container->kind != ANY_RANKS)
         return refuse("arrays are read through sion_open or sion_paropen_any_mpi");
     struct team alone = solo_team();
     return catalog_make(container, &alone, 0);

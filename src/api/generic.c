@@ -153,7 +153,7 @@ int sion_generic_paropen(int aid, const char *fname, const char *file_mode, sion
 
     struct position at = {0};
     struct mode mode;
-    err = mode_parse(&mode, NULL, file_mode, PARALLEL);
+    err = mode_parse(&mode, NULL, file_mode, PARALLEL, false);
     int64_t writing = mode.writes;
     err = team_exchange(&team.team, err, NULL, &writing);
     if (!err && writing && !mode.writes)

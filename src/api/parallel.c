@@ -183,11 +183,12 @@ int everyone_open(struct team *team, const char *name, const char *mode)
 {
     char *site = NULL;
     int err = fetch_site(team, name, &site);
-    struct request request = {.kind = EVERYONE,
+    struct request request = {.kind = ANY_RANKS,
                               .name = name,
                               .mode = mode,
                               .wants = ALL_STREAMS,
-                              .site = site ? site : ""};
+                              .site = site ? site : "",
+                              .is_echo = team->rank != ROOT};
     struct team alone = solo_team();
     struct opening opening;
     err = container_open(&opening, &alone, &request, err);

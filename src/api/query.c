@@ -170,7 +170,7 @@ int sion_get_locations(int sid, int *ntasks, int *maxblocks, sion_int64 *globals
     bool given = ntasks && maxblocks && globalskip && start_of_varheader && chunksizes &&
                  globalranks && blockcount && blocksizes;
     int err = begin_with_outputs(sid, ANY_HANDLE, given, &container);
-    bool has_all = !err && (container->kind == SERIAL || container->kind == EVERYONE);
+    bool has_all = !err && (container->kind == SERIAL || container->kind == ANY_RANKS);
     if (has_all && container->mode.writes) { /* its tables are still changing */
         free(container->answers.locations);
         container->answers.locations = NULL;

@@ -61,6 +61,20 @@ void put_text(struct buffer *buffer, const char *text)
     put(buffer, text, strlen(text) + 1);
 }
 
+void put_formatted(struct buffer *buffer, const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    buffer->failed |= length < 0;
+    if (length < 0)
+        return;
+    put(buffer, text, length);
+    free(text);
+}
+
 const void *view(struct reader *reader, size_t size)
 {
     if (reader->failed || size > reader->left) {

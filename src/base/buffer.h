@@ -58,7 +58,9 @@ void reverse_each(void *items, size_t size, size_t count);
 
 void put32(struct buffer *buffer, uint32_t value);
 void put64(struct buffer *buffer, uint64_t value);
-void put_text(struct buffer *buffer, const char *text);
+void put_text(struct buffer *buffer, const char *text);            /* with its NUL */
+void put_formatted(struct buffer *buffer, const char *format, ...) /* without one */
+    __attribute__((format(printf, 2, 3)));
 
 /* Past the end, view gives NULL and the others give zeros. */
 const void *view(struct reader *reader, size_t size);

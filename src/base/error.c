@@ -1,7 +1,6 @@
 /* Each thread's pending error and last message. */
 #include "base/error.h"
 
-#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -13,6 +12,13 @@ struct error *error_pending(void)
     return &pending;
 }
 
+static __attribute__((format(printf, 3, 0))) void
+compose(char text[sizeof pending.text], const char *path, const char *format, va_list arguments)
+{
+    int used = path ? snprintf(text, sizeof pending.text, "%.*s: ", PATH_MAX, path) : 0;
+    (void)vsnprintf(text + used, sizeof pending.text - used, format, arguments);
+}
+
 void error_note(int code, const char *path, const char *format, ...)
 {
     if (pending.code)
@@ -20,11 +26,10 @@ void error_note(int code, const char *path, const char *format, ...)
     pending.code = code;
     pending.origin = -1;
     pending.names_file = path != NULL;
-    int used = path ? snprintf(pending.text, sizeof pending.text, "%.*s: ", PATH_MAX, path) : 0;
 
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(pending.text + used, sizeof pending.text - used, format, arguments);
+    compose(pending.text, path, format, arguments);
     va_end(arguments);
 }
 
@@ -47,6 +52,22 @@ static bool filtered_out(const char *variable, int number)
     return only >= 0 && number >= 0 && number != only;
 }
 
+/* A name may hold anything, but a message is one line, and must not command the terminal. So the
+ * control characters go: those of ASCII, and the C1 controls, in UTF-8 or as a byte of their own.
+ */
+static void make_printable(char *text)
+{
+    int following = 0; /* bytes of the present UTF-8 character */
+    for (unsigned char *at = (unsigned char *)text; *at; at++) {
+        bool continues = (*at & 0xC0) == 0x80 && following;
+        following = continues ? following - 1 : (*at >= 0xC2) + (*at >= 0xE0) + (*at >= 0xF0);
+        if (continues && *at < 0xA0 && at[-1] == 0xC2)
+            at[-1] = *at = '?';
+        else if (*at < ' ' || (*at >= 0x7F && *at < 0xA0 && !continues))
+            *at = '?';
+    }
+}
+
 void error_report(const char *name, int rank, int thread, int result, bool quiet)
 {
     char origin[32] = "";
@@ -58,11 +79,7 @@ void error_report(const char *name, int rank, int thread, int result, bool quiet
     else
         (void)snprintf(last, sizeof last, "%s%s", pending.text, origin);
     pending.code = 0;
-
-    /* A name may hold anything, but the message is one line. */
-    for (char *at = last; *at; at++)
-        if (iscntrl((unsigned char)*at))
-            *at = '?';
+    make_printable(last);
 
     if (quiet || filtered_out("SION_ERROR_MSG_RANK", rank) ||
         filtered_out("SION_ERROR_MSG_THREAD", thread))
@@ -75,9 +92,25 @@ const char *error_last(void)
     return last;
 }
 
+static void print_warning(int rank, char *text)
+{
+    make_printable(text);
+    if (!filtered_out("SION_ERROR_MSG_RANK", rank))
+        (void)fprintf(stderr, "SION_WARNING on rank %d: %s\n", rank, text);
+}
+
 void error_warn(int rank)
 {
-    if (!filtered_out("SION_ERROR_MSG_RANK", rank))
-        (void)fprintf(stderr, "SION_WARNING on rank %d: %s\n", rank, pending.text);
+    print_warning(rank, pending.text);
     pending.code = 0;
+}
+
+void warn(int rank, const char *path, const char *format, ...)
+{
+    char text[sizeof pending.text];
+    va_list arguments;
+    va_start(arguments, format);
+    compose(text, path, format, arguments);
+    va_end(arguments);
+    print_warning(rank, text);
 }

@@ -46,6 +46,10 @@ const char *error_last(void);
 /* Prints, and drops, a pending error that does not fail the call. */
 void error_warn(int rank);
 
+/* Prints a warning about the file at `path`, and leaves a pending error alone. */
+void warn(int rank, const char *path, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
 #define fail_in(path, code, ...) (error_note(-(code), path, __VA_ARGS__), -(code))
 #define fail(code, ...) fail_in(NULL, code, __VA_ARGS__)
 #define damaged(path, ...) fail_in(path, EBADMSG, __VA_ARGS__)

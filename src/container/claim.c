@@ -15,32 +15,31 @@ static int check_request(struct container *container, const struct request *requ
             return refuse("task %d asks for a chunk size of %" PRId64, request->claims[i].task,
                           request->claims[i].request);
     int err = print_new(&container->name, "%s", request->name);
-    return err ? err : mode_parse(&container->mode, NULL, request->mode, request->kind);
+    return err ? err
+               : mode_parse(&container->mode, NULL, request->mode, request->kind, has_router());
 }
 
 /* Takes over the site's words. */
 static int settle_mode(struct container *container, const struct request *request, char *site)
 {
     struct mode *mode = &container->mode;
-    int err = site || request->site
-                  ? mode_parse(mode, site ? site : request->site, request->mode, request->kind)
-                  : 0;
+    int err = site || request->site ? mode_parse(mode, site ? site : request->site, request->mode,
+                                                 request->kind, has_router())
+                                    : 0;
     free(site);
+    if (!err && is_root(container) && !request->quiet && !request->is_echo)
+        mode_warn_of_unknown(request->mode, request->name, request->kind < PARALLEL ? -1 : ROOT);
     if (err || mode->reads)
         return err;
 
     if (mode->msa && !request->can_regroup)
         return refuse("collmsa works only with sion_paropen_mpi");
-    if (mode_stages(mode) && has_router())
-        return refuse("stage does not combine with a router");
     /* The generic interface has made its groups for the files that the program asked for. */
     if (mode->packed && (request->cannot_pack || (mode->nodefiles && container->team->ops->join))) {
         mode->packed = mode->merge = false;
-        if (is_root(container)) {
-            error_note(-EINVAL, request->name,
-                       "not packed: that needs its three callbacks, and groups that are the files");
-            error_warn(ROOT);
-        }
+        if (is_root(container))
+            warn(ROOT, request->name,
+                 "not packed: that needs its three callbacks, and groups that are the files");
     }
     return 0;
 }

@@ -17,6 +17,7 @@ struct config {
     char *rest; /* of the text */
     int line;
     bool applies; /* the present section */
+    bool is_bare; /* the present line has a word alone, which is not the same as an empty value */
     struct buffer *words;
     int err;
 };
@@ -67,6 +68,7 @@ static char *next_setting(char *setting, int room, void *context)
         else if (length) {
             line[length] = 0;
             (void)snprintf(setting, room, "%s%s\n", line, strpbrk(line, "=:") ? "" : "=");
+            config->is_bare = !strpbrk(line, "=:");
             return setting;
         }
     }
@@ -78,7 +80,7 @@ static int take_setting(void *context, const char *section, const char *name, co
     (void)section;
     struct config *config = context;
     char *word;
-    config->err = print_new(&word, "%s%s%s,", name, *value ? "=" : "", value);
+    config->err = print_new(&word, "%s%s%s,", name, config->is_bare ? "" : "=", value);
     if (!config->err)
         config->err = mode_check_site(word);
     if (!config->err && config->applies)

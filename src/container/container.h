@@ -122,6 +122,7 @@ struct request {
     bool cannot_pack;
 
     bool quiet;
+    bool is_echo; /* of another member's request, which gives the warnings for all */
 };
 
 /* An open under way. It lives on the stack, so that a member with no memory can take part. */

@@ -44,7 +44,7 @@ int lead_name(const struct container *container, struct lead *lead, int copy)
 /* An append keeps the checksums there are, even if it adds none. */
 bool lead_verifies(const struct container *container)
 {
-    return container->mode.checksums != CHECKSUMS_NONE || container->mode.appends;
+    return !container->mode.nochecksum || container->mode.appends;
 }
 
 static int load(const struct container *container, struct lead *lead)
@@ -177,7 +177,7 @@ static int accept_new(const struct container *container, struct lead *lead,
     header->flag2 = brief->mark;
     index->identity = brief->mark & IDENTITY_MASK;
     index->created = brief->created;
-    index->has_checksums = mode->checksums != CHECKSUMS_NONE;
+    index->has_checksums = !mode->nochecksum;
     /* Staging, replacing several files and choosing among copies, go by the identity. */
     index->has_trailer = index->has_checksums || mode_stages(mode) ||
                          ((mode->atomic || mode->buddy) && brief->files > 1);

@@ -1,42 +1,172 @@
-/* The meaning of mode words. A program's own mode is read as leniently as SIONlib reads it. */
+/* The meaning of each mode word. A program's own mode is read as leniently as SIONlib reads it,
+ * since old programs must go on working. A site's words are new, so there a mistake is refused. */
 #include "container/mode.h"
 
-#include "base/buffer.h"
+#include <stdatomic.h>
+
 #include "container/words.h"
 #include "format/crc.h"
 
-#define DEFAULT_ASYNC (64 * MiB)
-#define UNKNOWN_WORD 1
+/* A word as it is being applied. A function that takes its value decides whether it is on. */
+struct setting {
+    struct word word;
+    bool from_site, on;
+};
 
-static bool says_append(struct slice name)
+/* What is not a number is 0. */
+static int lenient_number(const char *text)
 {
-    return is(name, "a") || is(name, "ab") || is(name, "ba");
+    return text ? (int)max64(-1, min64(strtoll(text, NULL, 10), INT_MAX)) : 0;
 }
 
-static bool says_write(struct slice name)
+static int take_switch(struct mode *mode, struct setting *it)
 {
-    return is(name, "w") || is(name, "wb") || is(name, "bw");
+    (void)mode;
+    return word_as_switch(&it->word, &it->on);
 }
 
-static bool says_read(struct slice name)
+/* SIONlib ignores the value of its own switches. */
+static int take_sionlib_switch(struct mode *mode, struct setting *it)
 {
-    return is(name, "r") || is(name, "rb") || is(name, "br");
+    return it->from_site ? take_switch(mode, it) : 0;
 }
 
-static bool says_buddy(struct slice name)
+static int take_ansi(struct mode *mode, struct setting *it)
 {
-    return is(name, "buddy");
+    int err = take_sionlib_switch(mode, it);
+    it->on = !it->on;
+    return err;
 }
 
-static bool says_keyval(struct slice name)
+static int take_keyval(struct mode *mode, struct setting *it)
 {
-    return is(name, "keyval");
+    (void)mode;
+    it->on =
+        word_says_yes(&it->word) || is(it->word.value, "inline") || is(it->word.value, "default");
+    bool understood = it->on || word_says_no(&it->word);
+    return understood || !it->from_site ? 0 : refuse_value(&it->word, "inline");
 }
 
-static bool any_word(const char *text, bool says(struct slice))
+static int take_endianness(struct mode *mode, struct setting *it)
+{
+    mode->big_endian = is(it->word.value, "big");
+    bool understood = mode->big_endian || is(it->word.value, "little");
+    return understood || !it->from_site ? 0 : refuse_value(&it->word, "big or little");
+}
+
+static int take_collsize(struct mode *mode, struct setting *it)
+{
+    mode->collsize = lenient_number(it->word.value.text);
+    bool checked = it->from_site && it->on && !is(it->word.value, "-1");
+    return checked ? word_as_count(&it->word, &mode->collsize) : 0;
+}
+
+static int take_buddy(struct mode *mode, struct setting *it)
+{
+    it->on |= !it->from_site && is(it->word.value, "0"); /* to SIONlib, that is one copy */
+    mode->buddy = 1;
+    int err = !it->on || word_says_yes(&it->word) ? 0 : word_as_count(&it->word, &mode->buddy);
+    mode->buddy = (int)max64(mode->buddy, 1);
+    return err;
+}
+
+static int take_async(struct mode *mode, struct setting *it)
+{
+    mode->async = 0;
+    if (!it->on || word_says_yes(&it->word))
+        return 0;
+    int err = word_as_size(&it->word, &mode->async);
+    return err || mode->async >= 4 * KiB ? err : refuse_value(&it->word, "at least 4K");
+}
+
+static int take_stage(struct mode *mode, struct setting *it)
+{
+    return it->on ? word_as_path(&it->word, mode->stage) : 0;
+}
+
+static int take_sionfwd(struct mode *mode, struct setting *it)
+{
+    (void)mode;
+    return it->on ? refuse("I/O forwarding (sionfwd) is not provided") : 0;
+}
+
+/* Of several names for one word, messages use the first. */
+static const struct meaning {
+    const char *name;
+    enum word_id id;
+    int (*take)(struct mode *mode, struct setting *it);
+} meanings[] = {
+    {"append", WORD_APPEND, take_switch},
+    {"a", WORD_APPEND, take_switch},
+    {"ab", WORD_APPEND, take_switch},
+    {"ba", WORD_APPEND, take_switch},
+    {"posix", WORD_POSIX, take_sionlib_switch},
+    {"ansi", WORD_POSIX, take_ansi},
+    {"keyval", WORD_KEYVAL, take_keyval},
+    {"endianness", WORD_ENDIANNESS, take_endianness},
+    {"continuous", WORD_CONTINUOUS, take_switch},
+    {"checksum", WORD_CHECKSUM, take_switch},
+    {"nochecksum", WORD_NOCHECKSUM, take_switch},
+    {"sync", WORD_SYNC, take_switch},
+    {"atomic", WORD_ATOMIC, take_switch},
+    {"nodefiles", WORD_NODEFILES, take_switch},
+    {"buddy", WORD_BUDDY, take_buddy},
+    {"async", WORD_ASYNC, take_async},
+    {"stage", WORD_STAGE, take_stage},
+    {"keepstaged", WORD_KEEPSTAGED, take_switch},
+    {"collective", WORD_COLLECTIVE, take_sionlib_switch},
+    {"collsize", WORD_COLLSIZE, take_collsize},
+    {"cmerge", WORD_MERGE, take_sionlib_switch},
+    {"collectivemerge", WORD_MERGE, take_sionlib_switch},
+    {"collmsa", WORD_MSA, take_sionlib_switch},
+    {"buffered", WORD_WITHOUT_EFFECT, take_sionlib_switch},
+    {"compress", WORD_WITHOUT_EFFECT, take_sionlib_switch},
+    {"sionfwd", WORD_WITHOUT_EFFECT, take_sionfwd},
+};
+
+enum { MEANINGS = sizeof meanings / sizeof *meanings };
+
+static const struct meaning *meaning_of(const struct word *word)
+{
+    for (int i = 0; i < MEANINGS; i++)
+        if (is(word->name, meanings[i].name))
+            return &meanings[i];
+    return NULL;
+}
+
+const char *word_name(enum word_id word)
+{
+    for (int i = 0; i < MEANINGS; i++)
+        if (meanings[i].id == word)
+            return meanings[i].name;
+    return "a router";
+}
+
+static bool says_write(const struct word *word)
+{
+    return is(word->name, "w") || is(word->name, "wb") || is(word->name, "bw");
+}
+
+static bool says_read(const struct word *word)
+{
+    return is(word->name, "r") || is(word->name, "rb") || is(word->name, "br");
+}
+
+static bool says_append(const struct word *word)
+{
+    const struct meaning *meaning = meaning_of(word);
+    return meaning && meaning->id == WORD_APPEND && !word_says_no(word);
+}
+
+static bool says_buddy(const struct word *word)
+{
+    return is(word->name, "buddy") && (!word_says_no(word) || is(word->value, "0"));
+}
+
+static bool any_word(const char *text, bool says(const struct word *))
 {
     for (struct word word; next_word(&text, &word);)
-        if (says(word.name))
+        if (says(&word))
             return true;
     return false;
 }
@@ -51,145 +181,32 @@ bool mode_has_buddy(const char *text)
     return any_word(text, says_buddy);
 }
 
-/* What is not a number is 0. */
-static int lenient_number(const char *text)
+static void turn(struct mode *mode, enum word_id word, bool on)
 {
-    return text ? (int)max64(-1, min64(strtoll(text, NULL, 10), INT_MAX)) : 0;
+    mode->on = on ? mode->on | word_bit(word) : mode->on & ~word_bit(word);
+    mode->declined = on ? mode->declined & ~word_bit(word) : mode->declined | word_bit(word);
+    /* These two are one choice, and the later word makes it. */
+    if (on && (word == WORD_CHECKSUM || word == WORD_NOCHECKSUM))
+        mode->on &= ~word_bit(word == WORD_CHECKSUM ? WORD_NOCHECKSUM : WORD_CHECKSUM);
 }
 
-static int apply_sionlib_setting(struct mode *mode, const struct word *word, bool strict)
+static int apply(struct mode *mode, const char *text, bool from_site)
 {
-    struct slice value = word->value;
-    if (says_keyval(word->name)) {
-        bool known = !value.text || is(value, "inline") || is(value, "default");
-        mode->keyval |= known;
-        return known || !strict ? 0 : refuse_value(word, "inline");
+    for (struct word word; next_word(&text, &word);) {
+        const struct meaning *meaning = meaning_of(&word);
+        if (from_site && (!meaning || meaning->id == WORD_APPEND))
+            return refuse("\"%.*s\" is not an option that can be set here",
+                          (int)min64(word.name.length, 100), word.name.text);
+        if (!meaning)
+            continue;
+        struct setting setting = {word, from_site, !word_says_no(&word)};
+        int err = meaning->take(mode, &setting);
+        if (err)
+            return err;
+        turn(mode, meaning->id, setting.on);
+        mode->own |= from_site ? 0 : word_bit(meaning->id);
     }
-    if (is(word->name, "endianness")) {
-        mode->big_endian = is(value, "big");
-        return mode->big_endian || is(value, "little") || !strict
-                   ? 0
-                   : refuse_value(word, "big or little");
-    }
-    if (is(word->name, "collsize")) {
-        mode->collsize = lenient_number(value.text);
-        return strict && !is(value, "-1") ? word_as_count(word, &mode->collsize) : 0;
-    }
-    return UNKNOWN_WORD;
-}
-
-static int apply_sionlib_switch(struct mode *mode, const struct word *word, bool strict)
-{
-    struct slice name = word->name;
-    bool on = true, unused;
-    bool *flag = is(name, "ansi") || is(name, "posix")               ? &mode->posix
-                 : is(name, "collective")                            ? &mode->packed
-                 : is(name, "collectivemerge") || is(name, "cmerge") ? &mode->merge
-                 : is(name, "collmsa")                               ? &mode->msa
-                 : is(name, "buffered") || is(name, "compress")      ? &unused
-                                                                     : NULL;
-    if (!flag)
-        return UNKNOWN_WORD;
-    int err = strict ? word_as_switch(word, &on) : 0;
-    *flag = on != is(name, "ansi");
-    return err;
-}
-
-static int apply_checksums(struct mode *mode, const struct word *word, enum checksums checksums)
-{
-    bool on;
-    int err = word_as_switch(word, &on);
-    mode->checksums = on ? checksums : CHECKSUMS_USUAL;
-    return err;
-}
-
-static int apply_sync(struct mode *mode, const struct word *word)
-{
-    int err = word_as_switch(word, &mode->sync);
-    mode->declines_sync = !mode->sync;
-    return err;
-}
-
-static bool says_no(const struct word *word)
-{
-    return is(word->value, "no") || is(word->value, "off") || is(word->value, "false");
-}
-
-static bool says_yes(const struct word *word)
-{
-    return !word->value.text || is(word->value, "yes") || is(word->value, "on") ||
-           is(word->value, "true");
-}
-
-static int apply_buddy(struct mode *mode, const struct word *word)
-{
-    int copies = 1;
-    int err = says_yes(word) || says_no(word) ? 0 : word_as_count(word, &copies);
-    mode->buddy = says_no(word) ? 0 : (int)max64(copies, 1);
-    return err;
-}
-
-static int apply_async(struct mode *mode, const struct word *word)
-{
-    mode->async = says_yes(word) ? DEFAULT_ASYNC : 0;
-    mode->declines_async = says_no(word) || is(word->value, "0");
-    if (says_yes(word) || mode->declines_async)
-        return 0;
-    int err = word_as_size(word, &mode->async);
-    return err || mode->async >= 4 * KiB ? err : refuse_value(word, "at least 4K");
-}
-
-static int apply_own_word(struct mode *mode, const struct word *word)
-{
-    struct slice name = word->name;
-    bool *flag = is(name, "continuous") ? &mode->continuous
-
-                 : is(name, "atomic")     ? &mode->atomic
-                 : is(name, "nodefiles")  ? &mode->nodefiles
-                 : is(name, "keepstaged") ? &mode->keep_staged
-                                          : NULL;
-    if (flag)
-        return word_as_switch(word, flag);
-    if (is(name, "sync"))
-        return apply_sync(mode, word);
-    if (is(name, "checksum") || is(name, "nochecksum"))
-        return apply_checksums(mode, word, is(name, "checksum") ? CHECKSUMS_ALL : CHECKSUMS_NONE);
-    if (says_buddy(name))
-        return apply_buddy(mode, word);
-    if (is(name, "async"))
-        return apply_async(mode, word);
-    if (!is(name, "stage"))
-        return UNKNOWN_WORD;
-    *mode->stage = 0;
-    return says_no(word) ? 0 : word_as_path(word, mode->stage);
-}
-
-static int apply_word(struct mode *mode, const struct word *word, bool strict)
-{
-    if (is(word->name, "sionfwd"))
-        return refuse("I/O forwarding (sionfwd) is not provided");
-    int err = apply_own_word(mode, word);
-    if (err == UNKNOWN_WORD)
-        err = apply_sionlib_switch(mode, word, strict);
-    if (err == UNKNOWN_WORD)
-        err = apply_sionlib_setting(mode, word, strict);
-    if (err != UNKNOWN_WORD)
-        return err;
-    if (!strict || (!word->name.length && !word->value.text))
-        return 0;
-    return refuse("\"%.*s\" is not an option that can be set here",
-                  (int)min64(word->name.length, 100), word->name.text);
-}
-
-static int apply(struct mode *mode, const char *text, bool strict)
-{
-    int err = 0;
-    for (struct word word; !err && next_word(&text, &word);) {
-        if (strict)
-            word = (struct word){trimmed(word.name), trimmed(word.value)};
-        err = apply_word(mode, &word, strict);
-    }
-    return err;
+    return 0;
 }
 
 int mode_check_site(const char *site)
@@ -197,103 +214,84 @@ int mode_check_site(const char *site)
     return apply(&(struct mode){0}, site, true);
 }
 
-/* Of two words that exclude each other, the site's gives way to the program's. */
-static void yield_to_program(struct mode *mode, const struct mode *own)
+/* A program may open thousands of containers with the same mode. */
+static bool is_first_mention(struct slice name)
 {
-    if (mode->appends) {
-        mode->sync |= mode->atomic && !mode->declines_sync;
-        mode->atomic = mode->merge = false;
+    static _Atomic uint32_t mentioned[32];
+    uint32_t hash = crc32c(0, name.text, name.length) | 1;
+    for (size_t i = 0; i < sizeof mentioned / sizeof *mentioned; i++) {
+        uint32_t found = 0;
+        if (atomic_compare_exchange_strong(&mentioned[i], &found, hash) || found == hash)
+            return !found;
     }
-    if (mode->appends || *own->stage)
-        mode->buddy = 0;
-    if (mode->appends || own->buddy)
-        *mode->stage = 0;
+    return true;
 }
 
-static void read_variables(struct mode *mode, const char *text)
+void mode_warn_of_unknown(const char *text, const char *name, int rank)
+{
+    for (struct word word; next_word(&text, &word);)
+        if (!meaning_of(&word) && !says_read(&word) && !says_write(&word) &&
+            is_first_mention(word.name))
+            warn(rank, name, "the mode word \"%.*s\" is unknown, and is ignored",
+                 (int)min64(word.name.length, 100), word.name.text);
+}
+
+static void read_variables(struct mode *mode)
 {
     const char *keyval = getenv("SION_KEYVALUE_MODE"), *collsize = getenv("SION_COLLSIZE");
-    mode->keyval |= !any_word(text, says_keyval) && keyval && strstr(keyval, "inline");
-    if (mode->buddy && !mode->packed) {
-        mode->packed = true;
-        mode->collsize = INT_MAX;
-    }
-    if (collsize) {
+    if (!(mode->own & word_bit(WORD_KEYVAL)) && keyval && strstr(keyval, "inline"))
+        turn(mode, WORD_KEYVAL, true);
+    if (collsize)
         mode->collsize = lenient_number(collsize);
-        mode->packed = mode->collsize != 0;
-    } else {
+    else
         mode->collnum = lenient_number(getenv("SION_COLLNUM"));
-        mode->packed |= mode->collnum > 0;
-    }
+    if (collsize || mode->collnum > 0)
+        turn(mode, WORD_COLLECTIVE, !collsize || mode->collsize);
     mode->hints = lenient_number(getenv("SION_HINTS")) == 1;
     mode->turn_width = lenient_number(getenv("SION_SERBLOCKSIZE"));
 }
 
-/* Clears what has no effect on this kind of open, and sets what other words imply. */
-static void simplify(struct mode *mode, enum kind kind)
+int mode_parse(struct mode *mode, const char *site, const char *text, enum kind kind, bool routed)
 {
-    if (kind != PARALLEL) {
-        mode->msa = mode->packed = mode->hints = false;
-        mode->buddy = 0;
-    }
-    if (mode->reads) {
-        mode->keyval = mode->big_endian = mode->sync = mode->atomic = false;
-        mode->packed = mode->hints = false;
-        mode->nodefiles &= mode->buddy > 0;
-        mode->async = 0;
-    }
-    if (!mode->packed) {
-        mode->merge = false;
-        mode->collsize = mode->collnum = 0;
-    }
-    mode->sync |= mode->atomic && !mode->declines_sync;
-    mode->atomic |= mode_stages(mode);
-    if (mode_stages(mode) && !mode->async && !mode->declines_async)
-        mode->async = DEFAULT_ASYNC;
-}
-
-static int check_combination(const struct mode *mode)
-{
-    if (mode->appends && (mode->atomic || mode->buddy || mode->merge))
-        return refuse("appending does not combine with atomic, stage, buddy or merging");
-    return mode_stages(mode) && mode->buddy ? refuse("stage does not combine with buddy") : 0;
-}
-
-int mode_parse(struct mode *mode, const char *site, const char *text, enum kind kind)
-{
-    struct mode own = {0};
-    *mode = (struct mode){.big_endian = HOST_IS_BIG_ENDIAN};
+    uint32_t router = routed ? word_bit(WORD_ROUTER) : 0;
+    *mode = (struct mode){.big_endian = HOST_IS_BIG_ENDIAN, .on = router, .own = router};
     if (!text)
         return refuse("the mode is NULL");
-    if (!mode_writes(text) && !any_word(text, says_read) && (kind == PARALLEL || kind == MAPPED))
-        return refuse("the mode \"%.100s\" says neither to read nor to write", text);
-    if (mode_writes(text) && (kind == ONE_RANK || kind == EVERYONE))
-        return refuse("this open can only read, but the mode is \"%.100s\"", text);
     mode->writes = mode_writes(text);
     mode->reads = !mode->writes;
-    mode->appends = any_word(text, says_append); /* before `w`, as it destroys nothing */
+    if (mode->reads && !any_word(text, says_read) && (kind == PARALLEL || kind == MAPPED))
+        return refuse("the mode \"%.100s\" says neither to read nor to write", text);
+    if (mode->writes && (kind == ONE_RANK || kind == ANY_RANKS))
+        return refuse("this open can only read, but the mode is \"%.100s\"", text);
 
     int err = apply(mode, site, true);
     if (!err)
-        err = apply(&own, text, false);
+        err = apply(mode, text, false);
     if (err)
         return err;
-    yield_to_program(mode, &own);
-    err = apply(mode, text, false);
-    read_variables(mode, text);
-    simplify(mode, kind);
-    return err ? err : check_combination(mode);
+    /* The direction was settled above, and must not turn out to be one that destroys more. */
+    turn(mode, WORD_APPEND, any_word(text, says_append));
+    read_variables(mode);
+    return mode_combine(mode, kind);
 }
 
-int64_t mode_signature(const struct mode *mode)
+void mode_put_words(struct buffer *text, const struct mode *mode)
 {
-    const int common[] = {mode->writes,  mode->keyval, mode->big_endian, (int)mode->checksums,
-                          mode->packed,  mode->merge,  mode->msa,        mode->collsize,
-                          mode->collnum, mode->sync,   mode->buddy};
-    int steps = (mode->nodefiles ? STEP_NODES : 0) | (mode->atomic ? STEP_ATOMIC : 0) |
-                (mode_restarts(mode) ? STEP_RESTART : 0) | (mode->appends ? STEP_APPEND : 0) |
-                (mode_stages(mode) ? STEP_STAGE : 0);
-    return (crc32c(0, common, sizeof common) + (int64_t)1) * STEP_LIMIT + steps;
+    put_formatted(text, "%s", mode->appends ? "a" : mode->writes ? "w" : "r");
+    for (enum word_id word = WORD_POSIX; word < WORD_WITHOUT_EFFECT; word++) {
+        if (!(mode->on & word_bit(word)))
+            continue;
+        put_formatted(text, ",%s", word_name(word));
+        if (word == WORD_ENDIANNESS)
+            put_formatted(text, "=%s", mode->big_endian ? "big" : "little");
+        else if (word == WORD_STAGE)
+            put_formatted(text, "=%s", mode->stage);
+        else if (word == WORD_BUDDY || word == WORD_COLLSIZE)
+            put_formatted(text, "=%d", word == WORD_BUDDY ? mode->buddy : mode->collsize);
+        else if (word == WORD_ASYNC)
+            put_formatted(text, "=%" PRId64, mode->async);
+    }
+    put_text(text, mode->atomic && !mode->sync && !mode_stages(mode) ? ",sync=no" : "");
 }
 
 int mode_group_size(const struct mode *mode, int tasks)

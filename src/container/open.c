@@ -152,7 +152,7 @@ static int reopen(struct container *container, int err, int steps)
         return append_secure(container);
     for (int i = 0; !err && *mode->stage && !mode->buddy && i < container->nfiles; i++)
         err = local_adopt(container, &container->files[i]);
-    return err || mode->checksums != CHECKSUMS_ALL ? err : check_covered(container);
+    return err || !mode->checksum ? err : check_covered(container);
 }
 
 int container_open(struct opening *opening, struct team *team, const struct request *request,

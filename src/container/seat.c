@@ -150,8 +150,8 @@ static int open_file(struct container *container, struct file *file, const char 
 {
     const struct mode *mode = &container->mode;
     struct channel *channel = &file->channel;
-    channel->summing = mode->writes && mode->checksums != CHECKSUMS_NONE;
-    channel->sum_raw = mode->writes && mode->checksums == CHECKSUMS_ALL;
+    channel->summing = mode->writes && !mode->nochecksum;
+    channel->sum_raw = mode->writes && mode->checksum;
     channel->will_sync = mode->sync;
     channel->durable = mode->sync && !mode->atomic;
     channel->relayed = mode->packed;

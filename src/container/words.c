@@ -1,19 +1,19 @@
 /* Splitting a mode into words, and reading their values. */
 #include "container/words.h"
 
-#include <strings.h>
-
 bool next_word(const char **text, struct word *word)
 {
-    if (!*text)
-        return false;
-    int span = (int)min64((int64_t)strcspn(*text, ","), INT_MAX);
-    int length = (int)min64((int64_t)strcspn(*text, ",="), span);
-    *word = (struct word){.name = {*text, length}};
-    if (length < span)
-        word->value = (struct slice){*text + length + 1, span - length - 1};
-    *text = (*text)[span] ? *text + span + 1 : NULL;
-    return true;
+    while (*text) {
+        int span = (int)min64((int64_t)strcspn(*text, ","), INT_MAX);
+        int length = (int)min64((int64_t)strcspn(*text, ",="), span);
+        *word = (struct word){.name = trimmed((struct slice){*text, length})};
+        if (length < span)
+            word->value = trimmed((struct slice){*text + length + 1, span - length - 1});
+        *text = (*text)[span] ? *text + span + 1 : NULL;
+        if (word->name.length || word->value.text)
+            return true;
+    }
+    return false;
 }
 
 struct slice trimmed(struct slice slice)
@@ -32,21 +32,24 @@ int refuse_value(const struct word *word, const char *wanted)
                   (int)min64(word->value.length, 100), word->value.text ? word->value.text : "");
 }
 
-static bool is_any_case(struct slice slice, const char *wanted)
+bool word_says_yes(const struct word *word)
 {
-    return strlen(wanted) == (size_t)slice.length && !strncasecmp(slice.text, wanted, slice.length);
+    struct slice value = word->value;
+    return !value.text || is(value, "yes") || is(value, "on") || is(value, "true") ||
+           is(value, "1");
+}
+
+bool word_says_no(const struct word *word)
+{
+    struct slice value = word->value;
+    return is(value, "") || is(value, "no") || is(value, "off") || is(value, "false") ||
+           is(value, "0");
 }
 
 int word_as_switch(const struct word *word, bool *on)
 {
-    static const char *const answers[] = {"no", "yes", "false", "true", "off", "on", "0", "1"};
-    *on = true;
-    for (size_t i = 0; word->value.text && i < sizeof answers / sizeof *answers; i++)
-        if (is_any_case(word->value, answers[i])) {
-            *on = i % 2;
-            return 0;
-        }
-    return word->value.text ? refuse_value(word, "yes or no") : 0;
+    *on = word_says_yes(word);
+    return *on || word_says_no(word) ? 0 : refuse_value(word, "yes or no");
 }
 
 /* Takes up to 12 digits from the front; negative if there are none, or more. */
@@ -93,7 +96,7 @@ int word_as_size(const struct word *word, int64_t *size)
     struct slice rest = word->value;
     int64_t number = take_digits(&rest);
     for (size_t i = 0; number > 0 && i < sizeof units / sizeof *units; i++)
-        if (is_any_case(trimmed(rest), units[i].name) && number <= MiB * MiB / units[i].bytes) {
+        if (is(trimmed(rest), units[i].name) && number <= MiB * MiB / units[i].bytes) {
             *size = number * units[i].bytes;
             return 0;
         }
@@ -102,7 +105,7 @@ int word_as_size(const struct word *word, int64_t *size)
 
 int word_as_path(const struct word *word, char path[PATH_MAX])
 {
-    if (!word->value.length || word->value.length >= PATH_MAX)
+    if (word_says_yes(word) || !word->value.length || word->value.length >= PATH_MAX)
         return refuse_value(word, "a directory");
     memcpy(path, word->value.text, word->value.length);
     path[word->value.length] = 0;

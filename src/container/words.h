@@ -1,6 +1,9 @@
-/* The syntax of a mode: a comma-separated list of `word` or `word=value`. */
+/* The syntax of a mode: a comma-separated list of `word` or `word=value`. People type these, so
+ * blanks and quotes around a name or a value, and the case of its letters, make no difference. */
 #ifndef CONTAINER_WORDS_H
 #define CONTAINER_WORDS_H
+
+#include <strings.h>
 
 #include "base/error.h"
 
@@ -14,19 +17,23 @@ struct word {
     struct slice name, value;
 };
 
-/* Takes the next word from *text, which ends as NULL. */
+/* Takes the next word from *text, which ends as NULL. Empty words are skipped. */
 bool next_word(const char **text, struct word *word);
 
-/* For what people type: without the blanks and quotes around it. */
+/* Without the blanks and quotes around it. */
 struct slice trimmed(struct slice slice);
 
 static inline bool is(struct slice slice, const char *wanted)
 {
     return slice.text && strlen(wanted) == (size_t)slice.length &&
-           !memcmp(slice.text, wanted, slice.length);
+           !strncasecmp(slice.text, wanted, slice.length);
 }
 
-/* These refuse a value that is not of their kind. A switch without a value is on. */
+/* A word without a value says yes. One with an empty value, as in `atomic=$UNSET`, says no. */
+bool word_says_yes(const struct word *word);
+bool word_says_no(const struct word *word);
+
+/* These refuse a value that is not of their kind. */
 int word_as_switch(const struct word *word, bool *on);
 int word_as_count(const struct word *word, int *count);
 int word_as_size(const struct word *word, int64_t *size);

@@ -12,6 +12,9 @@
 struct keys;
 struct log;
 
+/* A stream holds key-value records or plain bytes. With both, no reader could find the records. */
+enum framing { UNDECIDED, PLAIN, RECORDS };
+
 struct stream {
     struct channel *channel;
     int64_t start, stride; /* chunk c lies at start + c * stride */
@@ -38,6 +41,7 @@ struct stream {
     bool failed; /* nothing more is read until a seek */
 
     /* Writing. */
+    enum framing framing;
     struct log *log;
     struct stream *next_unflushed;
     bool unflushed;

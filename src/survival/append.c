@@ -53,8 +53,7 @@ int append_adopt(const struct container *container, struct lead *lead, const str
         err = part_size(&lead->part, &lead->old_size);
 
     lead->had_trailer = index->has_trailer;
-    index->has_trailer = index->has_checksums =
-        container->mode.checksums != CHECKSUMS_NONE || brief->identity;
+    index->has_trailer = index->has_checksums = !container->mode.nochecksum || brief->identity;
     index->identity = brief->mark & IDENTITY_MASK;
     index->created = brief->created;
     index->header.flag2 = brief->mark;

@@ -1,0 +1,148 @@
+/* How mode words combine with each other and with the kinds of open. The two tables here are all
+ * the rules there are, and doc/api.md shows them. */
+#include "container/mode.h"
+
+#include "format/crc.h"
+
+#define DEFAULT_ASYNC (64 * MiB)
+
+/* The opens on which a word has an effect. It is harmless on the others. */
+enum {
+    PARALLEL_WRITER = 1,
+    SERIAL_WRITER = 2,
+    MAPPED_WRITER = 4,
+    WRITER = PARALLEL_WRITER | SERIAL_WRITER | MAPPED_WRITER,
+    PARALLEL_READER = 8,
+    OTHER_READER = 16,
+    READER = PARALLEL_READER | OTHER_READER,
+};
+
+/* A site's words go to every open, so none that would make a reader demand something applies. */
+static const struct {
+    int program, site;
+} reach[] = {
+    [WORD_APPEND] = {WRITER, 0},
+    [WORD_POSIX] = {WRITER | READER, WRITER | READER},
+    [WORD_KEYVAL] = {WRITER, WRITER},
+    [WORD_ENDIANNESS] = {WRITER, WRITER},
+    [WORD_CONTINUOUS] = {WRITER, WRITER},
+    [WORD_CHECKSUM] = {WRITER | READER, WRITER},
+    [WORD_NOCHECKSUM] = {WRITER | READER, WRITER | READER},
+    [WORD_SYNC] = {WRITER, WRITER},
+    [WORD_ATOMIC] = {WRITER, WRITER},
+    [WORD_NODEFILES] = {WRITER | PARALLEL_READER, WRITER | PARALLEL_READER},
+    [WORD_BUDDY] = {PARALLEL_WRITER | PARALLEL_READER, PARALLEL_WRITER | PARALLEL_READER},
+    [WORD_ASYNC] = {WRITER, WRITER},
+    [WORD_STAGE] = {WRITER | READER, WRITER | READER},
+    [WORD_KEEPSTAGED] = {WRITER, WRITER},
+    [WORD_COLLECTIVE] = {PARALLEL_WRITER, PARALLEL_WRITER},
+    [WORD_COLLSIZE] = {PARALLEL_WRITER, PARALLEL_WRITER},
+    [WORD_MERGE] = {PARALLEL_WRITER, PARALLEL_WRITER},
+    [WORD_MSA] = {PARALLEL_WRITER | PARALLEL_READER, PARALLEL_WRITER | PARALLEL_READER},
+    [WORD_WITHOUT_EFFECT] = {0, 0},
+    [WORD_ROUTER] = {WRITER | READER, 0},
+};
+
+/* Pairs that a writer cannot have. If the site has set one word and the program the other, the
+ * site's gives way. If the same side has set both, the open is refused, unless they do work
+ * together and only the site must not combine them behind the program's back. */
+static const struct conflict {
+    enum word_id first, second;
+    bool works;
+} conflicts[] = {
+    {WORD_APPEND, WORD_ATOMIC, false}, {WORD_APPEND, WORD_STAGE, false},
+    {WORD_APPEND, WORD_BUDDY, false},  {WORD_APPEND, WORD_MERGE, false},
+    {WORD_STAGE, WORD_BUDDY, false},   {WORD_STAGE, WORD_ROUTER, false},
+};
+
+static bool has(const struct mode *mode, enum word_id word)
+{
+    return mode->on & word_bit(word);
+}
+
+static void drop_words_without_effect(struct mode *mode, enum kind kind)
+{
+    int open = mode->reads        ? (kind == PARALLEL ? PARALLEL_READER : OTHER_READER)
+               : kind == PARALLEL ? PARALLEL_WRITER
+               : kind == MAPPED   ? MAPPED_WRITER
+                                  : SERIAL_WRITER;
+    for (enum word_id word = 0; word <= WORD_ROUTER; word++)
+        if (!((mode_insists(mode, word) ? reach[word].program : reach[word].site) & open))
+            mode->on &= ~word_bit(word);
+    if (!has(mode, WORD_COLLECTIVE) && !has(mode, WORD_BUDDY))
+        mode->on &= ~word_bit(WORD_MERGE);
+}
+
+static int resolve_conflicts(struct mode *mode)
+{
+    const struct conflict *end = conflicts + sizeof conflicts / sizeof *conflicts;
+    for (const struct conflict *it = conflicts; it < end; it++) {
+        bool first = mode_insists(mode, it->first), second = mode_insists(mode, it->second);
+        if (first != second && (!it->works || second))
+            mode->on &= ~word_bit(first ? it->second : it->first);
+    }
+    for (const struct conflict *it = conflicts; it < end; it++)
+        if (has(mode, it->first) && has(mode, it->second) && !it->works)
+            return refuse("%s does not combine with %s", word_name(it->first),
+                          word_name(it->second));
+    return 0;
+}
+
+static void imply(struct mode *mode, bool condition, enum word_id word)
+{
+    if (condition && !(mode->declined & word_bit(word)))
+        mode->on |= word_bit(word);
+}
+
+static void set_packing(struct mode *mode, enum kind kind)
+{
+    /* As in SIONlib, the files of a buddy checkpoint are packed, by default as one group. */
+    if (mode->writes && mode->buddy && !has(mode, WORD_COLLECTIVE))
+        mode->collsize = INT_MAX;
+    imply(mode, mode->writes && mode->buddy && kind == PARALLEL, WORD_COLLECTIVE);
+    mode->packed = has(mode, WORD_COLLECTIVE);
+    mode->merge = mode->packed && has(mode, WORD_MERGE);
+    mode->msa = has(mode, WORD_MSA);
+    if (!mode->packed)
+        mode->collsize = mode->collnum = 0;
+}
+
+int mode_combine(struct mode *mode, enum kind kind)
+{
+    drop_words_without_effect(mode, kind);
+    /* First, so that an append to which a site's `atomic` gives way is still synced. */
+    imply(mode, has(mode, WORD_ATOMIC), WORD_SYNC);
+    int err = mode->writes ? resolve_conflicts(mode) : 0;
+    imply(mode, mode->writes && has(mode, WORD_STAGE), WORD_ASYNC);
+
+    mode->appends = has(mode, WORD_APPEND);
+    mode->posix = has(mode, WORD_POSIX);
+    mode->keyval = has(mode, WORD_KEYVAL);
+    mode->big_endian &= mode->writes;
+    mode->continuous = has(mode, WORD_CONTINUOUS);
+    mode->hints &= mode->writes && kind == PARALLEL;
+    mode->checksum = has(mode, WORD_CHECKSUM);
+    mode->nochecksum = has(mode, WORD_NOCHECKSUM);
+    mode->sync = has(mode, WORD_SYNC);
+    mode->buddy = has(mode, WORD_BUDDY) ? mode->buddy : 0;
+    mode->nodefiles = has(mode, WORD_NODEFILES) && (mode->writes || mode->buddy);
+    mode->routed = has(mode, WORD_ROUTER);
+    mode->async = !has(mode, WORD_ASYNC) ? 0 : mode->async ? mode->async : DEFAULT_ASYNC;
+    mode->keep_staged = has(mode, WORD_KEEPSTAGED);
+    if (!has(mode, WORD_STAGE))
+        *mode->stage = 0;
+    mode->atomic = has(mode, WORD_ATOMIC) || mode_stages(mode);
+    set_packing(mode, kind);
+    return err;
+}
+
+int64_t mode_signature(const struct mode *mode)
+{
+    const int common[] = {mode->writes,     mode->keyval,  mode->big_endian, mode->checksum,
+                          mode->nochecksum, mode->packed,  mode->merge,      mode->msa,
+                          mode->collsize,   mode->collnum, mode->sync,       mode->buddy};
+    int steps = (mode->nodefiles ? STEP_NODES : 0) | (mode->atomic ? STEP_ATOMIC : 0) |
+                (mode_restarts(mode) ? STEP_RESTART : 0) | (mode->appends ? STEP_APPEND : 0) |
+                (mode_stages(mode) ? STEP_STAGE : 0);
+    return (crc32c(0, common, sizeof common) + (int64_t)1) * STEP_LIMIT + steps;
+}
