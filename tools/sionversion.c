@@ -5,6 +5,8 @@
 
 #include <sion.h>
 
+#include "common/console.h"
+
 int main(int argc, char **argv)
 {
     if (argc == 2 && strcmp(argv[1], "--help") == 0) {
@@ -13,8 +15,8 @@ int main(int argc, char **argv)
     } else {
         int major, minor, patch, format;
         sion_get_version(&major, &minor, &patch, &format);
-        printf("SIONlib Version %d.%d.%d (git_rev %s), fileformat version %d (%s)\n", major, minor,
-               patch, SION_GIT_VERSION, format, argv[0]);
+        console_line(stdout, "SIONlib Version %d.%d.%d (git_rev %s), fileformat version %d (%s)",
+                     major, minor, patch, SION_GIT_VERSION, format, argv[0]);
     }
     if (ferror(stdout) || fclose(stdout) != 0) {
         perror("sionversion: cannot write to standard output");

@@ -65,6 +65,29 @@ options_may_be_joined_or_come_last() {
     same "$(sioncat -t1 "$file" | wc -c)" 1130
 }
 
+names_are_printed_as_text() {
+    # An escape, a C1 control, the same as a lone byte, an overlong form, a cut character, a change
+    # of direction, and a look-alike of our notation. The letters and the last backslash stay.
+    local name=$'\e[m\xc2\x9b\x9b\xc0\x9b\xe2\x82 \xe2\x80\xae\\x é€😀\\z'
+    local shown='\x1b[m\xc2\x9b\x9b\xc0\x9b\xe2\x82 \xe2\x80\xae\x5cx é€😀\z'
+    shows() {
+        "$@" >said 2>&1 || fail "$1 failed: $(cat -v said)"
+        grep -qF -- "$shown" said || fail "$1 does not show the name: $(cat -v said)"
+        ! grep -q $'[\e\x9b]' said || fail "$1 prints a control: $(cat -v said)"
+    }
+    pack-arrays "$name" list 0x101 5 "/$name"
+    shows siondump "$name"
+    same "$(grep -cF -- "$shown" said)" 7 # as name, prefix and array, and twice for each file
+    shows sioncat -v -o out "$name"
+    shows sionsplit "$name" "$name-"
+    shows siondefrag "$name" copy
+    shows sionverify "$name"
+    shows sionrepair "$name"
+    if built hdf5; then shows sion2h5 copy copy.h5; fi
+    refused 'takes a whole number.*x1b' sioncat -t "$name" copy
+}
+
 run_tests sionversion_prints_one_line help_and_version_go_to_stdout \
     manual_pages_have_every_option wrong_command_lines_are_refused numbers_are_checked \
-    options_may_be_joined_or_come_last
+    options_may_be_joined_or_come_last \
+    names_are_printed_as_text

@@ -117,6 +117,31 @@ pipes_are_not_removed() {
     [[ -p pipe ]] || fail "the pipe is gone"
 }
 
+closed_streams_spoil_no_output() {
+    data 3000 >stream
+    pack c.sion bw 1 512 4096 0=stream
+    pack-arrays a.sion list 0x101 5 /renamed
+    sioncat -v -o out c.sion <&- >&- 2>&-
+    cmp out stream
+    # A report that is lost is still a failure, and so is data.
+    refused 'standard output' sioncat c.sion <&- >&-
+    refused /dev/stdout sioncat -o /dev/stdout c.sion >&-
+    # These two say enough to fill stdio's buffer while an output is open.
+    local tasks=("0=stream"{,,,,,,,}{,,,,,,,}) folder
+    folder=$(printf %0200d 0)
+    mkdir "$folder"
+    pack many.sion bw 1 512 4096 "${tasks[@]}"
+    refused 'standard output' sionsplit -v many.sion "$folder/" <&- >&-
+    cat "$folder"/* | cmp - <(sioncat many.sion)
+    refused 'standard output' siondefrag -v many.sion "$(printf './%.0s' {1..900})copy" <&- >&-
+    sioncat copy | cmp - <(sioncat many.sion)
+    if built hdf5; then
+        sion2h5 a.sion a.h5 <&- 2>&-
+        ! grep -q 'stored as' a.h5 || fail "a message is in the output"
+    fi
+}
+
 run_tests bad_inputs_are_refused damaged_data_is_never_copied damaged_records_are_refused \
     input_is_never_the_output missing_folder_is_reported full_stdout_is_reported \
-    half_written_files_are_removed pipes_are_not_removed
+    half_written_files_are_removed pipes_are_not_removed \
+    closed_streams_spoil_no_output

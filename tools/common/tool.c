@@ -10,6 +10,7 @@
 
 #include <sion.h>
 
+#include "console.h"
 #include "progress.h"
 
 static struct {
@@ -21,6 +22,8 @@ static struct {
 
 void tool_start(const struct tool *tool, int argc, char **argv)
 {
+    if (!console_reserve())
+        exit(EXIT_FAILURE);
     running.tool = tool;
     running.argc = argc;
     running.argv = argv;
@@ -115,9 +118,7 @@ __attribute__((format(printf, 2, 0))) static void print_line(FILE *to, const cha
                                                              va_list args)
 {
     progress_erase();
-    fprintf(to, "%s: ", running.tool->name);
-    vfprintf(to, format, args);
-    fputc('\n', to);
+    console_vline(to, running.tool->name, format, args);
 }
 
 void tool_say(const char *format, ...)

@@ -35,7 +35,8 @@ int tool_option_number(int min, int max);
  * that the environment would add to every open. */
 void tool_ignore_tuning(void);
 
-/* One line after the tool's name: on stdout, on stderr, and on stderr with the result false. */
+/* One line after the tool's name: on stdout, on stderr, and on stderr with the result false.
+ * Names are passed as they are, since the line is escaped. */
 void tool_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void tool_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 #define tool_fail(...) (tool_note(__VA_ARGS__), false)

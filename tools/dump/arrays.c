@@ -1,44 +1,38 @@
 /* The list of a container's arrays: name, type and shape. */
-#include <ctype.h>
-
 #include <sion_array.h>
 
 #include "../common/tool.h"
 #include "report.h"
 
-/* A name may hold any byte, but it gets one line and must not command the terminal. */
-static void print_name(const char *name)
-{
-    for (const unsigned char *at = (const unsigned char *)name; *at; at++)
-        if (iscntrl(*at) || *at == '\\')
-            printf("\\x%02x", *at);
-        else
-            putchar(*at);
-}
+enum { TYPE_TEXT = 32, SHAPE_TEXT = SION_MAX_DIMS * 24 };
 
-static void print_type(int type)
+static void word_type(char text[TYPE_TEXT], int type)
 {
     static const char *const kinds[] = {"int", "uint", "float", "complex"};
     if (type < 0)
-        printf("record of %d bytes", SION_TYPE_SIZE(type));
+        snprintf(text, TYPE_TEXT, "record of %d bytes", SION_TYPE_SIZE(type));
     else
-        printf("%s%d", kinds[type / 0x100 - 1], CHAR_BIT * SION_TYPE_SIZE(type));
+        snprintf(text, TYPE_TEXT, "%s%d", kinds[type / 0x100 - 1], CHAR_BIT * SION_TYPE_SIZE(type));
+}
+
+static void word_shape(char text[SHAPE_TEXT], int ndims, const sion_int64 *shape)
+{
+    for (int dim = 0, used = 0; dim < ndims; dim++)
+        used += snprintf(text + used, (size_t)(SHAPE_TEXT - used), "%s%lld", dim ? " x " : ", ",
+                         shape[dim]);
 }
 
 static bool print_array(const struct input *in, const char *name)
 {
     int type, ndims;
     sion_int64 shape[SION_MAX_DIMS];
+    char type_text[TYPE_TEXT] = "unreadable", shape_text[SHAPE_TEXT] = "";
     bool readable = sion_array_inquire(in->sid, name, &type, &ndims, shape);
-
-    fputs("siondump: array:                     ", stdout);
-    print_name(name);
-    fputs(readable ? ": " : ": unreadable", stdout);
-    if (readable)
-        print_type(type);
-    for (int dim = 0; readable && dim < ndims; dim++)
-        printf("%s%lld", dim ? " x " : ", ", shape[dim]);
-    putchar('\n');
+    if (readable) {
+        word_type(type_text, type);
+        word_shape(shape_text, ndims, shape);
+    }
+    tool_say("array:                     %s: %s%s", name, type_text, shape_text);
     return readable;
 }
 

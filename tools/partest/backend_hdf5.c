@@ -1,7 +1,7 @@
 /* Parallel HDF5: each file holds one dataset of bytes, in which a record is a hyperslab.
  *
  * It is set up for speed: contiguous, aligned to the block size, never filled, and with metadata
- * moved collectively. HDF5 prints the cause of a failure itself. */
+ * moved collectively. */
 #include <hdf5.h>
 #include <stdlib.h>
 
@@ -34,6 +34,19 @@ static void end_job_on_io_error(const struct task *task)
     MPI_File_create_errhandler(give_up, &handler);
     MPI_File_set_errhandler(MPI_FILE_NULL, handler);
     /* Not freed: in MPICH 4.0, closing a file that inherited the handler drops our reference. */
+}
+
+static herr_t print_entry(unsigned depth, const H5E_error2_t *entry, void *task)
+{
+    if (depth == 0)
+        task_fail(task, "HDF5: %s", entry->desc);
+    return 0;
+}
+
+/* The innermost entry has the cause. HDF5's own report would print the file's name unescaped. */
+static herr_t print_cause(hid_t stack, void *task)
+{
+    return H5Ewalk2(stack, H5E_WALK_UPWARD, print_entry, task);
 }
 
 /* Closes an object of any kind, if it was ever made. */
@@ -85,7 +98,8 @@ static bool release_all(const struct hdf5_file *h5)
     bool ok = true;
     for (size_t i = 0; i < sizeof ids / sizeof *ids; i++)
         ok &= release(ids[i]);
-    return ok;
+    /* The handler must not outlive its task. */
+    return H5Eset_auto2(H5E_DEFAULT, NULL, NULL) >= 0 && ok;
 }
 
 static bool open_file(struct task *task)
@@ -96,7 +110,8 @@ static bool open_file(struct task *task)
     end_job_on_io_error(task);
     H5FD_mpio_xfer_t calls = task->collective ? H5FD_MPIO_COLLECTIVE : H5FD_MPIO_INDEPENDENT;
     hid_t access = H5Pcreate(H5P_FILE_ACCESS);
-    bool ok = set_access(access, task, h5->shared.hints) &&
+    bool ok = H5Eset_auto2(H5E_DEFAULT, print_cause, task) >= 0 &&
+              set_access(access, task, h5->shared.hints) &&
               (task->writing ? create_dataset : open_dataset)(h5, task->path, access) &&
               holds_all_shares(task, h5) &&
               (h5->record_space = H5Screate_simple(1, &h5->record_size, NULL)) >= 0 &&

@@ -3,6 +3,7 @@
 
 #include <limits.h>
 
+#include "../common/console.h"
 #include "backend.h"
 
 void combine_ranks(double *values, int count, enum reduction reduction, MPI_Comm comm)
@@ -101,7 +102,7 @@ bool job_plan(struct job *job, const struct program *program, const struct optio
     const char *cause = objection(job);
     if (cause) {
         if (job->rank == 0)
-            fprintf(stderr, "%s: ERROR: %s; see --help\n", program->name, cause);
+            console_line(stderr, "%s: ERROR: %s; see --help", program->name, cause);
         return false;
     }
     job->tasks = job->ranks * job->threads;

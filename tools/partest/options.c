@@ -10,6 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../common/console.h"
+
 #define MIB (INT64_C(1) << 20)
 #define MAX_SIZE (INT64_C(1) << 60)
 #define MAX_NAME_LENGTH (PATH_MAX - 16) /* leaves room for a file number */
@@ -271,7 +273,7 @@ static void echo_value(const struct setting *setting, const void *field)
         fprintf(stderr, "%f\n", *(const double *)field);
         break;
     case TEXT:
-        fprintf(stderr, "%s\n", *(const char *const *)field);
+        console_line(stderr, "%s", *(const char *const *)field);
         break;
     }
 }

@@ -2,6 +2,7 @@
  * All tasks take the same path through this file, since every step ends in agreement. */
 #include <stdlib.h>
 
+#include "../common/console.h"
 #include "history.h"
 #include "phase.h"
 #include "report.h"
@@ -29,8 +30,8 @@ static bool run_phases(struct run *run, enum direction direction, int64_t count)
         task_init(&task, run->job, run->thread, direction);
         if (!phase_run(&task, &own) || (task.writing && !await_staged(run, &task))) {
             if (task.number == 0)
-                fprintf(stderr, "%s: ERROR: %s %s failed\n", run->job->program->name,
-                        task.writing ? "writing" : "reading", task.options->filename);
+                console_line(stderr, "%s: ERROR: %s %s failed", run->job->program->name,
+                             task.writing ? "writing" : "reading", task.options->filename);
             return false;
         }
         struct result total = report_phase(&task, own);
@@ -95,6 +96,8 @@ static bool run_task(const struct job *job, int thread)
 
 int program_main(const struct program *program, int argc, char **argv)
 {
+    if (!console_reserve())
+        return EXIT_FAILURE;
     struct options options;
     options_parse(&options, argc, argv);
     if (options.help) {

@@ -1,7 +1,8 @@
 /* A result has two forms: four "timings" lines, and a short one for shared files and threads.
- * Lines that belong together are printed by one call, so that those of other ranks stay out. */
+ * The four are printed by one call, so that those of other ranks stay out. */
 #include "report.h"
 
+#include "../common/console.h"
 #include "backend.h"
 
 #define MIB 1048576.0
@@ -66,14 +67,14 @@ static void print_short_form(const struct task *task, double file_bytes, double 
     const char *barrier = task->job->program->hybrid ? "" : "+barrier";
     const char *moved = task->writing ? "wrote" : "read";
     const char *preposition = task->writing ? "to" : "from";
+    console_line(stderr, "partest result: %-5s %10.4f MB %s %s", moved, file_bytes / MIB,
+                 preposition, task->path);
     fprintf(stderr,
-            "partest result: %-5s %10.4f MB %s %s\n"
             "TOTAL result: open=%10.6fs close=%10.6fs %s %10.4f MB %s%s=%10.6fs "
             "%s=%10.4f MB/s %s %d files\n",
-            moved, file_bytes / MIB, preposition, task->path, total->work[OPEN], total->work[CLOSE],
-            moved, total->bytes / MIB, task->writing ? "write" : "read", barrier, seconds,
-            task->writing ? "bw" : "br", rate(total->bytes, seconds) / MIB, preposition,
-            task->files);
+            total->work[OPEN], total->work[CLOSE], moved, total->bytes / MIB,
+            task->writing ? "write" : "read", barrier, seconds, task->writing ? "bw" : "br",
+            rate(total->bytes, seconds) / MIB, preposition, task->files);
 }
 
 static void report_short_form(const struct task *task, const struct result *own,
@@ -147,5 +148,6 @@ void report_banner(const struct job *job)
 
 void report_removal(const struct job *job, double seconds)
 {
-    fprintf(stderr, "partest result:  ultime=%10.6fs unlink %s\n", seconds, job->options->filename);
+    console_line(stderr, "partest result:  ultime=%10.6fs unlink %s", seconds,
+                 job->options->filename);
 }

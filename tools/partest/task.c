@@ -7,6 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "../common/console.h"
 #include "backend.h"
 
 static void name_file(struct task *task, int file)
@@ -58,8 +59,8 @@ bool task_fail(const struct task *task, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    fprintf(stderr, "%s: ERROR on task %d: %s: %s\n", task->job->program->name, task->number,
-            task->path, cause);
+    console_line(stderr, "%s: ERROR on task %d: %s: %s", task->job->program->name, task->number,
+                 task->path, cause);
     return false;
 }
 

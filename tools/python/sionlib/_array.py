@@ -9,7 +9,7 @@ import numpy
 from numpy.typing import DTypeLike, NDArray
 
 from ._catalog import Box
-from ._errors import Error
+from ._errors import Error, as_text
 from ._selection import overlap, select
 
 MAX_READ = 1 << 20  # bounds the memory beside the result
@@ -21,7 +21,7 @@ class Array:
 
     def __init__(self, path: str, name: str, boxes: list[Box]) -> None:
         self.name = name
-        self._title = f"{path}: array {name!r}"
+        self._title = f"{as_text(path)}: array {name!r}"
         kind = boxes[0].kind
         for box in boxes:
             if box.kind != kind:

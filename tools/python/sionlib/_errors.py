@@ -1,8 +1,16 @@
 """The package's exceptions. Each message starts with the name of the file."""
 
 
+def as_text(message: str) -> str:
+    """A name may hold anything, but must not command the terminal."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in message)
+
+
 class Error(OSError):
     """A container cannot give what was asked of it."""
+
+    def __str__(self) -> str:
+        return as_text(super().__str__())
 
 
 class DamageError(Error):

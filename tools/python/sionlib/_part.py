@@ -4,7 +4,7 @@ import io
 import os
 import stat
 
-from ._errors import DamageError, Error
+from ._errors import DamageError, Error, as_text
 
 
 def _open(path: str) -> io.FileIO:
@@ -53,7 +53,7 @@ class Part:
 
     def read_into(self, target: memoryview, at: int) -> None:
         if self.closed:
-            raise ValueError(f"{self.path}: the container is closed")
+            raise ValueError(f"{as_text(self.path)}: the container is closed")
         if not self._file.closed:
             self._fill(self._file, target, at)
             return

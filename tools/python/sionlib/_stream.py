@@ -5,6 +5,7 @@ import operator
 from functools import cached_property
 from typing import Any, Optional
 
+from ._errors import as_text
 from ._task import Record, Task
 
 
@@ -77,7 +78,7 @@ class Stream(io.BufferedIOBase):
 
     def _check_open(self) -> None:
         if self.closed:
-            raise ValueError(f"{self._task.part.path}: the stream is closed")
+            raise ValueError(f"{as_text(self._task.part.path)}: the stream is closed")
 
     def _available(self, wanted: Optional[int]) -> int:
         self._check_open()

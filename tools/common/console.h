@@ -1,0 +1,23 @@
+/* The standard streams of every tool, the benchmarks included. What is meant for them reaches no
+ * file, and what reaches them is text. */
+#ifndef TOOLS_CONSOLE_H
+#define TOOLS_CONSOLE_H
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+/* Comes before anything is opened, or a file would take the number of a closed stream. Writing to
+ * such a stream still fails. */
+bool console_reserve(void);
+
+/* A copy from malloc, or NULL, in which each byte that is not part of a printable UTF-8 character
+ * is written as \xNN. So is a backslash before an x, which keeps different names apart. */
+char *console_escape(const char *text);
+
+/* Prints one line, escaped and in one piece. A `speaker` goes in front, with a colon. */
+void console_line(FILE *to, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void console_vline(FILE *to, const char *speaker, const char *format, va_list args)
+    __attribute__((format(printf, 3, 0)));
+
+#endif
