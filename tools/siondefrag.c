@@ -88,7 +88,7 @@ static bool target_allowed(const struct target *target, const struct input *in)
     if (target->nfiles > in->ntasks)
         return tool_fail("cannot spread the %d tasks of %s over %d files", in->ntasks, in->path,
                          target->nfiles);
-    return names_are_free(target->path, in);
+    return names_are_free(target->path, in) && records_arrays_are_whole(in);
 }
 
 /* An incomplete copy is never closed: that would put it in the place of the previous output. */

@@ -104,7 +104,8 @@ static bool verify(char *path)
     bool sound = check_tasks(&in);
     if (!input_close(&in) || !sound)
         return false;
-    tool_say("%s: no damage found", path);
+    tool_say("%s: no damage found%s", path,
+             in.is_part ? " in this file; the others were not checked" : "");
     return true;
 }
 

@@ -5,11 +5,12 @@ import shutil
 import struct
 from pathlib import Path
 
+import numpy
 import pytest
 from crc32c import crc32c
 
 import sionlib
-from support import CORPUS, patch, read_streams, request, write
+from support import CORPUS, patch, read_streams, request, share, write
 
 DATA = [b"A" * 150, b"B" * 20, b"C" * 70]
 FLAG2_AT = 44
@@ -143,3 +144,24 @@ def test_a_pending_file_counts_only_with_the_identity_of_file_0(tmp_path):
     pending.write_bytes(old)
     with pytest.raises(sionlib.DamageError, match="000001: the file belongs to another"):
         sionlib.open(path)
+
+
+def test_a_later_file_is_not_taken_for_the_whole(tmp_path):
+    path = write(tmp_path / "c", [share(task, "atoms", numpy.arange(4)) for task in range(3)],
+                 files=3)
+    with sionlib.open(path) as whole:
+        assert not whole.is_part and len(whole.arrays["atoms"]) == 12
+    with pytest.warns(sionlib.PartWarning, match="c.000001"):
+        part = sionlib.open(f"{path}.000001")
+    with part:
+        assert part.is_part and len(part.streams) == 1
+        with pytest.raises(sionlib.Error, match="only a part"):
+            part.arrays["atoms"]
+
+
+def test_messages_show_names_as_text(tmp_path):
+    path = tmp_path / "\x1b[m\x9b"
+    path.write_bytes(b"nothing")
+    with pytest.raises(sionlib.DamageError) as caught:
+        sionlib.open(path)
+    assert r"\x1b[m\x9b: not a container" in str(caught.value)

@@ -28,6 +28,7 @@ def test_the_corpus_reads_as_sionlib_reads_it(name):
         (row["task"], row["key"]): row["sha256"] for row in MANIFEST if row["container"] == name}
 
 
+@pytest.mark.filterwarnings("ignore::sionlib.PartWarning")
 def test_a_later_file_opens_alone():
     assert read_streams(CORPUS / "multi-3.sion.000002") == read_streams(CORPUS / "multi-3.sion")[4:]
 

@@ -141,7 +141,37 @@ closed_streams_spoil_no_output() {
     fi
 }
 
+later_file_is_not_taken_for_the_whole() {
+    warned() {
+        "$@" >report 2>said || fail "'$*' failed: $(<said)"
+        same "$(grep -c 'warning: .* only one of [23] physical files' said)" 1
+    }
+    fetch multi-3.sion
+    pack-arrays records.sion record 7 0 value
+    for part in multi-3.sion.000002 records.sion.000001; do
+        warned siondump $part
+        warned sioncat $part
+        warned sionsplit $part task
+        warned siondefrag $part copy
+        if built hdf5; then warned sion2h5 $part copy.h5; fi
+        warned sionverify $part
+        grep -q 'the others were not checked' report
+    done
+    # A serial writer calls its only file number 1.
+    for whole in multi-3.sion records.sion copy; do
+        same "$(sionverify $whole 2>&1 | tail -n +2)" "sionverify: $whole: no damage found"
+    done
+
+    pack-arrays list.sion list 0x101 30 atoms
+    warned siondump list.sion.000001
+    same "$(sed -n 's/^siondump: arrays\?: *//p' report)" 'not listed: this file has only a part of them'
+    refused 'only a part of each array' siondefrag list.sion.000001 short
+    if built hdf5; then refused 'only a part of each array' sion2h5 list.sion.000001 short; fi
+    absent short short.sion-new
+}
+
 run_tests bad_inputs_are_refused damaged_data_is_never_copied damaged_records_are_refused \
     input_is_never_the_output missing_folder_is_reported full_stdout_is_reported \
     half_written_files_are_removed pipes_are_not_removed \
-    closed_streams_spoil_no_output
+    closed_streams_spoil_no_output \
+    later_file_is_not_taken_for_the_whole

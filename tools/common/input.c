@@ -78,7 +78,8 @@ static bool identify_files(struct input *in)
             return tool_fail("%s: %s", info->path, strerror(errno));
     }
     int number = sion_get_file_info(in->sid, 0)->filenumber;
-    if (in->nfiles > 1 && number > 0 && !add_siblings(in, number))
+    in->is_part = in->nfiles > 1 && number > 0;
+    if (in->is_part && !add_siblings(in, number))
         return false;
     qsort(in->files, in->nfile_ids, sizeof *in->files, compare_ids);
     return true;
@@ -99,10 +100,15 @@ bool input_open(struct input *in, char *path)
     if (in->sid < 0)
         return tool_fail("cannot open %s", path);
     in->keyval = sion_get_keyval_mode(in->sid) == SION_KEYVAL_INLINE;
-    if (load_tables(in) && identify_files(in))
-        return true;
-    input_close(in);
-    return false;
+    if (!load_tables(in) || !identify_files(in)) {
+        input_close(in);
+        return false;
+    }
+    if (in->is_part)
+        tool_note("warning: %s is only one of %d physical files, and is read alone, with its tasks "
+                  "counted from 0; name the first file for the whole container",
+                  path, in->nfiles);
+    return true;
 }
 
 bool input_close(struct input *in)

@@ -15,6 +15,7 @@ struct input {
     int blocks; /* the most chunks that any task has */
     sion_int32 fsblksize;
     bool keyval;
+    bool is_part; /* a later physical file, opened without the others */
 
     /* The library's tables, by task. */
     sion_int64 *capacity, *global_rank, *chunks, *fills;
@@ -23,6 +24,7 @@ struct input {
     size_t nfile_ids;
 };
 
+/* Warns if the input is a part. */
 bool input_open(struct input *in, char *path);
 
 /* Its result counts: until then the data read is not known to be right. */
@@ -33,7 +35,7 @@ sion_int64 input_fill(const struct input *in, int task, int chunk);
 sion_int64 input_length(const struct input *in, int task);
 sion_int64 input_total(const struct input *in);
 
-/* The number of arrays and lists, or -1. */
+/* The number of arrays and lists, or -1. Of a part, ask records_find_arrays instead. */
 int input_count_arrays(const struct input *in);
 
 /* Goes to the start of a chunk. The task's stream becomes the current one. */

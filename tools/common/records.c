@@ -8,6 +8,9 @@
 /* Below this, reading a value costs less than seeking past it. */
 enum { WORTH_A_SEEK = 256 * 1024 };
 
+#define DESCRIPTION_KEY UINT64_C(0xFFFF53494F4E0001)
+#define DATA_KEY UINT64_C(0xFFFF53494F4E0002)
+
 static bool damaged(const struct input *in, int task, sion_int64 position)
 {
     return tool_fail("task %d of %s is damaged: the record at byte %lld does not fit the stream",
@@ -44,4 +47,34 @@ bool records_skip_value(const struct input *in, int task, const struct record_he
 {
     return head->length < WORTH_A_SEEK ? copy_nowhere(in, task, head->length)
                                        : input_skip(in, task, head->length);
+}
+
+bool record_holds_array(const struct record_head *head)
+{
+    return head->key == DESCRIPTION_KEY || head->key == DATA_KEY;
+}
+
+static bool note_array(const struct input *in, int task, const struct record_head *head,
+                       void *found)
+{
+    *(bool *)found |= record_holds_array(head);
+    return records_skip_value(in, task, head);
+}
+
+bool records_find_arrays(const struct input *in, bool *found)
+{
+    *found = false;
+    for (int task = 0; in->keyval && !*found && task < in->ntasks; task++)
+        if (!records_visit(in, task, note_array, found))
+            return false;
+    return true;
+}
+
+bool records_arrays_are_whole(const struct input *in)
+{
+    bool found = false;
+    if (in->is_part && !records_find_arrays(in, &found))
+        return false;
+    return !found ||
+           tool_fail("refusing to copy %s: it has only a part of each array and list", in->path);
 }

@@ -22,4 +22,13 @@ bool records_visit(const struct input *in, int task, record_visitor *visit, void
 
 bool records_skip_value(const struct input *in, int task, const struct record_head *head);
 
+/* Whether the record is the description or the data of a box of an array. */
+bool record_holds_array(const struct record_head *head);
+
+/* Whether any stream has such a record. */
+bool records_find_arrays(const struct input *in, bool *found);
+
+/* Fails if the input is a part with arrays, whose copy would pass for the whole of them. */
+bool records_arrays_are_whole(const struct input *in);
+
 #endif

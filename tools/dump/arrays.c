@@ -1,6 +1,7 @@
 /* The list of a container's arrays: name, type and shape. */
 #include <sion_array.h>
 
+#include "../common/records.h"
 #include "../common/tool.h"
 #include "report.h"
 
@@ -36,8 +37,21 @@ static bool print_array(const struct input *in, const char *name)
     return readable;
 }
 
+/* A part knows neither the length of a list nor all the names. */
+static bool report_part(const struct input *in)
+{
+    bool found;
+    if (!records_find_arrays(in, &found))
+        return false;
+    if (found)
+        tool_say("arrays:                    not listed: this file has only a part of them");
+    return true;
+}
+
 bool report_arrays(const struct input *in)
 {
+    if (in->is_part)
+        return report_part(in);
     int count = input_count_arrays(in);
     bool ok = count >= 0;
     for (int index = 0; index < count; index++)

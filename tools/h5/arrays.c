@@ -6,6 +6,7 @@
 #include <sion_array.h>
 
 #include "../common/progress.h"
+#include "../common/records.h"
 #include "../common/tool.h"
 #include "export.h"
 
@@ -156,6 +157,8 @@ static bool make_groups(const struct input *in, hid_t file, int count)
 
 bool export_arrays(const struct input *in, hid_t file)
 {
+    if (in->is_part)
+        return records_arrays_are_whole(in);
     int count = input_count_arrays(in);
     if (count <= 0)
         return count == 0;

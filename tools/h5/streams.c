@@ -6,10 +6,6 @@
 #include "../common/records.h"
 #include "export.h"
 
-/* The records that hold arrays: a description, and its data. */
-#define DESCRIPTION_KEY UINT64_C(0xFFFF53494F4E0001)
-#define DATA_KEY UINT64_C(0xFFFF53494F4E0002)
-
 struct row {
     uint64_t key, offset, length;
 };
@@ -86,16 +82,11 @@ static bool export_plain(const struct input *in, int task, struct streams *out)
            column_close(&out->bytes, copy_stream(in, task, &out->bytes.sink));
 }
 
-static bool holds_array(const struct record_head *head)
-{
-    return head->key == DESCRIPTION_KEY || head->key == DATA_KEY;
-}
-
 static bool count_record(const struct input *in, int task, const struct record_head *head,
                          void *context)
 {
     struct streams *out = context;
-    if (!holds_array(head)) {
+    if (!record_holds_array(head)) {
         out->nrows++;
         out->nbytes += (hsize_t)head->length;
     }
@@ -106,7 +97,7 @@ static bool copy_record(const struct input *in, int task, const struct record_he
                         void *context)
 {
     struct streams *out = context;
-    if (holds_array(head))
+    if (record_holds_array(head))
         return records_skip_value(in, task, head);
     struct row row = {head->key, out->nbytes, (uint64_t)head->length};
     out->nbytes += row.length;

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ._catalog import Box, find_boxes
+from ._errors import Error
 from ._files import load_tasks
 from ._stream import Stream
 from ._task import Task
@@ -42,13 +43,18 @@ class Streams(Sequence[Stream]):
 class Arrays(Mapping[str, "Array"]):
     """The arrays and lists by name. The streams are searched for them on first use."""
 
-    def __init__(self, path: str, tasks: list[Task]) -> None:
+    def __init__(self, path: str, tasks: list[Task], is_part: bool) -> None:
         self._path = path
+        self._is_part = is_part
         self._tasks = tasks
 
     @cached_property
     def _boxes(self) -> dict[str, list[Box]]:
-        return find_boxes(self._tasks)
+        boxes = find_boxes(self._tasks)
+        if boxes and self._is_part:
+            raise Error(f"{self._path}: this file has only a part of each array and list; "
+                        "open the container's first")
+        return boxes
 
     def __len__(self) -> int:
         return len(self._boxes)
@@ -73,10 +79,12 @@ class Container:
         with ExitStack() as cleanup:
             tasks = load_tasks(path, cleanup)
             self._cleanup = cleanup.pop_all()
+        # Among the tasks of a whole container are those of its first file.
+        self.is_part = all(task.header.is_later for task in tasks)
         streams = Streams(tasks)
         self._cleanup.callback(streams._close)
         self.streams: Sequence[Stream] = streams
-        self.arrays: Mapping[str, "Array"] = Arrays(path, tasks)
+        self.arrays: Mapping[str, "Array"] = Arrays(path, tasks, self.is_part)
         self.keyval = tasks[0].header.keyval
         self.byteorder = "big" if tasks[0].header.big_endian_data else "little"
 

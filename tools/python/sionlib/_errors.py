@@ -15,3 +15,7 @@ class Error(OSError):
 
 class DamageError(Error):
     """A file is truncated, fails a checksum, contradicts itself or is no container at all."""
+
+
+class PartWarning(UserWarning):
+    """A later physical file was opened, without the rest of its container."""

@@ -27,7 +27,7 @@ class File(NamedTuple):
 def load_tasks(path: str, cleanup: ExitStack) -> list[Task]:
     """Verifies all metadata. `cleanup` is given the files to close."""
     head = _load(path, 0, cleanup)
-    if head.header.files == 1 or head.header.number:
+    if head.header.files == 1 or head.header.is_later:
         return [head.task(slot, slot) for slot in range(head.header.slots)]
 
     places, slot_counts = decode_mapping(head.part, head.header)

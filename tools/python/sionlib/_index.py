@@ -53,6 +53,7 @@ class Header:
         self.flag2: int = fields[8]
         self.prefix: bytes = fields[9].partition(b"\0")[0]
         self._check(part)
+        self.is_later = self.files > 1 and self.number > 0
 
         self.size = FIXED_HEADER_SIZE + 16 * self.slots + CLOSING_SIZE
         rows = part.load(FIXED_HEADER_SIZE, 16 * self.slots, f"header of {self.slots} tasks")
