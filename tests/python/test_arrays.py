@@ -10,6 +10,7 @@ import numpy
 import pytest
 
 import sionlib
+from sionlib._selection import overlap
 from support import box, request, share, write
 
 DESCRIPTION, DATA = 0xFFFF53494F4E0001, 0xFFFF53494F4E0002
@@ -144,3 +145,16 @@ def test_big_endian_data_is_converted(tmp_path):
 def test_no_description_is_trusted(tmp_path, change, cause):
     with pytest.raises(sionlib.Error, match=cause):
         read(write(tmp_path / "c", forged(**change)))
+
+
+def test_a_selection_looks_only_at_the_boxes_near_it(tmp_path, monkeypatch):
+    whole = numpy.arange(600).reshape(2, 300)
+    path = write(tmp_path / "c", [box(i % 3, "a", whole.shape, (0, i), whole[:, i:i + 1])
+                                  for i in range(300)], chunk=1 << 16)
+    looks = []
+    monkeypatch.setattr("sionlib._array.overlap",
+                        lambda *sides: looks.append(sides) or overlap(*sides))
+    with sionlib.open(path) as container:
+        for i in range(300):
+            assert (container.arrays["a"][:, i] == whole[:, i]).all()
+    assert len(looks) == whole.ndim * 300

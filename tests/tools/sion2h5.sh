@@ -134,7 +134,18 @@ unfit_outputs_are_refused() {
     cmp basic.sion out.sion-new
 }
 
+many_names_share_a_place() {
+    local words=() name=a
+    for _ in {0..11}; do
+        words+=(list 0x101 1 "$name")
+        name=/$name
+    done
+    pack-arrays c.sion "${words[@]}"
+    sion2h5 c.sion out.h5 2>said
+    same "$(datasets)" "$(printf '%s\n' /a /a~{1..11} | sort | xargs)"
+}
+
 run_tests plain_streams_become_byte_datasets unfit_outputs_are_refused \
     other_records_are_kept_beside_arrays every_type_keeps_its_meaning_and_bytes \
     every_name_finds_a_place defragmented_arrays_are_the_same memory_does_not_depend_on_the_shape \
-    previous_output_survives_a_failure
+    previous_output_survives_a_failure many_names_share_a_place

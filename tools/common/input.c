@@ -69,8 +69,12 @@ static bool add_siblings(struct input *in, int number)
 
 static bool identify_files(struct input *in)
 {
+    in->infos = calloc((size_t)in->nfiles, sizeof(const sion_file_info_t *));
+    if (!in->infos)
+        return tool_fail("%s: %s", in->path, strerror(errno));
     const sion_file_info_t *info;
-    for (int file = 0; (info = sion_get_file_info(in->sid, file)); file++) {
+    for (int file = 0; file < in->nfiles && (info = sion_get_file_info(in->sid, file)); file++) {
+        in->infos[file] = info;
         bool found;
         if (!add_file(in, info->path, &found))
             return false;
@@ -113,6 +117,7 @@ bool input_open(struct input *in, char *path)
 
 bool input_close(struct input *in)
 {
+    free(in->infos);
     free(in->files);
     return sion_close(in->sid) || tool_fail("cannot finish reading %s", in->path);
 }
@@ -154,8 +159,8 @@ bool input_seek(const struct input *in, int task, int chunk)
 
 const sion_file_info_t *input_current_file(const struct input *in)
 {
-    bool several = sion_get_file_info(in->sid, 1);
-    return sion_get_file_info(in->sid, several ? sion_get_filenumber(in->sid) : 0);
+    bool several = in->nfiles > 1 && !in->is_part;
+    return in->infos[several ? sion_get_filenumber(in->sid) : 0];
 }
 
 static bool cannot_read(const struct input *in, int task)

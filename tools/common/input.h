@@ -20,7 +20,8 @@ struct input {
     /* The library's tables, by task. */
     sion_int64 *capacity, *global_rank, *chunks, *fills;
 
-    struct file_id *files; /* sorted */
+    const sion_file_info_t **infos; /* of the physical files that are open */
+    struct file_id *files;          /* sorted */
     size_t nfile_ids;
 };
 

@@ -7,7 +7,7 @@
 #include "../common/input.h"
 
 /* An array's name, made fit for HDF5, and a number to tell it from others. */
-enum { MAX_H5_PATH = 1024 + 16 };
+enum { MAX_H5_PATH = 1024 + 24 };
 
 /* arrays.c and streams.c. The arrays come first, so that they keep their names. */
 bool export_arrays(const struct input *in, hid_t file);

@@ -35,11 +35,27 @@ bool path_make_groups(hid_t file, char *path)
     return ok;
 }
 
+/* Puts the number after the first `length` bytes of the path, and says whether that is taken. */
+static htri_t try_number(hid_t file, char *path, size_t length, long long number)
+{
+    snprintf(path + length, MAX_H5_PATH - length, "~%lld", number);
+    return H5Lexists(file, path, H5P_DEFAULT);
+}
+
+/* Doubles and then bisects, since any number of names may want the same place. */
 bool path_make_unique(hid_t file, char *path)
 {
     size_t length = strlen(path);
-    htri_t taken;
-    for (int number = 1; (taken = H5Lexists(file, path, H5P_DEFAULT)) > 0; number++)
-        snprintf(path + length, MAX_H5_PATH - length, "~%d", number);
-    return taken == 0;
+    htri_t taken = H5Lexists(file, path, H5P_DEFAULT);
+    if (taken <= 0)
+        return taken == 0;
+    long long used = 0, unused = 1;
+    for (; (taken = try_number(file, path, length, unused)) > 0; unused *= 2)
+        used = unused;
+    while (taken >= 0 && unused - used > 1) {
+        long long middle = used + (unused - used) / 2;
+        taken = try_number(file, path, length, middle);
+        *(taken ? &used : &unused) = middle;
+    }
+    return taken >= 0 && try_number(file, path, length, unused) == 0;
 }

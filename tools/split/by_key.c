@@ -19,6 +19,8 @@ struct key_file {
     bool created;
     char *waiting;
     size_t used, capacity;
+    bool is_due;
+    struct key_file *next_due;
 };
 
 struct splitter {
@@ -27,6 +29,8 @@ struct splitter {
     const char *stem;
     struct keys keys;
     size_t waiting; /* bytes, over all keys */
+    /* The files with a record since the last round. A round must not cost a step for every key. */
+    struct key_file *first_due, *last_due;
 };
 
 static bool make_name(char name[PATH_MAX], const char *stem, const struct key *key)
@@ -56,12 +60,23 @@ static bool write_out(struct splitter *splitter, struct key_file *file, sion_int
 
 static bool write_out_all(struct splitter *splitter)
 {
-    for (struct key *key = splitter->keys.first; key; key = key->next) {
-        struct key_file *file = (struct key_file *)key;
+    for (struct key_file *file = splitter->first_due; file; file = file->next_due) {
+        file->is_due = false;
         if ((file->used > 0 || !file->created) && !write_out(splitter, file, 0))
             return false;
     }
+    splitter->first_due = splitter->last_due = NULL;
     return true;
+}
+
+static void make_due(struct splitter *splitter, struct key_file *file)
+{
+    if (file->is_due)
+        return;
+    file->is_due = true;
+    file->next_due = NULL;
+    *(splitter->last_due ? &splitter->last_due->next_due : &splitter->first_due) = file;
+    splitter->last_due = file;
 }
 
 static bool hold_back(struct splitter *splitter, struct key_file *file, size_t size)
@@ -93,6 +108,7 @@ static bool take_record(const struct input *in, int task, const struct record_he
         return false;
     if (head->length > SMALL_VALUE)
         return write_out(splitter, file, head->length);
+    make_due(splitter, file);
     return head->length == 0 || hold_back(splitter, file, (size_t)head->length);
 }
 

@@ -1,6 +1,7 @@
 """An array in a container, which is put together from its boxes as far as it is asked for."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any, Optional
@@ -36,6 +37,12 @@ class Array:
         self.ndim = len(self.shape)
         self.size = math.prod(self.shape)
         self._boxes = boxes
+        # A row for each dimension, with the boxes in the order of their starts along it.
+        firsts = numpy.array([box.start for box in boxes], numpy.int64).T
+        ends = firsts + numpy.array([box.extent for box in boxes], numpy.int64).T
+        self._order = numpy.argsort(firsts)
+        self._starts = numpy.take_along_axis(firsts, self._order, 1)
+        self._reach = numpy.maximum.accumulate(numpy.take_along_axis(ends, self._order, 1), 1)
 
     def __repr__(self) -> str:
         return f"<sionlib array {self.name!r}, shape {self.shape}, {self.dtype}>"
@@ -52,10 +59,21 @@ class Array:
         ranges, finish = select(index, self.shape)
         return self._read(ranges)[finish]
 
+    def _boxes_near(self, ranges: list[range]) -> list[Box]:
+        """Those that may overlap, by the dimension that rules out most, in the order of counting.
+
+        Looking at all would make it quadratic to read an array piece by piece."""
+        if not all(ranges):
+            return []
+        near = [order[bisect_right(reach, chosen[0]):bisect_right(starts, chosen[-1])]
+                for chosen, order, starts, reach
+                in zip(ranges, self._order, self._starts, self._reach)]
+        return [self._boxes[index] for index in sorted(min(near, key=len).tolist())]
+
     def _read(self, ranges: list[range]) -> NDArray[Any]:
         shape = [len(chosen) for chosen in ranges]
         shares, volume = [], 0
-        for box in self._boxes:
+        for box in self._boxes_near(ranges):
             where = tuple(map(overlap, ranges, box.start, box.extent))
             if size := math.prod(side.stop - side.start for side in where):
                 shares.append((box, where))

@@ -46,6 +46,7 @@ class Arrays(Mapping[str, "Array"]):
     def __init__(self, path: str, tasks: list[Task], is_part: bool) -> None:
         self._path = path
         self._is_part = is_part
+        self._made: dict[str, "Array"] = {}
         self._tasks = tasks
 
     @cached_property
@@ -69,7 +70,9 @@ class Arrays(Mapping[str, "Array"]):
         if name not in self:
             raise KeyError(f"{self._path}: there is no array named {name!r}")
         from ._array import Array  # here, so that nothing else needs NumPy
-        return Array(self._path, name, self._boxes[name])
+        if name not in self._made:
+            self._made[name] = Array(self._path, name, self._boxes[name])
+        return self._made[name]
 
 
 class Container:
