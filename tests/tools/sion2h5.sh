@@ -145,7 +145,14 @@ many_names_share_a_place() {
     same "$(datasets)" "$(printf '%s\n' /a /a~{1..11} | sort | xargs)"
 }
 
+no_lock_is_needed() {
+    pack-arrays c.sion list 0x101 5 atoms
+    # While we hold the lock on the pending file, any attempt to take it fails.
+    HDF5_USE_FILE_LOCKING=TRUE flock out.h5.sion-new sion2h5 c.sion out.h5
+    same "$(datasets)" /atoms
+}
+
 run_tests plain_streams_become_byte_datasets unfit_outputs_are_refused \
     other_records_are_kept_beside_arrays every_type_keeps_its_meaning_and_bytes \
     every_name_finds_a_place defragmented_arrays_are_the_same memory_does_not_depend_on_the_shape \
-    previous_output_survives_a_failure many_names_share_a_place
+    previous_output_survives_a_failure many_names_share_a_place no_lock_is_needed

@@ -1,5 +1,6 @@
 /* sion2h5: converts a container to an HDF5 file, which gets its name only once it is complete. */
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "../common/output.h"
@@ -40,6 +41,10 @@ static herr_t on_failure(hid_t stack, void *path)
 
 static bool write_file(const struct input *in, char *path)
 {
+    /* Nobody else uses the pending name, and some parallel file systems have no locks. Unlike the
+     * property for this, the variable exists in every HDF5 that locks. */
+    if (setenv("HDF5_USE_FILE_LOCKING", "FALSE", 1) != 0)
+        return tool_fail("cannot start HDF5: %s", strerror(errno));
     /* Its exit handler would close again a file whose close has failed, and crash. */
     if (H5dont_atexit() < 0 || H5Eset_auto2(H5E_DEFAULT, on_failure, path) < 0)
         return tool_fail("cannot start HDF5");
