@@ -120,7 +120,8 @@ static bool open_target(struct target *target, const struct input *in, sion_int6
                         int *ranks)
 {
     char mode[64];
-    snprintf(mode, sizeof mode, "bw,atomic,sync=no,endianness=%s%s",
+    snprintf(mode, sizeof mode, "bw,atomic%s,endianness=%s%s",
+             output_exists(target->path) ? "" : ",sync=no",
              sion_get_file_endianness(in->sid) ? "big" : "little", in->keyval ? ",keyval" : "");
 
     int ntasks = in->ntasks;

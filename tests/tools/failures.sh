@@ -170,8 +170,27 @@ later_file_is_not_taken_for_the_whole() {
     absent short short.sion-new
 }
 
+replacement_waits_for_the_disk() {
+    # LeakSanitizer cannot work under a tracer.
+    syncs() {
+        ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 \
+            strace -f -y -o calls -e trace=fsync,fdatasync "$@" >report
+        grep -c 'sync(.*sion-new' calls || true
+    }
+    if ! strace -o calls true; then
+        echo "skipped: strace is missing, or not allowed"
+        return
+    fi
+    fetch multi-3.sion
+    local tools=(siondefrag)
+    if built hdf5; then tools+=(sion2h5); fi
+    for tool in "${tools[@]}"; do
+        same "$(syncs "$tool" multi-3.sion "$tool.out")" 0
+        (($(syncs "$tool" multi-3.sion "$tool.out") > 0)) || fail "$tool did not wait"
+    done
+}
+
 run_tests bad_inputs_are_refused damaged_data_is_never_copied damaged_records_are_refused \
     input_is_never_the_output missing_folder_is_reported full_stdout_is_reported \
-    half_written_files_are_removed pipes_are_not_removed \
-    closed_streams_spoil_no_output \
-    later_file_is_not_taken_for_the_whole
+    half_written_files_are_removed pipes_are_not_removed closed_streams_spoil_no_output \
+    later_file_is_not_taken_for_the_whole replacement_waits_for_the_disk

@@ -34,4 +34,11 @@ void output_discard(const char *path);
 /* As output_allowed, for a name that a rename will take over: a device or a pipe must keep it. */
 bool output_replaceable(const char *path, const struct input *in);
 
+/* Whether an earlier output has this name. Its successor must then be on the disk before it takes
+ * the name, or a power cut could lose both. */
+bool output_exists(const char *path);
+
+/* Gives the complete file `pending` its name. */
+bool output_commit(const char *pending, const char *path);
+
 #endif

@@ -66,9 +66,7 @@ static bool convert(char *path, const char *out)
         return false;
     }
     bool written = write_file(&in, pending);
-    bool ok =
-        input_close(&in) && written &&
-        (rename(pending, out) == 0 || tool_fail("cannot create %s: %s", out, strerror(errno)));
+    bool ok = input_close(&in) && written && output_commit(pending, out);
     if (!ok)
         output_discard(pending);
     return ok;
