@@ -57,8 +57,43 @@ static bool is_container_suffix(const char *suffix)
                    suffix, FNM_EXTMATCH) == 0;
 }
 
+/* Tries the files of one set: up to number `last`, and as many more as follow without a gap. */
+static bool set_is_free(const char *first, int last, const struct input *in, bool *exists)
+{
+    static const char *const suffixes[] = {"", PENDING, ".sion-old"};
+    bool found = true;
+    *exists = false;
+    for (int file = 0; found || file <= last; file++) {
+        char base[PATH_MAX], name[PATH_MAX + sizeof PENDING];
+        if (!physical_file_name(base, first, file))
+            return false;
+        found = false;
+        for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes; i++) {
+            snprintf(name, sizeof name, "%s%s", base, suffixes[i]);
+            if (!output_replaceable(name, in))
+                return false;
+            found |= output_exists(name);
+        }
+        *exists |= found;
+    }
+    return true;
+}
+
+/* In a folder that cannot be listed, names can only be found by counting. */
+static bool unlisted_names_are_free(const char *path, int nfiles, const struct input *in)
+{
+    bool exists, ok = set_is_free(path, nfiles, in, &exists);
+    exists = true;
+    for (int copy = 0; ok && exists; copy++) {
+        char name[PATH_MAX + 32];
+        snprintf(name, sizeof name, "%s_BUDDY_%02d", path, copy);
+        ok = set_is_free(name, nfiles, in, &exists);
+    }
+    return ok;
+}
+
 /* Whether every file that the replacement may write or remove can be spared. */
-static bool names_are_free(const char *path, const struct input *in)
+static bool names_are_free(const char *path, int nfiles, const struct input *in)
 {
     char name[PATH_MAX];
     const char *base = basename(path);
@@ -67,6 +102,8 @@ static bool names_are_free(const char *path, const struct input *in)
         return tool_fail("%s: %s", path, strerror(ENAMETOOLONG));
     struct dirent **entries;
     int count = scandir(name, &entries, NULL, NULL);
+    if (count < 0 && errno == EACCES)
+        return unlisted_names_are_free(path, nfiles, in);
     if (count < 0)
         return tool_fail("cannot create %s: %s", path, strerror(errno));
 
@@ -88,7 +125,7 @@ static bool target_allowed(const struct target *target, const struct input *in)
     if (target->nfiles > in->ntasks)
         return tool_fail("cannot spread the %d tasks of %s over %d files", in->ntasks, in->path,
                          target->nfiles);
-    return names_are_free(target->path, in) && records_arrays_are_whole(in);
+    return names_are_free(target->path, target->nfiles, in) && records_arrays_are_whole(in);
 }
 
 /* An incomplete copy is never closed: that would put it in the place of the previous output. */

@@ -190,7 +190,24 @@ replacement_waits_for_the_disk() {
     done
 }
 
+input_is_safe_in_a_folder_that_cannot_be_listed() {
+    local user=()
+    ((EUID != 0)) || user=(setpriv '--bounding-set=-dac_override,-dac_read_search')
+    mkdir box
+    echo data >stream
+    pack box/c.sion.sion-old bw 1 512 512 0=stream
+    chmod 300 box
+    if ! "${user[@]}" true || "${user[@]}" ls box 2>/dev/null; then
+        echo "skipped: this user can list every folder"
+    else
+        refused 'file of the input' "${user[@]}" siondefrag box/c.sion.sion-old box/c.sion
+        sioncat box/c.sion.sion-old | cmp - stream
+    fi
+    chmod 700 box
+}
+
 run_tests bad_inputs_are_refused damaged_data_is_never_copied damaged_records_are_refused \
     input_is_never_the_output missing_folder_is_reported full_stdout_is_reported \
     half_written_files_are_removed pipes_are_not_removed closed_streams_spoil_no_output \
-    later_file_is_not_taken_for_the_whole replacement_waits_for_the_disk
+    later_file_is_not_taken_for_the_whole replacement_waits_for_the_disk \
+    input_is_safe_in_a_folder_that_cannot_be_listed
