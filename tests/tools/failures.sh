@@ -206,8 +206,24 @@ input_is_safe_in_a_folder_that_cannot_be_listed() {
     chmod 700 box
 }
 
+interrupt_leaves_no_short_file() {
+    # Its messages fill the pipe, so the tool is in the middle of its work when the signal comes.
+    local status=0
+    crowd c.sion 60000 1 0 0
+    mkfifo messages
+    sioncat -v -o out c.sion 2>messages &
+    exec 3<messages
+    grep -q 'task 1:' <&3
+    [[ -s out ]] || fail "the copy has not begun"
+    kill -TERM $!
+    wait $! || status=$?
+    exec 3<&-
+    same $status 143
+    absent out
+}
+
 run_tests bad_inputs_are_refused damaged_data_is_never_copied damaged_records_are_refused \
     input_is_never_the_output missing_folder_is_reported full_stdout_is_reported \
     half_written_files_are_removed pipes_are_not_removed closed_streams_spoil_no_output \
     later_file_is_not_taken_for_the_whole replacement_waits_for_the_disk \
-    input_is_safe_in_a_folder_that_cannot_be_listed
+    input_is_safe_in_a_folder_that_cannot_be_listed interrupt_leaves_no_short_file

@@ -4,10 +4,46 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "tool.h"
+
+/* The file that is being written, for the signal handler. */
+static const char *_Atomic unfinished;
+
+/* Makes only calls that a signal handler may. */
+static bool remove_regular(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return true;
+    /* Emptying comes first, since the file may have other names. */
+    int fd = open(path, O_WRONLY | O_TRUNC);
+    return fd >= 0 && close(fd) == 0 && lstat(path, &status) == 0 &&
+           (!S_ISREG(status.st_mode) || unlink(path) == 0);
+}
+
+static void on_interrupt(int number)
+{
+    const char *path = unfinished;
+    if (path)
+        remove_regular(path);
+    raise(number); /* with its default action, since the handler has been reset */
+}
+
+static void watch_interrupts(void)
+{
+    static const int numbers[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM, SIGXCPU};
+    static bool watching;
+    struct sigaction old, action = {.sa_handler = on_interrupt, .sa_flags = SA_RESETHAND};
+    sigfillset(&action.sa_mask);
+    for (size_t i = 0; !watching && i < sizeof numbers / sizeof *numbers; i++)
+        if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN) /* as by nohup */
+            sigaction(numbers[i], &action, NULL);
+    watching = true;
+}
 
 static const char *name_of(const struct output *out)
 {
@@ -49,7 +85,11 @@ bool output_replaceable(const char *path, const struct input *in)
 
 static bool open_file(struct output *out, const char *path, int flags)
 {
+    watch_interrupts();
+    unfinished = path;
     *out = (struct output){{write_all}, path, open(path, O_WRONLY | flags, 0666)};
+    if (out->fd < 0)
+        unfinished = NULL;
     return out->fd >= 0 || cannot_write(out);
 }
 
@@ -77,17 +117,13 @@ bool output_close(struct output *out, bool complete)
         complete = cannot_write(out);
     if (!complete)
         output_discard(out->path);
+    unfinished = NULL;
     return complete;
 }
 
 void output_discard(const char *path)
 {
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return;
-    /* Emptying comes first, since the file may have other names. */
-    if (truncate(path, 0) != 0 || lstat(path, &status) != 0 ||
-        (S_ISREG(status.st_mode) && unlink(path) != 0))
+    if (!remove_regular(path))
         tool_note("cannot remove the incomplete %s: %s", path, strerror(errno));
 }
 
