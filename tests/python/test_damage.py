@@ -1,7 +1,9 @@
 """Damage gives the package's own exception, and never wrong bytes where there are checksums."""
 
+import fcntl
 import os
 import shutil
+import signal
 import struct
 from pathlib import Path
 
@@ -165,3 +167,18 @@ def test_messages_show_names_as_text(tmp_path):
     with pytest.raises(sionlib.DamageError) as caught:
         sionlib.open(path)
     assert r"\x1b[m\x9b: not a container" in str(caught.value)
+
+
+def test_a_leased_file_is_waited_for(tmp_path):
+    path = write_sample(tmp_path / "c", files=1)
+    with open(path, "r+b") as holder:
+        previous = signal.signal(
+            signal.SIGIO, lambda *_: fcntl.fcntl(holder, fcntl.F_SETLEASE, fcntl.F_UNLCK))
+        try:
+            try:
+                fcntl.fcntl(holder, fcntl.F_SETLEASE, fcntl.F_WRLCK)
+            except OSError:
+                pytest.skip("the file system has no leases")
+            assert read_streams(path) == DATA
+        finally:
+            signal.signal(signal.SIGIO, previous)

@@ -8,8 +8,11 @@ from ._errors import DamageError, Error, as_text
 
 
 def _open(path: str) -> io.FileIO:
-    # Without the flag, a named pipe would keep us waiting before we could refuse it.
-    return io.FileIO(path, opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK))
+    try:
+        # Without the flag, a named pipe would keep us waiting before we could refuse it.
+        return io.FileIO(path, opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK))
+    except BlockingIOError:  # a file server holds a lease, and has now been asked to give it up
+        return io.FileIO(path)
 
 
 def _version(status: os.stat_result) -> tuple[int, ...]:
