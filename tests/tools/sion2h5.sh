@@ -152,7 +152,16 @@ no_lock_is_needed() {
     same "$(datasets)" /atoms
 }
 
+groups_are_of_the_kind_that_scales() {
+    crowd c.sion 100 1 1 0
+    sion2h5 c.sion out.h5
+    # The signatures of a fractal heap, and of the one block of names that it replaces.
+    grep -q FRHP out.h5
+    ! grep -q HEAP out.h5 || fail "a group keeps its names in one block"
+}
+
 run_tests plain_streams_become_byte_datasets unfit_outputs_are_refused \
     other_records_are_kept_beside_arrays every_type_keeps_its_meaning_and_bytes \
     every_name_finds_a_place defragmented_arrays_are_the_same memory_does_not_depend_on_the_shape \
-    previous_output_survives_a_failure many_names_share_a_place no_lock_is_needed
+    previous_output_survives_a_failure many_names_share_a_place no_lock_is_needed \
+    groups_are_of_the_kind_that_scales

@@ -39,6 +39,16 @@ static herr_t on_failure(hid_t stack, void *path)
     return H5Ewalk2(stack, H5E_WALK_UPWARD, print_cause, path);
 }
 
+/* In the format before HDF5 1.8 a group keeps its names in one block, which is read and written
+ * whole for each new name once it has outgrown the cache. */
+static hid_t create_file(const char *path)
+{
+    hid_t access = H5Pcreate(H5P_FILE_ACCESS), file = H5I_INVALID_HID;
+    if (access >= 0 && H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_LATEST) >= 0)
+        file = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access);
+    return release(access, true) ? file : H5I_INVALID_HID;
+}
+
 static bool write_file(const struct input *in, char *path)
 {
     /* Nobody else uses the pending name, and some parallel file systems have no locks. Unlike the
@@ -48,7 +58,7 @@ static bool write_file(const struct input *in, char *path)
     /* Its exit handler would close again a file whose close has failed, and crash. */
     if (H5dont_atexit() < 0 || H5Eset_auto2(H5E_DEFAULT, on_failure, path) < 0)
         return tool_fail("cannot start HDF5");
-    hid_t file = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
+    hid_t file = create_file(path);
     progress_start(input_total(in));
     return file >= 0 && release(file, export_arrays(in, file) && export_streams(in, file));
 }
