@@ -2,6 +2,7 @@
  * The library names the cause of a failure, so little is added here. */
 #include <stdlib.h>
 
+#include "api/tools.h"
 #include "backend.h"
 
 enum { MODE_SIZE = MAX_MODE_LENGTH + 128, MAX_GROUP = 16 };
@@ -41,6 +42,9 @@ static bool adopt(struct task *task, int sid)
     ((struct handle *)task->state)->sid = sid;
     task->files = sion_get_number_of_files(sid);
     task->file = task->files > 1 ? sion_get_filenumber(sid) : 0;
+    /* A failure counts after the phase: this task has to close with the others. */
+    if (task->number == 0)
+        task->mode = mode_in_force(sid);
     return true;
 }
 

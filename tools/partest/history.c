@@ -2,7 +2,9 @@
 #include "history.h"
 
 #include <stdlib.h>
+#include <string.h>
 
+#include "../common/console.h"
 #include "backend.h"
 
 enum { TOTAL_COLUMN, STANDSTILL_COLUMN, OPEN_COLUMN, TRANSFER_COLUMN, CLOSE_COLUMN, COLUMNS };
@@ -13,6 +15,7 @@ static const char *const direction_names[DIRECTIONS] = {"write", "read"};
 
 struct history {
     int count[DIRECTIONS];
+    char *mode[DIRECTIONS]; /* NULL without a container */
     double bytes[DIRECTIONS], calls[DIRECTIONS];
     double seconds[][DIRECTIONS][COLUMNS];
 };
@@ -21,6 +24,21 @@ struct history *history_new(const struct options *options)
 {
     size_t most_phases = 2 * (size_t)options->repetitions;
     return calloc(1, sizeof(struct history) + most_phases * sizeof(double[DIRECTIONS][COLUMNS]));
+}
+
+void history_free(struct history *history)
+{
+    for (int direction = 0; history && direction < DIRECTIONS; direction++)
+        free(history->mode[direction]);
+    free(history);
+}
+
+bool history_adopt_mode(struct history *history, enum direction direction, char *mode)
+{
+    bool is_news = !history->mode[direction] || strcmp(history->mode[direction], mode) != 0;
+    free(history->mode[direction]);
+    history->mode[direction] = mode;
+    return is_news;
 }
 
 void history_add(struct history *history, enum direction direction, const struct result *total)
@@ -63,10 +81,28 @@ void history_print_medians(const struct history *history)
     }
 }
 
-static void print_json_phase(const struct history *history, int direction)
+/* A mode may name a folder. Once it is escaped, only two characters still trouble JSON. */
+static bool print_json_text(const char *text)
+{
+    char *escaped = text ? console_escape(text) : NULL;
+    if (!escaped) {
+        printf("null");
+        return !text;
+    }
+    putchar('"');
+    for (const char *at = escaped; *at; at++)
+        printf("%s%c", *at == '"' || *at == '\\' ? "\\" : "", *at);
+    putchar('"');
+    free(escaped);
+    return true;
+}
+
+static bool print_json_phase(const struct history *history, int direction)
 {
     printf(",\n  \"%s\": {\n    \"bytes\": %.0f,\n    \"calls\": %.0f", direction_names[direction],
            history->bytes[direction], history->calls[direction]);
+    printf(",\n    \"mode\": ");
+    bool ok = print_json_text(history->mode[direction]);
     for (int column = 0; column < COLUMNS; column++) {
         printf(",\n    \"%s\": {\"median\": %.9f, \"runs\": [", column_names[column],
                median(history, direction, column));
@@ -75,15 +111,17 @@ static void print_json_phase(const struct history *history, int direction)
         printf("]}");
     }
     printf("\n  }");
+    return ok;
 }
 
 bool history_print_json(const struct history *history, const struct job *job)
 {
     printf("{\n  \"backend\": \"%s\",\n  \"tasks\": %d,\n  \"bufsize\": %lld",
            job->seatings[WRITING].backend->name, job->tasks, (long long)job->options->buffer_size);
+    bool ok = true;
     for (int direction = 0; direction < DIRECTIONS; direction++)
         if (history->count[direction])
-            print_json_phase(history, direction);
+            ok &= print_json_phase(history, direction);
     printf("\n}\n");
-    return fflush(stdout) == 0 && !ferror(stdout);
+    return fflush(stdout) == 0 && !ferror(stdout) && ok;
 }

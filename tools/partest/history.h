@@ -7,8 +7,12 @@
 
 struct history;
 
-/* NULL if memory is short. The caller frees it. */
+/* NULL if memory is short. */
 struct history *history_new(const struct options *options);
+void history_free(struct history *history);
+
+/* Takes over the text. True if it is news: the first mode in that direction, or another one. */
+bool history_adopt_mode(struct history *history, enum direction direction, char *mode);
 void history_add(struct history *history, enum direction direction, const struct result *total);
 
 void history_print_medians(const struct history *history);

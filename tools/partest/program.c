@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "../common/console.h"
+#include "backend.h"
 #include "history.h"
 #include "phase.h"
 #include "report.h"
@@ -22,18 +23,29 @@ static bool await_staged(const struct run *run, const struct task *task)
     return task_agree(task, task->seating->all, ok);
 }
 
+static bool knows_mode(const struct task *task)
+{
+    bool needed = task->number == 0 && task->seating->backend->storage == CONTAINER;
+    bool ok = !needed || task->mode || task_fail(task, "cannot tell the mode in force");
+    return task_agree(task, task->seating->all, ok);
+}
+
 static bool run_phases(struct run *run, enum direction direction, int64_t count)
 {
     for (int64_t i = 0; i < count; i++) {
         struct task task;
         struct result own;
         task_init(&task, run->job, run->thread, direction);
-        if (!phase_run(&task, &own) || (task.writing && !await_staged(run, &task))) {
+        if (!phase_run(&task, &own) || !knows_mode(&task) ||
+            (task.writing && !await_staged(run, &task))) {
             if (task.number == 0)
                 console_line(stderr, "%s: ERROR: %s %s failed", run->job->program->name,
                              task.writing ? "writing" : "reading", task.options->filename);
+            free(task.mode);
             return false;
         }
+        if (task.mode && history_adopt_mode(run->history, direction, task.mode))
+            report_mode(&task);
         struct result total = report_phase(&task, own);
         if (run->history)
             history_add(run->history, direction, &total);
@@ -90,7 +102,7 @@ static bool run_task(const struct job *job, int thread)
     }
     ok = task_agree(&task, task.seating->all, ok) && repeat_phases(&run) &&
          (!job->options->unlink || clean_up(&run)) && (!run.history || sum_up(&run));
-    free(run.history);
+    history_free(run.history);
     return ok;
 }
 

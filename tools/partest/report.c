@@ -132,6 +132,18 @@ struct result report_phase(const struct task *task, struct result own)
     return total;
 }
 
+void report_mode(const struct task *task)
+{
+    console_line(stderr, "partest mode:   %-5s %s", task->writing ? "write" : "read", task->mode);
+}
+
+static void warn_if_ignored(const struct job *job, bool given, const char *option)
+{
+    if (given && job->seatings[WRITING].backend->storage != CONTAINER)
+        console_line(stderr, "%s: WARNING: %s is ignored: test type %d has no container",
+                     job->program->name, option, (int)job->options->type);
+}
+
 void report_banner(const struct job *job)
 {
     static const char rule[] = "------------------------------------------------------------------";
@@ -144,6 +156,9 @@ void report_banner(const struct job *job)
             job->ranks, rule);
     options_echo(&options);
     fprintf(stderr, "%s\n", rule);
+    warn_if_ignored(job, *options.mode, "--mode");
+    warn_if_ignored(job, options.fileptr, "--fileptr");
+    warn_if_ignored(job, options.collmsa, "--collmsa");
 }
 
 void report_removal(const struct job *job, double seconds)

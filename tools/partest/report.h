@@ -7,6 +7,8 @@
 
 void report_banner(const struct job *job);
 
+void report_mode(const struct task *task);
+
 /* Collective. Prints the lines of a phase, and returns the result of all tasks together. */
 struct result report_phase(const struct task *task, struct result own);
 

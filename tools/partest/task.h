@@ -19,6 +19,7 @@ struct task {
     int file;      /* where that data is, as planned; a backend's open may know better */
     int files;     /* likewise */
     char path[PATH_MAX];
+    char *mode;  /* the words in force on task 0's container, from malloc; otherwise NULL */
     void *state; /* the backend's */
 };
 
