@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "api/tools.h"
 #include "common/copy.h"
 #include "common/output.h"
 #include "common/progress.h"
@@ -193,6 +194,8 @@ static bool copy_tasks(const struct input *in, struct target *target)
 {
     tool_say("copying %d tasks, %lld bytes, from %s to %s", in->ntasks, input_total(in), in->path,
              target->path);
+    if (in->keyval && !write_records_raw(target->sid))
+        return cannot_write(target);
     progress_start(input_total(in));
     for (int task = 0; task < in->ntasks; task++) {
         if (target->verbose)

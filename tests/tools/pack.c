@@ -1,7 +1,7 @@
 /* pack CONTAINER MODE NFILES FSBLKSIZE CHUNKSIZE RANK=FILE...
  *
  * Makes a container for the tests of the tools: a task for each FILE, with that file as its stream
- * and RANK as its global rank. Two words in MODE, which the library ignores, are for us: with "raw"
+ * and RANK as its global rank. Two words at the end of MODE are for us: with "raw"
  * the last task writes past the library, and with "die" each task flushes and nothing is closed. */
 #include <err.h>
 #include <stdbool.h>
@@ -11,11 +11,21 @@
 
 #include <sion.h>
 
+#include "api/tools.h"
+
 enum { FIRST_TASK = 6, MAX_TASKS = 64 };
 
 static int number(const char *text)
 {
     return (int)strtol(text, NULL, 10);
+}
+
+static bool take_word(char *mode, const char *word)
+{
+    char *found = strstr(mode, word);
+    if (found)
+        *found = '\0';
+    return found;
 }
 
 static size_t write_raw(const void *data, size_t size, size_t nitems, int sid)
@@ -54,10 +64,10 @@ int main(int argc, char **argv)
         ranks[task] = number(argv[FIRST_TASK + task]);
     }
     int nfiles = number(argv[3]), fsblksize = number(argv[4]);
+    bool dies = take_word(argv[2], ",die"), raw = take_word(argv[2], ",raw");
     int sid = sion_open(argv[1], argv[2], &ntasks, &nfiles, &sizes, &fsblksize, &ranks, NULL);
-    if (sid < 0)
+    if (sid < 0 || (sion_get_keyval_mode(sid) == SION_KEYVAL_INLINE && !write_records_raw(sid)))
         return EXIT_FAILURE;
-    bool raw = strstr(argv[2], ",raw"), dies = strstr(argv[2], ",die");
     for (int task = 0; task < ntasks; task++) {
         pack_stream(sid, task, strchr(argv[FIRST_TASK + task], '=') + 1, raw && task == ntasks - 1);
         if (dies && !sion_flush(sid))
