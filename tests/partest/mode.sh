@@ -29,3 +29,12 @@ if built ompi && built inih; then
         succeeds 2 -R 0
     says 1 '^partest mode:   write w,.*atomic'
 fi
+
+# The default is the tuned path, on which a writer never reads its data back. The shell's counter
+# includes its finished children.
+if [[ -r /proc/$$/io ]]; then
+    # shellcheck disable=SC2016
+    mpi_run 1 bash -c '"$0" "$@" && sed -n "s/^rchar: //p" /proc/$$/io' \
+        "$program" -f x -s 32M -R 0 -X >bytes 2>log
+    (($(<bytes) < 16 << 20)) || complain "writing 32 MiB read $(<bytes) bytes"
+fi

@@ -91,6 +91,16 @@ previous_output_survives_a_failure() {
     same "$(ls out)" new.sion
 }
 
+copy_is_not_read_back() {
+    [[ -r /proc/$$/io ]] || return 0
+    data 4000000 >stream
+    pack c.sion bw 1 4096 4000000 0=stream
+    # The shell's counter includes its finished children.
+    local bytes
+    bytes=$(bash -c 'siondefrag c.sion new.sion >report && sed -n "s/^rchar: //p" /proc/$$/io')
+    ((bytes >= 4000000 && bytes < 6000000)) || fail "copying 4000000 bytes read $bytes"
+}
+
 run_tests corpus_survives chunks_are_the_data_rounded_up dense_copy_has_no_gaps \
     copy_can_have_several_files empty_records_are_kept environment_changes_nothing \
-    previous_output_survives_a_failure
+    previous_output_survives_a_failure copy_is_not_read_back
