@@ -19,10 +19,10 @@ static int save(const char *name, sion_int64 start, sion_int64 count, const doub
                                &chunk_size, &block_size, &rank, NULL, NULL);
     if (sid < 0)
         return 0;
-    /* Closing would put an incomplete checkpoint in the place of the previous one. */
-    if (!sion_array_write(sid, "field", SION_TYPE_FLOAT64, 1, &shape, &start, &count, cells))
-        return 0;
-    return sion_parclose_mpi(sid);
+    int written =
+        sion_array_write(sid, "field", SION_TYPE_FLOAT64, 1, &shape, &start, &count, cells);
+    /* If any rank's write has failed, the close fails on all, and the previous checkpoint stays. */
+    return sion_parclose_mpi(sid) == SION_SUCCESS && written;
 }
 
 static int load(const char *name, sion_int64 start, sion_int64 count, double *cells)
