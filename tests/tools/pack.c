@@ -1,8 +1,7 @@
 /* pack CONTAINER MODE NFILES FSBLKSIZE CHUNKSIZE RANK=FILE...
  *
  * Makes a container for the tests of the tools: a task for each FILE, with that file as its stream
- * and RANK as its global rank. Two words at the end of MODE are for us: with "raw"
- * the last task writes past the library, and with "die" each task flushes and nothing is closed. */
+ * and RANK as its global rank. If MODE ends in ",die", each task flushes and nothing is closed. */
 #include <err.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -20,23 +19,7 @@ static int number(const char *text)
     return (int)strtol(text, NULL, 10);
 }
 
-static bool take_word(char *mode, const char *word)
-{
-    char *found = strstr(mode, word);
-    if (found)
-        *found = '\0';
-    return found;
-}
-
-static size_t write_raw(const void *data, size_t size, size_t nitems, int sid)
-{
-    FILE *file = sion_ensure_free_space(sid, (sion_int64)size * (sion_int64)nitems)
-                     ? sion_get_fp(sid)
-                     : NULL;
-    return file ? fwrite(data, size, nitems, file) : 0;
-}
-
-static void pack_stream(int sid, int task, const char *path, bool raw)
+static void pack_stream(int sid, int task, const char *path)
 {
     static char buffer[1 << 16];
     FILE *file = fopen(path, "rb");
@@ -44,7 +27,7 @@ static void pack_stream(int sid, int task, const char *path, bool raw)
         err(EXIT_FAILURE, "%s", path);
     while (!feof(file)) {
         size_t size = fread(buffer, 1, sizeof buffer, file);
-        if (ferror(file) || (raw ? write_raw : sion_fwrite)(buffer, 1, size, sid) != size)
+        if (ferror(file) || sion_fwrite(buffer, 1, size, sid) != size)
             errx(EXIT_FAILURE, "cannot pack %s", path);
     }
     if (fclose(file) != 0)
@@ -64,12 +47,15 @@ int main(int argc, char **argv)
         ranks[task] = number(argv[FIRST_TASK + task]);
     }
     int nfiles = number(argv[3]), fsblksize = number(argv[4]);
-    bool dies = take_word(argv[2], ",die"), raw = take_word(argv[2], ",raw");
+    char *ours = strstr(argv[2], ",die");
+    bool dies = ours;
+    if (ours)
+        *ours = '\0'; /* the library would warn of it */
     int sid = sion_open(argv[1], argv[2], &ntasks, &nfiles, &sizes, &fsblksize, &ranks, NULL);
     if (sid < 0 || (sion_get_keyval_mode(sid) == SION_KEYVAL_INLINE && !write_records_raw(sid)))
         return EXIT_FAILURE;
     for (int task = 0; task < ntasks; task++) {
-        pack_stream(sid, task, strchr(argv[FIRST_TASK + task], '=') + 1, raw && task == ntasks - 1);
+        pack_stream(sid, task, strchr(argv[FIRST_TASK + task], '=') + 1);
         if (dies && !sion_flush(sid))
             return EXIT_FAILURE;
     }

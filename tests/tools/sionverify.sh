@@ -19,7 +19,8 @@ sionverify: checksums cover 3000 of 3000 bytes (100%)
 sionverify: all.sion: no damage found
 END
     printf x >byte
-    pack most.sion bw,raw 1 512 1024 0=stream 1=byte
+    pack most.sion bw 1 512 1024 0=stream
+    pack most.sion bw,append,nochecksum 1 512 1024 0=byte
     same "$(sionverify most.sion | sed -n 1p)" 'sionverify: checksums cover 1000 of 1001 bytes (99%)'
 }
 
