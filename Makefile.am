@@ -22,7 +22,7 @@ dist_check_SCRIPTS =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = README.md bootstrap src/packaging/prerequisites.sh doc
+EXTRA_DIST = NEWS README.md bootstrap src/packaging/prerequisites.sh doc
 
 # Automake would leave out the manual pages of tools that this build does not make.
 EXTRA_DIST += $(wildcard $(srcdir)/tools/*.1) $(wildcard $(srcdir)/tools/*/*.1)

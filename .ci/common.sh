@@ -22,13 +22,6 @@ expand_in() {
     make -s -C "$1" words --eval "words: ; @printf '%s\n' $2"
 }
 
-build_with_sanitizers() {
-    local flags='-g1 -O1 -fno-omit-frame-pointer -fsanitize=address,undefined'
-    flags+=' -fno-sanitize-recover=all'
-    prepare_build build-sanitize CFLAGS="$flags" CXXFLAGS="$flags" FCFLAGS="$flags"
-    make -s -C build-sanitize -j "$(nproc)" check TESTS= >/dev/null
-}
-
 # The tests that use a distributed file system and network namespaces are skipped without these.
 provide_for_cluster_tests() {
     provide glusterfs-server glusterfs-client program:ip=iproute2 program:getfattr=attr

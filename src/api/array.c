@@ -17,6 +17,9 @@ static int write_box(struct container *container, const char *name, struct descr
         return err;
     if (bytes && !data)
         return refuse("the data pointer is NULL");
+    /* A task with no elements may well have given 0 as its chunk size. It has nothing to say. */
+    if (!bytes && !container->current->limit)
+        return 0;
 
     struct buffer text = {0};
     description_put(&text, description);
@@ -25,8 +28,6 @@ static int write_box(struct container *container, const char *name, struct descr
         err = keys_write(container->current, DESCRIPTION_KEY, text.data, (int64_t)text.size);
     if (!err)
         err = keys_write(container->current, DATA_KEY, data, bytes);
-    if (container->relays)
-        channel_drop_window(container->channel);
     buffer_free(&text);
     return err;
 }
@@ -44,7 +45,8 @@ int sion_array_write(int sid, const char *name, int type, int ndims, const sion_
         description.start[d] = start[d];
         description.count[d] = count[d];
     }
-    return call_status(container, err ? err : write_box(container, name, &description, data));
+    return (int)call_end_write(
+        container, err ? err : write_box(container, name, &description, data), SION_SUCCESS);
 }
 
 int sion_list_write(int sid, const char *name, int type, sion_int64 count, const void *data)
@@ -52,7 +54,8 @@ int sion_list_write(int sid, const char *name, int type, sion_int64 count, const
     struct container *container;
     struct description description = {.list = true, .type = type, .ndims = 1, .count = {count}};
     int err = call_begin(sid, A_WRITER | KEY_VALUE, &container);
-    return call_status(container, err ? err : write_box(container, name, &description, data));
+    return (int)call_end_write(
+        container, err ? err : write_box(container, name, &description, data), SION_SUCCESS);
 }
 
 static int begin_with_catalog(int sid, struct container **found)

@@ -25,11 +25,20 @@ static bool is_broken_writer(const struct container *container)
     return container->mode.writes && container->fault.code;
 }
 
+bool is_inherited(const struct container *container)
+{
+    return container->forks != process_forks;
+}
+
 int call_begin(int sid, int needs, struct container **found)
 {
     struct container *container = *found = handle_find(sid);
     if (!container)
         return refuse("handle %d is not open", sid);
+    /* The parent goes on writing, and a child that did anything would spoil its work. */
+    if (container->mode.writes && is_inherited(container))
+        return container_blame(
+            container, fail(EPERM, "a forked child cannot use the handle of its parent's writer"));
     int err = 0;
     if (container->current && !is_broken_writer(container))
         err = stream_settle(container->current);
@@ -69,6 +78,18 @@ int64_t call_end(struct container *container, int err, int64_t result, int failu
     return report_on(container, container->team, container->name, failure);
 }
 
+int64_t call_end_write(struct container *container, int err, int64_t result)
+{
+    if (err == REFUSED && container && container->mode.atomic && !container->fault.code) {
+        struct error cause = error_take();
+        container_blame(container, fail(ECANCELED,
+                                        "%.1000s; so this container will not replace "
+                                        "the previous one",
+                                        cause.text));
+    }
+    return call_end(container, err, result, 0);
+}
+
 int call_end_open(struct opening *opening, const char *name, int err)
 {
     const struct container *container = container_confirm(opening, err);
@@ -81,7 +102,8 @@ int call_close(struct container *container, int err, int failure)
 {
     if (container->fault.code)
         err = first_error(err, error_adopt(&container->fault));
-    err = container_close(container, err);
+    if (!is_inherited(container))
+        err = container_close(container, err);
     int result =
         err ? report_on(container, container->team, container->name, failure) : SION_SUCCESS;
     container_free(container);
@@ -97,7 +119,8 @@ int count_bytes(const void *data, size_t size, size_t nitems, int64_t *bytes)
     return *bytes && !data ? refuse("the data pointer is NULL") : 0;
 }
 
-int lend_if_asked(struct container *container, FILE *const *fileptr)
+int export_if_asked(struct container *container, FILE *const *fileptr)
 {
-    return fileptr && container->current && !container->mode.posix ? container_lend(container) : 0;
+    return fileptr && container->current && !container->mode.posix ? container_export(container)
+                                                                   : 0;
 }

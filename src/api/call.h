@@ -25,6 +25,10 @@ static inline int call_status(struct container *container, int err)
     return (int)call_end(container, err, SION_SUCCESS, SION_NOT_SUCCESS);
 }
 
+/* The same for a call that adds data. After a refusal the container lacks what the program meant to
+ * store, so it must not take the place of a whole one. */
+int64_t call_end_write(struct container *container, int err, int64_t result);
+
 /* Reports the pending error and gives `failure`. `team` and `name` may be NULL. */
 int call_report(const struct team *team, const char *name, int failure, bool quiet);
 
@@ -36,8 +40,11 @@ int call_close(struct container *container, int err, int failure);
 
 int count_bytes(const void *data, size_t size, size_t nitems, int64_t *bytes);
 
-/* Lends the FILE if the program has asked for it, and the mode has one. */
-int lend_if_asked(struct container *container, FILE *const *fileptr);
+/* Whether the handle was opened by a process that has since forked this one. */
+bool is_inherited(const struct container *container);
+
+/* Exports the FILE if the program has asked for it, and the mode has one. */
+int export_if_asked(struct container *container, FILE *const *fileptr);
 
 /* Fortran programs pass constants, in read-only memory, for values that they expect unchanged. */
 static inline void give_int(int *output, int value)

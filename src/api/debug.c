@@ -1,7 +1,9 @@
 /* The program's trace file. */
 #include "sion_debug.h"
 
+#include <fcntl.h>
 #include <stdarg.h>
+#include <unistd.h>
 
 #include "api/call.h"
 
@@ -20,6 +22,17 @@ static int close_trace(void)
     return (standard ? fflush(file) : fclose(file)) ? fail_errno(NULL, "write the trace") : 0;
 }
 
+static int open_trace(const char *path)
+{
+    int fd =
+        avoid_standard_descriptors(open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666));
+    trace = fd < 0 ? NULL : fdopen(fd, "a");
+    int err = trace ? 0 : fail_errno(path, "open the trace");
+    if (err && fd >= 0)
+        (void)close(fd); /* it was not used */
+    return err;
+}
+
 static void report_any(int err)
 {
     if (err)
@@ -34,8 +47,8 @@ void sion_debug_on(int mask, const char *filename)
         trace = stderr;
     else if (!strcmp(filename, "stdout"))
         trace = stdout;
-    else if (!(trace = fopen(filename, "ae")))
-        err = fail_errno(filename, "open the trace");
+    else
+        err = open_trace(filename);
     trace_mask = trace ? mask : 0;
     process_unlock();
     report_any(err);

@@ -6,18 +6,18 @@ FILE *sion_get_fp(int sid)
     struct container *container;
     int err = call_begin(sid, ANY_HANDLE, &container);
     if (!err && container->current && !container->mode.posix)
-        err = container_lend(container);
-    return call_status(container, err) ? container->channel->loan.file : NULL;
+        err = container_export(container);
+    return call_status(container, err) ? container->channel->exported.file : NULL;
 }
 
 int sion_get_fd(int sid)
 {
     struct container *container;
     int err = call_begin(sid, ANY_HANDLE, &container);
-    bool lends = !err && container->current && container->mode.posix;
-    if (lends)
-        err = container_lend(container);
-    return (int)call_end(container, err, lends ? container->channel->part.fd : -1, -1);
+    bool exports = !err && container->current && container->mode.posix;
+    if (exports)
+        err = container_export(container);
+    return (int)call_end(container, err, exports ? container->channel->exported.fd : -1, -1);
 }
 
 int sion_optimize_fp_buffer(int sid)
@@ -25,8 +25,8 @@ int sion_optimize_fp_buffer(int sid)
     struct container *container;
     int err = call_begin(sid, A_STREAM, &container);
     if (!err && !container->mode.posix)
-        err = loan_enlarge_buffer(&container->channel->loan, &container->channel->part,
-                                  file_of(container->current)->fsblksize);
+        err = exported_enlarge_buffer(&container->channel->exported, &container->channel->part,
+                                      file_of(container->current)->fsblksize);
     return call_status(container, err);
 }
 
@@ -38,10 +38,12 @@ static int switch_stream(int sid, FILE *second, bool wants_second)
         err = refuse("a handle opened with `posix` has no FILE");
     if (!err && wants_second && !second)
         err = refuse("the second FILE is NULL");
+    if (!err && wants_second)
+        err = container_expose(container, file_of(container->current));
     if (!err)
         err = channel_flush(container->channel);
     if (!err)
-        err = loan_switch(&container->channel->loan, &container->channel->part, second);
+        err = exported_switch(&container->channel->exported, &container->channel->part, second);
     return call_status(container, err);
 }
 
@@ -57,13 +59,12 @@ int sion_unset_second_fp(int sid)
 
 int sion_set_fp_closed(int sid)
 {
-    /* Before the call begins, which would ask the stream for its position. */
+    /* Before the call begins, which would ask the FILE for its position. */
     struct container *container = handle_find(sid);
-    if (container && container->current)
-        loan_lost(&container->channel->loan, &container->channel->part);
-    int err = call_begin(sid, ANY_HANDLE, &container);
-    if (!err && container->current)
-        err = part_reopen(&container->channel->part);
+    int err = container && container->current
+                  ? container_blame(container, stream_settle_closed(container->current))
+                  : 0;
+    err = first_error(err, call_begin(sid, ANY_HANDLE, &container));
     return call_status(container, err);
 }
 

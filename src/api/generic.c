@@ -90,7 +90,8 @@ DEFINE_REGISTRATION(get_capability, 1, 0)
 DEFINE_REGISTRATION(gather_and_execute, 1, 0)
 DEFINE_REGISTRATION(execute_and_scatter, 1, 0)
 
-static int make_team(struct callback_team *team, int aid, void *group, int rank, int size)
+static int make_team(struct callback_team *team, int aid, void *group, int rank, int size,
+                     bool *writing)
 {
     process_lock();
     const struct callbacks *found = find_api(aid);
@@ -103,7 +104,7 @@ static int make_team(struct callback_team *team, int aid, void *group, int rank,
         return refuse("one of the eight required callbacks is not registered");
     if (rank < 0 || rank >= size)
         return refuse("there is no rank %d in a group of %d", rank, size);
-    return callback_team_init(team, &call, group, rank, size);
+    return callback_team_init(team, &call, group, rank, size, writing);
 }
 
 static int read_position(const struct paropen *open, const int *slot, const int *slots,
@@ -146,18 +147,15 @@ int sion_generic_paropen(int aid, const char *fname, const char *file_mode, sion
     struct paropen open = {fname,   file_mode, chunksize, fsblksize,  NULL,
                            fileptr, newfname,  numfiles,  filenumber, .placing = AS_GIVEN};
     struct callback_team team;
-    int err = make_team(&team, aid, gcommgroup, grank, gsize);
+    bool writing = mode_writes(file_mode);
+    int err = make_team(&team, aid, gcommgroup, grank, gsize, &writing);
     if (err)
         return parallel_report(NULL, fname, SION_ID_NOT_VALID);
     open.cannot_pack = !callbacks_can_pack(&team.call);
 
     struct position at = {0};
-    struct mode mode;
-    err = mode_parse(&mode, NULL, file_mode, PARALLEL, false);
-    int64_t writing = mode.writes;
-    err = team_exchange(&team.team, err, NULL, &writing);
-    if (!err && writing && !mode.writes)
-        err = refuse("task %d does not open for writing, but another does", grank);
+    if (writing != mode_writes(file_mode))
+        err = refuse("task %d opens with another mode than task 0", grank);
     if (!err && writing)
         err = read_position(&open, lrank, lsize, &at);
     if (writing && !(err = team_agree(&team.team, err)))
@@ -177,6 +175,6 @@ int sion_generic_paropen_mapped(int aid, char *fname, const char *file_mode, int
                                globalranks, chunksizes, mapping_filenrs, mapping_lranks,
                                fsblksize,   fileptr};
     struct callback_team team;
-    int err = make_team(&team, aid, gcommgroup, grank, gsize);
+    int err = make_team(&team, aid, gcommgroup, grank, gsize, &(bool){false});
     return err ? parallel_report(NULL, fname, SION_ID_NOT_VALID) : mapped_open(&team.team, &open);
 }

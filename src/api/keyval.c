@@ -12,9 +12,7 @@ size_t sion_fwrite_key(const void *data, uint64_t key, size_t size, size_t nitem
         err = count_bytes(data, size, nitems, &bytes);
     if (!err)
         err = keys_write(container->current, key, data, bytes);
-    if (!err && container->relays)
-        channel_drop_window(container->channel);
-    return call_end(container, err, bytes ? (int64_t)nitems : 0, 0);
+    return call_end_write(container, err, bytes ? (int64_t)nitems : 0);
 }
 
 /* Sets *keys to the current stream's index. */

@@ -36,7 +36,7 @@ static void give_outputs(const struct container *container, const struct paropen
     give_int(open->files, container->outline.files);
     give_int(open->file, container->files->number);
     if (open->fileptr)
-        *open->fileptr = container->channel->loan.file;
+        *open->fileptr = container->channel->exported.file;
 }
 
 int parallel_open(struct team *team, const struct paropen *open, int err)
@@ -69,7 +69,7 @@ int parallel_open(struct team *team, const struct paropen *open, int err)
         err = print_new(&name, "%s", opening.container.files->name);
     /* A program that restarts from buddy copies by its own choice gets no FILE. */
     if (!err && (mode_writes(open->mode) || !mode_has_buddy(open->mode)))
-        err = lend_if_asked(&opening.container, open->fileptr);
+        err = export_if_asked(&opening.container, open->fileptr);
     if (open->joins_file)
         err = join_file(&opening.container, err);
     int sid = call_end_open(&opening, open->name, err);
@@ -140,7 +140,7 @@ int mapped_open(struct team *team, const struct mapped_open *open)
     if (!err)
         err = arrays_prepare(&arrays, &opening.container);
     if (!err)
-        err = lend_if_asked(&opening.container, open->fileptr);
+        err = export_if_asked(&opening.container, open->fileptr);
     int sid = call_end_open(&opening, open->name, err);
 
     const struct container *container = handle_find(sid);
@@ -150,7 +150,7 @@ int mapped_open(struct team *team, const struct mapped_open *open)
     give_int(open->files, container->outline.files);
     give_int(open->count, container->nstreams);
     if (open->fileptr)
-        *open->fileptr = container->channel->loan.file;
+        *open->fileptr = container->channel->exported.file;
     return sid;
 }
 
@@ -214,10 +214,13 @@ int parallel_close(int sid, int check(struct team *), int failure, int if_not_op
     if (!container)
         return (int)call_end(container, err, 0, if_not_open);
     int refusal = check_collective(container);
-    if (!refusal && check)
+    if (!refusal && check && !is_inherited(container))
         refusal = check(container->team);
     if (refusal)
         return (int)call_end(container, refusal, 0, failure);
+    /* With the others out of reach the close must fail, but a repair can still save the data. */
+    if (!err && team_has_ended(container->team) && container->mode.writes && container->current)
+        err = container_flush(container);
     return call_close(container, err, failure);
 }
 
@@ -231,15 +234,16 @@ int sion_generic_parclose_mapped(int sid)
     return parallel_close(sid, NULL, SION_ID_NOT_VALID, SION_ID_NOT_VALID);
 }
 
+/* Programs test this one as a boolean, so unlike SIONlib's own closes it never gives -1. */
 int sion_parclose(int sid)
 {
-    const struct container *container = handle_find(sid);
-    bool mapped = container && container->kind == MAPPED;
-    return mapped ? sion_generic_parclose_mapped(sid) : sion_generic_parclose(sid);
+    return parallel_close(sid, NULL, SION_NOT_SUCCESS, SION_NOT_SUCCESS);
 }
 
 static int check_parallel(const struct container *container)
 {
+    if (is_inherited(container))
+        return refuse("a forked child cannot take part in its parent's collective calls");
     bool parallel = container->kind == PARALLEL && !container->duplicate;
     return parallel ? 0 : refuse("this call needs a handle with one stream per task");
 }

@@ -48,14 +48,14 @@ sion_int64 sion_get_bytes_read(int sid)
     return ask(sid, A_READER, bytes_read, SION_SIZE_NOT_VALID);
 }
 
-static int64_t position(const struct container *container)
-{
-    return stream_position(container->current);
-}
-
 sion_int64 sion_get_position(int sid)
 {
-    return ask(sid, A_STREAM, position, SION_SIZE_NOT_VALID);
+    struct container *container;
+    int err = call_begin(sid, A_STREAM, &container);
+    if (!err)
+        err = container_expose(container, file_of(container->current));
+    return call_end(container, err, err ? 0 : stream_position(container->current),
+                    SION_SIZE_NOT_VALID);
 }
 
 static int64_t number_of_files(const struct container *container)
@@ -139,6 +139,14 @@ static int begin_with_outputs(int sid, int needs, bool all_given, struct contain
     return err || all_given ? err : refuse("a pointer for an answer is NULL");
 }
 
+static int expose_all(struct container *container)
+{
+    int err = 0;
+    for (int i = 0; !err && i < container->nfiles; i++)
+        err = container_expose(container, &container->files[i]);
+    return err;
+}
+
 /* Four tables in one array: capacities, labels, chunk counts, and the fills by block. */
 static int make_locations(struct container *container)
 {
@@ -175,7 +183,9 @@ int sion_get_locations(int sid, int *ntasks, int *maxblocks, sion_int64 *globals
         free(container->answers.locations);
         container->answers.locations = NULL;
     }
-    if (has_all)
+    if (!err)
+        err = expose_all(container);
+    if (!err && has_all)
         err = make_locations(container);
     if (err)
         return call_status(container, err);
@@ -214,6 +224,8 @@ int sion_get_current_locations(int sid, int *ntasks, sion_int64 **positions, sio
 {
     struct container *container;
     int err = begin_with_outputs(sid, ANY_HANDLE, ntasks && positions && chunks, &container);
+    if (!err)
+        err = expose_all(container);
     if (!err && !container->answers.cursors)
         err = ALLOCATE(container->answers.cursors, 2 * (size_t)container->nstreams);
     if (err)
@@ -255,7 +267,7 @@ int sion_get_sizeof(int sid, int *numbytes, int *numfds)
     for (int i = 0; !err && i < container->nfiles; i++) {
         const struct channel *channel = &container->files[i].channel;
         bytes += (int64_t)(sizeof(struct file) + (channel->buffer ? CHANNEL_BUFFER : 0) +
-                           channel->loan.buffer_size);
+                           channel->exported.buffer_size);
         files += channel->part.is_open;
     }
     give_int(numbytes, err ? -1 : (int)min64(bytes, INT_MAX));
@@ -273,6 +285,8 @@ const sion_file_info_t *sion_get_file_info(int sid, int index)
         return NULL;
     struct lead *lead = &container->leads[index];
     const struct header *header = &lead->index.header;
+    if (lead->info.path)
+        return &lead->info;
     lead->info = (sion_file_info_t){.path = lead->part.path,
                                     .prefix = header->prefix,
                                     .format = header->format,

@@ -44,7 +44,7 @@ int sion_open(char *fname, const char *file_mode, int *ntasks, int *nfiles, sion
     if (!err)
         err = arrays_prepare(&arrays, &opening.container);
     if (!err)
-        err = lend_if_asked(&opening.container, fileptr);
+        err = export_if_asked(&opening.container, fileptr);
     int sid = call_end_open(&opening, fname, err);
 
     const struct container *container = handle_find(sid);
@@ -56,7 +56,7 @@ int sion_open(char *fname, const char *file_mode, int *ntasks, int *nfiles, sion
     if (container->outline.exists)
         give_int(nfiles, container->outline.files);
     if (fileptr)
-        *fileptr = container->channel->loan.file;
+        *fileptr = container->channel->exported.file;
     return sid;
 }
 
@@ -70,7 +70,7 @@ int sion_open_rank(char *fname, const char *file_mode, sion_int64 *chunksize, si
     struct opening opening;
     int err = container_open(&opening, &team, &request, rank ? 0 : refuse("rank is NULL"));
     if (!err)
-        err = lend_if_asked(&opening.container, fileptr);
+        err = export_if_asked(&opening.container, fileptr);
     int sid = call_end_open(&opening, fname, err);
 
     const struct container *container = handle_find(sid);
@@ -80,7 +80,7 @@ int sion_open_rank(char *fname, const char *file_mode, sion_int64 *chunksize, si
         *chunksize = container->current->capacity;
     give_int(fsblksize, container->files->fsblksize);
     if (fileptr)
-        *fileptr = container->channel->loan.file;
+        *fileptr = container->channel->exported.file;
     return sid;
 }
 

@@ -5,20 +5,18 @@
 #include "sion_generic.h"
 
 static __attribute__((noinline)) size_t write_items(const void *data, size_t size, size_t nitems,
-                                                    int sid, bool collective)
+                                                    int sid, bool merges)
 {
     struct container *container;
     int64_t bytes = 0;
     int err = call_begin(sid, A_WRITER, &container);
     if (!err)
         err = count_bytes(data, size, nitems, &bytes);
-    if (container && !collective && !container->mode.merge && !container->mode.buddy)
-        container->relays = false;
-    if (container && collective && container->relays)
-        err = container_write_together(container, err, data, bytes);
+    if (container && merges && !is_inherited(container))
+        err = container_merge(container, err, data, bytes);
     else if (!err)
         err = container_write(container, data, bytes);
-    return call_end(container, err, bytes ? (int64_t)nitems : 0, 0);
+    return call_end_write(container, err, bytes ? (int64_t)nitems : 0);
 }
 
 size_t sion_fwrite(const void *data, size_t size, size_t nitems, int sid)
@@ -34,7 +32,7 @@ size_t sion_fwrite(const void *data, size_t size, size_t nitems, int sid)
 size_t sion_coll_fwrite(const void *data, size_t size, size_t nitems, int sid)
 {
     const struct container *container = handle_find(sid);
-    if (container && container->relays)
+    if (container && container->mode.merge)
         return write_items(data, size, nitems, sid, true);
     return sion_fwrite(data, size, nitems, sid);
 }
@@ -77,7 +75,9 @@ int sion_ensure_free_space(int sid, sion_int64 bytes)
     int err = call_begin(sid, A_WRITER, &container);
     if (!err && bytes < 0)
         err = refuse("cannot make room for %lld bytes", bytes);
-    return call_status(container, err ? err : stream_make_room(container->current, bytes));
+    if (!err)
+        err = container_make_room(container, bytes);
+    return (int)call_end_write(container, err, SION_SUCCESS);
 }
 
 int sion_feof(int sid)
@@ -163,9 +163,9 @@ int sion_seek_fp(int sid, int rank, int chunk, sion_int64 pos, FILE **fileptr)
     stream->astray = false;
     err = container_select(container, stream);
     if (!err)
-        err = lend_if_asked(container, fileptr);
+        err = export_if_asked(container, fileptr);
     if (!err && fileptr)
-        *fileptr = container->channel->loan.file;
+        *fileptr = container->channel->exported.file;
     if (!err && container->mode.reads)
         err = move_cursor(stream, switched, chunk, pos);
     return call_status(container, err);

@@ -18,14 +18,19 @@ static int finish_sums(struct container *container, struct file *file)
     return err;
 }
 
+static int end_export(const struct container *container, struct channel *channel, int err)
+{
+    if (!err && channel != container->channel)
+        err = check_untouched(channel);
+    err = first_error(err, outlet_drain(&channel->outlet, &channel->part));
+    return first_error(err, exported_end(&channel->exported, &channel->part));
+}
+
 static int finish_file(struct container *container, struct file *file, int err)
 {
     struct channel *channel = &file->channel;
     if (!err && container->mode.writes) {
-        err = channel_notice(channel, channel->loan.position);
-        if (!err)
-            err = channel_flush(channel);
-        err = first_error(err, loan_end(&channel->loan, &channel->part));
+        err = channel_flush(channel);
         if (!err)
             err = finish_sums(container, file);
         if (!err && mode_stages(&container->mode))
@@ -102,6 +107,10 @@ void container_abandon(struct container *container)
 
 int container_close(struct container *container, int err)
 {
+    for (int i = 0; i < container->nfiles; i++)
+        err = end_export(container, &container->files[i].channel, err);
+    if (uses_backlogs(container))
+        err = container_collect_backlogs(container, err);
     for (int i = 0; i < container->nfiles; i++)
         err = finish_file(container, &container->files[i], err);
     if (container->mode.writes)

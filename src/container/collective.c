@@ -1,6 +1,11 @@
-/* Collective writes on a packed handle. A sender keeps its own books, cursor and checksums
- * included, and only its bytes go through the collector. In merge mode they become the
- * collector's instead. */
+/* Writing through a collector, on a packed handle.
+ *
+ * Ordinarily a sender keeps its own cursor and checksums, and holds its bytes back in memory. At
+ * the close its collector writes them, together with those of its other senders. So no write ever
+ * waits for another task, and many small records reach the file as a few large writes. A sender
+ * that has much data, or that flushes, writes for itself.
+ *
+ * In merge mode the bytes become the collector's, so each call brings them there at once. */
 #include "container/container.h"
 
 #include "container/handles.h"
@@ -37,7 +42,7 @@ static int store(const struct relay *relay, const struct parcel *parcel, int64_t
         err = merge(container, parcel, done, bytes, size,
                     sender == OTHER_PROCESS ? relay->fsblksize : parcel->size);
     else
-        err = part_write(&container->channel->part, bytes, size, parcel->at + done);
+        err = channel_write(container->channel, bytes, size, parcel->at + done);
     if (err == REFUSED && (done || sender == A_CALLBACK))
         err = -EFBIG; /* bytes are lost */
     container_blame(container, err);
@@ -48,36 +53,9 @@ static int store(const struct relay *relay, const struct parcel *parcel, int64_t
     return err;
 }
 
-/* Books as much as fits one chunk, for the collector, and writes any rest directly. */
-static int pack_parcel(struct container *container, const char *data, int64_t size,
-                       struct parcel *parcel)
-{
-    struct stream *stream = container->current;
-    if (container->mode.merge) {
-        *parcel = (struct parcel){.data = data, .size = size};
-        return 0;
-    }
-    int err = stream_make_room(stream, container->mode.continuous ? 1 : size);
-    if (err)
-        return err;
-    *parcel = (struct parcel){.data = data,
-                              .at = stream_position(stream),
-                              .size = min64(size, stream->limit - stream->offset)};
-    err = stream_advance(stream, data, parcel->size);
-    return err ? err : stream_write(stream, data + parcel->size, size - parcel->size);
-}
-
-int container_write_together(struct container *container, int err, const void *data, int64_t size)
+static int relay_parcel(struct container *container, int err, struct parcel parcel)
 {
     struct team *team = container->team;
-    struct parcel parcel = {.data = data};
-    bool collects = container->group.collector == team->rank;
-    if (!err && size && collects)
-        err = container_write(container, data, size);
-    else if (!err && size)
-        err = pack_parcel(container, data, size, &parcel);
-    container_blame(container, err);
-
     struct relay relay = {.group = container->group,
                           .senders = container->senders,
                           .parcels = &parcel,
@@ -86,14 +64,42 @@ int container_write_together(struct container *container, int err, const void *d
                           .fsblksize = file_of(container->current)->fsblksize,
                           .store = store};
     team->ops->relay(team, &relay);
-    /* The next sion_fwrite must be seen, as it ends the relaying. */
-    channel_drop_window(container->channel);
-
     if (parcel.err == REFUSED)
-        err = refuse("%" PRId64 " bytes do not fit the chunk size of the collector, task %d", size,
-                     container->group.collector);
+        err = refuse("%" PRId64 " bytes do not fit the chunk size of the collector, task %d",
+                     parcel.size, container->group.collector);
     else if (parcel.err)
         err = container_blame(container, fail(EIO, "the collector, task %d, could not write: %s",
                                               container->group.collector, strerror(-parcel.err)));
     return container->fault.code ? error_adopt(&container->fault) : err;
+}
+
+int container_merge(struct container *container, int err, const void *data, int64_t size)
+{
+    bool collects = container->group.collector == container->team->rank;
+    if (!err && size)
+        err = collects ? container_write(container, data, size)
+                       : stream_choose_framing(container->current, PLAIN);
+    container_blame(container, err);
+    return relay_parcel(container, err,
+                        (struct parcel){.data = data, .size = err || collects ? 0 : size});
+}
+
+/* Each round takes one extent from every sender: as a rule, their chunks of one block. */
+int container_collect_backlogs(struct container *container, int err)
+{
+    struct channel *channel = container->channel;
+    const struct backlog *backlog = &channel->backlog;
+    if (!err && channel->defers)
+        err = channel_push(channel);
+    int64_t rounds = (int64_t)backlog->count;
+    err = team_exchange(container->team, err, NULL, &rounds);
+
+    const char *bytes = backlog->bytes.data;
+    for (size_t i = 0, end = err ? 0 : rounds; i < end; i++) {
+        struct extent extent = i < backlog->count ? backlog->extents[i] : (struct extent){0};
+        err = relay_parcel(container, err, (struct parcel){bytes, extent.at, extent.size, 0});
+        bytes = extent.size ? bytes + extent.size : bytes;
+    }
+    backlog_free(&channel->backlog);
+    return err;
 }

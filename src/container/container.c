@@ -5,12 +5,17 @@
 #include "container/handles.h"
 #include "container/protocol.h"
 #include "stream/log.h"
+#include "stream/sums.h"
 
 void container_init(struct container *container, enum kind kind, struct team *team)
 {
     static struct channel idle; /* its window never opens */
-    *container = (struct container){
-        .channel = &idle, .sid = -1, .kind = kind, .team = team, .turn = {-1, -1}};
+    *container = (struct container){.channel = &idle,
+                                    .sid = -1,
+                                    .forks = process_forks,
+                                    .kind = kind,
+                                    .team = team,
+                                    .turn = {-1, -1}};
 }
 
 void container_clear(struct container *container)
@@ -81,6 +86,17 @@ struct lead *container_find_lead(const struct container *container, int number)
     return bsearch(&number, container->leads, container->nleads, sizeof(struct lead), has_number);
 }
 
+int check_untouched(struct channel *channel)
+{
+    int64_t left_at = channel->exported.position;
+    int err = channel_notice(channel);
+    if (err || !channel_writes(channel) || channel->exported.position <= left_at)
+        return err;
+    return fail_in(channel->part.path, EBADF,
+                   "the program wrote to this file while the current task was in another; "
+                   "after a seek, use the FILE that sion_seek_fp or sion_get_fp gives");
+}
+
 int container_select(struct container *container, struct stream *stream)
 {
     struct stream *left = container->current;
@@ -89,11 +105,11 @@ int container_select(struct container *container, struct stream *stream)
     if (channel != container->channel) {
         if (part_reopen(&channel->part))
             return REFUSED; /* nothing is lost */
-        err = channel_notice(channel, channel->loan.position);
+        err = check_untouched(channel);
         if (err)
             return err;
-        if (left && file_of(left) - container->files >= BUSY_FILES && !left->channel->loan.active &&
-            !left->channel->loan.own)
+        if (left && file_of(left) - container->files >= BUSY_FILES &&
+            !left->channel->exported.active && !left->channel->exported.own)
             err = channel_rest(left->channel);
     }
     container->current = stream;
@@ -114,30 +130,50 @@ int container_flush(struct container *container)
         struct stream *stream = container->unflushed;
         struct channel *channel = stream->channel;
         err = container_select(container, stream);
+        if (!err && channel->exported.was_used && sums_doubt_inherited(stream))
+            err = log_rewrite(stream);
         /* Until it is closed, a staged container is nothing that could be repaired. */
         if (!err)
             err = mode_stages(&container->mode) ? channel_flush(channel) : log_flush(stream, 0);
-        /* The program may now go to the descriptor, and would leave no trace there. */
-        channel->suspect |= channel->loan.active && channel->has_sums;
         container->unflushed = stream->next_unflushed;
         stream->unflushed = false;
     }
     return first_error(err, container_select(container, current));
 }
 
-int container_lend(struct container *container)
+int container_expose(struct container *container, struct file *file)
+{
+    struct channel *channel = &file->channel;
+    struct stream *current = container->current;
+    if (channel->exposed || !container->mode.writes)
+        return 0;
+    int err = container_select(container, stream_at(container, file->first_stream));
+    if (!err)
+        err = channel_flush(channel);
+    channel->exposed = !err;
+    for_each_stream_in (stream, container, file) {
+        if (!err)
+            err = sums_expose(stream);
+        if (!err && stream->base + stream_fill(stream) > stream->inherited)
+            err = log_rewrite(stream);
+    }
+    return first_error(err, container_select(container, current));
+}
+
+int container_export(struct container *container)
 {
     struct channel *channel = container->channel;
-    if (channel->loan.active)
+    if (channel->exported.active)
         return 0;
-    int err = channel_flush(channel);
-    if (!err && container->mode.posix)
-        loan_descriptor(&channel->loan);
-    else if (!err && loan_file(&channel->loan, &channel->part))
-        err = REFUSED; /* nothing is lost */
-    for_each_stream_in (stream, container, file_of(container->current))
-        err = err ? err : log_lent(stream);
-    return err ? err : stream_present(container->current);
+    int err = container_expose(container, file_of(container->current));
+    if (!err)
+        err = channel_flush(channel);
+    if (err)
+        return err;
+    if ((container->mode.posix ? export_descriptor : export_file)(&channel->exported,
+                                                                  &channel->part))
+        return REFUSED; /* nothing is lost */
+    return stream_present(container->current);
 }
 
 int container_blame(struct container *container, int err)
@@ -149,8 +185,26 @@ int container_blame(struct container *container, int err)
     return err;
 }
 
+/* An append keeps the container's chunks, which may be smaller than the program has asked for. */
+static bool exceeds_inherited_chunks(const struct container *container, int64_t size)
+{
+    const struct stream *stream = container->current;
+    return container->mode.appends && size > stream->capacity && size <= stream->request;
+}
+
+int container_make_room(struct container *container, int64_t size)
+{
+    /* The program's own writes cannot go on in the next chunk. */
+    if (exceeds_inherited_chunks(container, size) && !container->channel->exported.active)
+        return 0;
+    return stream_make_room(container->current, size);
+}
+
 int container_write(struct container *container, const void *data, int64_t size)
 {
-    int err = container->mode.continuous ? 0 : stream_make_room(container->current, size);
-    return err ? err : stream_write(container->current, data, size);
+    struct stream *stream = container->current;
+    int err = size ? stream_choose_framing(stream, PLAIN) : 0;
+    if (!err && !container->mode.continuous && !exceeds_inherited_chunks(container, size))
+        err = stream_make_room(stream, size);
+    return err ? err : stream_write(stream, data, size);
 }

@@ -82,6 +82,7 @@ struct container {
     int sid;
     enum kind kind;
     bool duplicate, quiet;
+    int forks; /* process_forks at the open */
     char *name;
     struct mode mode;
     struct team *team;
@@ -89,7 +90,6 @@ struct container {
     struct place *mapping; /* at the root, if there are several files */
 
     /* For a parallel handle. */
-    bool relays; /* whether collective writes go through the collector */
     struct group group;
     int32_t *senders;
     char *relay_buffer;
@@ -157,17 +157,27 @@ void container_list_streams(struct container *container);
 struct stream *container_find(const struct container *container, int task);
 struct lead *container_find_lead(const struct container *container, int number);
 
+/* For a file that the current stream is not in: fails if the program has written there, as nobody
+ * can tell which stream those bytes were meant for. */
+int check_untouched(struct channel *channel);
+
 /* Makes a stream current. The one that was must be settled. */
 int container_select(struct container *container, struct stream *stream);
 
-/* Lends the current file to the program, as the mode's kind of handle. */
-int container_lend(struct container *container);
+/* Gives the program the current file, as the mode's kind of handle. */
+int container_export(struct container *container);
+
+/* Comes before a writer is told where bytes of that file lie; stream/sums.h has the reason. */
+int container_expose(struct container *container, struct file *file);
 
 /* Keeps an error as the container's fault, unless it is a refusal; and gives it back. */
 int container_blame(struct container *container, int err);
 
 /* Leaves all that was written in a state that a repair can recover. */
 int container_flush(struct container *container);
+
+/* Prepares for a write of plain bytes, as sion_ensure_free_space does. */
+int container_make_room(struct container *container, int64_t size);
 
 /* Writes as sion_fwrite does. */
 int container_write(struct container *container, const void *data, int64_t size);
@@ -176,8 +186,17 @@ int container_write(struct container *container, const void *data, int64_t size)
 int container_duplicate(const struct container *container, const struct stream *only,
                         struct container **result);
 
-/* collective.c. Every task calls it, also with an error of its own. */
-int container_write_together(struct container *container, int err, const void *data, int64_t size);
+/* collective.c. Every task calls these, also with an error of its own: the first for a collective
+ * write in merge mode, and the second in the close. */
+int container_merge(struct container *container, int err, const void *data, int64_t size);
+int container_collect_backlogs(struct container *container, int err);
+
+/* Whether tasks leave their small writes to a collector. It cannot reach their staged files. */
+static inline bool uses_backlogs(const struct container *container)
+{
+    const struct mode *mode = &container->mode;
+    return mode->packed && !mode->merge && !mode_stages(mode) && !container->outline.exists;
+}
 
 static inline struct file *file_of(const struct stream *stream)
 {

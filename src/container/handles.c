@@ -1,9 +1,8 @@
 /* Handing out handles, and the process's lock. */
 #include "container/handles.h"
 
-#include <pthread.h>
-
 #include "base/buffer.h"
+#include "os/fork.h"
 
 struct handle *_Atomic handle_pages[HANDLE_PAGES];
 static int handles_made, first_free = -1;
@@ -14,7 +13,27 @@ static struct programs_lock {
     void *data;
 } registered, held;
 
+int process_forks;
+
 /* A default mutex that is locked and unlocked in pairs cannot fail. */
+static void before_fork(void)
+{
+    (void)pthread_mutex_lock(&mutex);
+}
+
+static void in_parent(void)
+{
+    (void)pthread_mutex_unlock(&mutex);
+}
+
+static void in_child(void)
+{
+    process_forks++;
+    (void)pthread_mutex_unlock(&mutex);
+}
+
+AT_FORK(before_fork, in_parent, in_child)
+
 static struct programs_lock programs_lock(void)
 {
     (void)pthread_mutex_lock(&mutex);

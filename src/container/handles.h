@@ -31,6 +31,9 @@ int handle_reserve(int *sid);
 void handle_publish(int sid, struct container *container);
 void handle_release(int sid);
 
+/* How many forks lie between the start of the program and this process. */
+extern int process_forks __attribute__((visibility("hidden")));
+
 void process_lock(void);
 void process_unlock(void);
 

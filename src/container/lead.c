@@ -253,7 +253,7 @@ int lead_close(const struct container *container, struct lead *lead)
     if (!err && mode->atomic && mode->sync)
         err = part_sync(&lead->part);
     err = first_error(err, part_close(&lead->part));
-    return err || !mode->sync ? err : path_sync_directory(lead->home);
+    return err || !mode->sync ? err : path_sync_directory(lead->part.path);
 }
 
 void lead_discard(const struct container *container, const struct lead *lead)

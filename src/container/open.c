@@ -129,8 +129,6 @@ static int create(struct container *container, int err, int steps)
     err = begin_files(container, seat_members(container, err));
     if (!err && mode->buddy)
         err = buddy_name_roles(container);
-    /* A collector cannot reach its senders' local files, but merged data is its own. */
-    container->relays = mode->packed && (mode->merge || !mode_stages(mode));
     return err;
 }
 

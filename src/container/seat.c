@@ -18,7 +18,7 @@ struct venue {
 
 /* Followed by its contents; in a parallel open, then by the turn, the group and the senders. */
 struct seat {
-    int64_t label, start, capacity;
+    int64_t label, start, capacity, request;
     int32_t task, order, slot, unused;
 };
 
@@ -52,6 +52,7 @@ static void put_seat(struct buffer *text, const struct index *index, const struc
     struct seat seat = {slot->label,
                         slot->start,
                         slot_capacity(index, slot),
+                        claim->request,
                         claim->task,
                         claim->order,
                         claim->slot,
@@ -102,6 +103,9 @@ static int take_group(struct container *container, struct reader *text)
     struct group *group = &container->group;
     take(text, &container->turn, sizeof container->turn);
     take(text, group, sizeof *group);
+    struct channel *channel = &container->files->channel;
+    channel->defers =
+        uses_backlogs(container) && group->collector != container->team->rank && !channel->exposed;
     if (group->collector != container->team->rank || !group->nsenders)
         return 0;
     free(container->senders);
@@ -123,6 +127,10 @@ static int take_seat(struct container *container, struct file *file, int64_t str
     stream->start = seat.start;
     stream->stride = stride;
     stream->capacity = stream->limit = seat.capacity;
+    stream->request = seat.request;
+    /* A program that knows nothing of a site's `keyval` goes on writing plain bytes. */
+    bool imposed = container->mode.keyval && !mode_insists(&container->mode, WORD_KEYVAL);
+    stream->framing = container->outline.keyval && !imposed ? RECORDS : UNDECIDED;
     stream->label = seat.label;
     stream->task = seat.task;
     stream->slot = seat.slot;
@@ -154,7 +162,6 @@ static int open_file(struct container *container, struct file *file, const char 
     channel->sum_raw = mode->writes && mode->checksum;
     channel->will_sync = mode->sync;
     channel->durable = mode->sync && !mode->atomic;
-    channel->relayed = mode->packed;
     int err = print_new(&file->name, "%s", name);
     /* In a restart the file may be on another node. */
     if (!err && mode_restarts(mode))

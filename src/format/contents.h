@@ -16,7 +16,7 @@ struct piece {
     uint32_t crc;
     uint32_t length : 30;
     uint32_t stale : 1;    /* writing: to be summed again from the file */
-    uint32_t verified : 1; /* reading: has matched once */
+    uint32_t verified : 1; /* has matched its bytes once */
 };
 
 struct contents {

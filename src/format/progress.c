@@ -5,6 +5,9 @@
 
 enum { HEAD_MAGIC = 0x676f7270 /* "prog" */, FILL_ENTRY = -1 };
 
+/* What a head says of pieces whose bytes the program could have changed. */
+enum { NONE_STALE, ALL_STALE, STALE_IF_ZERO };
+
 int64_t progress_locate(struct row row, int64_t base, int64_t offset, int64_t *size)
 {
     int64_t chunk = base + offset / row.capacity, within = offset % row.capacity;
@@ -18,6 +21,13 @@ void progress_put_fill(struct buffer *entries, int64_t fill)
 {
     put64(entries, FILL_ENTRY);
     put64(entries, fill);
+}
+
+void progress_put_piece(struct buffer *entries, const struct piece *piece)
+{
+    struct piece stored = *piece;
+    stored.crc = piece->stale ? 0 : piece->crc;
+    put_piece(entries, &stored);
 }
 
 static uint32_t head_crc(const void *bytes, int64_t mark, struct row row, int64_t base)
@@ -34,9 +44,9 @@ void progress_put_head(struct buffer *buffer, const struct progress_head *head, 
     put64(buffer, head->sequence);
     put64(buffer, head->entries);
     put32(buffer, head->entries_crc);
-    put32(buffer, head->lent);
+    put32(buffer, STALE_IF_ZERO);
     put64(buffer, head->last_fill);
-    put_piece(buffer, &head->last_piece);
+    progress_put_piece(buffer, &head->last_piece);
     if (!buffer->failed)
         put32(buffer, head_crc(buffer->data + start, mark, row, base));
 }
@@ -58,7 +68,7 @@ static int load(const struct source *source, struct row row, int64_t base, int64
 }
 
 static int load_head(const struct source *source, int64_t mark, struct row row, int64_t base,
-                     int which, struct progress_head *head)
+                     int which, struct progress_head *head, int *staleness)
 {
     struct buffer bytes = {0};
     int err = load(source, row, base, (int64_t)which * PROGRESS_HEAD, PROGRESS_HEAD, &bytes);
@@ -68,7 +78,7 @@ static int load_head(const struct source *source, int64_t mark, struct row row, 
         head->sequence = take64(&reader);
         head->entries = take64(&reader);
         head->entries_crc = take32(&reader);
-        head->lent = take32(&reader);
+        *staleness = take32(&reader);
         head->last_fill = take64(&reader);
         head->last_piece = take_piece(&reader);
         valid = valid && (uint32_t)take32(&reader) == head_crc(bytes.data, mark, row, base) &&
@@ -120,18 +130,25 @@ static int load_contents(const struct source *source, struct row row, int64_t ba
     return err || is_possible(contents, row, base) ? err : -ENODATA;
 }
 
-int progress_recover(const struct source *source, const struct index *index, struct slot *slot,
-                     bool *lent)
+static void mark_stale(struct contents *contents, int staleness, int64_t mark)
+{
+    /* In an append, "all" would take in the earlier runs, and so hide any damage to them. */
+    bool all = staleness == ALL_STALE && !(mark & MARK_APPENDING);
+    for (int64_t i = 0; i < contents->npieces; i++)
+        contents->pieces[i].stale = all || (staleness == STALE_IF_ZERO && !contents->pieces[i].crc);
+}
+
+int progress_recover(const struct source *source, const struct index *index, struct slot *slot)
 {
     struct row row = slot_row(index, slot);
     int64_t latest = 0;
-    *lent = false;
     for (int64_t base = 1; row.capacity && base <= (source->size - row.start) / row.stride;
          base *= 2)
         for (int which = 0; which < 2; which++) {
             struct progress_head head = {0};
             struct contents contents = {0};
-            int err = load_head(source, index->header.flag2, row, base, which, &head);
+            int staleness = NONE_STALE;
+            int err = load_head(source, index->header.flag2, row, base, which, &head, &staleness);
             if (!err)
                 err = head.sequence > latest ? load_contents(source, row, base, &head, &contents)
                                              : -ENODATA;
@@ -141,7 +158,7 @@ int progress_recover(const struct source *source, const struct index *index, str
             if (!err) {
                 slot->contents = contents;
                 latest = head.sequence;
-                *lent = head.lent;
+                mark_stale(&slot->contents, staleness, index->header.flag2);
             }
         }
     return slot->contents.chunks ? 0 : contents_add_chunk(&slot->contents, 0);

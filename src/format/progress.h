@@ -23,7 +23,6 @@ struct progress_head {
     int64_t sequence; /* the highest valid one counts */
     int64_t entries;
     uint32_t entries_crc;
-    uint32_t lent; /* the program could have changed summed bytes */
     int64_t last_fill;
     struct piece last_piece; /* of length 0 if there is none */
 };
@@ -42,15 +41,16 @@ static inline struct row slot_row(const struct index *index, const struct slot *
  * Gives -1 past the largest offset. */
 int64_t progress_locate(struct row row, int64_t base, int64_t offset, int64_t *size);
 
-/* The other kind of entry is a piece. */
+/* The two kinds of entry. */
 void progress_put_fill(struct buffer *entries, int64_t fill);
+void progress_put_piece(struct buffer *entries, const struct piece *piece);
 
 /* A head is tied to its place and to the file's mark, so that no leftover passes for one. */
 void progress_put_head(struct buffer *buffer, const struct progress_head *head, int64_t mark,
                        struct row row, int64_t base);
 
-/* Fills in a slot's contents from its latest record. Without one, the stream is empty. */
-int progress_recover(const struct source *source, const struct index *index, struct slot *slot,
-                     bool *lent);
+/* Fills in a slot's contents from its latest record. Without one, the stream is empty. Pieces that
+ * come out as stale are to be summed from the file. */
+int progress_recover(const struct source *source, const struct index *index, struct slot *slot);
 
 #endif

@@ -36,6 +36,11 @@ void mpi_relay(struct team *team, const struct relay *relay)
 {
     MPI_Comm comm = ((struct mpi_team *)team)->comm;
     int collector = relay->group.collector / team->threads;
+    if (mpi_check_running()) {
+        for (int thread = 0; thread < team->threads; thread++)
+            relay->parcels[thread].err = -ESHUTDOWN;
+        return;
+    }
     if (collector != team->rank) {
         for (int thread = 0; thread < team->threads; thread++)
             relay->parcels[thread].err = send_parcel(comm, collector, &relay->parcels[thread]);

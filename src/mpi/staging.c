@@ -32,7 +32,7 @@ int mpi_wait_at_finalize(void)
 {
     static atomic_flag asked = ATOMIC_FLAG_INIT;
     int key;
-    if (!stage_is_busy() || atomic_flag_test_and_set(&asked))
+    if (!stage_is_busy() || !mpi_has_world() || atomic_flag_test_and_set(&asked))
         return 0;
     int err = mpi_check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, finish, &key, NULL));
     if (!err)

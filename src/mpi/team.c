@@ -24,6 +24,27 @@ int mpi_check(int result)
     return fail(ECOMM, "MPI failed: %s", text);
 }
 
+/* Any thread may ask this, at any time. */
+static bool has_ended(const struct team *team)
+{
+    (void)team;
+    int ended = 0;
+    return MPI_Finalized(&ended) || ended;
+}
+
+/* Almost any other call would abort the job. */
+int mpi_check_running(void)
+{
+    return has_ended(NULL) ? fail(ESHUTDOWN, "MPI is not running: MPI_Finalize has been called")
+                           : 0;
+}
+
+bool mpi_has_world(void)
+{
+    int started = 0;
+    return !MPI_Initialized(&started) && started;
+}
+
 struct round {
     struct mpi_team *self;
     int tag;
@@ -111,6 +132,8 @@ static int hear_cause(const struct mpi_team *self, int from)
 static int exchange(struct team *team, int err, struct mail *mail, int64_t *ballot)
 {
     struct mpi_team *self = (struct mpi_team *)team;
+    if (mpi_check_running())
+        return first_error(err, -ESHUTDOWN);
     /* A fast rank can be one exchange ahead of a slow one, but not two. */
     struct round round = {.self = self, .tag = self->exchanges++ % 2 ? TAG_MAIL_ODD : TAG_MAIL};
     if (!err)
@@ -149,6 +172,8 @@ static int node(struct team *team, int64_t *node)
 
 static int release(struct team *team)
 {
+    if (has_ended(team))
+        return 0;
     int err = mpi_wait_at_finalize();
     return first_error(err, mpi_check(MPI_Comm_free(&((struct mpi_team *)team)->comm)));
 }
@@ -157,6 +182,7 @@ static const struct team_ops ops = {.size = sizeof(struct mpi_team),
                                     .exchange = exchange,
                                     .relay = mpi_relay,
                                     .node = node,
+                                    .has_ended = has_ended,
                                     .release = release};
 
 struct mpi_team *as_mpi_team(struct team *team)
@@ -166,9 +192,12 @@ struct mpi_team *as_mpi_team(struct team *team)
 
 int mpi_team_init(struct mpi_team *self, MPI_Comm comm)
 {
-    int started = 0, ended = 0, inter = 0;
+    int inter = 0;
     *self = (struct mpi_team){.team = {.ops = &ops, .threads = 1}};
-    if (MPI_Initialized(&started) || MPI_Finalized(&ended) || !started || ended)
+    if (mpi_check_running())
+        return -ESHUTDOWN;
+    /* A program that uses sessions never calls MPI_Init, and has communicators of its own. */
+    if (!mpi_has_world() && (comm == MPI_COMM_WORLD || comm == MPI_COMM_SELF || !comm))
         return refuse("MPI is not running");
     if (comm == MPI_COMM_NULL || MPI_Comm_test_inter(comm, &inter) || inter)
         return refuse("the global communicator is null, or an intercommunicator");

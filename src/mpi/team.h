@@ -27,6 +27,12 @@ int mpi_placing(const struct mpi_team *self, const MPI_Comm *local, struct parop
 /* If anything is being staged, sees to it that MPI_Finalize waits. */
 int mpi_wait_at_finalize(void);
 
+/* Fails after MPI_Finalize. */
+int mpi_check_running(void);
+
+/* Whether MPI_Init was called, so that the predefined communicators exist. */
+bool mpi_has_world(void);
+
 int mpi_check(int result);
 void mpi_relay(struct team *team, const struct relay *relay);
 

@@ -34,8 +34,8 @@ static int await_turn(struct team *team, struct turn turn)
     const struct mpi_team *self = as_mpi_team(team);
     if (!self)
         return not_from_mpi();
-    if (turn.after < 0)
-        return 0;
+    if (turn.after < 0 || team_has_ended(team))
+        return mpi_check_running();
     return mpi_check(
         MPI_Recv(NULL, 0, MPI_BYTE, turn.after, TAG_TURN, self->comm, MPI_STATUS_IGNORE));
 }
@@ -46,8 +46,8 @@ static int pass_turn(struct team *team, struct turn turn)
     MPI_Request request;
     if (!self)
         return not_from_mpi();
-    if (turn.before < 0)
-        return 0;
+    if (turn.before < 0 || team_has_ended(team))
+        return mpi_check_running();
     int err = mpi_check(MPI_Isend(NULL, 0, MPI_BYTE, turn.before, TAG_TURN, self->comm, &request));
     return err ? err : mpi_check(MPI_Request_free(&request));
 }

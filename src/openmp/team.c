@@ -103,6 +103,11 @@ static int node(struct team *team, int64_t *node)
     return processes && processes->ops->node ? processes->ops->node(processes, node) : 0;
 }
 
+static bool has_ended(const struct team *team)
+{
+    return team_has_ended(((const struct thread_team *)team)->meeting->processes);
+}
+
 static void free_meeting(struct meeting *meeting)
 {
     free(meeting->processes);
@@ -127,6 +132,7 @@ static const struct team_ops ops = {.size = sizeof(struct thread_team),
                                     .exchange = exchange,
                                     .relay = relay,
                                     .node = node,
+                                    .has_ended = has_ended,
                                     .release = release};
 
 static int agree_on_threads(struct team *processes, int threads, int err)

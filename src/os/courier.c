@@ -2,6 +2,7 @@
  * default mutex and conditions used here cannot fail, so their results are not looked at. */
 #include "os/courier.h"
 
+#include "os/fork.h"
 #include "os/thread.h"
 
 #define LARGEST_JOB MiB
@@ -27,6 +28,19 @@ static struct courier {
     struct outlet *asker;
     FILE *to_lock;
 } courier;
+
+/* A child has no thread, and the writes that it finds waiting are the parent's to make. */
+static int forks;
+
+static void start_afresh(void)
+{
+    membership = mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    work = progress = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    courier = (struct courier){0};
+    forks++;
+}
+
+AT_FORK(NULL, NULL, start_afresh)
 
 static int64_t job_span(int64_t size)
 {
@@ -100,6 +114,7 @@ int outlet_open(struct outlet *outlet, int64_t buffer_size)
     }
     pthread_mutex_unlock(&membership);
     outlet->in_use = !err;
+    outlet->forks = forks;
     return err;
 }
 
@@ -114,7 +129,7 @@ static void wait_until_written(const struct outlet *outlet)
 
 void outlet_close(struct outlet *outlet)
 {
-    if (!outlet->in_use)
+    if (!outlet->in_use || outlet->forks != forks)
         return;
     outlet->in_use = false;
     wait_until_written(outlet);
@@ -186,6 +201,16 @@ void outlet_dispatch(const struct outlet *outlet)
     if (outlet->waiting)
         pthread_cond_signal(&work);
     pthread_mutex_unlock(&mutex);
+}
+
+bool outlet_is_idle(const struct outlet *outlet)
+{
+    if (!outlet->in_use)
+        return true;
+    pthread_mutex_lock(&mutex);
+    bool idle = !outlet->waiting;
+    pthread_mutex_unlock(&mutex);
+    return idle;
 }
 
 int outlet_status(const struct outlet *outlet, const struct part *part)

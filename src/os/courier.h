@@ -15,6 +15,7 @@
 /* One file's dealings with the thread. */
 struct outlet {
     bool in_use;
+    int forks;      /* that lay behind the process that opened it */
     atomic_int err; /* the first; nothing is written after it */
 
     /* Under the courier's lock. */
@@ -26,13 +27,14 @@ struct outlet {
 int outlet_open(struct outlet *outlet, int64_t buffer_size);
 void outlet_close(struct outlet *outlet);
 
-/* Copies the bytes, waiting only if the buffer is full. `guard` is the lent FILE, or NULL.
+/* Copies the bytes, waiting only if the buffer is full. `guard` is the exported FILE, or NULL.
  * The thread is left asleep until outlet_dispatch, or it would compete with the caller's copying.
  */
 int outlet_post(struct outlet *outlet, const struct part *part, FILE *guard, const void *data,
                 size_t size, int64_t at);
 
 void outlet_dispatch(const struct outlet *outlet);
+bool outlet_is_idle(const struct outlet *outlet);
 
 /* Both give the error of a background write, if there was one. */
 int outlet_status(const struct outlet *outlet, const struct part *part);

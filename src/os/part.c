@@ -8,13 +8,45 @@
 #include "os/quirks.h"
 #include "sion_common.h"
 
-static int open_file(const char *path, int flags)
+int duplicate_descriptor(int fd)
+{
+    return fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+}
+
+int avoid_standard_descriptors(int fd)
+{
+    if (fd < 0 || fd > STDERR_FILENO)
+        return fd;
+    int moved = duplicate_descriptor(fd), code = errno;
+    (void)close(fd); /* it was not used */
+    errno = code;
+    return moved;
+}
+
+static int open_patiently(const char *path, int flags)
 {
     int fd;
     do
         fd = open(path, flags | O_CLOEXEC, 0666);
     while (fd < 0 && errno == EINTR);
-    return fd;
+    return avoid_standard_descriptors(fd);
+}
+
+/* A named pipe would keep a reader waiting for ever, so a reader first tries without waiting. That
+ * fails only on a file on which somebody holds a lease, and such a file is worth waiting for. */
+static int open_file(const char *path, int flags)
+{
+    if (flags != O_RDONLY)
+        return open_patiently(path, flags);
+    int fd = open_patiently(path, O_RDONLY | O_NONBLOCK);
+    if (fd < 0)
+        return errno == EWOULDBLOCK ? open_patiently(path, O_RDONLY) : fd;
+    if (!fcntl(fd, F_SETFL, 0))
+        return fd;
+    int code = errno;
+    (void)close(fd); /* it was not used */
+    errno = code;
+    return -1;
 }
 
 static int examine(const struct part *part, struct stat *status)
@@ -42,8 +74,7 @@ int part_reopen(struct part *part)
 {
     if (part->is_open)
         return 0;
-    /* Without O_NONBLOCK, a named pipe would keep a reader waiting for ever. */
-    int flags = part->writable ? O_RDWR : O_RDONLY | O_NONBLOCK;
+    int flags = part->writable ? O_RDWR : O_RDONLY;
     return open_fresh(part, flags) ? 0 : fail_errno(part->path, "open the file");
 }
 
@@ -65,7 +96,7 @@ int part_make_temporary(struct part *part, const char *beside)
     char *path;
     int err = first_error(part_close(part), print_new(&path, "%s.XXXXXX", beside));
     if (!err) {
-        part->fd = mkostemp(path, O_CLOEXEC);
+        part->fd = avoid_standard_descriptors(mkostemp(path, O_CLOEXEC));
         part->is_open = part->temporary = part->fd >= 0;
         err = part->is_open ? path_remove(path) : fail_errno(path, "create a temporary file");
     }
@@ -75,7 +106,7 @@ int part_make_temporary(struct part *part, const char *beside)
 
 static int share_temporary(struct part *copy, const struct part *part)
 {
-    *copy = (struct part){.fd = fcntl(part->fd, F_DUPFD_CLOEXEC, 0), .temporary = true};
+    *copy = (struct part){.fd = duplicate_descriptor(part->fd), .temporary = true};
     copy->is_open = copy->fd >= 0;
     return copy->is_open ? print_new(&copy->path, "%s", part->path)
                          : fail_errno(part->path, "open the file");
@@ -93,6 +124,13 @@ int part_open_again(struct part *copy, const struct part *part)
     if (!err && (before.st_ino != now.st_ino || before.st_dev != now.st_dev))
         err = fail_in(part->path, ESTALE, "the file was replaced after it had been opened");
     return err;
+}
+
+bool part_is_behind(const struct part *part, int fd)
+{
+    struct stat own, other;
+    return !fstat(part->fd, &own) && !fstat(fd, &other) && own.st_ino == other.st_ino &&
+           own.st_dev == other.st_dev;
 }
 
 int part_close(struct part *part)

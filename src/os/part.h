@@ -17,6 +17,12 @@ struct part {
 
 enum access { READ_ONLY, READ_WRITE, CREATE /* if absent; it does not truncate */ };
 
+/* A process may run with its standard error closed, and messages must not land in a file that has
+ * taken over the number. Both give a descriptor above those three, or -1 and errno. The second
+ * takes over `fd`, and passes -1 on. */
+int duplicate_descriptor(int fd);
+int avoid_standard_descriptors(int fd);
+
 int part_open(struct part *part, const char *path, enum access access);
 
 /* A container may have more files than a process has descriptors. A closed part keeps its path and
@@ -27,6 +33,9 @@ void part_free(struct part *part);
 
 /* Opens the file of `part` once more, and fails if its name has come to mean another. */
 int part_open_again(struct part *copy, const struct part *part);
+
+/* Whether `fd` is open, and on this file. */
+bool part_is_behind(const struct part *part, int fd);
 
 /* Puts a new file without a name, in the directory of `beside`, in the place of a part that is
  * being read. It can be written, and it is gone once closed. */

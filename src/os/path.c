@@ -76,8 +76,12 @@ int path_sync_directory(const char *path)
     if (err)
         return err;
     int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    /* A directory that may not be listed cannot be opened. Syncing its file system does as well. */
+    bool unlistable = fd < 0 && errno == EACCES;
+    if (unlistable)
+        fd = open(path, O_RDONLY | O_CLOEXEC);
     /* EINVAL: this file system has no such thing to do. */
-    if (fd < 0 || (fsync(fd) && errno != EINVAL))
+    if (fd < 0 || ((unlistable ? syncfs(fd) : fsync(fd)) && errno != EINVAL))
         err = fail_errno(path, "sync its directory");
     if (fd >= 0 && close(fd))
         err = first_error(err, fail_errno(path, "close its directory"));
@@ -94,7 +98,7 @@ int path_visit_alike(const char *path, int visit(const char *path, const void *c
     if (err)
         return err;
     int count = scandir(directory, &entries, NULL, NULL);
-    if (count < 0)
+    if (count < 0 && errno != EACCES)
         err = fail_errno(path, "list its directory");
     size_t length = strlen(path_base(path));
     for (int i = 0; i < count; i++) {

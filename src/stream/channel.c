@@ -1,13 +1,9 @@
-/* Buffering. Without a loan, bytes wait in the channel's buffer. With a FILE on loan they must keep
- * their order with the program's own, so small writes go through that, and the channel's buffer
- * only gathers a copy to be summed in bulk. A lent descriptor allows no buffering at all. */
+/* Buffering. Bytes wait in the channel's buffer, unless something is exported. With a FILE they
+ * must keep their order with the program's own, so small writes go through that. An exported
+ * descriptor allows no buffering at all. */
 #include "stream/channel.h"
 
-enum {
-    COPY_FOR_SUMS = 16 * KiB, /* stays in the first-level cache */
-    LEAST_READ = 4 * KiB,
-    WRITEBACK = 8 * MiB,
-};
+enum { LEAST_READ = 4 * KiB, WRITEBACK = 8 * MiB };
 
 static int need_buffer(struct channel *channel)
 {
@@ -24,8 +20,15 @@ static int64_t room_in_buffer(const struct channel *channel)
 
 static void open_window(struct channel *channel, char *begin, int64_t size)
 {
-    if (!channel->loan.active || channel->loan.file)
-        channel->window = (struct window){begin, begin + size, begin, channel->loan.active};
+    if (channel->exported.active)
+        size = min64(size, exported_fast_bytes(&channel->exported, channel_writes(channel)));
+    channel->window = (struct window){begin, begin + size, begin};
+}
+
+/* While the background has bytes for this file, it holds the lock of the exported FILE. */
+static bool writes_through_file(const struct channel *channel)
+{
+    return channel->exported.file && outlet_is_idle(&channel->outlet);
 }
 
 void channel_offer_room(struct channel *channel, int64_t at, int64_t size)
@@ -34,8 +37,10 @@ void channel_offer_room(struct channel *channel, int64_t at, int64_t size)
         channel->buffer_at = at;
     if (!channel->buffer || at != channel->buffer_at + (int64_t)channel->held)
         return;
-    int64_t room = channel->loan.file ? COPY_FOR_SUMS : room_in_buffer(channel);
-    open_window(channel, channel->buffer + channel->held, min64(room, size));
+    if (!channel->exported.active)
+        open_window(channel, channel->buffer + channel->held, min64(room_in_buffer(channel), size));
+    else if (writes_through_file(channel))
+        open_window(channel, channel->buffer, min64(CHANNEL_BUFFER, size));
 }
 
 void channel_offer_bytes(struct channel *channel, const char *bytes, int64_t size)
@@ -47,33 +52,30 @@ size_t channel_close_window(struct channel *channel, const char **bytes)
 {
     size_t size = channel->window.next - channel->window.begin;
     *bytes = channel->window.begin;
-    if (channel_writes(channel) && !channel->window.is_copy)
+    if (channel_writes(channel) && !channel->exported.active)
         channel->held += size;
     channel_drop_window(channel);
     return size;
 }
 
-int channel_notice(struct channel *channel, int64_t expected)
+int channel_notice(struct channel *channel)
 {
-    struct loan *loan = &channel->loan;
     int err = outlet_status(&channel->outlet, &channel->part);
-    if (!err && loan->active)
-        err = loan_notice(loan, &channel->part, expected);
-    channel->suspect |= loan->may_have_patched && channel->has_sums;
-    channel->suspect_inherited |= loan->has_sought;
-    loan->may_have_patched = false;
-    return err;
+    return err || !channel->exported.active ? err
+                                            : exported_notice(&channel->exported, &channel->part);
 }
 
 /* A descriptor, or a FILE of the program's, cannot be guarded against patches. */
 static bool in_background(const struct channel *channel)
 {
-    return channel->outlet.in_use && (!channel->loan.active || loan_can_surrender(&channel->loan));
+    const struct exported *exported = &channel->exported;
+    return channel->outlet.in_use &&
+           (!exported->active || (exported->file && exported->file == exported->own));
 }
 
 void channel_reserve(struct channel *channel, int64_t at, int64_t size)
 {
-    if (channel->outlet.in_use ||
+    if (channel->outlet.in_use || channel->defers ||
         (at >= channel->reserved_at && at + size <= channel->reserved_end))
         return;
     part_reserve(&channel->part, at, size);
@@ -93,39 +95,44 @@ static void write_behind(struct channel *channel, int64_t at, int64_t size)
     channel->unsynced = 0;
 }
 
+/* From here on the task makes its own writes. */
+static int end_backlog(struct channel *channel)
+{
+    const struct backlog *backlog = &channel->backlog;
+    const char *bytes = backlog->bytes.data;
+    int err = 0;
+    for (size_t i = 0; !err && i < backlog->count; bytes += backlog->extents[i++].size)
+        err = part_write(&channel->part, bytes, backlog->extents[i].size, backlog->extents[i].at);
+    backlog_free(&channel->backlog);
+    channel->defers = false;
+    return err;
+}
+
 static int send(struct channel *channel, const void *data, size_t size, int64_t at)
 {
-    if (in_background(channel))
-        return outlet_post(&channel->outlet, &channel->part, channel->loan.file, data, size, at);
     if (!size)
         return 0;
+    if (channel->defers && backlog_has_room(&channel->backlog, size))
+        return backlog_add(&channel->backlog, data, size, at);
+    int err = end_backlog(channel);
+    if (err)
+        return err;
+    if (in_background(channel))
+        return outlet_post(&channel->outlet, &channel->part, channel->exported.file, data, size,
+                           at);
     channel_reserve(channel, at, (int64_t)size);
-    int err = part_write(&channel->part, data, size, at);
+    err = part_write(&channel->part, data, size, at);
     if (!err && channel->will_sync)
         write_behind(channel, at, (int64_t)size);
     return err;
 }
 
-/* Empties the channel's buffer and the FILE's, without waiting for the background. */
-static int push(struct channel *channel)
+int channel_push(struct channel *channel)
 {
-    struct loan *loan = &channel->loan;
     size_t size = channel->held;
     channel->held = 0;
     int err = send(channel, channel->buffer, size, channel->buffer_at);
-    if (err || !loan->file || !in_background(channel))
-        return first_error(err, loan_flush(loan, &channel->part));
-    const char *bytes;
-    err = loan_surrender(loan, &channel->part, &bytes, &size);
-    return err ? err : send(channel, bytes, size, loan->position - (int64_t)size);
-}
-
-int channel_present(struct channel *channel, int64_t position)
-{
-    bool would_flush = in_background(channel) && position != channel->loan.position;
-    int err = would_flush ? push(channel) : 0;
-    return err ? err
-               : loan_leave(&channel->loan, &channel->part, position, channel->window.next != NULL);
+    return first_error(err, exported_flush(&channel->exported, &channel->part));
 }
 
 int channel_flush(struct channel *channel)
@@ -134,17 +141,17 @@ int channel_flush(struct channel *channel)
         return 0;
     size_t held = channel->held;
     channel->held = 0;
-    int err = outlet_drain(&channel->outlet, &channel->part);
+    int err = first_error(outlet_drain(&channel->outlet, &channel->part), end_backlog(channel));
     if (!err)
         err = part_write(&channel->part, channel->buffer, held, channel->buffer_at);
-    return first_error(err, loan_flush(&channel->loan, &channel->part));
+    return first_error(err, exported_flush(&channel->exported, &channel->part));
 }
 
 static int gather(struct channel *channel, const char *data, size_t size, int64_t at)
 {
     while (size) {
         if (!room_in_buffer(channel) || at != channel->buffer_at + (int64_t)channel->held) {
-            int err = push(channel);
+            int err = channel_push(channel);
             if (err)
                 return err;
             channel->buffer_at = at;
@@ -161,19 +168,15 @@ static int gather(struct channel *channel, const char *data, size_t size, int64_
 
 int channel_write(struct channel *channel, const void *data, size_t size, int64_t at)
 {
-    struct loan *loan = &channel->loan;
-    bool direct = size >= DIRECT_TRANSFER || (loan->active && !loan->file);
-    bool would_flush = loan->file && in_background(channel) &&
-                       (at != loan->position || !peek_has_room(loan->file, size));
-    int err = direct || would_flush ? push(channel) : 0;
-    if (!err && !direct)
-        err = need_buffer(channel);
+    bool exported = channel->exported.active;
+    bool direct = size >= DIRECT_TRANSFER || (exported && !writes_through_file(channel));
+    int err = direct ? channel_push(channel) : need_buffer(channel);
     if (err)
         return err;
     if (direct)
         return send(channel, data, size, at);
-    return loan->file ? loan_write(loan, &channel->part, data, size, at)
-                      : gather(channel, data, size, at);
+    return exported ? exported_write(&channel->exported, &channel->part, data, size, at)
+                    : gather(channel, data, size, at);
 }
 
 int channel_fetch(struct channel *channel, int64_t at, size_t needed, int64_t limit,
@@ -224,14 +227,15 @@ int channel_rest(struct channel *channel)
 int channel_close(struct channel *channel)
 {
     int err = outlet_drain(&channel->outlet, &channel->part);
-    err = first_error(err, loan_end(&channel->loan, &channel->part));
+    err = first_error(err, exported_end(&channel->exported, &channel->part));
     return first_error(err, channel_rest(channel));
 }
 
 void channel_free(struct channel *channel)
 {
     outlet_close(&channel->outlet);
-    loan_free(&channel->loan);
+    exported_free(&channel->exported);
+    backlog_free(&channel->backlog);
     free(channel->buffer);
     part_free(&channel->part);
 }

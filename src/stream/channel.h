@@ -1,5 +1,5 @@
-/* A channel is a handle's way into one physical file: a buffer, and the loan if the program has
- * asked for the FILE or the descriptor. All the handle's streams in that file share it.
+/* A channel is a handle's way into one physical file: a buffer, and what has been exported to the
+ * program. All the handle's streams in that file share it.
  *
  * Between calls, the current stream may leave a window open on the buffer: room that can be
  * written, or verified bytes that can be read, with no rule to apply. A small transfer is then a
@@ -8,19 +8,20 @@
 #define STREAM_CHANNEL_H
 
 #include "os/courier.h"
-#include "os/loan.h"
+#include "os/exported.h"
+#include "stream/backlog.h"
 
 #define CHANNEL_BUFFER MAX_PIECE
 #define DIRECT_TRANSFER (64 * KiB) /* from here on, a copy costs more than a system call */
 
+/* A writer whose FILE is exported writes through that, and its window only counts. */
 struct window {
     char *next, *end, *begin;
-    bool is_copy; /* of bytes that go through the FILE */
 };
 
 struct channel {
     struct window window;
-    struct loan loan;
+    struct exported exported;
     struct part part;
     struct outlet outlet; /* in use if writes go to the background */
 
@@ -31,16 +32,16 @@ struct channel {
     int64_t reserved_at, reserved_end;
     int64_t unsynced_at, unsynced; /* since writeback was last started */
 
+    bool defers; /* writes are kept in the backlog, until it is full or the channel is flushed */
+    struct backlog backlog;
+
     bool big_endian; /* the file's metadata */
     bool summing;    /* keep checksums of what the library writes */
     bool sum_raw;    /* and of what the program writes */
+    bool exposed;    /* the program knows where its bytes lie, and so could change them */
     bool will_sync;  /* at close */
     bool durable;    /* a flush syncs */
-    bool relayed;    /* a collector writes to these chunks too */
     int64_t mark;    /* the open file's, for progress records */
-    bool has_sums;
-    bool suspect;           /* the program may have changed bytes that are already summed */
-    bool suspect_inherited; /* and there is evidence enough to doubt those of an earlier run */
 };
 
 static inline bool channel_writes(const struct channel *channel)
@@ -48,24 +49,30 @@ static inline bool channel_writes(const struct channel *channel)
     return channel->part.writable;
 }
 
+static inline bool window_fits(const struct window *window, size_t size)
+{
+    return size - 1 < (size_t)(window->end - window->next);
+}
+
 static inline bool channel_try_write(struct channel *channel, const void *data, size_t size)
 {
     char *next = channel->window.next;
-    struct loan *loan = &channel->loan;
-    if (size - 1 >= (size_t)(channel->window.end - next) || !channel_writes(channel) ||
-        channel->outlet.err || (loan->file && !peek_write(loan->file, &loan->mark, data, size)))
+    bool through_file = channel->exported.file;
+    if (!window_fits(&channel->window, size) || !channel_writes(channel) || channel->outlet.err ||
+        (through_file && !exported_try_write(&channel->exported, data, size)))
         return false;
     channel->window.next = next + size;
-    memcpy(next, data, size);
+    if (!through_file)
+        memcpy(next, data, size);
     return true;
 }
 
+/* Reading from an exported FILE only moves it on. The bytes that count are the verified ones. */
 static inline bool channel_try_read(struct channel *channel, void *data, size_t size)
 {
     char *next = channel->window.next;
-    struct loan *loan = &channel->loan;
-    if (size - 1 >= (size_t)(channel->window.end - next) || channel_writes(channel) ||
-        (loan->file && !peek_skip(loan->file, &loan->mark, size)))
+    if (!window_fits(&channel->window, size) || channel_writes(channel) ||
+        (channel->exported.file && !exported_try_read(&channel->exported, data, size)))
         return false;
     channel->window.next = next + size;
     memcpy(data, next, size);
@@ -75,11 +82,13 @@ static inline bool channel_try_read(struct channel *channel, void *data, size_t 
 /* The bytes that the window is good for, provided that the program has not moved. */
 static inline size_t channel_window_left(const struct channel *channel)
 {
-    const struct loan *loan = &channel->loan;
-    if (channel->outlet.err ||
-        (loan->file && !peek_is_at(loan->file, &loan->mark, channel_writes(channel))))
-        return 0;
-    return channel->window.end - channel->window.next;
+    size_t left = channel->outlet.err ? 0 : channel->window.end - channel->window.next;
+    if (!left || !channel->exported.file)
+        return left;
+    flockfile(channel->exported.file);
+    bool unmoved = exported_is_unmoved(&channel->exported, channel_writes(channel));
+    funlockfile(channel->exported.file);
+    return unmoved ? left : 0;
 }
 
 /* Opens the window for writing up to `size` bytes at `at`, if that is possible. */
@@ -95,14 +104,15 @@ static inline void channel_drop_window(struct channel *channel)
     channel->window = (struct window){0};
 }
 
-/* Finds where the program has left the loan, and whether it may have patched. */
-int channel_notice(struct channel *channel, int64_t expected);
-
-int channel_present(struct channel *channel, int64_t position);
+/* Finds where the program has left the file position, and whether the background has failed. */
+int channel_notice(struct channel *channel);
 
 /* Announces a run of writes. */
 void channel_reserve(struct channel *channel, int64_t at, int64_t size);
 int channel_write(struct channel *channel, const void *data, size_t size, int64_t at);
+
+/* Empties the buffers, without waiting for the background and without ending a backlog. */
+int channel_push(struct channel *channel);
 
 /* Hands every byte written so far to the system. */
 int channel_flush(struct channel *channel);

@@ -17,9 +17,16 @@ static int write_head(struct stream *stream, uint64_t key, int64_t length)
 
 int keys_write(struct stream *stream, uint64_t key, const void *data, int64_t length)
 {
-    int err = write_head(stream, key, length);
+    int err = stream_choose_framing(stream, RECORDS);
+    if (err)
+        return err;
+    /* A record is appended, wherever the program has left the position after a patch. */
+    stream->offset = stream_fill(stream);
+    stream->astray = false;
+    err = write_head(stream, key, length);
     if (!err)
         err = stream_write(stream, data, length);
+    channel_drop_window(stream->channel); /* it would let plain bytes in */
     stream->new_piece |= length >= DIRECT_TRANSFER;
     return err;
 }

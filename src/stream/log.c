@@ -45,14 +45,12 @@ static int extend(const struct stream *stream, struct log *log, int fills, int64
     for (; log->fills < fills; log->fills++)
         progress_put_fill(&entries, stream->contents.fills[log->fills]);
     for (; log->pieces < pieces; log->pieces++)
-        if (!stream->contents.pieces[log->pieces].stale)
-            put_piece(&entries, &stream->contents.pieces[log->pieces]);
+        progress_put_piece(&entries, &stream->contents.pieces[log->pieces]);
     int err = write_along(stream, log->place.base, log->place.size, &entries);
 
     log->place.size += (int64_t)entries.size;
     head->entries += (int64_t)entries.size / PROGRESS_ENTRY;
     head->entries_crc = crc32c(head->entries_crc, entries.data, entries.size);
-    head->lent |= channel->loan.active || channel->suspect;
     head->sequence++;
     progress_put_head(&bytes, head, channel->mark, row_of(stream), log->place.base);
     if (!err && channel->durable)
@@ -81,10 +79,7 @@ static int move(struct stream *stream, int64_t lowest, int fills, int64_t pieces
     log->head.entries_crc = 0;
     const struct part *part = &stream->channel->part;
     int err = extend(stream, log, fills, pieces);
-    if (!err)
-        err = log_erase(part, row_of(stream), old, INT64_MAX);
-    /* Zeros that linger in this node's cache could land on data that a collector writes there. */
-    return err || !old.size || !stream->channel->relayed ? err : part_sync(part);
+    return err ? err : log_erase(part, row_of(stream), old, INT64_MAX);
 }
 
 /* Takes the stream's present end into the head, and gives the number of finished pieces. */
@@ -93,7 +88,7 @@ static int64_t note_end(const struct stream *stream)
     const struct contents *contents = &stream->contents;
     const struct piece *last = contents->npieces ? &contents->pieces[contents->npieces - 1] : NULL;
     stream->log->head.last_fill = stream_fill(stream);
-    stream->log->head.last_piece = last && !last->stale ? *last : (struct piece){0};
+    stream->log->head.last_piece = last ? *last : (struct piece){0};
     return max64(0, contents->npieces - 1);
 }
 
@@ -128,8 +123,10 @@ int log_cut(struct stream *stream)
     return err ? err : move(stream, log->fills + 1, stream->chunk, note_end(stream));
 }
 
-int log_lent(struct stream *stream)
+int log_rewrite(struct stream *stream)
 {
-    struct log *log = stream->log;
-    return log && !log->head.lent ? extend(stream, log, log->fills, log->pieces) : 0;
+    if (!stream->log)
+        return 0;
+    int err = channel_flush(stream->channel);
+    return err ? err : move(stream, stream->chunk + 1, stream->chunk, note_end(stream));
 }

@@ -16,10 +16,10 @@ struct log {
 int log_flush(struct stream *stream, int64_t clear_of);
 
 /* What the record must be told of, if there is one: the cursor is about to enter the next chunk;
- * the stream has been cut; the file has been lent. */
+ * the stream has been cut; pieces that it lists have become stale. */
 int log_make_way(struct stream *stream);
 int log_cut(struct stream *stream);
-int log_lent(struct stream *stream);
+int log_rewrite(struct stream *stream);
 
 /* Zeroes what a record occupies before chunk number `end`. */
 int log_erase(const struct part *part, struct row row, struct progress_place place, int64_t end);

@@ -3,36 +3,65 @@
 
 #include "stream/keys.h"
 
+static int close_window(struct stream *stream)
+{
+    const char *bytes;
+    int64_t size = (int64_t)channel_close_window(stream->channel, &bytes);
+    stream->astray = false;
+    if (channel_writes(stream->channel))
+        return size ? stream_advance(stream, bytes, size) : 0;
+    stream->offset += size;
+    return 0;
+}
+
+static int follow_program(struct stream *stream)
+{
+    int64_t position = stream->channel->exported.position;
+    if (position == stream_position(stream))
+        return 0;
+    if (channel_writes(stream->channel))
+        return stream_follow_writer(stream, position - stream_chunk_start(stream, stream->chunk));
+    return stream_follow_reader(stream, position);
+}
+
 int stream_settle(struct stream *stream)
 {
-    struct channel *channel = stream->channel;
-    struct loan *loan = &channel->loan;
-    const char *bytes;
-    int64_t size = (int64_t)channel_close_window(channel, &bytes);
-    int err = 0;
-    stream->astray = false;
-    if (!channel_writes(channel))
-        stream->offset += size;
-    else if (size)
-        err = stream_advance(stream, bytes, size);
-
-    int64_t expected = stream_position(stream);
+    int err = close_window(stream);
     if (!err)
-        err = channel_notice(channel, expected);
-    if (err || !loan->active || loan->position == expected)
+        err = channel_notice(stream->channel);
+    return err || !stream->channel->exported.active ? err : follow_program(stream);
+}
+
+int stream_settle_closed(struct stream *stream)
+{
+    struct channel *channel = stream->channel;
+    bool was_active = channel->exported.active;
+    int err = close_window(stream);
+    err = first_error(err, exported_was_closed(&channel->exported, &channel->part));
+    if (err || !was_active)
         return err;
-    if (channel_writes(channel))
-        return stream_follow_writer(stream, loan->position - expected + stream->offset);
-    return stream_follow_reader(stream, loan->position);
+
+    /* Only the program has seen the result of its fclose, which wrote bytes of ours too. */
+    int64_t end = stream_position(stream), size = end;
+    if (channel_writes(channel) && channel->exported.position < end && stream->offset)
+        err = part_size(&channel->part, &size);
+    if (!err && size < end)
+        err = fail_in(channel->part.path, EIO, "bytes were lost when the program closed the FILE");
+    if (!err)
+        err = follow_program(stream);
+    stream->astray = false;
+    return err;
 }
 
 int stream_present(struct stream *stream)
 {
     struct channel *channel = stream->channel;
+    struct exported *exported = &channel->exported;
     int err = 0;
-    if (channel->loan.active)
-        err = channel_present(channel,
-                              stream->astray ? channel->loan.position : stream_position(stream));
+    if (exported->active)
+        err = exported_leave(exported, &channel->part,
+                             stream->astray ? exported->position : stream_position(stream),
+                             channel->window.next != NULL);
     outlet_dispatch(&channel->outlet);
     return err;
 }

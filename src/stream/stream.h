@@ -19,7 +19,8 @@ struct stream {
     struct channel *channel;
     int64_t start, stride; /* chunk c lies at start + c * stride */
     int64_t capacity;
-    int64_t limit; /* how far the library fills a chunk: the capacity, except after a reinit */
+    int64_t limit;   /* how far the library fills a chunk: the capacity, except after a reinit */
+    int64_t request; /* the largest write that the program has announced */
     struct contents contents;
 
     int chunk;
@@ -46,8 +47,9 @@ struct stream {
     struct stream *next_unflushed;
     bool unflushed;
     int64_t inherited; /* bytes that were there before an append */
-    bool new_piece;    /* the next byte starts one */
-    int gaps;          /* between pieces, left by the program's own writes */
+    bool doubts_inherited;
+    bool new_piece; /* the next byte starts one */
+    int gaps;       /* between pieces, left by the program's own writes */
 };
 
 static inline int64_t stream_chunk_start(const struct stream *stream, int64_t chunk)
@@ -89,6 +91,9 @@ void stream_return(struct stream *stream, struct cursor cursor);
 /* stream.c */
 int stream_settle(struct stream *stream);
 int stream_present(struct stream *stream);
+
+/* In place of stream_settle, once the program has closed what was exported to it. */
+int stream_settle_closed(struct stream *stream);
 int stream_copy(struct stream *copy, const struct stream *stream, struct channel *channel);
 void stream_free(struct stream *stream);
 
@@ -102,6 +107,9 @@ int stream_make_room(struct stream *stream, int64_t size);
 
 /* Writes at the cursor, filling each chunk and carrying on in the next. */
 int stream_write(struct stream *stream, const void *data, int64_t size);
+
+/* Comes before every write, and refuses one of the other kind than the stream has. */
+int stream_choose_framing(struct stream *stream, enum framing framing);
 
 /* Accounts for bytes that fit at the cursor and that reach the file some other way. */
 int stream_advance(struct stream *stream, const void *data, int64_t size);

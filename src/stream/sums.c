@@ -7,6 +7,10 @@
  * many such gaps they are covered too, which keeps the list short beside the data. */
 enum { MANY_GAPS = 1024, SMALL_GAP = 4 * KiB };
 
+/* Every append starts a piece. Up to this size it is joined to the one before, at the close, or
+ * each of many small appends would have to rewrite a longer list. */
+#define SMALL_PIECE (32 * KiB)
+
 /* The last piece, if bytes at `at` can join it. */
 static struct piece *open_piece(const struct stream *stream, int64_t at)
 {
@@ -20,7 +24,6 @@ static struct piece *open_piece(const struct stream *stream, int64_t at)
 /* Without `data`, the bytes are summed later. */
 static int cover(struct stream *stream, int64_t at, const char *data, int64_t size)
 {
-    stream->channel->has_sums = true;
     for (int64_t done = 0; done < size;) {
         struct piece *piece = open_piece(stream, at + done);
         if (!piece) {
@@ -41,14 +44,22 @@ static int cover(struct stream *stream, int64_t at, const char *data, int64_t si
     return 0;
 }
 
-int sums_add(struct stream *stream, const void *data, int64_t size)
+static int64_t stream_end(const struct stream *stream)
 {
-    return stream->channel->summing ? cover(stream, stream_tell(stream), data, size) : 0;
+    return stream->base + stream_fill(stream);
 }
 
-int sums_add_raw(struct stream *stream, int64_t offset)
+int sums_add(struct stream *stream, const void *data, int64_t size)
 {
-    int64_t at = stream->base + stream_fill(stream), size = offset - stream_fill(stream);
+    const struct channel *channel = stream->channel;
+    return channel->summing
+               ? cover(stream, stream_end(stream), channel->exposed ? NULL : data, size)
+               : 0;
+}
+
+int sums_add_raw(struct stream *stream, int64_t size)
+{
+    int64_t at = stream_end(stream);
     if (stream->channel->sum_raw)
         return cover(stream, at, NULL, size);
     if (size >= SMALL_GAP || !open_piece(stream, at))
@@ -59,91 +70,130 @@ int sums_add_raw(struct stream *stream, int64_t offset)
     return 0;
 }
 
-void sums_cut(struct stream *stream)
+static bool is_summed_at_close(const struct piece *piece)
+{
+    return piece->stale || piece->verified;
+}
+
+int sums_cut(struct stream *stream, int64_t shift, int64_t length)
 {
     struct contents *contents = &stream->contents;
-    int64_t end = stream_tell(stream), kept = contents_find_piece(contents, end);
-    if (kept < contents->npieces && contents->pieces[kept].at < end) {
-        contents->pieces[kept].length = end - contents->pieces[kept].at;
-        contents->pieces[kept++].stale = true;
-    }
-    contents->npieces = kept;
-}
-
-static bool is_doubted(const struct stream *stream, const struct piece *piece)
-{
-    const struct channel *channel = stream->channel;
-    return piece->at < stream->inherited ? channel->suspect_inherited : channel->suspect;
-}
-
-int sums_shorten(struct stream *stream, int64_t shift, int64_t length)
-{
-    struct channel *channel = stream->channel;
-    int64_t found = contents_find_piece(&stream->contents, length);
-    struct piece *piece = found < stream->contents.npieces ? &stream->contents.pieces[found] : NULL;
-    if (!piece || piece->at >= length || piece->stale || is_doubted(stream, piece))
+    int64_t found = contents_find_piece(contents, length);
+    if (found == contents->npieces || contents->pieces[found].at >= length) {
+        contents->npieces = found;
         return 0;
+    }
+    struct piece *piece = &contents->pieces[found];
     const char *bytes;
-    int err = channel_read_back(channel, piece->at + shift, piece->length, &bytes);
+    int err = channel_read_back(stream->channel, piece->at + shift, piece->length, &bytes);
     if (err)
         return err;
-    if (crc32c(0, bytes, piece->length) != piece->crc)
-        return fail_in(channel->part.path, -REFUSED,
+    if (!is_summed_at_close(piece) && crc32c(0, bytes, piece->length) != piece->crc)
+        return fail_in(stream->channel->part.path, -REFUSED,
                        "damaged data: bytes %" PRId64 " to %" PRId64 " of task %d fail their "
                        "checksum, so the stream can be cut only before them",
                        piece->at, piece_end(piece) - 1, stream->task);
     piece->length = length - piece->at;
     piece->crc = crc32c(0, bytes, piece->length);
-    /* The pieces after it lie beyond the cut. */
-    stream->contents.npieces = found + 1;
+    contents->npieces = found + 1;
+    return 0;
+}
+
+/* For going through a stream's pieces in order: the chunk reached, and where it starts. */
+struct walk {
+    int chunk;
+    int64_t base;
+};
+
+static int read_back(const struct stream *stream, struct walk *walk, int64_t at, size_t size,
+                     const char **bytes)
+{
+    while (walk->base + stream->contents.fills[walk->chunk] <= at)
+        walk->base += stream->contents.fills[walk->chunk++];
+    return channel_read_back(
+        stream->channel, stream_chunk_start(stream, walk->chunk) + at - walk->base, size, bytes);
+}
+
+int sums_expose(struct stream *stream)
+{
+    struct walk walk = {0};
+    for (int64_t i = 0; i < stream->contents.npieces; i++) {
+        struct piece *piece = &stream->contents.pieces[i];
+        const char *bytes;
+        piece->stale |= piece->at >= stream->inherited;
+        if (piece->stale)
+            continue;
+        int err = read_back(stream, &walk, piece->at, piece->length, &bytes);
+        if (err)
+            return err;
+        piece->verified = crc32c(0, bytes, piece->length) == piece->crc;
+    }
+    return 0;
+}
+
+bool sums_doubt_inherited(struct stream *stream)
+{
+    bool any = false;
+    for (int64_t i = 0; !stream->doubts_inherited && i < stream->contents.npieces; i++) {
+        struct piece *piece = &stream->contents.pieces[i];
+        piece->stale |= piece->verified;
+        any |= piece->verified;
+    }
+    stream->doubts_inherited = true;
+    return any;
+}
+
+/* The last piece of the earlier runs, if it and the next one are small together. */
+static struct piece *piece_to_join(const struct stream *stream)
+{
+    const struct contents *contents = &stream->contents;
+    int64_t found = contents_find_piece(contents, stream->inherited);
+    if (!found || found == contents->npieces)
+        return NULL;
+    struct piece *last = &contents->pieces[found - 1];
+    bool small = piece_end(last) == last[1].at && last->length + last[1].length <= SMALL_PIECE;
+    return small ? last : NULL;
+}
+
+static int join_pieces(struct stream *stream, struct piece *piece)
+{
+    struct contents *contents = &stream->contents;
+    struct piece *next = piece + 1;
+    struct walk walk = {0};
+    const char *bytes;
+    int err = read_back(stream, &walk, piece->at, piece->length + next->length, &bytes);
+    if (err || piece_end(next) > walk.base + contents->fills[walk.chunk] ||
+        crc32c(0, bytes, piece->length) != piece->crc ||
+        crc32c(0, bytes + piece->length, next->length) != next->crc)
+        return err;
+    piece->crc = crc32c(piece->crc, bytes + piece->length, next->length);
+    piece->length += next->length;
+    memmove(next, next + 1, (contents->pieces + --contents->npieces - next) * sizeof *next);
     return 0;
 }
 
 bool sums_need_file(const struct stream *stream)
 {
     for (int64_t i = 0; i < stream->contents.npieces; i++)
-        if (stream->contents.pieces[i].stale || is_doubted(stream, &stream->contents.pieces[i]))
+        if (is_summed_at_close(&stream->contents.pieces[i]))
             return true;
-    return false;
-}
-
-/* In bytes of an earlier run, a patch cannot be told from damage that came in between. */
-static void warn_of_change(const struct stream *stream, const struct piece *piece)
-{
-    error_note(-EBADMSG, stream->channel->part.path,
-               "bytes %" PRId64 " to %" PRId64 " of task %d have changed since they were summed; "
-               "unless the program patched them, they are damaged",
-               piece->at, piece_end(piece) - 1, stream->task);
-    error_warn(-1);
+    return piece_to_join(stream);
 }
 
 int sums_finish(struct stream *stream)
 {
-    struct channel *channel = stream->channel;
-    struct contents *contents = &stream->contents;
-    int64_t kept = 0, base = 0;
-    int chunk = 0;
-    for (int64_t i = 0; i < contents->npieces; i++) {
-        struct piece piece = contents->pieces[i];
-        while (base + contents->fills[chunk] <= piece.at)
-            base += contents->fills[chunk++];
-        if (piece.stale || is_doubted(stream, &piece)) {
-            const char *bytes;
-            int64_t at = stream_chunk_start(stream, chunk) + piece.at - base;
-            int err = channel_read_back(channel, at, piece.length, &bytes);
-            if (err)
-                return err;
-            uint32_t crc = crc32c(0, bytes, piece.length);
-            bool changed = crc != piece.crc && !piece.stale;
-            if (changed && piece.at < stream->inherited)
-                warn_of_change(stream, &piece);
-            if (changed && !channel->sum_raw)
-                continue;
-            piece.crc = crc;
-            piece.stale = false;
-        }
-        contents->pieces[kept++] = piece;
+    struct walk walk = {0};
+    for (int64_t i = 0; i < stream->contents.npieces; i++) {
+        struct piece *piece = &stream->contents.pieces[i];
+        const char *bytes;
+        if (!is_summed_at_close(piece))
+            continue;
+        int err = read_back(stream, &walk, piece->at, piece->length, &bytes);
+        if (err)
+            return err;
+        *piece = (struct piece){
+            .at = piece->at, .length = piece->length, .crc = crc32c(0, bytes, piece->length)};
     }
-    contents->npieces = kept;
-    return 0;
+    struct piece *piece = piece_to_join(stream);
+    return piece ? join_pieces(stream, piece) : 0;
 }

@@ -1,28 +1,34 @@
 /* The checksums of a stream that is being written.
  *
- * Bytes are summed as they pass through the library. The program's own bytes do not, so they are
- * left uncovered, or their piece is marked stale and summed from the file at close. And if the
- * program may have patched summed bytes, close compares every piece with the file and uncovers
- * those that differ: a checksum must never call the program's own bytes bad. */
+ * Bytes are summed as they pass through the library. The program's own bytes do not pass, so they
+ * are left uncovered, or their piece is marked stale and summed from the file at the close.
+ *
+ * Once a channel is exposed, the program could change any byte unseen. A checksum must never call
+ * the program's own bytes bad, so from then on all pieces are summed at the close. It must never
+ * call damage good either, so a piece of an earlier run is among them only if it was sound when
+ * the program was first able to change it. */
 #ifndef STREAM_SUMS_H
 #define STREAM_SUMS_H
 
 #include "stream/stream.h"
 
-/* Bytes at the cursor, which is at the end. */
+/* The current chunk grows by bytes that the library writes, or that the program has written. */
 int sums_add(struct stream *stream, const void *data, int64_t size);
+int sums_add_raw(struct stream *stream, int64_t size);
 
-/* The program has taken the current chunk from its fill up to `offset`. */
-int sums_add_raw(struct stream *stream, int64_t offset);
+/* The stream is about to end at `length`. Sums what will be left of the piece there, and refuses if
+ * that is damaged. Adding `shift` to an offset in that chunk of the stream gives its offset in the
+ * file. This and the following need a flushed channel. */
+int sums_cut(struct stream *stream, int64_t shift, int64_t length);
 
-/* The stream is about to end at the cursor. */
-void sums_cut(struct stream *stream);
+/* The channel is being exposed. */
+int sums_expose(struct stream *stream);
 
-/* Before a cut at `length`, sums what will be left of the piece there, if all of it is still good.
- * Adding `shift` to an offset in that chunk of the stream gives its offset in the file. */
-int sums_shorten(struct stream *stream, int64_t shift, int64_t length);
+/* The program has used what it was given, so the pieces of an earlier run that were sound may no
+ * longer be. Returns whether there are any. */
+bool sums_doubt_inherited(struct stream *stream);
 
-/* Reads back what has to be. The channel must be flushed. */
+/* At the close: reads back what has to be. */
 bool sums_need_file(const struct stream *stream);
 int sums_finish(struct stream *stream);
 

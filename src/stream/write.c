@@ -1,4 +1,5 @@
-/* Writing a stream. The cursor is always in the last chunk. */
+/* Writing a stream. The cursor is always in the last chunk. The program can move it back within
+ * that chunk, to patch, but a fill never falls except by stream_truncate. */
 #include "stream/stream.h"
 
 #include "stream/log.h"
@@ -34,24 +35,26 @@ int stream_make_room(struct stream *stream, int64_t size)
     return size && size > stream->limit - stream->offset && !stream->astray ? roll_over(stream) : 0;
 }
 
-/* Ends the stream at the cursor, if the program has left that short of the end. */
-static int cut(struct stream *stream)
-{
-    if (stream->offset >= stream_fill(stream))
-        return 0;
-    sums_cut(stream);
-    stream->contents.fills[stream->chunk] = stream->offset;
-    return log_cut(stream);
-}
-
 int stream_advance(struct stream *stream, const void *data, int64_t size)
 {
-    int err = cut(stream);
-    if (!err)
-        err = sums_add(stream, data, size);
+    int64_t patched = min64(size, stream_fill(stream) - stream->offset);
+    int err = sums_add(stream, (const char *)data + patched, size - patched);
     stream->offset += size;
-    stream->contents.fills[stream->chunk] = stream->offset;
+    stream->contents.fills[stream->chunk] += size - patched;
     return err;
+}
+
+int stream_choose_framing(struct stream *stream, enum framing framing)
+{
+    if (stream->framing == UNDECIDED)
+        stream->framing = framing;
+    if (stream->framing == framing)
+        return 0;
+    return refuse(framing == PLAIN ? "task %d writes key-value records, which plain bytes among "
+                                     "them would make unreadable"
+                                   : "task %d has written plain bytes, so key-value records after "
+                                     "them could not be found",
+                  stream->task);
 }
 
 /* Slice by slice, so that the checksum and the system's copy fetch the bytes from memory only once.
@@ -60,7 +63,7 @@ static int write_in_chunk(struct stream *stream, const char *data, int64_t size)
 {
     bool shared = stream->stride > stream->capacity;
     int64_t slice = shared ? MiB : MiB / 2;
-    int err = cut(stream); /* before bytes change that a progress record vouches for */
+    int err = 0;
     if (size > slice)
         channel_reserve(stream->channel, stream_position(stream), size);
     for (int64_t done = 0, step; !err && done < size; done += step) {
@@ -110,12 +113,15 @@ int stream_follow_writer(struct stream *stream, int64_t offset)
     if (stream->astray)
         return 0; /* at work in an earlier chunk, which changes no fill */
 
-    int err = offset > stream_fill(stream) ? sums_add_raw(stream, offset) : 0;
     stream->offset = offset;
-    if (err || !offset)
-        return err;
-    stream->contents.fills[stream->chunk] = max64(offset, stream_fill(stream));
-    return cut(stream);
+    if (offset <= stream_fill(stream))
+        return 0;
+    /* Too late for a refusal: the bytes are there. */
+    int err = stream_choose_framing(stream, PLAIN)
+                  ? -EILSEQ
+                  : sums_add_raw(stream, offset - stream_fill(stream));
+    stream->contents.fills[stream->chunk] = offset;
+    return err;
 }
 
 void stream_go_to_end(struct stream *stream)
@@ -139,7 +145,7 @@ int stream_truncate(struct stream *stream, int64_t length)
 
     int err = channel_flush(stream->channel);
     if (!err)
-        err = sums_shorten(stream, stream_chunk_start(stream, chunk) - base, length);
+        err = sums_cut(stream, stream_chunk_start(stream, chunk) - base, length);
     if (err)
         return err;
     stream->contents.chunks = chunk + 1;
@@ -149,6 +155,5 @@ int stream_truncate(struct stream *stream, int64_t length)
     stream->inherited = min64(stream->inherited, length);
     stream->new_piece = true;
     stream->astray = false;
-    sums_cut(stream);
     return log_cut(stream);
 }

@@ -28,7 +28,7 @@ int append_check(struct plan *plan)
     if (plan->nclaims != tasks)
         return refuse("the container has %d streams, so %d tasks cannot append to it", tasks,
                       plan->nclaims);
-    if (plan->container->mode.keyval && !header_is_keyval(&index->header))
+    if (mode_insists(&plan->container->mode, WORD_KEYVAL) && !header_is_keyval(&index->header))
         return refuse("key-value records cannot be appended to plain streams");
     int err = check_each_task_once(plan);
     if (!err)
@@ -70,7 +70,10 @@ static int secure_file(struct container *container, struct file *file)
     channel->durable = false; /* one sync will do for all */
     for_each_stream_in (stream, container, file) {
         stream_go_to_end(stream);
-        channel->has_sums |= stream->contents.npieces > 0;
+        if (!err && stream->request && !stream->capacity)
+            err = refuse("task %d has a chunk size of 0 in this container, so nothing can be "
+                         "appended to its stream",
+                         stream->task);
         if (!err && !(err = container_select(container, stream)))
             err = log_flush(stream, file->old_size);
     }

@@ -17,12 +17,10 @@ struct patient {
     enum condition condition;
 };
 
-/* The program may have patched bytes after they were summed. */
-static int drop_outdated_sums(struct patient *patient, int slot)
+static int sum_stale_pieces(struct patient *patient, int slot)
 {
-    struct channel channel = {.part = patient->part, .suspect_inherited = true};
+    struct channel channel = {.part = patient->part};
     struct stream stream = stream_of_slot(&channel, &patient->index, slot);
-    stream.inherited = INT64_MAX;
     int err = sums_finish(&stream);
     patient->index.slots[slot].contents = stream.contents;
     free(channel.buffer);
@@ -34,10 +32,9 @@ static int recover(struct patient *patient, const struct source *source)
     struct index *index = &patient->index;
     int err = 0;
     for (int i = 0; !err && i < index->header.slots; i++) {
-        bool lent;
-        err = progress_recover(source, index, &index->slots[i], &lent);
-        if (!err && lent)
-            err = drop_outdated_sums(patient, i);
+        err = progress_recover(source, index, &index->slots[i]);
+        if (!err)
+            err = sum_stale_pieces(patient, i);
     }
     return err;
 }

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "container/names.h"
+#include "os/fork.h"
 #include "os/thread.h"
 #include "survival/atomic.h"
 
@@ -205,6 +206,8 @@ static void forget_in_child(void)
     finished = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
 }
 
+AT_FORK(NULL, NULL, forget_in_child)
+
 void stage_start(struct container *container)
 {
     static bool watches_exit;
@@ -214,7 +217,7 @@ void stage_start(struct container *container)
     staging->next = stagings;
     stagings = staging;
     if (!watches_exit)
-        watches_exit = !pthread_atfork(NULL, NULL, forget_in_child) && !atexit(stage_finish);
+        watches_exit = !atexit(stage_finish);
     bool may_return = watches_exit;
     pthread_mutex_unlock(&mutex);
 

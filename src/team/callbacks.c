@@ -1,111 +1,296 @@
-/* The callbacks offer only rooted collectives, so the root is the post office: it gathers all
- * letters, sorts them by addressee and scatters them. Mail travels as 64-bit words. */
+/* The exchange through a client's callbacks. They offer only rooted collectives, so the root
+ * gathers all mail, sorts it by addressee and scatters it.
+ *
+ * The variable-length callbacks are never used: real clients register versions that are wrong. So
+ * every member's share of a gather or scatter has the same size. An exchange starts with one of
+ * each, which carry the first bytes of everybody's mail, and usually that is all. For the rest, the
+ * root gives orders, one segment at a time: a gather or a scatter while many members have bytes
+ * left, and a broadcast from or for each of the few that have more than the others. */
 #include "team/callbacks.h"
 
 #include "sion_const.h"
 
-/* What a member tells the root, and what the root tells all. */
+enum {
+    FIRST_BYTES = 1 * KiB,
+    SEGMENT = 64 * KiB, /* on the stack, so that a member with no memory can take part */
+};
+
+/* What the root may spend on padding, where the mail itself would not justify it. */
+#define SPARE_BYTES (16 * MiB)
+
+enum step { DONE, GATHER, FROM_MEMBER, SCATTER, TO_MEMBER, FAILED };
+
+struct order {
+    int32_t step, is_last;
+    int32_t member; /* who sends, receives or has failed */
+    int32_t size;   /* of a share, in bytes */
+};
+
+/* A share of the first gather, and of the first scatter. */
 struct report {
-    int64_t failed; /* the member, counted from 1; or 0 */
-    int64_t words;
-    int64_t ballot;
+    int64_t failed, ballot;
+    int64_t size; /* of all the mail from this member, or for it */
+    struct order order;
+    char bytes[FIRST_BYTES];
 };
 
-enum { REPORT_WORDS = sizeof(struct report) / 8 };
-
-/* The root's copy of all mail, before and after sorting. */
-struct office {
-    struct mail unsorted;
-    struct buffer sorted;
+/* One member's mail at the root: what has come from it, and then what is to go to it. */
+struct queue {
+    struct buffer bytes;
+    int64_t size, done;
 };
 
-static int open_office(struct office *office, int64_t words)
+struct exchange {
+    struct callback_team *self;
+    size_t report_size;
+    const struct mail *outgoing;
+    int64_t sent;
+    struct mail incoming;
+    int64_t expected; /* bytes of incoming mail; negative until the root has said */
+
+    /* At the root. */
+    struct queue *queues;
+    struct buffer shares;
+    bool sorted;
+};
+
+static int words_in(size_t bytes)
 {
-    if (words > INT_MAX)
-        return fail(EOVERFLOW, "the tasks' tables are past the limit of 16 GiB");
-    bool ready = buffer_extend(&office->unsorted.bytes, 8 * words) &&
-                 buffer_extend(&office->sorted, 8 * words);
-    return ready ? 0 : out_of_memory();
+    return (int)(bytes / 8);
 }
 
-static struct report add_up(struct callback_team *self, struct office *office)
+static void broadcast(const struct exchange *it, void *bytes, size_t size, int from)
 {
-    struct report total = {0};
-    for (int member = 0; member < self->team.size; member++) {
-        const struct report *report = &self->reports[member];
-        total.failed = total.failed ? total.failed : report->failed;
-        total.words += report->words;
-        total.ballot = max64(total.ballot, report->ballot);
-        self->counts[member] = (int)report->words;
+    it->self->call.bcastr(bytes, it->self->global, _SION_INT64, words_in(size), from);
+}
+
+/* Copies the next `size` bytes of some mail, or zeros after its end. */
+static void copy_next(const struct buffer *mail, int64_t *done, void *share, int64_t size)
+{
+    int64_t step = min64(size, (int64_t)mail->size - *done);
+    if (step)
+        memcpy(share, mail->data + *done, step);
+    memset((char *)share + step, 0, size - step);
+    *done += step;
+}
+
+static void enqueue(struct queue *queue, const void *share, int64_t size)
+{
+    int64_t step = min64(size, queue->size - queue->done);
+    put(&queue->bytes, share, step);
+    queue->done += step;
+}
+
+/* Mail that the first scatter has not announced starts with its size. */
+static void receive(struct exchange *it, const char *share, int64_t size)
+{
+    if (it->expected < 0) {
+        memcpy(&it->expected, share, sizeof it->expected);
+        share += sizeof it->expected;
+        size -= (int64_t)sizeof it->expected;
     }
-    if (!total.failed && total.words && open_office(office, total.words))
-        total.failed = ROOT + 1;
-    return total;
+    size = min64(size, it->expected);
+    put(&it->incoming.bytes, share, size);
+    it->expected -= size;
 }
 
-static int vote(struct callback_team *self, int err, struct report *report, struct office *office)
+/* Turns the queues around. The root's own mail needs no callback, in either direction. */
+static int sort_mail(struct exchange *it, bool announced)
 {
-    report->failed = err ? self->team.rank + 1 : 0;
-    self->call.gatherr(report, self->reports, self->global, _SION_INT64, REPORT_WORDS, ROOT);
-    if (self->team.rank == ROOT)
-        *report = add_up(self, office);
-    self->call.bcastr(report, self->global, _SION_INT64, REPORT_WORDS, ROOT);
-    if (!report->failed)
-        return 0;
-    struct error error = *error_pending();
-    self->call.bcastr(&error, self->global, _SION_INT32, sizeof error / 4, (int)report->failed - 1);
-    return first_error(err, error_adopt(&error));
-}
-
-/* Leaves each member's share, in words, in both `counts` and `words`. */
-static void sort_mail(struct callback_team *self, struct office *office)
-{
-    memset(self->counts, 0, self->team.size * sizeof *self->counts);
-    for_each_letter (letter, &office->unsorted)
-        self->counts[letter->to] += (int)(letter_span(letter) / 8);
-    for (int member = 0; member < self->team.size; member++)
-        self->words[member] = member ? self->words[member - 1] + self->counts[member - 1] : 0;
-    for_each_letter (letter, &office->unsorted) {
-        memcpy(office->sorted.data + 8 * self->words[letter->to], letter, letter_span(letter));
-        self->words[letter->to] += (int64_t)letter_span(letter) / 8;
+    int members = it->self->team.size;
+    struct queue *sorted;
+    int err = ALLOCATE(sorted, members);
+    for (int member = ROOT + 1; !err && !announced && member < members; member++)
+        put64(&sorted[member].bytes, 0);
+    for (int from = 0; from < members; from++) {
+        const struct mail mail = {.bytes =
+                                      from == ROOT ? it->outgoing->bytes : it->queues[from].bytes};
+        err = first_error(err, buffer_status(&mail.bytes));
+        for (const struct letter *letter = NULL; !err && (letter = letter_after(&mail, letter));)
+            put(letter->to == ROOT ? &it->incoming.bytes : &sorted[letter->to].bytes, letter,
+                letter_span(letter));
+        buffer_free(&it->queues[from].bytes);
     }
-    for (int member = 0; member < self->team.size; member++)
-        self->words[member] = self->counts[member];
-}
-
-static int deliver(struct callback_team *self, struct mail *mail, struct office *office)
-{
-    int64_t words = (int64_t)mail->bytes.size / 8, nothing = 0;
-    self->call.gathervr(words ? (void *)mail->bytes.data : &nothing, office->unsorted.bytes.data,
-                        self->global, _SION_INT64, self->counts, (int)words, ROOT);
-    if (self->team.rank == ROOT)
-        sort_mail(self, office);
-    self->call.scatterr(self->words, &words, self->global, _SION_INT64, 1, ROOT);
-
-    mail_free(mail);
-    int err = buffer_extend(&mail->bytes, 8 * words) ? 0 : out_of_memory();
-    err = vote(self, err, &(struct report){0}, office);
-    if (err)
+    if (!sorted)
         return err;
-    for (int member = 0; self->team.rank == ROOT && member < self->team.size; member++)
-        self->counts[member] = (int)self->words[member];
-    self->call.scattervr(mail->bytes.data, office->sorted.data, self->global, _SION_INT64,
-                         self->counts, (int)words, ROOT);
-    return 0;
+    for (int member = ROOT + 1; member < members; member++) {
+        struct queue *queue = &sorted[member];
+        queue->size = (int64_t)queue->bytes.size;
+        err = first_error(err, buffer_status(&queue->bytes));
+        if (!err && !announced)
+            memcpy(queue->bytes.data, &(int64_t){queue->size - 8}, 8);
+    }
+    free(it->queues);
+    it->queues = sorted;
+    it->sorted = true;
+    return err;
+}
+
+static int64_t left_in(const struct queue *queue)
+{
+    return queue->size - queue->done;
+}
+
+/* The next transfer in the present direction. Its step is DONE if none is needed. */
+static struct order plan_transfer(const struct exchange *it)
+{
+    int members = it->self->team.size, most = ROOT;
+    int64_t total = 0;
+    for (int member = 0; member < members; member++) {
+        total += min64(left_in(&it->queues[member]), SEGMENT);
+        most = left_in(&it->queues[member]) > left_in(&it->queues[most]) ? member : most;
+    }
+    int64_t left = left_in(&it->queues[most]), size = min64(left, SEGMENT);
+    if (size * members > max64(8 * total, SPARE_BYTES))
+        return (struct order){it->sorted ? TO_MEMBER : FROM_MEMBER, false, most, (int32_t)size};
+    size = min64(size, max64(FIRST_BYTES, SPARE_BYTES / members / 8 * 8));
+    return (struct order){!size        ? DONE
+                          : it->sorted ? SCATTER
+                                       : GATHER,
+                          it->sorted && size == left, ROOT, (int32_t)size};
+}
+
+static struct order next_order(struct exchange *it)
+{
+    struct order order = plan_transfer(it);
+    int err = 0;
+    if (order.step == DONE && !it->sorted && !(err = sort_mail(it, false)))
+        order = plan_transfer(it);
+    it->shares.size = 0;
+    if (!err && (order.step == GATHER || order.step == SCATTER) &&
+        !buffer_extend(&it->shares, (size_t)order.size * it->self->team.size))
+        err = out_of_memory();
+    return err ? (struct order){FAILED, true, ROOT, 0} : order;
+}
+
+static void carry_out(struct exchange *it, struct order order)
+{
+    const struct callback_team *self = it->self;
+    int64_t segment[SEGMENT / 8];
+    bool is_root = self->team.rank == ROOT, is_meant = self->team.rank == order.member;
+    int members = is_root ? self->team.size : 0;
+
+    if ((order.step == GATHER && !is_root) || (order.step == FROM_MEMBER && is_meant))
+        copy_next(&it->outgoing->bytes, &it->sent, segment, order.size);
+    else if (order.step == GATHER)
+        memset(segment, 0, order.size);
+
+    if (order.step == GATHER) {
+        self->call.gatherr(segment, it->shares.data, self->global, _SION_INT64,
+                           words_in(order.size), ROOT);
+        for (int member = 0; member < members; member++)
+            enqueue(&it->queues[member], it->shares.data + (size_t)member * order.size, order.size);
+    } else if (order.step == FROM_MEMBER) {
+        broadcast(it, segment, order.size, order.member);
+        if (is_root)
+            enqueue(&it->queues[order.member], segment, order.size);
+    } else if (order.step == SCATTER) {
+        for (int member = 0; member < members; member++)
+            copy_next(&it->queues[member].bytes, &it->queues[member].done,
+                      it->shares.data + (size_t)member * order.size, order.size);
+        self->call.scatterr(it->shares.data, segment, self->global, _SION_INT64,
+                            words_in(order.size), ROOT);
+        receive(it, (char *)segment, order.size);
+    } else if (order.step == TO_MEMBER) {
+        if (is_root)
+            copy_next(&it->queues[order.member].bytes, &it->queues[order.member].done, segment,
+                      order.size);
+        broadcast(it, segment, order.size, ROOT);
+        if (is_meant)
+            receive(it, (char *)segment, order.size);
+    }
+}
+
+static struct report *report_of(const struct exchange *it, int member)
+{
+    return (struct report *)(void *)((char *)it->self->reports + member * it->report_size);
+}
+
+static int take_first_bytes(struct exchange *it)
+{
+    bool complete = true;
+    int err = ALLOCATE(it->queues, it->self->team.size);
+    for (int member = ROOT + 1; !err && member < it->self->team.size; member++) {
+        const struct report *report = report_of(it, member);
+        it->queues[member].size = report->size;
+        enqueue(&it->queues[member], report->bytes, FIRST_BYTES);
+        complete &= report->size <= FIRST_BYTES;
+    }
+    return err || !complete ? err : sort_mail(it, true);
+}
+
+/* At the root: replaces each member's report with the answer. */
+static void answer_reports(struct exchange *it)
+{
+    int members = it->self->team.size;
+    struct order order = {DONE, true, ROOT, 0};
+    int64_t ballot = 0;
+    for (int member = members - 1; member >= 0; member--) {
+        ballot = max64(ballot, report_of(it, member)->ballot);
+        if (report_of(it, member)->failed)
+            order = (struct order){FAILED, true, member, 0};
+    }
+    if (order.step == DONE && !it->outgoing->none_has_any && take_first_bytes(it))
+        order.step = FAILED;
+
+    bool has_mail = order.step == DONE && !it->outgoing->none_has_any;
+    for (int member = 0; member < members; member++) {
+        struct report *report = report_of(it, member);
+        report->size = !has_mail || member == ROOT ? 0 : it->sorted ? it->queues[member].size : -1;
+        if (report->size > 0)
+            copy_next(&it->queues[member].bytes, &it->queues[member].done, report->bytes,
+                      FIRST_BYTES);
+    }
+    if (has_mail)
+        order = next_order(it);
+    for (int member = 0; member < members; member++) {
+        report_of(it, member)->ballot = ballot;
+        report_of(it, member)->order = order;
+    }
+}
+
+static int hear_cause(const struct callback_team *self, int from)
+{
+    struct error error = *error_pending();
+    self->call.bcastr(&error, self->global, _SION_INT32, sizeof error / 4, from);
+    return error_adopt(&error);
 }
 
 static int exchange(struct team *team, int err, struct mail *mail, int64_t *ballot)
 {
     struct callback_team *self = (struct callback_team *)team;
-    struct report report = {.words = (int64_t)mail->bytes.size / 8, .ballot = *ballot};
-    struct office office = {0};
-    err = vote(self, err, &report, &office);
+    struct report report = {.failed = err, .ballot = *ballot, .size = (int64_t)mail->bytes.size};
+    struct exchange it = {self, mail->none_has_any ? offsetof(struct report, bytes) : sizeof report,
+                          .outgoing = mail};
+    bool is_root = team->rank == ROOT;
+    copy_next(&mail->bytes, &it.sent, report.bytes, FIRST_BYTES);
+    self->call.gatherr(&report, self->reports, self->global, _SION_INT64, words_in(it.report_size),
+                       ROOT);
+    if (is_root)
+        answer_reports(&it);
+    self->call.scatterr(self->reports, &report, self->global, _SION_INT64, words_in(it.report_size),
+                        ROOT);
     *ballot = report.ballot;
-    if (!err && report.words)
-        err = deliver(self, mail, &office);
-    mail_free(&office.unsorted);
-    buffer_free(&office.sorted);
-    return err;
+    it.expected = report.size;
+    if (report.size > 0)
+        receive(&it, report.bytes, FIRST_BYTES);
+
+    struct order order = report.order;
+    for (carry_out(&it, order); order.step != DONE && !order.is_last; carry_out(&it, order)) {
+        if (is_root)
+            order = next_order(&it);
+        broadcast(&it, &order, sizeof order, ROOT);
+    }
+    if (order.step == FAILED)
+        err = first_error(err, hear_cause(self, order.member));
+
+    for (int member = 0; it.queues && member < team->size; member++)
+        buffer_free(&it.queues[member].bytes);
+    free(it.queues);
+    buffer_free(&it.shares);
+    mail_free(mail);
+    mail->bytes = it.incoming.bytes;
+    return first_error(err, buffer_status(&mail->bytes));
 }
 
 /* The callback's `process` gets no pointer of ours, but it runs in the calling thread. */
@@ -132,8 +317,6 @@ static void relay(struct team *team, const struct relay *relay)
                                       group->collector_slot, group->collector_slot + 1,
                                       group->last_slot, relay->sid, process))
         parcel->err = -ECOMM;
-    /* A sender must not go on to flush bytes that its collector has yet to write. */
-    self->call.barrier(self->local);
 }
 
 static int join(struct team *team, struct position at)
@@ -166,13 +349,11 @@ static int release(struct team *team)
     if (self->has_local)
         self->call.free_local_commgroup(self->local);
     free(self->reports);
-    free(self->counts);
-    free(self->words);
     return 0;
 }
 
 int callback_team_init(struct callback_team *self, const struct callbacks *call, void *global,
-                       int rank, int size)
+                       int rank, int size, bool *writing)
 {
     static const struct team_ops ops = {.size = sizeof *self,
                                         .through_root = true,
@@ -182,11 +363,10 @@ int callback_team_init(struct callback_team *self, const struct callbacks *call,
                                         .name = name,
                                         .release = release};
     *self = (struct callback_team){.team = {&ops, rank, size, 1}, .call = *call, .global = global};
-    int32_t failed = rank == ROOT && (ALLOCATE(self->reports, size) ||
-                                      ALLOCATE(self->counts, size) || ALLOCATE(self->words, size));
-    call->bcastr(&failed, global, _SION_INT32, 1, ROOT);
-    if (!failed)
-        return 0;
-    release(&self->team);
-    return out_of_memory();
+    struct {
+        int32_t failed, writing;
+    } roots = {rank == ROOT && ALLOCATE(self->reports, size), *writing};
+    call->bcastr(&roots, global, _SION_INT32, 2, ROOT);
+    *writing = roots.writing;
+    return roots.failed ? out_of_memory() : 0;
 }

@@ -27,15 +27,13 @@ struct callback_team {
     struct callbacks call;
     void *global, *local;
     bool has_local;
-    /* At the root, one of each per member. */
-    struct report *reports;
-    int *counts;
-    int64_t *words;
+    struct report *reports; /* at the root, one for each member */
 };
 
-/* Collective. If it fails, it does so on all members and there is nothing to release. */
+/* Collective. If it fails, it does so on all members and there is nothing to release. Writers
+ * and readers take different steps, so `*writing` becomes what the root says. */
 int callback_team_init(struct callback_team *self, const struct callbacks *call, void *global,
-                       int rank, int size);
+                       int rank, int size, bool *writing);
 
 static inline bool callbacks_can_pack(const struct callbacks *call)
 {

@@ -12,7 +12,8 @@ struct letter {
 
 struct mail {
     struct buffer bytes;
-    size_t unsealed; /* where the text of the letter being written starts, or 0 */
+    size_t unsealed;   /* where the text of the letter being written starts, or 0 */
+    bool none_has_any; /* every member knows that this exchange carries no mail */
 };
 
 /* Starts a letter. What is put in the result, up to the next letter, is its text. */

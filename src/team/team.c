@@ -3,7 +3,7 @@
 
 int team_exchange(struct team *team, int err, struct mail *mail, int64_t *ballot)
 {
-    struct mail none = {0};
+    struct mail none = {.none_has_any = true};
     int64_t abstention = 0;
     if (!mail)
         mail = &none;

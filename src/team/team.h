@@ -74,6 +74,9 @@ struct team_ops {
     /* The name of a physical file, from malloc; *path stays NULL for the usual one. */
     int (*name)(struct team *team, const char *name, int file, char **path);
 
+    /* Whether the means of communication are gone, so that every step fails at once. */
+    bool (*has_ended)(const struct team *team);
+
     /* Collective; the last call. */
     int (*release)(struct team *team);
 };
@@ -97,6 +100,11 @@ int team_pool(struct team *team, int err, struct buffer *bytes);
 static inline int team_agree(struct team *team, int err)
 {
     return first_error(team_exchange(team, err, NULL, NULL), err);
+}
+
+static inline bool team_has_ended(const struct team *team)
+{
+    return team->ops->has_ended && team->ops->has_ended(team);
 }
 
 static inline int team_release(struct team *team)

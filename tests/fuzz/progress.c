@@ -53,8 +53,7 @@ static void correct_head(const struct record *record, int64_t offset, int64_t ma
 
 static void recover(const struct source *source, const struct index *index, struct slot *slot)
 {
-    bool lent;
-    EXPECT(accepted(progress_recover(source, index, slot, &lent)));
+    EXPECT(accepted(progress_recover(source, index, slot)));
     expect_sound_slot(index, slot, source->size);
     contents_free(&slot->contents);
 }

@@ -242,3 +242,46 @@ CREW_TEST(collmsa_is_only_for_mpi, ON_PACKING & ~ON_MPI, 4)
     struct opening o = writing(task, "msa", "bw,collective,collsize=2,collmsa", 1);
     EXPECT_REFUSED(open_as(task, o), -1, "msa", "collmsa");
 }
+
+/* Whoever has written on its own is not waited for, even if it makes no collective call again. */
+CREW_TEST(a_plain_write_by_one_task_keeps_nobody_waiting, ON_PACKING, 4)
+{
+    char data[200];
+    payload_fill(data, task->rank, 0, sizeof data);
+    for (int alone = 0; alone < task->size; alone++) {
+        int sid = open_as(task, writing(task, "header", "bw,collective,collsize=4", 1));
+        if (task->rank == alone)
+            EXPECT_EQ(sion_fwrite(data, 100, 1, sid), 1);
+        else
+            EXPECT_EQ(sion_coll_fwrite(data, 100, 1, sid), 1);
+        crew_wait(task);
+        EXPECT_EQ(sion_coll_fwrite(data + 100, 100, 1, sid), 1);
+        EXPECT_CLOSES(task, sid);
+        expect_payload(task, "header", sizeof data);
+    }
+}
+
+static int writes_of_this_thread(void)
+{
+    char text[256] = "";
+    FILE *file = fopen("/proc/thread-self/io", "r");
+    EXPECT(file && fread(text, 1, sizeof text - 1, file) && !fclose(file));
+    const char *count = strstr(text, "syscw:");
+    return EXPECT(count) && count ? (int)strtol(count + strlen("syscw:"), NULL, 10) : 0;
+}
+
+CREW_TEST(small_records_reach_the_file_in_a_few_writes_of_the_collector, ON_PACKING, 4)
+{
+    enum { RECORD = 64, RECORDS = 1000, CHUNK = RECORD * RECORDS / 4 };
+    struct opening opening = {"small", "bw,collective,collsize=4", 1, CHUNK, .fsblksize = BLOCK};
+    int sid = open_as(task, opening), before = writes_of_this_thread();
+    for (int i = 0; i < RECORDS; i++) {
+        char record[RECORD];
+        payload_fill(record, task->rank, (int64_t)i * RECORD, RECORD);
+        EXPECT_EQ(sion_coll_fwrite(record, RECORD, 1, sid), 1);
+    }
+    EXPECT_CLOSES(task, sid);
+    int writes = writes_of_this_thread() - before;
+    EXPECT(task->rank == 0 ? writes > 0 && writes <= 12 : writes == 0);
+    expect_payload(task, "small", (sion_int64)RECORD * RECORDS);
+}

@@ -48,6 +48,8 @@ CREW_TEST(the_calls_of_a_mapped_read_depend_on_neither_files_nor_blocks, ON_MAPP
 
 enum { MIB = 1 << 20, MARK = 4096, STRIDE = 64 * MIB };
 
+#define LARGE ((size_t)2048 * MIB + MARK)
+
 static long peak_mebibytes(void)
 {
     struct rusage usage;
@@ -58,7 +60,7 @@ static long peak_mebibytes(void)
 /* The sender's piece is untouched memory with a mark now and then, so it costs little. */
 CREW_TEST(a_collector_relays_more_than_2_gib_in_bounded_memory, ON_MPI, 2)
 {
-    size_t size = task->rank == 1 ? (size_t)2048 * MIB + MARK : MARK;
+    size_t size = task->rank == 1 ? LARGE : MARK;
     char *data = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (data == MAP_FAILED)
         abort();
@@ -67,7 +69,7 @@ CREW_TEST(a_collector_relays_more_than_2_gib_in_bounded_memory, ON_MPI, 2)
         payload_fill(data + at, task->rank, (sion_int64)at, MARK);
 
     long before = peak_mebibytes();
-    const char *mode = "bw,collective,collsize=2";
+    const char *mode = "bw,collective,cmerge,collsize=2";
     int sid = open_as(task, (struct opening){"large", mode, 1, (sion_int64)size, .fsblksize = MIB});
     EXPECT_EQ(sion_coll_fwrite_mpi(data, 1, size, sid), size);
     EXPECT_CLOSES(task, sid);
@@ -75,9 +77,10 @@ CREW_TEST(a_collector_relays_more_than_2_gib_in_bounded_memory, ON_MPI, 2)
     EXPECT_EQ(munmap(data, size), 0);
 
     sid = open_as(task, reading("large"));
-    for (sion_int64 at = 0; at < (sion_int64)size; at += STRIDE)
-        EXPECT(sion_seek(sid, SION_CURRENT_RANK, SION_ABSOLUTE_POS, at) &&
-               reads_payload(sid, task->rank, at, MARK));
+    for (sion_int64 at = 0; at < (sion_int64)LARGE; at += STRIDE)
+        EXPECT(task->rank != 0 ||
+               (sion_seek(sid, SION_CURRENT_RANK, SION_ABSOLUTE_POS, MARK + at) &&
+                reads_payload(sid, 1, at, MARK)));
     EXPECT(is_at_end(sid));
     EXPECT_CLOSES(task, sid);
     EXPECT(task->rank != 0 || unlink("large") == 0);

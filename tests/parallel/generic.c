@@ -129,3 +129,16 @@ CREW_TEST(a_task_that_may_not_collect_joins_the_group_before_it, ON_GENERIC, 4)
     EXPECT_CLOSES(task, sid);
     expect_sample(task, "pairs");
 }
+
+CREW_TEST(a_plain_open_takes_at_most_16_callbacks, ON_GENERIC, 6)
+{
+    const struct runner *runner = runner_of(task);
+    for (int i = 0; i < 4; i++) {
+        int before = runner->callbacks;
+        int sid = open_as(task, i % 2 ? reading("few") : writing(task, "few", "bw", 1 + i));
+        at_case("open %d: %d callbacks", i, runner->callbacks - before);
+        EXPECT(runner->callbacks - before <= 16);
+        EXPECT(i % 2 || put_sample(sid, task->rank, NULL));
+        EXPECT_CLOSES(task, sid);
+    }
+}

@@ -283,7 +283,7 @@ CREW_TEST(handles_that_are_not_open_are_refused, ON_ALL, TASKS)
         char byte = 0;
         EXPECT_REFUSED(task->kind->close(sids[i]), task->kind->id == ON_OPENMP ? 0 : -1, "",
                        "handle");
-        EXPECT_REFUSED(sion_parclose(sids[i]), -1, "", "handle");
+        EXPECT_REFUSED(sion_parclose(sids[i]), 0, "", "handle");
         EXPECT_REFUSED(sion_coll_fwrite(&byte, 1, 1, sids[i]), 0, "", "handle");
         EXPECT_REFUSED(sion_coll_fread(&byte, 1, 1, sids[i]), 0, "", "handle");
         EXPECT_REFUSED(sion_dup(sids[i], SION_DUP_ALL, 0, 0), -1, "", "handle");

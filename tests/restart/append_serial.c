@@ -27,7 +27,10 @@ static void append_to(const struct recipe *recipe)
         load_stream(sid, task, keyval, &histories[task]);
     EXPECT(sion_close(sid));
 
-    sid = open_streams(recipe->container, keyval ? "ba,keyval=inline" : "ba", recipe->ntasks, 1);
+    struct recipe again = *recipe;
+    sid =
+        sion_open(again.container, keyval ? "ba,keyval=inline" : "ba", &again.ntasks, &(int){1},
+                  &(sion_int64 *){again.requests}, &again.fsblksize, &(int *){again.labels}, NULL);
     for (int task = 0; task < recipe->ntasks; task++) {
         struct history *it = &histories[task];
         EXPECT(select_stream(sid, task));

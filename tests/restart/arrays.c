@@ -41,3 +41,17 @@ CREW_TEST(tasks_that_disagree_spoil_only_that_name, ON_ALL, 2)
     EXPECT(sion_array_read(sid, "sound", &zero, NULL, &one, NULL, &got) && got == 'x');
     EXPECT(sion_close(sid));
 }
+
+CREW_TEST(a_task_with_no_elements_may_have_a_chunk_size_of_0, ON_ALL, 4)
+{
+    const sion_int64 own = task->rank, count = task->rank % 2;
+    struct opening opening = {"few", "bw,keyval,atomic", 1, count * 8, .fsblksize = BLOCK};
+    int sid = open_as(task, opening);
+    EXPECT(sion_list_write(sid, "ids", SION_TYPE_INT64, count, &own));
+    EXPECT_CLOSES(task, sid);
+
+    sion_int64 ids[2] = {0};
+    sid = open_serially("few");
+    EXPECT(sion_array_read(sid, "ids", &(sion_int64){0}, NULL, &(sion_int64){2}, NULL, ids));
+    EXPECT(ids[0] == 1 && ids[1] == 3 && sion_close(sid));
+}

@@ -88,7 +88,8 @@ static void make_room(sion_int64 size)
 static void advance(sion_int64 distance)
 {
     current->offset += distance;
-    current->fills[current->chunk] = current->offset;
+    if (current->offset > current->fills[current->chunk])
+        current->fills[current->chunk] = current->offset;
 }
 
 static void store(const unsigned char *data, sion_int64 size)
@@ -150,13 +151,13 @@ static void write_raw(void)
     store(data, size);
 }
 
-/* Goes back to any byte of the chunk but its first, and may leave the chunk cut there. */
+/* Goes back to any byte of the chunk, and may stay there. */
 static void patch(void)
 {
     if (current->offset == 0)
         return;
     const unsigned char *data = random_data();
-    sion_int64 back = pick(current->offset - 1), size = pick(back);
+    sion_int64 back = pick(current->offset), size = pick(back);
     sion_int64 forward = one_of(4) ? back - size : 0;
     REQUIRE(raw_patch(sid, back, data, (size_t)size, forward));
     advance(-back);

@@ -85,14 +85,13 @@ static void mode_words_choose_direction_and_access(void)
                  {"posix,w", 1, 1},
                  {"w,posix,ansi", 1, 0},
                  {"w,ansi,posix", 1, 1},
-                 {"w, posix", 1, 0},
-                 {",,w,what=ever,%n%s", 1, 0},
+                 {"w, posix", 1, 1},
+                 {",,w,posix=OFF", 1, 0},
                  {"r", 0, 0},
                  {"rb", 0, 0},
                  {"br,posix", 0, 1},
                  {"", 0, 0},
-                 {"w+", 0, 0},
-                 {"W,POSIX", 0, 0}};
+                 {"W,POSIX", 1, 1}};
     for (int i = 0; i < COUNT(modes); i++) {
         struct arguments a = TWO_STREAMS;
         int sid;

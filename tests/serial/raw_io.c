@@ -54,14 +54,14 @@ static void patch_in_an_earlier_chunk_is_kept(void)
     CHECK(holds_payload(NAME, 0, 88));
 }
 
-static void position_left_by_the_program_becomes_the_fill(void)
+static void position_left_by_the_program_raises_the_fill_and_never_lowers_it(void)
 {
     int sid = create("w", 3, 1, BLOCK);
     CHECK(put(sid, 0, 0, 50) && raw_move(sid, -20));
-    CHECK(choose(sid, 1) && put(sid, 1, 0, 50) && raw_move(sid, -50)); /* offset 0 cuts nothing */
+    CHECK(choose(sid, 1) && put(sid, 1, 0, 50) && raw_move(sid, -50));
     CHECK(choose(sid, 2) && put(sid, 2, 0, 10) && raw_move(sid, 5));
     finish(sid);
-    CHECK(holds_payload(NAME, 0, 30) && holds_payload(NAME, 1, 50));
+    CHECK(holds_payload(NAME, 0, 50) && holds_payload(NAME, 1, 50));
     char skipped[6] = "xxxxx";
     sid = try_open_rank(NAME, 2);
     CHECK(get(sid, 2, 0, 10) && sion_fread(skipped, 1, 6, sid) == 5);
@@ -117,7 +117,7 @@ static void block_sized_buffer_changes_no_data(void)
 
 RUN_TESTS_EVERY_WAY(TEST(raw_and_library_writes_interleave), TEST(raw_and_library_reads_interleave),
                     TEST(patch_behind_the_cursor_is_kept), TEST(patch_in_an_earlier_chunk_is_kept),
-                    TEST(position_left_by_the_program_becomes_the_fill),
+                    TEST(position_left_by_the_program_raises_the_fill_and_never_lowers_it),
                     TEST(writing_past_the_capacity_fails_the_next_call_and_close),
                     TEST(reading_past_the_fill_never_yields_padding),
                     TEST(each_handle_has_a_position_of_its_own),

@@ -27,9 +27,7 @@ static void one_transfer_may_exceed_two_gibibytes(void)
     char *data = map_repeatedly(window, count);
     payload_fill(data, 0, 0, window);
     int sid = create("w,keyval", 1, 1, 3 * GIB);
-    /* A record made by hand, so that one costly write serves both kinds of read. */
-    CHECK_EQ(sion_fwrite((uint64_t[]){1, size}, 8, 2, sid), 2);
-    CHECK_EQ(sion_fwrite(data, 1, size, sid), size);
+    CHECK_EQ(sion_fwrite_key(data, 1, 1, size, sid), size);
     finish(sid);
     memset(data, 0, window);
     sid = open_test_file();

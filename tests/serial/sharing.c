@@ -95,7 +95,7 @@ static void running_out_of_descriptors_spoils_nothing(void)
     FILE *fp;
     int sid = create("w", 2, 2, BLOCK);
     CHECK(put(sid, 0, 0, 10));
-    rlim_t usual = set_limit(RLIMIT_NOFILE, STDERR_FILENO + 1);
+    rlim_t usual = set_limit(RLIMIT_NOFILE, STDERR_FILENO + 2);
     int moved = sion_seek_fp(sid, 1, SION_CURRENT_BLK, SION_CURRENT_POS, &fp);
     set_limit(RLIMIT_NOFILE, usual);
     CHECK(!moved && error_mentions(strerror(EMFILE)));

@@ -237,13 +237,13 @@ static int open_demanding_checksums(const struct task *task)
     return open_as(task, opening);
 }
 
-CREW_TEST(raw_and_patched_bytes_are_uncovered_and_never_bad, ON_ALL, TASKS)
+CREW_TEST(raw_bytes_are_uncovered_and_patched_ones_never_bad, ON_ALL, TASKS)
 {
     write_and_patch(task, "bw", false);
     EXPECT_EQ(uncovered_bytes(CHECKPOINT), TASKS * OWN_BYTES);
     EXPECT_REFUSED(open_demanding_checksums(task), -1, CHECKPOINT, "no checksum");
     write_and_patch(task, "bw", true);
-    EXPECT_EQ(uncovered_bytes(CHECKPOINT), TASKS * (OWN_BYTES + 400));
+    EXPECT_EQ(uncovered_bytes(CHECKPOINT), TASKS * OWN_BYTES);
 }
 
 CREW_TEST(the_word_checksum_covers_raw_and_patched_bytes, ON_ALL, TASKS)

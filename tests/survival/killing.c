@@ -10,18 +10,13 @@
 
 /* Where a case takes far longer, only every so many calls get one. */
 enum { STRIDE_ON_GLUSTERFS = 11 };
-#ifdef __SANITIZE_ADDRESS__
-enum { STRIDE = 17 };
-#else
-enum { STRIDE = 1 };
-#endif
 
 bool next_death(struct death *death, int ntasks)
 {
     if (death->nth == 0)
         death->nth = 1;
     else if (death->happened)
-        death->nth += on_glusterfs() ? STRIDE_ON_GLUSTERFS : STRIDE;
+        death->nth += on_glusterfs() ? STRIDE_ON_GLUSTERFS : 1;
     else if (EXPECT(death->nth > 1))
         *death = (struct death){death->victim + 1, 1, false};
     else

@@ -201,7 +201,8 @@ input_is_safe_in_a_folder_that_cannot_be_listed() {
         echo "skipped: this user can list every folder"
     else
         refused 'file of the input' "${user[@]}" siondefrag box/c.sion.sion-old box/c.sion
-        sioncat box/c.sion.sion-old | cmp - stream
+        "${user[@]}" siondefrag box/c.sion.sion-old box/copy
+        sioncat box/copy | cmp - stream
     fi
     chmod 700 box
 }

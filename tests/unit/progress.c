@@ -24,7 +24,6 @@ static void write_record(struct buffer *image, int64_t base, int64_t sequence, i
     struct progress_head head = {.sequence = sequence,
                                  .entries = 2,
                                  .entries_crc = crc32c(0, entries.data, entries.size),
-                                 .lent = sequence == 2,
                                  .last_fill = last_fill,
                                  .last_piece = {.at = 30, .length = 1, .crc = 0xC0DE0000 + 1}};
     progress_put_head(&bytes, &head, MARK, row, base);
@@ -33,13 +32,12 @@ static void write_record(struct buffer *image, int64_t base, int64_t sequence, i
     write_along(image, base, sequence % 2 * PROGRESS_HEAD, &bytes);
 }
 
-/* Checks what is recovered, which is nothing for a `last_fill` of 0. Gives the flag `lent`. */
-static bool check_recovery(const struct buffer *image, int64_t mark, int64_t last_fill)
+/* Checks what is recovered, which is nothing for a `last_fill` of 0. */
+static void check_recovery(const struct buffer *image, int64_t mark, int64_t last_fill)
 {
     struct index index = index_of(1, LIST(row.capacity, row.stride - row.capacity));
     struct source source = source_of(image);
     struct contents want = {0};
-    bool lent;
     index.header.flag2 = mark;
     REQUIRE(index_lay_out(&index));
     if (last_fill) {
@@ -48,11 +46,10 @@ static bool check_recovery(const struct buffer *image, int64_t mark, int64_t las
         add_piece(&want, 30, 1);
     }
     add_chunks(&want, LIST(last_fill));
-    CHECK_EQ(progress_recover(&source, &index, index.slots, &lent), 0);
+    CHECK_EQ(progress_recover(&source, &index, index.slots), 0);
     check_same_contents(&index.slots->contents, &want);
     contents_free(&want);
     index_free(&index);
-    return lent;
 }
 
 static void a_record_keeps_to_the_chunks_of_its_slot(void)
@@ -70,11 +67,11 @@ static void the_highest_sequence_number_counts_wherever_it_lies(void)
     struct buffer image = {0};
     check_recovery(&image, MARK, 0);
     write_record(&image, 8, 1, 11);
-    CHECK(!check_recovery(&image, MARK, 11));
+    check_recovery(&image, MARK, 11);
     write_record(&image, 8, 2, 12);
-    CHECK(check_recovery(&image, MARK, 12));
+    check_recovery(&image, MARK, 12);
     write_record(&image, 2, 3, 13);
-    CHECK(!check_recovery(&image, MARK, 13));
+    check_recovery(&image, MARK, 13);
     buffer_free(&image);
 }
 

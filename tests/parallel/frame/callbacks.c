@@ -8,7 +8,6 @@ struct call {
     enum operation operation;
     int type, n, root;
     void *mine, *all;
-    const int *counts;
     struct place place;
 };
 
@@ -125,7 +124,7 @@ static int transfer(struct member *member, struct call call)
     meet(member, &call);
     const struct call *root = member->group->calls[call.root];
     EXPECT(call.type == _SION_INT32 || call.type == _SION_INT64);
-    EXPECT_EQ(call.n, root->counts ? root->counts[member->rank] : root->n);
+    EXPECT_EQ(call.n, root->n);
 
     size_t width = call.type == _SION_INT64 ? 8 : 4, size = width * (size_t)call.n;
     size_t before = 0, total = 0;
@@ -151,24 +150,23 @@ static int bcast(void *data, void *group, int type, int n, int root)
     return transfer(group, (struct call){BCAST, type, n, root, .mine = data, .all = data});
 }
 
-static int gatherv(void *mine, void *all, void *group, int type, int *counts, int n, int root)
+/* Real clients register versions of these two that have never been run, and are wrong. */
+static int never_to_be_called(void *mine, void *all, void *group, int type, int *counts, int n,
+                              int root)
 {
-    return transfer(group, (struct call){GATHER, type, n, root, mine, all, .counts = counts});
-}
-
-static int scatterv(void *mine, void *all, void *group, int type, int *counts, int n, int root)
-{
-    return transfer(group, (struct call){SCATTER, type, n, root, mine, all, .counts = counts});
+    (void)mine, (void)all, (void)group, (void)type, (void)counts, (void)n, (void)root;
+    EXPECT(!"gathervr or scattervr was called");
+    abort();
 }
 
 static int gather(void *mine, void *all, void *group, int type, int n, int root)
 {
-    return gatherv(mine, all, group, type, NULL, n, root);
+    return transfer(group, (struct call){GATHER, type, n, root, .mine = mine, .all = all});
 }
 
 static int scatter(void *all, void *mine, void *group, int type, int n, int root)
 {
-    return scatterv(mine, all, group, type, NULL, n, root);
+    return transfer(group, (struct call){SCATTER, type, n, root, .mine = mine, .all = all});
 }
 
 int register_required(int api, int which)
@@ -187,9 +185,9 @@ int register_required(int api, int which)
     case 5:
         return sion_generic_register_scatterr_cb(api, scatter);
     case 6:
-        return sion_generic_register_gathervr_cb(api, gatherv);
+        return sion_generic_register_gathervr_cb(api, never_to_be_called);
     default:
-        return sion_generic_register_scattervr_cb(api, scatterv);
+        return sion_generic_register_scattervr_cb(api, never_to_be_called);
     }
 }
 

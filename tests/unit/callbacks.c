@@ -1,0 +1,98 @@
+/* The exchange through callbacks, among many threads and with mail of very uneven sizes. */
+#include "team/callbacks.h"
+
+#include <pthread.h>
+
+#include "../support/harness.h"
+#include "../support/payload.h"
+#include "sion_const.h"
+
+enum { MEMBERS = 300, ROUNDS = 5 };
+
+static pthread_barrier_t barrier;
+static void *roots_bytes;
+static int ranks[MEMBERS];
+
+/* Each member copies its own share. A broadcast is a scatter whose shares coincide. */
+static int copy_share(const int *rank, int root, void *all, void *mine, size_t size, size_t stride,
+                      bool to_root)
+{
+    if (*rank == root)
+        roots_bytes = all;
+    pthread_barrier_wait(&barrier);
+    char *share = (char *)roots_bytes + *rank * stride;
+    if (share != mine)
+        memcpy(to_root ? share : mine, to_root ? mine : share, size);
+    return pthread_barrier_wait(&barrier);
+}
+
+static size_t bytes_of(int type, int n)
+{
+    return (size_t)n * (type == _SION_INT64 ? 8 : 4);
+}
+
+static int bcast(void *data, void *rank, int type, int n, int root)
+{
+    return copy_share(rank, root, data, data, bytes_of(type, n), 0, false);
+}
+
+static int gather(void *mine, void *all, void *rank, int type, int n, int root)
+{
+    return copy_share(rank, root, all, mine, bytes_of(type, n), bytes_of(type, n), true);
+}
+
+static int scatter(void *all, void *mine, void *rank, int type, int n, int root)
+{
+    return copy_share(rank, root, all, mine, bytes_of(type, n), bytes_of(type, n), false);
+}
+
+/* Small for all; large for all; then huge from the root, from one other member, and from two. */
+static size_t size_from(int from, int round)
+{
+    bool huge = (round == 2 && from == ROOT) || (round >= 3 && from == 7) ||
+                (round == 4 && from == MEMBERS - 1);
+    return huge ? 200001 : (round == 1 ? 3000 : 0) + (size_t)from;
+}
+
+static bool exchanges_rightly(struct team *team, int round)
+{
+    struct mail mail = {0};
+    int from = (team->rank + MEMBERS - 1) % MEMBERS;
+    size_t size = size_from(team->rank, round);
+    int64_t ballot = team->rank;
+    payload_fill(buffer_extend(mail_to(&mail, (team->rank + 1) % MEMBERS), size), team->rank, 0,
+                 size);
+    bool right = !team_exchange(team, 0, &mail, &ballot) && mail_count(&mail) == 1;
+    for_each_letter (letter, &mail)
+        right &= letter->from == from && (size_t)letter->size == size_from(from, round) &&
+                 payload_matches(letter + 1, from, 0, letter->size);
+    mail_free(&mail);
+    return right && ballot == MEMBERS - 1;
+}
+
+static void *take_part(void *rank)
+{
+    static const struct callbacks call = {.bcastr = bcast, .gatherr = gather, .scatterr = scatter};
+    struct callback_team team;
+    bool right = !callback_team_init(&team, &call, rank, *(int *)rank, MEMBERS, &(bool){false});
+    for (int round = 0; round < ROUNDS; round++)
+        right &= exchanges_rightly(&team.team, round);
+    return !team_release(&team.team) && right ? rank : NULL;
+}
+
+static void mail_of_any_size_arrives(void)
+{
+    pthread_t threads[MEMBERS];
+    REQUIRE(!pthread_barrier_init(&barrier, NULL, MEMBERS));
+    for (int rank = 0; rank < MEMBERS; rank++) {
+        ranks[rank] = rank;
+        REQUIRE(!pthread_create(&threads[rank], NULL, take_part, &ranks[rank]));
+    }
+    for (int rank = 0; rank < MEMBERS; rank++) {
+        void *result = NULL;
+        context("member %d", rank);
+        CHECK(!pthread_join(threads[rank], &result) && result);
+    }
+}
+
+RUN_TESTS(TEST(mail_of_any_size_arrives))
