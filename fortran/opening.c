@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "container/mode.h"
+#include "mode/mode.h"
 
 /* Stores a few bytes, and says false if `place` is a constant. The kernel does the storing, since
  * it answers read-only memory with an error and not with a signal. */

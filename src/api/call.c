@@ -14,7 +14,7 @@ static int check_needs(const struct container *container, int needs)
         return refuse("the container is open for writing, not for reading");
     if (has(needs, A_WRITER) && !container->mode.writes)
         return refuse("the container is open for reading, not for writing");
-    if (has(needs, KEY_VALUE) && !container->outline.keyval)
+    if (has(needs, KEY_VALUE) && !container->overview.keyval)
         return refuse("this is not a key-value container");
     return has(needs, A_WRITER) && container->fault.code ? error_adopt(&container->fault) : 0;
 }

@@ -1,11 +1,11 @@
 /* From the arguments of a collective open to claims, and from the container back to them. */
 #include "api/parallel.h"
 
-#include "api/arrays.h"
 #include "api/call.h"
+#include "api/outputs.h"
 #include "array/catalog.h"
 #include "container/names.h"
-#include "container/site.h"
+#include "mode/site.h"
 #include "sion_generic.h"
 #include "survival/stage.h"
 
@@ -22,7 +22,7 @@ static int join_file(struct container *container, int err)
     if (err)
         return err;
     const struct file *file = container->files;
-    return team->ops->join(team, (struct position){file->number, container->outline.files,
+    return team->ops->join(team, (struct position){file->number, container->overview.files,
                                                    container->current->slot - file->placeholders,
                                                    file->slots - file->placeholders});
 }
@@ -33,7 +33,7 @@ static void give_outputs(const struct container *container, const struct paropen
         *open->chunksize = container->current->capacity;
     give_int(open->fsblksize, container->files->fsblksize);
     give_int(open->rank, container->team->rank);
-    give_int(open->files, container->outline.files);
+    give_int(open->files, container->overview.files);
     give_int(open->file, container->files->number);
     if (open->fileptr)
         *open->fileptr = container->channel->exported.file;
@@ -131,23 +131,23 @@ int mapped_open(struct team *team, const struct mapped_open *open)
     int err = container_open(&opening, team, &request, claim_mapped(open, writes, &request));
     free(request.claims);
 
-    struct arrays arrays = {0};
+    struct outputs outputs = {0};
     if (!writes)
-        arrays = (struct arrays){.capacities = open->chunksizes,
-                                 .labels = request.wants == A_FAIR_SHARE ? open->tasks : NULL,
-                                 .files = open->file_numbers,
-                                 .slots = open->slots};
+        outputs = (struct outputs){.capacities = open->chunksizes,
+                                   .labels = request.wants == A_FAIR_SHARE ? open->tasks : NULL,
+                                   .files = open->file_numbers,
+                                   .slots = open->slots};
     if (!err)
-        err = arrays_prepare(&arrays, &opening.container);
+        err = outputs_prepare(&outputs, &opening.container);
     if (!err)
         err = export_if_asked(&opening.container, open->fileptr);
     int sid = call_end_open(&opening, open->name, err);
 
     const struct container *container = handle_find(sid);
-    arrays_deliver(&arrays, container);
+    outputs_deliver(&outputs, container);
     if (!container)
         return sid;
-    give_int(open->files, container->outline.files);
+    give_int(open->files, container->overview.files);
     give_int(open->count, container->nstreams);
     if (open->fileptr)
         *open->fileptr = container->channel->exported.file;
@@ -157,22 +157,22 @@ int mapped_open(struct team *team, const struct mapped_open *open)
 /* Only the root reads the site's file, although each member then opens on its own. */
 static int fetch_site(struct team *team, const char *name, char **site)
 {
-    struct mail mail = {0};
+    struct messages messages = {0};
     int err = name ? stage_wait(name) : refuse("the file name is NULL");
     if (!err && team->size > 1 && has_router())
         err = refuse("every rank would have to route every file, which a router does not allow");
     if (!err && team->rank == ROOT)
-        err = site_post(team, name, &mail, site);
-    err = team_exchange(team, err, &mail, NULL);
+        err = site_post(team, name, &messages, site);
+    err = team_exchange(team, err, &messages, NULL);
     if (!err && team->rank != ROOT)
-        err = site_collect(&mail, site);
-    mail_free(&mail);
+        err = site_collect(&messages, site);
+    messages_free(&messages);
     return err;
 }
 
 static int check_same_container(struct team *team, const struct container *container, int err)
 {
-    int64_t own = err ? 0 : container->files->identity ^ container->outline.tasks, highest = own;
+    int64_t own = err ? 0 : container->files->identity ^ container->overview.tasks, highest = own;
     err = team_exchange(team, err, NULL, &highest);
     if (!err && own != highest)
         err = refuse("task %d sees another container under this name than others do", team->rank);

@@ -60,7 +60,7 @@ sion_int64 sion_get_position(int sid)
 
 static int64_t number_of_files(const struct container *container)
 {
-    return container->outline.files;
+    return container->overview.files;
 }
 
 int sion_get_number_of_files(int sid)
@@ -105,7 +105,7 @@ int sion_using_hints(int sid)
 
 static int64_t keyval_mode(const struct container *container)
 {
-    return container->outline.keyval ? SION_KEYVAL_INLINE : SION_KEYVAL_NONE;
+    return container->overview.keyval ? SION_KEYVAL_INLINE : SION_KEYVAL_NONE;
 }
 
 int sion_get_keyval_mode(int sid)
@@ -115,7 +115,7 @@ int sion_get_keyval_mode(int sid)
 
 static int64_t file_endianness(const struct container *container)
 {
-    return container->outline.big_endian_data;
+    return container->overview.big_endian_data;
 }
 
 int sion_get_file_endianness(int sid)
@@ -125,7 +125,7 @@ int sion_get_file_endianness(int sid)
 
 static int64_t swap_needed(const struct container *container)
 {
-    return container->outline.big_endian_data != HOST_IS_BIG_ENDIAN;
+    return container->overview.big_endian_data != HOST_IS_BIG_ENDIAN;
 }
 
 int sion_endianness_swap_needed(int sid)
@@ -194,7 +194,7 @@ int sion_get_locations(int sid, int *ntasks, int *maxblocks, sion_int64 *globals
     const struct lead *lead = first ? container_find_lead(container, file_of(first)->number) : NULL;
     sion_int64 *tables = container->answers.locations;
     size_t count = container->nstreams;
-    *ntasks = container->outline.tasks;
+    *ntasks = container->overview.tasks;
     *maxblocks = has_all ? container->answers.most_chunks : first ? first->contents.chunks : 0;
     *globalskip = first ? first->stride : 0;
     *start_of_varheader = lead ? lead->index.header.table_at : 0;
@@ -246,8 +246,8 @@ int sion_get_mapping(int sid, int *mapping_size, sion_int32 **mapping, int *numf
     int err = begin_with_outputs(sid, ANY_HANDLE, mapping_size && mapping && numfiles, &container);
     if (!err) {
         bool known = container->mapping && container->kind != ONE_RANK && container->kind != MAPPED;
-        *numfiles = container->outline.files;
-        *mapping_size = known ? container->outline.tasks : -1;
+        *numfiles = container->overview.files;
+        *mapping_size = known ? container->overview.tasks : -1;
         if (known)
             *mapping = &container->mapping->file;
     }

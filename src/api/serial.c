@@ -1,8 +1,8 @@
 /* The serial opens and close: a team of one, claiming all streams or one. */
 #include "sion_serial.h"
 
-#include "api/arrays.h"
 #include "api/call.h"
+#include "api/outputs.h"
 
 static int claim_new_streams(struct request *request, const int *ntasks, sion_int64 *const *sizes,
                              int *const *labels)
@@ -25,7 +25,7 @@ int sion_open(char *fname, const char *file_mode, int *ntasks, int *nfiles, sion
               sion_int32 *fsblksize, int **globalranks, FILE **fileptr)
 {
     struct request request = {.kind = SERIAL, .name = fname, .mode = file_mode};
-    struct arrays arrays = {0};
+    struct outputs outputs = {0};
     bool writes = mode_writes(file_mode);
     int err = 0;
     if (writes) {
@@ -34,7 +34,7 @@ int sion_open(char *fname, const char *file_mode, int *ntasks, int *nfiles, sion
         err = claim_new_streams(&request, ntasks, chunksizes, globalranks);
     } else {
         request.wants = ALL_STREAMS;
-        arrays = (struct arrays){.capacities = chunksizes, .labels = globalranks};
+        outputs = (struct outputs){.capacities = chunksizes, .labels = globalranks};
     }
 
     struct team team = solo_team();
@@ -42,19 +42,19 @@ int sion_open(char *fname, const char *file_mode, int *ntasks, int *nfiles, sion
     err = container_open(&opening, &team, &request, err);
     free(request.claims);
     if (!err)
-        err = arrays_prepare(&arrays, &opening.container);
+        err = outputs_prepare(&outputs, &opening.container);
     if (!err)
         err = export_if_asked(&opening.container, fileptr);
     int sid = call_end_open(&opening, fname, err);
 
     const struct container *container = handle_find(sid);
-    arrays_deliver(&arrays, container);
+    outputs_deliver(&outputs, container);
     if (!container)
         return sid;
     give_int(ntasks, container->nstreams);
     give_int(fsblksize, container->files->fsblksize);
-    if (container->outline.exists)
-        give_int(nfiles, container->outline.files);
+    if (container->overview.exists)
+        give_int(nfiles, container->overview.files);
     if (fileptr)
         *fileptr = container->channel->exported.file;
     return sid;

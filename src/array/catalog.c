@@ -53,7 +53,7 @@ static int scan_stream(struct stream *stream, struct buffer *entries)
 static int scan_share(struct container *container, const struct team *team, struct buffer *entries)
 {
     struct stream *current = container->current;
-    int64_t tasks = container->outline.keyval ? container->nstreams : 0;
+    int64_t tasks = container->overview.keyval ? container->nstreams : 0;
     int err = 0;
     for (int64_t task = tasks * team->rank / team->size;
          !err && task < tasks * (team->rank + 1) / team->size; task++)

@@ -2,8 +2,8 @@
  * come to one mode. */
 #include "container/protocol.h"
 
-#include "container/site.h"
 #include "format/crc.h"
+#include "mode/site.h"
 #include "survival/stage.h"
 
 static int check_request(struct container *container, const struct request *request)
@@ -53,17 +53,18 @@ struct terms terms_of(const struct container *container, const struct request *r
                           .nclaims = request->nclaims};
     terms.placing = (int32_t)(mode->nodefiles ? BY_NODE : request->placing);
     if (mode->writes) {
-        terms.files = terms.placing == BY_PART || terms.placing == BY_NODE ? 0 : request->files;
+        terms.files =
+            terms.placing == BY_COMMUNICATOR || terms.placing == BY_NODE ? 0 : request->files;
         terms.fsblksize = (int32_t)max64(request->fsblksize, 0);
     }
     return terms;
 }
 
 static void write_claims(const struct container *container, const struct request *request,
-                         int64_t node, struct mail *mail)
+                         int64_t node, struct messages *messages)
 {
     struct terms terms = terms_of(container, request);
-    struct buffer *text = mail_to(mail, ROOT);
+    struct buffer *text = message_to(messages, ROOT);
     put(text, &terms, sizeof terms);
     for (int i = 0; i < request->nclaims; i++) {
         struct claim claim = request->claims[i];
@@ -87,18 +88,18 @@ static int find_node(struct team *team, int64_t *node)
 
 /* Finding the nodes is collective, so it has to wait until all know that they will. */
 static int send_claims_by_node(struct container *container, const struct request *request, int err,
-                               struct mail *mail)
+                               struct messages *messages)
 {
     int64_t node = 0;
     err = first_error(err, find_node(container->team, &node));
-    mail_free(mail);
+    messages_free(messages);
     if (!err)
-        write_claims(container, request, node, mail);
-    return team_exchange(container->team, err, mail, NULL);
+        write_claims(container, request, node, messages);
+    return team_exchange(container->team, err, messages, NULL);
 }
 
 int send_claims(struct container *container, const struct request *request, int err,
-                struct mail *mail, int *steps)
+                struct messages *messages, int *steps)
 {
     struct team *team = container->team;
     char *site = NULL;
@@ -107,23 +108,23 @@ int send_claims(struct container *container, const struct request *request, int 
     if (!err)
         err = stage_wait(container->name);
     if (!err && is_root(container) && !request->site)
-        err = site_post(team, container->name, mail, &site);
+        err = site_post(team, container->name, messages, &site);
     if (is_root(container) && err)
         free(site);
     else if (is_root(container))
         err = settle_mode(container, request, site);
     if (!err)
-        write_claims(container, request, 0, mail);
+        write_claims(container, request, 0, messages);
 
     int64_t roots = !err && is_root(container) ? mode_signature(&container->mode) : 0;
-    err = team_exchange(team, err, mail, &roots);
+    err = team_exchange(team, err, messages, &roots);
     if (!err && !is_root(container)) {
-        if (!(err = site_collect(mail, &site)))
+        if (!(err = site_collect(messages, &site)))
             err = settle_mode(container, request, site);
-        mail_free(mail);
+        messages_free(messages);
     }
     if (!err && roots != mode_signature(&container->mode))
         err = refuse("task %d opens with another mode or environment than task 0", team->rank);
     *steps = (int)(roots % STEP_LIMIT);
-    return *steps & STEP_NODES ? send_claims_by_node(container, request, err, mail) : err;
+    return *steps & STEP_NODES ? send_claims_by_node(container, request, err, messages) : err;
 }

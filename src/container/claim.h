@@ -3,14 +3,14 @@
 #ifndef CONTAINER_CLAIM_H
 #define CONTAINER_CLAIM_H
 
-#include "container/mode.h"
+#include "mode/mode.h"
 
 /* How the streams of a new container are placed in files. */
 enum placing {
-    BY_COUNT, /* neighbours share a file */
-    BY_PART,  /* claims name a part and a slot; each part is a file */
-    BY_NODE,  /* claims name a node; each node is a file */
-    AS_GIVEN, /* claims name a file and a slot */
+    BY_COUNT,        /* neighbours share a file */
+    BY_COMMUNICATOR, /* claims name a part and a slot; each part is a file */
+    BY_NODE,         /* claims name a node; each node is a file */
+    AS_GIVEN,        /* claims name a file and a slot */
 };
 
 /* A part that stands for: the next slot after the previous task's. */

@@ -3,7 +3,7 @@
  */
 #include "container/protocol.h"
 
-#include "stream/log.h"
+#include "stream/progress.h"
 #include "stream/sums.h"
 #include "survival/atomic.h"
 #include "survival/buddy.h"
@@ -22,7 +22,7 @@ static int end_export(const struct container *container, struct channel *channel
 {
     if (!err && channel != container->channel)
         err = check_untouched(channel);
-    err = first_error(err, outlet_drain(&channel->outlet, &channel->part));
+    err = first_error(err, background_drain(&channel->background, &channel->part));
     return first_error(err, exported_end(&channel->exported, &channel->part));
 }
 
@@ -41,15 +41,15 @@ static int finish_file(struct container *container, struct file *file, int err)
     return first_error(err, channel_close(channel));
 }
 
-static void report_streams(const struct container *container, struct mail *mail)
+static void report_streams(const struct container *container, struct messages *messages)
 {
     for (int i = 0; i < container->nfiles; i++) {
         const struct file *file = &container->files[i];
-        struct buffer *text = mail_to(mail, file->leader);
+        struct buffer *text = message_to(messages, file->leader);
         put32(text, file->number);
         for_each_stream_in (stream, container, file) {
             struct progress_place record =
-                stream->log ? stream->log->place : (struct progress_place){0};
+                stream->progress ? stream->progress->place : (struct progress_place){0};
             put32(text, stream->slot);
             put(text, &record, sizeof record);
             contents_put(text, &stream->contents);
@@ -58,9 +58,9 @@ static void report_streams(const struct container *container, struct mail *mail)
     }
 }
 
-static int take_report(const struct container *container, const struct letter *letter)
+static int take_report(const struct container *container, const struct message *message)
 {
-    struct reader text = letter_text(letter);
+    struct reader text = message_body(message);
     struct lead *lead = container_find_lead(container, take32(&text));
     int err = 0;
     while (!err && text.left) {
@@ -78,14 +78,12 @@ static int take_report(const struct container *container, const struct letter *l
 
 static int close_files(struct container *container, int err)
 {
-    struct mail mail = {0};
+    struct messages messages = {0};
     if (!err)
-        report_streams(container, &mail);
-    err = team_exchange(container->team, err, &mail, NULL);
-    for_each_letter (letter, &mail)
-        if (!err)
-            err = take_report(container, letter);
-    mail_free(&mail);
+        report_streams(container, &messages);
+    err = team_exchange(container->team, err, &messages, NULL);
+    for_each_message(message, &messages) if (!err) err = take_report(container, message);
+    messages_free(&messages);
 
     for (int i = 0; !err && i < container->nleads; i++)
         err = lead_close(container, &container->leads[i]);

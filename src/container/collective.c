@@ -11,13 +11,13 @@
 #include "container/handles.h"
 
 /* Data from another process is filled in as writes of one file system block each. */
-static int merge(struct container *container, const struct parcel *parcel, int64_t done,
+static int merge(struct container *container, const struct relayed_write *write, int64_t done,
                  const char *bytes, int64_t size, int64_t unit)
 {
     int err = 0;
     for (int64_t end = done + size, step; !err && done < end; done += step, bytes += step) {
         if (done % unit == 0 && !container->mode.continuous)
-            err = stream_make_room(container->current, min64(unit, parcel->size - done));
+            err = stream_make_room(container->current, min64(unit, write->size - done));
         step = min64(end - done, unit - done % unit);
         if (!err)
             err = stream_write(container->current, bytes, step);
@@ -25,7 +25,7 @@ static int merge(struct container *container, const struct parcel *parcel, int64
     return err;
 }
 
-static int store(const struct relay *relay, const struct parcel *parcel, int64_t done,
+static int store(const struct relay *relay, const struct relayed_write *write, int64_t done,
                  const void *bytes, int64_t size, enum sender sender)
 {
     struct container *container = handle_find(relay->sid);
@@ -39,10 +39,10 @@ static int store(const struct relay *relay, const struct parcel *parcel, int64_t
         own = error_take();
 
     if (container->mode.merge)
-        err = merge(container, parcel, done, bytes, size,
-                    sender == OTHER_PROCESS ? relay->fsblksize : parcel->size);
+        err = merge(container, write, done, bytes, size,
+                    sender == OTHER_PROCESS ? relay->fsblksize : write->size);
     else
-        err = channel_write(container->channel, bytes, size, parcel->at + done);
+        err = channel_write(container->channel, bytes, size, write->at + done);
     if (err == REFUSED && (done || sender == A_CALLBACK))
         err = -EFBIG; /* bytes are lost */
     container_blame(container, err);
@@ -53,23 +53,23 @@ static int store(const struct relay *relay, const struct parcel *parcel, int64_t
     return err;
 }
 
-static int relay_parcel(struct container *container, int err, struct parcel parcel)
+static int relay_write(struct container *container, int err, struct relayed_write write)
 {
     struct team *team = container->team;
     struct relay relay = {.group = container->group,
                           .senders = container->senders,
-                          .parcels = &parcel,
+                          .writes = &write,
                           .buffer = container->relay_buffer,
                           .sid = container->sid,
                           .fsblksize = file_of(container->current)->fsblksize,
                           .store = store};
     team->ops->relay(team, &relay);
-    if (parcel.err == REFUSED)
+    if (write.err == REFUSED)
         err = refuse("%" PRId64 " bytes do not fit the chunk size of the collector, task %d",
-                     parcel.size, container->group.collector);
-    else if (parcel.err)
+                     write.size, container->group.collector);
+    else if (write.err)
         err = container_blame(container, fail(EIO, "the collector, task %d, could not write: %s",
-                                              container->group.collector, strerror(-parcel.err)));
+                                              container->group.collector, strerror(-write.err)));
     return container->fault.code ? error_adopt(&container->fault) : err;
 }
 
@@ -80,8 +80,8 @@ int container_merge(struct container *container, int err, const void *data, int6
         err = collects ? container_write(container, data, size)
                        : stream_choose_framing(container->current, PLAIN);
     container_blame(container, err);
-    return relay_parcel(container, err,
-                        (struct parcel){.data = data, .size = err || collects ? 0 : size});
+    return relay_write(container, err,
+                       (struct relayed_write){.data = data, .size = err || collects ? 0 : size});
 }
 
 /* Each round takes one extent from every sender: as a rule, their chunks of one block. */
@@ -97,7 +97,7 @@ int container_collect_backlogs(struct container *container, int err)
     const char *bytes = backlog->bytes.data;
     for (size_t i = 0, end = err ? 0 : rounds; i < end; i++) {
         struct extent extent = i < backlog->count ? backlog->extents[i] : (struct extent){0};
-        err = relay_parcel(container, err, (struct parcel){bytes, extent.at, extent.size, 0});
+        err = relay_write(container, err, (struct relayed_write){bytes, extent.at, extent.size, 0});
         bytes = extent.size ? bytes + extent.size : bytes;
     }
     backlog_free(&channel->backlog);

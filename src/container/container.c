@@ -4,7 +4,7 @@
 #include "array/catalog.h"
 #include "container/handles.h"
 #include "container/protocol.h"
-#include "stream/log.h"
+#include "stream/progress.h"
 #include "stream/sums.h"
 
 void container_init(struct container *container, enum kind kind, struct team *team)
@@ -131,10 +131,11 @@ int container_flush(struct container *container)
         struct channel *channel = stream->channel;
         err = container_select(container, stream);
         if (!err && channel->exported.was_used && sums_doubt_inherited(stream))
-            err = log_rewrite(stream);
+            err = progress_rewrite(stream);
         /* Until it is closed, a staged container is nothing that could be repaired. */
         if (!err)
-            err = mode_stages(&container->mode) ? channel_flush(channel) : log_flush(stream, 0);
+            err =
+                mode_stages(&container->mode) ? channel_flush(channel) : progress_flush(stream, 0);
         container->unflushed = stream->next_unflushed;
         stream->unflushed = false;
     }
@@ -155,7 +156,7 @@ int container_expose(struct container *container, struct file *file)
         if (!err)
             err = sums_expose(stream);
         if (!err && stream->base + stream_fill(stream) > stream->inherited)
-            err = log_rewrite(stream);
+            err = progress_rewrite(stream);
     }
     return first_error(err, container_select(container, current));
 }

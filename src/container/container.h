@@ -17,7 +17,7 @@
 #define BUSY_FILES 64
 
 /* What the root tells every member about the container as a whole. */
-struct outline {
+struct overview {
     int tasks, files;
     bool exists; /* it is being opened, not created */
     bool keyval, big_endian_data;
@@ -86,7 +86,7 @@ struct container {
     char *name;
     struct mode mode;
     struct team *team;
-    struct outline outline;
+    struct overview overview;
     struct place *mapping; /* at the root, if there are several files */
 
     /* For a parallel handle. */
@@ -195,7 +195,7 @@ int container_collect_backlogs(struct container *container, int err);
 static inline bool uses_backlogs(const struct container *container)
 {
     const struct mode *mode = &container->mode;
-    return mode->packed && !mode->merge && !mode_stages(mode) && !container->outline.exists;
+    return mode->packed && !mode->merge && !mode_stages(mode) && !container->overview.exists;
 }
 
 static inline struct file *file_of(const struct stream *stream)

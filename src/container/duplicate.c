@@ -42,7 +42,7 @@ int container_duplicate(const struct container *container, const struct stream *
     container_init(copy, container->kind, NULL);
     copy->duplicate = true;
     copy->mode = container->mode;
-    copy->outline = container->outline;
+    copy->overview = container->overview;
     err = ALLOCATE(copy->team, 1);
     if (!err) {
         *copy->team = *container->team; /* only to number its messages */

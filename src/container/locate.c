@@ -24,16 +24,16 @@ static int by_label_and_position(const void *left, const void *right)
 static int sort_labels(const struct plan *plan, struct labelled **result)
 {
     const struct index *index = &plan->head.index;
-    int err = ALLOCATE(*result, plan->outline.tasks);
+    int err = ALLOCATE(*result, plan->overview.tasks);
     if (err)
         return err;
-    for (int i = 0; i < plan->outline.tasks; i++) {
+    for (int i = 0; i < plan->overview.tasks; i++) {
         int64_t label = !plan->mapping  ? index->slots[i].label
                         : index->labels ? index->labels[i]
                                         : i;
         (*result)[i] = (struct labelled){label, i};
     }
-    sort(*result, plan->outline.tasks, sizeof **result, by_label_and_position);
+    sort(*result, plan->overview.tasks, sizeof **result, by_label_and_position);
     return 0;
 }
 
@@ -47,7 +47,7 @@ static void put_at(const struct plan *plan, struct claim *claim, int position)
 
 static int locate(const struct plan *plan, struct claim *claim, const struct labelled *labels)
 {
-    int tasks = plan->outline.tasks, position = claim->task;
+    int tasks = plan->overview.tasks, position = claim->task;
     if (labels) {
         const struct labelled *found = bsearch(&(struct labelled){.label = claim->task}, labels,
                                                tasks, sizeof *labels, by_label);
@@ -60,19 +60,20 @@ static int locate(const struct plan *plan, struct claim *claim, const struct lab
 }
 
 /* Writes the lists of members who left that to the root. */
-static int deal(struct plan *plan, const struct mail *mail, const struct labelled *labels)
+static int deal(struct plan *plan, const struct messages *messages, const struct labelled *labels)
 {
-    int tasks = plan->outline.tasks, members = plan->container->team->size;
+    int tasks = plan->overview.tasks, members = plan->container->team->size;
     size_t room = plan->nclaims;
-    for_each_letter (letter, mail) {
-        struct reader text = letter_text(letter);
+    for_each_message(message, messages)
+    {
+        struct reader text = message_body(message);
         struct terms terms;
         take(&text, &terms, sizeof terms);
         if (terms.wants == AS_LISTED)
             continue;
         bool all = terms.wants == ALL_STREAMS;
-        int first = all ? 0 : letter->from * (tasks / members);
-        int count = all || letter->from == members - 1 ? tasks - first : tasks / members;
+        int first = all ? 0 : message->from * (tasks / members);
+        int count = all || message->from == members - 1 ? tasks - first : tasks / members;
         if (count > INT_MAX - plan->nclaims)
             return refuse("more than %d streams are asked for", INT_MAX);
         int err = grow(&plan->claims, &room, plan->nclaims + count, sizeof *plan->claims);
@@ -81,7 +82,7 @@ static int deal(struct plan *plan, const struct mail *mail, const struct labelle
         for (int i = first; i < first + count; i++) {
             struct claim *claim = &plan->claims[plan->nclaims++];
             *claim = (struct claim){.task = labels ? (int32_t)labels[i].label : i,
-                                    .member = letter->from,
+                                    .member = message->from,
                                     .order = i - first};
             put_at(plan, claim, labels ? labels[i].position : i);
         }
@@ -89,7 +90,7 @@ static int deal(struct plan *plan, const struct mail *mail, const struct labelle
     return 0;
 }
 
-static int outline_head(struct plan *plan)
+static int survey_head(struct plan *plan)
 {
     struct index *index = &plan->head.index;
     int err = index->mapping ? ALLOCATE(plan->mapping, index->tasks) : 0;
@@ -97,23 +98,23 @@ static int outline_head(struct plan *plan)
         memcpy(plan->mapping, index->mapping, index->tasks * sizeof *index->mapping);
     plan->identity = index->identity;
 
-    plan->outline = (struct outline){.tasks = plan->mapping ? index->tasks : index->header.slots,
-                                     .files = index->header.files,
-                                     .exists = true,
-                                     .keyval = header_is_keyval(&index->header),
-                                     .big_endian_data = data_is_big_endian(&index->header)};
+    plan->overview = (struct overview){.tasks = plan->mapping ? index->tasks : index->header.slots,
+                                       .files = index->header.files,
+                                       .exists = true,
+                                       .keyval = header_is_keyval(&index->header),
+                                       .big_endian_data = data_is_big_endian(&index->header)};
     return err;
 }
 
-int locate_claims(struct plan *plan, const struct mail *claims)
+int locate_claims(struct plan *plan, const struct messages *claims)
 {
-    int err = outline_head(plan);
+    int err = survey_head(plan);
     if (err)
         return err;
-    if (plan->terms.kind == PARALLEL && plan->nclaims != plan->outline.tasks)
+    if (plan->terms.kind == PARALLEL && plan->nclaims != plan->overview.tasks)
         return refuse("the container has %d streams, but %d tasks open it; "
                       "the mapped open takes any number",
-                      plan->outline.tasks, plan->nclaims);
+                      plan->overview.tasks, plan->nclaims);
 
     struct labelled *labels = NULL;
     bool asks_by_label = plan->terms.kind == MAPPED || plan->container->mode.msa;

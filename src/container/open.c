@@ -1,4 +1,4 @@
-/* The open, as every member runs it. protocol.h has the outline. */
+/* The open, as every member runs it. protocol.h has the overview. */
 #include "container/protocol.h"
 
 #include "container/handles.h"
@@ -8,24 +8,24 @@
 #include "survival/buddy.h"
 #include "survival/stage.h"
 
-/* From the claims in the mail to leaders who have loaded, or named, their files. */
+/* From the claims in the messages to leaders who have loaded, or named, their files. */
 static int appoint_leaders(struct container *container, const struct request *request, int err,
-                           struct mail *mail, int steps)
+                           struct messages *messages, int steps)
 {
     struct plan plan = {.container = container};
     if (!err)
         plan.terms = terms_of(container, request);
     if (steps & STEP_RESTART) {
-        err = buddy_restart(container, &plan, err, mail);
+        err = buddy_restart(container, &plan, err, messages);
     } else {
         if (!err && is_root(container))
-            err = plan_make(&plan, mail);
-        err = plan_announce(container, &plan, err, mail);
+            err = plan_make(&plan, messages);
+        err = plan_announce(container, &plan, err, messages);
         if (!err)
-            err = leads_accept(container, mail, &plan.head);
+            err = leads_accept(container, messages, &plan.head);
     }
     plan_free(&plan);
-    mail_free(mail);
+    messages_free(messages);
     return err;
 }
 
@@ -48,16 +48,16 @@ static int create_files(struct container *container)
 
 int seat_members(struct container *container, int err)
 {
-    struct mail mail = {0};
+    struct messages messages = {0};
     for (int i = 0; !err && i < container->nleads; i++) {
-        seats_send(container, &container->leads[i], &mail);
+        seats_send(container, &container->leads[i], &messages);
         if (container->mode.reads && !container->mode.buddy)
             index_drop_slots(&container->leads[i].index);
     }
-    err = team_exchange(container->team, err, &mail, NULL);
+    err = team_exchange(container->team, err, &messages, NULL);
     if (!err)
-        err = seats_take(container, &mail);
-    mail_free(&mail);
+        err = seats_take(container, &messages);
+    messages_free(&messages);
     return err;
 }
 
@@ -86,7 +86,7 @@ static int with_each_file(struct container *container, int err,
 int begin_files(struct container *container, int err)
 {
     err = with_each_file(container, err, clear_file);
-    if (container->outline.files > 1)
+    if (container->overview.files > 1)
         err = team_agree(container->team, err);
     return with_each_file(container, err, store_header);
 }
@@ -162,12 +162,12 @@ int container_open(struct opening *opening, struct team *team, const struct requ
     if (!err)
         err = handle_reserve(&container->sid);
 
-    struct mail mail = {0};
-    err = send_claims(container, request, err, &mail, &opening->steps);
-    err = appoint_leaders(container, request, err, &mail, opening->steps);
-    if (!container->outline.tasks)
+    struct messages messages = {0};
+    err = send_claims(container, request, err, &messages, &opening->steps);
+    err = appoint_leaders(container, request, err, &messages, opening->steps);
+    if (!container->overview.tasks)
         return err; /* the root has no plan, as all know */
-    if (container->outline.exists)
+    if (container->overview.exists)
         err = reopen(container, err, opening->steps);
     else
         err = create(container, err, opening->steps);
@@ -182,7 +182,7 @@ struct container *container_confirm(struct opening *opening, int err)
     struct team *team = container->team, *team_home = NULL;
     if (!err && (ALLOCATE(home, 1) || allocate(&team_home, 1, team->ops->size)))
         err = -ENOMEM;
-    if ((opening->steps & STEP_APPEND) && container->outline.exists)
+    if ((opening->steps & STEP_APPEND) && container->overview.exists)
         err = append_begin(container, err);
     if (team_agree(team, err) || !home || !team_home) {
         container_abandon(container);

@@ -15,7 +15,7 @@ int by_file_and_slot(const void *left, const void *right)
 /* The threads of a process stay together, and the last file takes the remainder. */
 static int place_by_count(struct plan *plan)
 {
-    int threads = plan->container->team->threads, files = plan->outline.files;
+    int threads = plan->container->team->threads, files = plan->overview.files;
     if (files > plan->nclaims / threads)
         return refuse("%d files are more than the %d %s", files, plan->nclaims / threads,
                       threads > 1 ? "processes" : "tasks");
@@ -30,7 +30,7 @@ static int place_by_count(struct plan *plan)
 /* collmsa: the first ranks collect, each for one group, and groups are dealt to the files. */
 static int place_by_collector(struct plan *plan)
 {
-    int files = plan->outline.files;
+    int files = plan->overview.files;
     int size = (int)min64(mode_group_size(&plan->container->mode, plan->nclaims), plan->nclaims);
     if (plan->terms.placing != BY_COUNT || size < 2)
         return refuse("collmsa needs `collective`, a collsize from 2 up, and a number of files");
@@ -71,7 +71,7 @@ static void make_nodes_parts(struct claim *claims, int count)
 void place_in_parts(struct plan *plan)
 {
     struct claim *claims = plan->claims;
-    if (plan->terms.placing != BY_PART && plan->terms.placing != BY_NODE)
+    if (plan->terms.placing != BY_COMMUNICATOR && plan->terms.placing != BY_NODE)
         return;
     for (int i = 1; i < plan->nclaims; i++)
         if (claims[i].part == WITH_PREVIOUS) {
@@ -83,7 +83,7 @@ void place_in_parts(struct plan *plan)
     sort(claims, plan->nclaims, sizeof *claims, by_part_and_task);
     for (int i = 0; i < plan->nclaims; i++)
         claims[i].file = i ? claims[i - 1].file + (claims[i].part != claims[i - 1].part) : 0;
-    plan->outline.files = claims[plan->nclaims - 1].file + 1;
+    plan->overview.files = claims[plan->nclaims - 1].file + 1;
 }
 
 /* The files must be 0, 1, ... and so must the slots of each. */
@@ -93,9 +93,9 @@ static int check_places(struct plan *plan)
     int file = -1;
     sort(plan->claims, plan->nclaims, sizeof *claims, by_file_and_slot);
     for (int first = 0, next; first < plan->nclaims; first = next) {
-        if (claims[first].file < 0 || claims[first].file >= plan->outline.files)
+        if (claims[first].file < 0 || claims[first].file >= plan->overview.files)
             return refuse("task %d is put in file %d of %d", claims[first].task, claims[first].file,
-                          plan->outline.files);
+                          plan->overview.files);
         if (claims[first].file != ++file)
             return refuse("no task is put in file %d", file);
         for (next = first; next < plan->nclaims && claims[next].file == file; next++)
@@ -107,12 +107,12 @@ static int check_places(struct plan *plan)
                 return refuse("file %d has %d tasks, but task %d says %d", file, next - first,
                               claims[i].task, claims[i].slots);
     }
-    return file + 1 == plan->outline.files ? 0 : refuse("no task is put in file %d", file + 1);
+    return file + 1 == plan->overview.files ? 0 : refuse("no task is put in file %d", file + 1);
 }
 
 static int make_mapping(struct plan *plan)
 {
-    bool several = plan->outline.files > 1, relabelled = false;
+    bool several = plan->overview.files > 1, relabelled = false;
     if (!several && plan->terms.kind != MAPPED)
         return 0;
     int err = ALLOCATE(plan->mapping, plan->nclaims);
@@ -143,8 +143,8 @@ int check_each_task_once(struct plan *plan)
 
 int place_claims(struct plan *plan)
 {
-    plan->outline.tasks = plan->nclaims;
-    plan->outline.files = plan->terms.files;
+    plan->overview.tasks = plan->nclaims;
+    plan->overview.files = plan->terms.files;
     int err = check_each_task_once(plan);
     if (err)
         return err;

@@ -18,14 +18,15 @@ static int check_terms(const struct plan *plan, const struct terms *terms, int m
     return 0;
 }
 
-int plan_collect(struct plan *plan, const struct mail *mail)
+int plan_collect(struct plan *plan, const struct messages *messages)
 {
     size_t room = 0;
-    for_each_letter (letter, mail) {
-        struct reader text = letter_text(letter);
+    for_each_message(message, messages)
+    {
+        struct reader text = message_body(message);
         struct terms terms;
         take(&text, &terms, sizeof terms);
-        int err = check_terms(plan, &terms, letter->from);
+        int err = check_terms(plan, &terms, message->from);
         if (!err && terms.nclaims > INT_MAX - plan->nclaims)
             err = refuse("more than %d streams are asked for", INT_MAX);
         if (!err)
@@ -42,19 +43,19 @@ int plan_collect(struct plan *plan, const struct mail *mail)
 static int plan_new(struct plan *plan)
 {
     const struct mode *mode = &plan->container->mode;
-    plan->outline.keyval = mode->keyval;
-    plan->outline.big_endian_data = mode->big_endian;
+    plan->overview.keyval = mode->keyval;
+    plan->overview.big_endian_data = mode->big_endian;
     int err = place_claims(plan);
-    if (!err && mode->buddy >= plan->outline.files)
+    if (!err && mode->buddy >= plan->overview.files)
         err = refuse("buddy=%d needs more than %d files, but there are %d", mode->buddy,
-                     mode->buddy, plan->outline.files);
+                     mode->buddy, plan->overview.files);
     if (!err)
         err = new_identity(&plan->mark, &plan->created);
     plan->mark |= MARK_OPEN | (plan->labels ? MARK_RELABELLED : 0);
     return err;
 }
 
-/* A leader writes one letter for each run of claims by one member. */
+/* A leader writes one message for each run of claims by one member. */
 static int by_file_and_member(const void *left, const void *right)
 {
     const struct claim *a = left, *b = right;
@@ -71,14 +72,14 @@ struct summary {
 
 static int leader_of(const struct plan *plan, const struct summary *summaries, int file)
 {
-    bool is_head = plan->outline.exists && file == plan->head.number;
+    bool is_head = plan->overview.exists && file == plan->head.number;
     return is_head ? ROOT : plan->claims[summaries[file].first_claim].member;
 }
 
 static void brief_leader(const struct plan *plan, const struct summary *summaries, int file,
-                         struct mail *mail)
+                         struct messages *messages)
 {
-    const struct outline *outline = &plan->outline;
+    const struct overview *overview = &plan->overview;
     const struct summary *summary = &summaries[plan->mapping ? file : 0];
     struct brief brief = {.identity = plan->identity,
                           .mark = plan->mark,
@@ -87,33 +88,33 @@ static void brief_leader(const struct plan *plan, const struct summary *summarie
                           .slots = summary->slots,
                           .nclaims = summary->nclaims,
                           .fsblksize = plan->terms.fsblksize,
-                          .has_mapping = !outline->exists && !file && plan->mapping,
-                          .has_labels = !outline->exists && !file && plan->labels,
-                          .files = outline->files};
+                          .has_mapping = !overview->exists && !file && plan->mapping,
+                          .has_labels = !overview->exists && !file && plan->labels,
+                          .files = overview->files};
 
-    struct buffer *text = mail_to(mail, leader_of(plan, summaries, file));
+    struct buffer *text = message_to(messages, leader_of(plan, summaries, file));
     put(text, &brief, sizeof brief);
-    put_text(text, outline->exists ? plan->head.index.header.prefix : plan->container->name);
+    put_text(text, overview->exists ? plan->head.index.header.prefix : plan->container->name);
     put(text, plan->claims + summary->first_claim, summary->nclaims * sizeof *plan->claims);
     if (brief.has_mapping)
-        put(text, plan->mapping, outline->tasks * sizeof *plan->mapping);
+        put(text, plan->mapping, overview->tasks * sizeof *plan->mapping);
     if (brief.has_labels)
-        put(text, plan->labels, outline->tasks * sizeof *plan->labels);
+        put(text, plan->labels, overview->tasks * sizeof *plan->labels);
     for (int copy = 0; copy < plan->container->mode.buddy; copy++) {
-        int32_t host = leader_of(plan, summaries, buddy_host(file, copy, outline->files));
+        int32_t host = leader_of(plan, summaries, buddy_host(file, copy, overview->files));
         put(text, &host, sizeof host);
     }
 }
 
-static int brief_leaders(struct plan *plan, struct mail *mail)
+static int brief_leaders(struct plan *plan, struct messages *messages)
 {
     /* Without a mapping there is one file, though it may be a later one, opened on its own. */
-    int files = plan->mapping ? plan->outline.files : 1;
+    int files = plan->mapping ? plan->overview.files : 1;
     struct summary *summaries;
     int err = ALLOCATE(summaries, files);
     if (err)
         return err;
-    for (int task = 0; task < plan->outline.tasks; task++) {
+    for (int task = 0; task < plan->overview.tasks; task++) {
         struct place place = plan->mapping ? plan->mapping[task] : (struct place){0, task};
         summaries[place.file].slots = (int32_t)max64(summaries[place.file].slots, place.slot + 1);
     }
@@ -126,37 +127,38 @@ static int brief_leaders(struct plan *plan, struct mail *mail)
     }
     for (int i = 0; i < files; i++)
         if (summaries[i].nclaims)
-            brief_leader(plan, summaries, plan->claims[summaries[i].first_claim].file, mail);
+            brief_leader(plan, summaries, plan->claims[summaries[i].first_claim].file, messages);
     free(summaries);
     return 0;
 }
 
-int plan_make(struct plan *plan, struct mail *mail)
+int plan_make(struct plan *plan, struct messages *messages)
 {
     const struct mode *mode = &plan->container->mode;
-    int err = plan_collect(plan, mail);
+    int err = plan_collect(plan, messages);
     bool exists = mode->reads;
     if (!err && mode->reads)
         err = lead_load_head(plan->container, &plan->head);
     if (!err && mode->appends && !(err = append_find(plan, &exists)) && exists)
         err = append_check(plan);
     if (!err)
-        err = exists ? locate_claims(plan, mail) : plan_new(plan);
-    mail_free(mail);
-    return err ? err : brief_leaders(plan, mail);
+        err = exists ? locate_claims(plan, messages) : plan_new(plan);
+    messages_free(messages);
+    return err ? err : brief_leaders(plan, messages);
 }
 
-/* An outline is small enough to reach every member as the root's ballot. */
-int plan_announce(struct container *container, struct plan *plan, int err, struct mail *mail)
+/* An outline is small enough to reach every member as the root's maximum. */
+int plan_announce(struct container *container, struct plan *plan, int err,
+                  struct messages *messages)
 {
-    const struct outline *own = &plan->outline;
+    const struct overview *own = &plan->overview;
     int64_t bits = 0;
     if (!err && is_root(container))
         bits = (int64_t)own->tasks << 32 | (int64_t)own->files << 3 | own->exists << 2 |
                own->keyval << 1 | own->big_endian_data;
-    err = team_exchange(container->team, err, mail, &bits);
-    container->outline = (struct outline){(int)(bits >> 32), (int)((bits & UINT32_MAX) >> 3),
-                                          bits & 4, bits & 2, bits & 1};
+    err = team_exchange(container->team, err, messages, &bits);
+    container->overview = (struct overview){(int)(bits >> 32), (int)((bits & UINT32_MAX) >> 3),
+                                            bits & 4, bits & 2, bits & 1};
     if (own->files > 1) {
         container->mapping = plan->mapping;
         plan->mapping = NULL;

@@ -26,7 +26,7 @@ struct plan {
     struct terms terms;
     struct claim *claims;
     int nclaims;
-    struct outline outline;
+    struct overview overview;
 
     struct lead head; /* file 0 of a container that exists */
     struct place *mapping;
@@ -48,20 +48,21 @@ struct brief {
 /* claim.c */
 struct terms terms_of(const struct container *container, const struct request *request);
 int send_claims(struct container *container, const struct request *request, int err,
-                struct mail *mail, int *steps);
+                struct messages *messages, int *steps);
 
 /* open.c. Both are collective. */
 int seat_members(struct container *container, int err);
 int begin_files(struct container *container, int err);
 
 /* plan.c */
-int plan_collect(struct plan *plan, const struct mail *mail);
+int plan_collect(struct plan *plan, const struct messages *messages);
 
-/* Replaces the claims in the mail with briefs. */
-int plan_make(struct plan *plan, struct mail *mail);
+/* Replaces the claims in the messages with briefs. */
+int plan_make(struct plan *plan, struct messages *messages);
 
-/* Collective: delivers the briefs, and tells every member the outline. */
-int plan_announce(struct container *container, struct plan *plan, int err, struct mail *mail);
+/* Collective: delivers the briefs, and tells every member the overview. */
+int plan_announce(struct container *container, struct plan *plan, int err,
+                  struct messages *messages);
 void plan_free(struct plan *plan);
 
 /* place.c: settles the file and slot of every claim, in a new container. */
@@ -71,12 +72,12 @@ int check_each_task_once(struct plan *plan);
 int by_file_and_slot(const void *left, const void *right);
 
 /* locate.c: the same in one that exists, whose file 0 is loaded. */
-int locate_claims(struct plan *plan, const struct mail *claims);
+int locate_claims(struct plan *plan, const struct messages *claims);
 
 /* lead.c */
 bool lead_verifies(const struct container *container);
 int lead_load_head(const struct container *container, struct lead *head);
-int leads_accept(struct container *container, const struct mail *briefs, struct lead *head);
+int leads_accept(struct container *container, const struct messages *briefs, struct lead *head);
 int lead_take_claims(struct lead *lead, struct reader *text, int count);
 int lead_name(const struct container *container, struct lead *lead, int copy);
 int lead_create(const struct container *container, struct lead *lead);
@@ -91,7 +92,8 @@ void lead_free(struct lead *lead);
 int lead_rest(const struct container *container, struct lead *lead);
 
 /* seat.c */
-void seats_send(const struct container *container, const struct lead *lead, struct mail *mail);
-int seats_take(struct container *container, const struct mail *mail);
+void seats_send(const struct container *container, const struct lead *lead,
+                struct messages *messages);
+int seats_take(struct container *container, const struct messages *messages);
 
 #endif

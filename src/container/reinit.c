@@ -1,11 +1,12 @@
 /* Laying a container out anew before anything is written: the open again, from the seats on. */
 #include "container/protocol.h"
 
-static int rearrange(struct container *container, const struct mail *requests)
+static int rearrange(struct container *container, const struct messages *requests)
 {
     struct lead *lead = container->leads;
-    for_each_letter (letter, requests) {
-        struct reader text = letter_text(letter);
+    for_each_message(message, requests)
+    {
+        struct reader text = message_body(message);
         int slot = take32(&text);
         lead->claims[slot].request = take64(&text);
     }
@@ -21,17 +22,17 @@ int container_reinit(struct container *container, int err, int64_t request)
     struct stream *stream = container->current;
     if (!err && request < 0)
         err = refuse("task %d asks for a chunk size of %" PRId64, stream->task, request);
-    if (!err && (stream->chunk || stream_fill(stream) || container->outline.exists))
+    if (!err && (stream->chunk || stream_fill(stream) || container->overview.exists))
         err = refuse("task %d cannot change its chunk size once it has written", stream->task);
 
-    struct mail mail = {0};
-    struct buffer *text = mail_to(&mail, file_of(stream)->leader);
+    struct messages messages = {0};
+    struct buffer *text = message_to(&messages, file_of(stream)->leader);
     put32(text, stream->slot);
     put64(text, request);
-    err = team_exchange(container->team, err, &mail, NULL);
+    err = team_exchange(container->team, err, &messages, NULL);
     if (!err && container->nleads)
-        err = rearrange(container, &mail);
-    mail_free(&mail);
+        err = rearrange(container, &messages);
+    messages_free(&messages);
 
     err = seat_members(container, err);
     err = begin_files(container, err);

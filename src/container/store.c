@@ -3,7 +3,7 @@
 #include "container/store.h"
 
 #include "format/trailer.h"
-#include "stream/log.h"
+#include "stream/progress.h"
 
 int store_load(struct part *part, const char *path, struct index *index, bool verify)
 {
@@ -124,7 +124,8 @@ static int close_beyond_records(const struct part *part, struct index *index,
     if (!err)
         err = close_at(part, index, beyond, durable, &end);
     for (int i = 0; !err && i < index->header.slots; i++)
-        err = log_erase(part, slot_row(index, &index->slots[i]), records[i], index->header.blocks);
+        err = progress_erase(part, slot_row(index, &index->slots[i]), records[i],
+                             index->header.blocks);
     return err;
 }
 

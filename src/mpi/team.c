@@ -1,16 +1,16 @@
 /* The exchange over MPI, as a non-blocking consensus (Hoefler, Siebert and Lumsdaine, 2010).
  *
- * A rank sends its letters synchronously and meanwhile receives whatever arrives. Once its own have
- * all been received it joins a reduction, which carries the errors and the ballots. When that
- * completes, no letter is in flight. So an exchange is one collective call, and no rank holds
+ * A rank sends its messages synchronously and meanwhile receives whatever arrives. Once its own
+ * have all been received it joins a reduction, which carries the errors and the maxima. When that
+ * completes, no message is in flight. So an exchange is one collective call, and no rank holds
  * anything about ranks that it does not write to or hear from.
  *
- * With a hybrid team above it, a rank carries the letters of all its threads. */
+ * With a hybrid team above it, a rank carries the messages of all its threads. */
 #include "mpi/team.h"
 
 #include <sched.h>
 
-/* Letters travel in fragments: counts stay within an int, and a rank that is out of memory can
+/* Messages travel in fragments: counts stay within an int, and a rank that is out of memory can
  * still take them, on its stack. */
 #define FRAGMENT (64 * KiB)
 
@@ -50,34 +50,35 @@ struct round {
     int tag;
     MPI_Request *sends;
     int64_t nsends, sent;
-    struct mail inbox;
+    struct messages inbox;
 };
 
-static int rank_of(const struct round *round, const struct letter *letter)
+static int rank_of(const struct round *round, const struct message *message)
 {
-    return letter->to / round->self->team.threads;
+    return message->to / round->self->team.threads;
 }
 
-static int make_room_for_sends(struct round *round, const struct mail *mail)
+static int make_room_for_sends(struct round *round, const struct messages *messages)
 {
     int64_t fragments = 0;
-    for_each_letter (letter, mail)
-        fragments += divide_up((int64_t)letter_span(letter), FRAGMENT);
+    for_each_message(message, messages) fragments +=
+        divide_up((int64_t)message_span(message), FRAGMENT);
     return fragments ? allocate(&round->sends, fragments, sizeof(MPI_Request)) : 0;
 }
 
-static int post(struct round *round, const struct mail *mail)
+static int post(struct round *round, const struct messages *messages)
 {
     int err = 0;
-    for_each_letter (letter, mail) {
-        int64_t span = (int64_t)letter_span(letter);
-        if (rank_of(round, letter) == round->self->team.rank) {
-            put(&round->inbox.bytes, letter, span);
+    for_each_message(message, messages)
+    {
+        int64_t span = (int64_t)message_span(message);
+        if (rank_of(round, message) == round->self->team.rank) {
+            put(&round->inbox.bytes, message, span);
             continue;
         }
         for (int64_t at = 0; !err && at < span; at += FRAGMENT)
-            err = mpi_check(MPI_Issend((char *)letter + at, (int)min64(span - at, FRAGMENT),
-                                       MPI_BYTE, rank_of(round, letter), round->tag,
+            err = mpi_check(MPI_Issend((char *)message + at, (int)min64(span - at, FRAGMENT),
+                                       MPI_BYTE, rank_of(round, message), round->tag,
                                        round->self->comm, &round->sends[round->nsends++]));
     }
     return err;
@@ -85,24 +86,24 @@ static int post(struct round *round, const struct mail *mail)
 
 static int receive(struct round *round, int source)
 {
-    struct letter spare[FRAGMENT / sizeof(struct letter)];
+    struct message spare[FRAGMENT / sizeof(struct message)];
     MPI_Comm comm = round->self->comm;
     int err =
         mpi_check(MPI_Recv(spare, FRAGMENT, MPI_BYTE, source, round->tag, comm, MPI_STATUS_IGNORE));
     if (err)
         return err;
-    int64_t span = (int64_t)letter_span(spare);
-    char *letter = buffer_extend(&round->inbox.bytes, span);
-    if (letter)
-        memcpy(letter, spare, min64(span, FRAGMENT));
+    int64_t span = (int64_t)message_span(spare);
+    char *message = buffer_extend(&round->inbox.bytes, span);
+    if (message)
+        memcpy(message, spare, min64(span, FRAGMENT));
     for (int64_t at = FRAGMENT; !err && at < span; at += FRAGMENT)
-        err = mpi_check(MPI_Recv(letter ? letter + at : (char *)spare,
+        err = mpi_check(MPI_Recv(message ? message + at : (char *)spare,
                                  (int)min64(span - at, FRAGMENT), MPI_BYTE, source, round->tag,
                                  comm, MPI_STATUS_IGNORE));
     return err;
 }
 
-/* Takes in mail until `request` completes. */
+/* Takes in messages until `request` completes. */
 static int receive_during(struct round *round, MPI_Request *request)
 {
     for (;;) {
@@ -129,20 +130,21 @@ static int hear_cause(const struct mpi_team *self, int from)
     return err ? err : error_adopt(&error);
 }
 
-static int exchange(struct team *team, int err, struct mail *mail, int64_t *ballot)
+static int exchange(struct team *team, int err, struct messages *messages, int64_t *maximum)
 {
     struct mpi_team *self = (struct mpi_team *)team;
     if (mpi_check_running())
         return first_error(err, -ESHUTDOWN);
     /* A fast rank can be one exchange ahead of a slow one, but not two. */
-    struct round round = {.self = self, .tag = self->exchanges++ % 2 ? TAG_MAIL_ODD : TAG_MAIL};
+    struct round round = {.self = self,
+                          .tag = self->exchanges++ % 2 ? TAG_MESSAGE_ODD : TAG_MESSAGE};
     if (!err)
-        err = make_room_for_sends(&round, mail);
-    int broken = err ? 0 : post(&round, mail);
+        err = make_room_for_sends(&round, messages);
+    int broken = err ? 0 : post(&round, messages);
     while (!broken && round.sent < round.nsends)
         broken = receive_during(&round, &round.sends[round.sent++]);
 
-    int64_t mine[] = {err ? team->size - team->rank : 0, *ballot}, highest[2] = {0};
+    int64_t mine[] = {err ? team->size - team->rank : 0, *maximum}, highest[2] = {0};
     MPI_Request reduction;
     if (!broken)
         broken = mpi_check(
@@ -152,11 +154,11 @@ static int exchange(struct team *team, int err, struct mail *mail, int64_t *ball
     if (!broken && highest[0])
         broken = hear_cause(self, team->size - (int)highest[0]);
 
-    *ballot = highest[1];
+    *maximum = highest[1];
     free(round.sends);
-    mail_free(mail);
-    *mail = round.inbox;
-    return first_error(err, broken ? broken : buffer_status(&mail->bytes));
+    messages_free(messages);
+    *messages = round.inbox;
+    return first_error(err, broken ? broken : buffer_status(&messages->bytes));
 }
 
 static int node(struct team *team, int64_t *node)
@@ -234,7 +236,7 @@ int mpi_placing(const struct mpi_team *self, const MPI_Comm *local, struct parop
     /* A restart learns from lComm which tasks share storage. */
     bool by_part = mode_writes(open->mode) ? *open->files <= 0
                                            : mode_has_buddy(open->mode) && *local != MPI_COMM_NULL;
-    open->placing = by_part ? BY_PART : BY_COUNT;
+    open->placing = by_part ? BY_COMMUNICATOR : BY_COUNT;
     if (open->placing == BY_COUNT)
         return 0;
     open->claim.part = self ? 0 : WITH_PREVIOUS;

@@ -12,7 +12,7 @@ struct mpi_team {
     int exchanges;
 };
 
-enum { TAG_MAIL, TAG_MAIL_ODD, TAG_PARCEL, TAG_RECEIPT, TAG_TURN };
+enum { TAG_MESSAGE, TAG_MESSAGE_ODD, TAG_RELAYED, TAG_RESULT, TAG_TURN };
 
 /* Collective, unless `comm` is unusable. A failure leaves nothing to release. */
 int mpi_team_init(struct mpi_team *self, MPI_Comm comm) SHARED(mpi_team_init);

@@ -7,94 +7,98 @@
 #include <stdatomic.h>
 
 /* What a thread brings to an exchange, and takes away. */
-struct desk {
+struct contribution {
     int err;
     const struct error *error;
-    struct mail *mail;
-    int64_t ballot;
+    struct messages *messages;
+    int64_t maximum;
 };
 
-struct meeting {
+struct shared {
     pthread_barrier_t barrier;
     atomic_int present;
     struct team *processes;
-    struct desk *desks;
-    struct parcel *parcels;
+    struct contribution *contributions;
+    struct relayed_write *writes;
     struct error error; /* the outcome of the last exchange */
 };
 
-static void meet(const struct thread_team *self)
+static void wait_for_all(const struct thread_team *self)
 {
     /* It cannot fail on a barrier that was initialised. */
-    (void)pthread_barrier_wait(&self->meeting->barrier);
+    (void)pthread_barrier_wait(&self->shared->barrier);
 }
 
-static void exchange_for_all(struct meeting *meeting, int threads)
+static void exchange_for_all(struct shared *shared, int threads)
 {
-    struct mail all = {0};
-    int64_t ballot = 0;
+    struct messages all = {0};
+    int64_t maximum = 0;
     int err = 0;
-    for (struct desk *desk = meeting->desks; desk < meeting->desks + threads; desk++) {
-        if (desk->err && !err)
-            err = desk == meeting->desks ? desk->err : error_adopt(desk->error);
-        ballot = max64(ballot, desk->ballot);
-        put(&all.bytes, desk->mail->bytes.data, desk->mail->bytes.size);
-        mail_free(desk->mail);
+    for (struct contribution *contribution = shared->contributions;
+         contribution < shared->contributions + threads; contribution++) {
+        if (contribution->err && !err)
+            err = contribution == shared->contributions ? contribution->err
+                                                        : error_adopt(contribution->error);
+        maximum = max64(maximum, contribution->maximum);
+        put(&all.bytes, contribution->messages->bytes.data, contribution->messages->bytes.size);
+        messages_free(contribution->messages);
     }
     err = first_error(err, buffer_status(&all.bytes));
     if (err)
-        mail_free(&all);
-    err = meeting->processes->ops->exchange(meeting->processes, err, &all, &ballot);
+        messages_free(&all);
+    err = shared->processes->ops->exchange(shared->processes, err, &all, &maximum);
     if (err)
-        mail_free(&all);
+        messages_free(&all);
 
-    for_each_letter (letter, &all)
-        put(&meeting->desks[letter->to % threads].mail->bytes, letter, letter_span(letter));
-    mail_free(&all);
-    meeting->error.code = 0;
+    for_each_message(message, &all)
+        put(&shared->contributions[message->to % threads].messages->bytes, message,
+            message_span(message));
+    messages_free(&all);
+    shared->error.code = 0;
     if (err)
-        meeting->error = *error_pending();
+        shared->error = *error_pending();
     for (int thread = 0; thread < threads; thread++)
-        meeting->desks[thread].ballot = ballot;
+        shared->contributions[thread].maximum = maximum;
 }
 
-static int exchange(struct team *team, int err, struct mail *mail, int64_t *ballot)
+static int exchange(struct team *team, int err, struct messages *messages, int64_t *maximum)
 {
     const struct thread_team *self = (struct thread_team *)team;
-    struct meeting *meeting = self->meeting;
-    meeting->desks[self->thread] = (struct desk){err, error_pending(), mail, *ballot};
-    meet(self);
+    struct shared *shared = self->shared;
+    shared->contributions[self->thread] =
+        (struct contribution){err, error_pending(), messages, *maximum};
+    wait_for_all(self);
     if (!self->thread)
-        exchange_for_all(meeting, team->threads);
-    meet(self);
-    *ballot = meeting->desks[self->thread].ballot;
-    if (meeting->error.code)
-        return first_error(err, error_adopt(&meeting->error));
-    return buffer_status(&mail->bytes);
+        exchange_for_all(shared, team->threads);
+    wait_for_all(self);
+    *maximum = shared->contributions[self->thread].maximum;
+    if (shared->error.code)
+        return first_error(err, error_adopt(&shared->error));
+    return buffer_status(&messages->bytes);
 }
 
 /* The threads of a process are always in one group, and only thread 0 can be its collector. */
-static void relay_for_all(const struct team *team, struct meeting *meeting, struct relay relay)
+static void relay_for_all(const struct team *team, struct shared *shared, struct relay relay)
 {
-    relay.parcels = meeting->parcels;
+    relay.writes = shared->writes;
     for (int thread = 1; relay.group.collector == team->rank && thread < team->threads; thread++) {
-        struct parcel *parcel = &relay.parcels[thread];
-        if (parcel->size)
-            parcel->err = relay.store(&relay, parcel, 0, parcel->data, parcel->size, OWN_PROCESS);
+        struct relayed_write *write = &relay.writes[thread];
+        if (write->size)
+            write->err = relay.store(&relay, write, 0, write->data, write->size, OWN_PROCESS);
     }
-    if (meeting->processes->ops->relay)
-        meeting->processes->ops->relay(meeting->processes, &relay);
+    if (shared->processes->ops->relay)
+        shared->processes->ops->relay(shared->processes, &relay);
 }
 
 static void relay(struct team *team, const struct relay *relay)
 {
     const struct thread_team *self = (struct thread_team *)team;
-    self->meeting->parcels[self->thread] = *relay->parcels;
-    meet(self);
+    self->shared->writes[self->thread] = *relay->writes;
+    wait_for_all(self);
     if (!self->thread)
-        relay_for_all(team, self->meeting, *relay);
-    meet(self);
-    relay->parcels->err = self->meeting->parcels[self->thread].err;
+        relay_for_all(team, self->shared, *relay);
+    wait_for_all(self);
+    relay->writes->err = self->shared->writes[self->thread].err;
 }
 
 static int node(struct team *team, int64_t *node)
@@ -105,25 +109,25 @@ static int node(struct team *team, int64_t *node)
 
 static bool has_ended(const struct team *team)
 {
-    return team_has_ended(((const struct thread_team *)team)->meeting->processes);
+    return team_has_ended(((const struct thread_team *)team)->shared->processes);
 }
 
-static void free_meeting(struct meeting *meeting)
+static void free_shared(struct shared *shared)
 {
-    free(meeting->processes);
-    free(meeting->desks);
-    free(meeting->parcels);
-    free(meeting);
+    free(shared->processes);
+    free(shared->contributions);
+    free(shared->writes);
+    free(shared);
 }
 
 static int release(struct team *team)
 {
     const struct thread_team *self = (struct thread_team *)team;
-    struct meeting *meeting = self->meeting;
-    int err = self->thread ? 0 : team_release(meeting->processes);
-    if (atomic_fetch_sub(&meeting->present, 1) == 1) {
-        (void)pthread_barrier_destroy(&meeting->barrier);
-        free_meeting(meeting);
+    struct shared *shared = self->shared;
+    int err = self->thread ? 0 : team_release(shared->processes);
+    if (atomic_fetch_sub(&shared->present, 1) == 1) {
+        (void)pthread_barrier_destroy(&shared->barrier);
+        free_shared(shared);
     }
     return err;
 }
@@ -146,27 +150,27 @@ static int agree_on_threads(struct team *processes, int threads, int err)
     return team_agree(processes, err);
 }
 
-static int call_meeting(struct meeting **result, struct team *processes, int threads)
+static int make_shared(struct shared **result, struct team *processes, int threads)
 {
-    struct meeting *meeting;
-    int err = ALLOCATE(meeting, 1);
-    if (!err && (ALLOCATE(meeting->desks, threads) || ALLOCATE(meeting->parcels, threads) ||
-                 allocate(&meeting->processes, 1, processes->ops->size) ||
-                 pthread_barrier_init(&meeting->barrier, NULL, threads)))
+    struct shared *shared;
+    int err = ALLOCATE(shared, 1);
+    if (!err && (ALLOCATE(shared->contributions, threads) || ALLOCATE(shared->writes, threads) ||
+                 allocate(&shared->processes, 1, processes->ops->size) ||
+                 pthread_barrier_init(&shared->barrier, NULL, threads)))
         err = out_of_memory();
     bool ready = !err;
     err = agree_on_threads(processes, threads, err);
     if (!ready || err) {
         if (ready)
-            (void)pthread_barrier_destroy(&meeting->barrier);
-        if (meeting)
-            free_meeting(meeting);
+            (void)pthread_barrier_destroy(&shared->barrier);
+        if (shared)
+            free_shared(shared);
         return first_error(err, team_release(processes));
     }
     processes->threads = threads;
-    memcpy(meeting->processes, processes, processes->ops->size);
-    meeting->present = threads;
-    *result = meeting;
+    memcpy(shared->processes, processes, processes->ops->size);
+    shared->present = threads;
+    *result = shared;
     return 0;
 }
 
@@ -174,7 +178,7 @@ int thread_team_init(struct thread_team *self, struct team *processes, int err)
 {
     /* Thread 0 must be the one to fill this in, and `single` may pick any. */
     struct welcome {
-        struct meeting *meeting;
+        struct shared *shared;
         const struct error *error;
     } mine = {0}, *common;
     int thread = omp_get_thread_num(), threads = omp_get_num_threads();
@@ -182,29 +186,29 @@ int thread_team_init(struct thread_team *self, struct team *processes, int err)
 #pragma omp single copyprivate(common)
     common = &mine;
     if (!thread) {
-        struct meeting *called = NULL;
-        if (err || call_meeting(&called, processes, threads))
+        struct shared *called = NULL;
+        if (err || make_shared(&called, processes, threads))
             common->error = error_pending();
-        common->meeting = called;
+        common->shared = called;
     }
 #pragma omp barrier
-    struct meeting *meeting = common->meeting;
-    err = meeting ? 0 : error_adopt(common->error);
+    struct shared *shared = common->shared;
+    err = shared ? 0 : error_adopt(common->error);
 #pragma omp barrier
-    if (!meeting)
+    if (!shared)
         return err;
 
-    processes = meeting->processes;
+    processes = shared->processes;
     *self = (struct thread_team){
         {&ops, processes->rank * threads + thread, processes->size * threads, threads},
-        meeting,
+        shared,
         thread};
     return 0;
 }
 
 struct team *thread_team_processes(const struct thread_team *self)
 {
-    return self->thread ? NULL : self->meeting->processes;
+    return self->thread ? NULL : self->shared->processes;
 }
 
 int thread_team_check(struct team *team)

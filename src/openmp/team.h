@@ -8,7 +8,7 @@
 
 struct thread_team {
     struct team team;
-    struct meeting *meeting;
+    struct shared *shared;
     int thread;
 };
 

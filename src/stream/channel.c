@@ -28,7 +28,7 @@ static void open_window(struct channel *channel, char *begin, int64_t size)
 /* While the background has bytes for this file, it holds the lock of the exported FILE. */
 static bool writes_through_file(const struct channel *channel)
 {
-    return channel->exported.file && outlet_is_idle(&channel->outlet);
+    return channel->exported.file && background_is_idle(&channel->background);
 }
 
 void channel_offer_room(struct channel *channel, int64_t at, int64_t size)
@@ -60,7 +60,7 @@ size_t channel_close_window(struct channel *channel, const char **bytes)
 
 int channel_notice(struct channel *channel)
 {
-    int err = outlet_status(&channel->outlet, &channel->part);
+    int err = background_status(&channel->background, &channel->part);
     return err || !channel->exported.active ? err
                                             : exported_notice(&channel->exported, &channel->part);
 }
@@ -69,13 +69,13 @@ int channel_notice(struct channel *channel)
 static bool in_background(const struct channel *channel)
 {
     const struct exported *exported = &channel->exported;
-    return channel->outlet.in_use &&
+    return channel->background.in_use &&
            (!exported->active || (exported->file && exported->file == exported->own));
 }
 
 void channel_reserve(struct channel *channel, int64_t at, int64_t size)
 {
-    if (channel->outlet.in_use || channel->defers ||
+    if (channel->background.in_use || channel->defers ||
         (at >= channel->reserved_at && at + size <= channel->reserved_end))
         return;
     part_reserve(&channel->part, at, size);
@@ -118,8 +118,8 @@ static int send(struct channel *channel, const void *data, size_t size, int64_t 
     if (err)
         return err;
     if (in_background(channel))
-        return outlet_post(&channel->outlet, &channel->part, channel->exported.file, data, size,
-                           at);
+        return background_post(&channel->background, &channel->part, channel->exported.file, data,
+                               size, at);
     channel_reserve(channel, at, (int64_t)size);
     err = part_write(&channel->part, data, size, at);
     if (!err && channel->will_sync)
@@ -141,7 +141,8 @@ int channel_flush(struct channel *channel)
         return 0;
     size_t held = channel->held;
     channel->held = 0;
-    int err = first_error(outlet_drain(&channel->outlet, &channel->part), end_backlog(channel));
+    int err =
+        first_error(background_drain(&channel->background, &channel->part), end_backlog(channel));
     if (!err)
         err = part_write(&channel->part, channel->buffer, held, channel->buffer_at);
     return first_error(err, exported_flush(&channel->exported, &channel->part));
@@ -226,14 +227,14 @@ int channel_rest(struct channel *channel)
 
 int channel_close(struct channel *channel)
 {
-    int err = outlet_drain(&channel->outlet, &channel->part);
+    int err = background_drain(&channel->background, &channel->part);
     err = first_error(err, exported_end(&channel->exported, &channel->part));
     return first_error(err, channel_rest(channel));
 }
 
 void channel_free(struct channel *channel)
 {
-    outlet_close(&channel->outlet);
+    background_close(&channel->background);
     exported_free(&channel->exported);
     backlog_free(&channel->backlog);
     free(channel->buffer);

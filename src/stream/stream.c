@@ -62,7 +62,7 @@ int stream_present(struct stream *stream)
         err = exported_leave(exported, &channel->part,
                              stream->astray ? exported->position : stream_position(stream),
                              channel->window.next != NULL);
-    outlet_dispatch(&channel->outlet);
+    background_dispatch(&channel->background);
     return err;
 }
 
@@ -82,7 +82,7 @@ void stream_free(struct stream *stream)
 {
     contents_free(&stream->contents);
     free(stream->bases);
-    free(stream->log);
+    free(stream->progress);
     keys_free(stream->keys);
 }
 

@@ -10,7 +10,7 @@
 #include "stream/channel.h"
 
 struct keys;
-struct log;
+struct progress;
 
 /* A stream holds key-value records or plain bytes. With both, no reader could find the records. */
 enum framing { UNDECIDED, PLAIN, RECORDS };
@@ -43,7 +43,7 @@ struct stream {
 
     /* Writing. */
     enum framing framing;
-    struct log *log;
+    struct progress *progress;
     struct stream *next_unflushed;
     bool unflushed;
     int64_t inherited; /* bytes that were there before an append */

@@ -2,7 +2,7 @@
  * that chunk, to patch, but a fill never falls except by stream_truncate. */
 #include "stream/stream.h"
 
-#include "stream/log.h"
+#include "stream/progress.h"
 #include "stream/sums.h"
 
 static int roll_over(struct stream *stream)
@@ -10,7 +10,7 @@ static int roll_over(struct stream *stream)
     if (stream->contents.chunks == MAX_CHUNKS ||
         stream->stride > (MAX_OFFSET - stream->start) / (stream->chunk + (int64_t)2))
         return refuse("task %d cannot have more than %d chunks", stream->task, stream->chunk + 1);
-    int err = log_make_way(stream);
+    int err = progress_make_way(stream);
     if (!err)
         err = contents_add_chunk(&stream->contents, 0);
     if (err)
@@ -155,5 +155,5 @@ int stream_truncate(struct stream *stream, int64_t length)
     stream->inherited = min64(stream->inherited, length);
     stream->new_piece = true;
     stream->astray = false;
-    return log_cut(stream);
+    return progress_cut(stream);
 }

@@ -2,7 +2,7 @@
 #include "survival/append.h"
 
 #include "container/store.h"
-#include "stream/log.h"
+#include "stream/progress.h"
 #include "survival/atomic.h"
 
 int append_find(struct plan *plan, bool *exists)
@@ -75,7 +75,7 @@ static int secure_file(struct container *container, struct file *file)
                          "appended to its stream",
                          stream->task);
         if (!err && !(err = container_select(container, stream)))
-            err = log_flush(stream, file->old_size);
+            err = progress_flush(stream, file->old_size);
     }
     channel->durable = durable;
     return err || !durable ? err : part_sync(&channel->part);

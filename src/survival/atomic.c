@@ -156,7 +156,7 @@ static struct lead *head_of(const struct container *container)
 
 int atomic_begin(struct container *container, int err)
 {
-    if (container->outline.files < 2)
+    if (container->overview.files < 2)
         return err; /* file 0 is never pending once it is committed */
     const struct lead *head = err ? NULL : head_of(container);
     int64_t previous = 0;
@@ -184,7 +184,7 @@ static int follow_commit(const struct container *container)
     }
     /* A program that names or places the files itself knows best what else is there. */
     if (!err && head && !has_router() && !strcmp(head->name, container->name))
-        err = atomic_sweep(head->home, container->outline.files, container->mode.buddy);
+        err = atomic_sweep(head->home, container->overview.files, container->mode.buddy);
     return err;
 }
 

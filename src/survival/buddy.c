@@ -11,7 +11,7 @@ int buddy_name_copies(struct container *container)
     int err = ALLOCATE(container->copies, container->mode.buddy);
     for (int j = 0; !err && j < container->mode.buddy; j++) {
         struct lead *copy = &container->copies[container->ncopies++];
-        copy->number = buddy_guest(container->leads->number, j, container->outline.files);
+        copy->number = buddy_guest(container->leads->number, j, container->overview.files);
         err = lead_name(container, copy, j);
     }
     return err;
@@ -22,7 +22,7 @@ int buddy_name_roles(struct container *container)
     int node = container->files->number, err = 0;
     for (int i = 0; !err && i < 2 * container->mode.buddy; i++) {
         char *name;
-        int file = i % 2 ? buddy_guest(node, i / 2, container->outline.files) : node;
+        int file = i % 2 ? buddy_guest(node, i / 2, container->overview.files) : node;
         err = file_name(container->team, container->name, i / 2, file, &name);
         if (!err)
             put_text(&container->copy_names, name);
@@ -47,8 +47,8 @@ static void describe(struct buffer *text, const struct index *index)
 static int take_mapping(const struct container *container, struct index *index, int j,
                         struct reader *text)
 {
-    int files = container->outline.files, *tasks_in = NULL;
-    index->tasks = container->outline.tasks;
+    int files = container->overview.files, *tasks_in = NULL;
+    index->tasks = container->overview.tasks;
     if (ALLOCATE(index->mapping, index->tasks) || ALLOCATE(tasks_in, files))
         return -ENOMEM;
     take(text, index->mapping, index->tasks * sizeof *index->mapping);
@@ -96,33 +96,34 @@ static int begin_copy(const struct container *container, int j, struct reader *t
 }
 
 static void send_to_hosts(const struct container *container, const struct buffer *text,
-                          struct mail *mail)
+                          struct messages *messages)
 {
     for (int j = 0; j < container->mode.buddy; j++) {
-        struct buffer *letter = mail_to(mail, container->leads->hosts[j]);
-        put32(letter, j);
-        put(letter, text->data, text->size);
+        struct buffer *message = message_to(messages, container->leads->hosts[j]);
+        put32(message, j);
+        put(message, text->data, text->size);
     }
 }
 
 static int begin_copies(struct container *container, int err)
 {
-    struct mail mail = {0};
+    struct messages messages = {0};
     if (!err && container->nleads) {
         struct buffer text = {0};
         describe(&text, &container->leads->index);
-        send_to_hosts(container, &text, &mail);
+        send_to_hosts(container, &text, &messages);
         err = buffer_status(&text);
         buffer_free(&text);
     }
-    err = team_exchange(container->team, err, &mail, NULL);
-    for_each_letter (letter, &mail) {
-        struct reader text = letter_text(letter);
+    err = team_exchange(container->team, err, &messages, NULL);
+    for_each_message(message, &messages)
+    {
+        struct reader text = message_body(message);
         int j = take32(&text);
         if (!err)
             err = begin_copy(container, j, &text);
     }
-    mail_free(&mail);
+    messages_free(&messages);
     return err;
 }
 
@@ -135,23 +136,24 @@ static int fill_copies(struct container *container, int err)
         err = part_reopen(&lead->part);
 
     for (int64_t more = 1; more;) {
-        struct mail mail = {0};
+        struct messages messages = {0};
         if (!err && !is_shipped(&shipment)) {
             int64_t allowance = shipping_allowance(
-                container->team, (int64_t)container->outline.files * container->mode.buddy);
+                container->team, (int64_t)container->overview.files * container->mode.buddy);
             cargo.size = 0;
             err = ship(lead, &shipment, &allowance, &cargo);
-            send_to_hosts(container, &cargo, &mail);
+            send_to_hosts(container, &cargo, &messages);
         }
         more = !err && !is_shipped(&shipment);
-        err = team_exchange(container->team, err, &mail, &more);
-        for_each_letter (letter, &mail) {
-            struct reader text = letter_text(letter);
+        err = team_exchange(container->team, err, &messages, &more);
+        for_each_message(message, &messages)
+        {
+            struct reader text = message_body(message);
             const struct lead *copy = &container->copies[take32(&text)];
             if (!err)
                 err = unship(&text, &copy->part, copy->shift);
         }
-        mail_free(&mail);
+        messages_free(&messages);
     }
     buffer_free(&cargo);
     /* A host must not close a copy whose sender has failed. */

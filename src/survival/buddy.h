@@ -26,9 +26,10 @@ int buddy_name_roles(struct container *container);
 /* Collective, once the originals are closed. */
 int buddy_copy(struct container *container, int err);
 
-/* restart.c. Collective, in place of the root's plan: it takes the claims from the mail, and leaves
- * the leaders with their files. */
-int buddy_restart(struct container *container, struct plan *plan, int err, struct mail *mail);
+/* restart.c. Collective, in place of the root's plan: it takes the claims from the messages, and
+ * leaves the leaders with their files. */
+int buddy_restart(struct container *container, struct plan *plan, int err,
+                  struct messages *messages);
 
 /* fetch.c. Collective, once the members are seated. */
 int buddy_fetch(struct container *container, int err);

@@ -47,31 +47,32 @@ static int make_temporary(const struct container *container, struct part *part)
 
 /* The requests that a leader has yet to serve. */
 struct queue {
-    struct mail requests;
-    const struct letter *next;
+    struct messages requests;
+    const struct message *next;
     struct lead *lead;
     struct shipment shipment;
 };
 
-static int serve(const struct container *container, struct queue *queue, struct mail *mail)
+static int serve(const struct container *container, struct queue *queue, struct messages *messages)
 {
-    int64_t allowance = shipping_allowance(container->team, container->outline.files);
+    int64_t allowance = shipping_allowance(container->team, container->overview.files);
     int err = 0;
     while (!err && queue->next) {
         if (!queue->lead) {
-            struct reader text = letter_text(queue->next);
+            struct reader text = message_body(queue->next);
             queue->lead = container_find_lead(container, take32(&text));
             int slot = take32(&text);
             queue->shipment = (struct shipment){.slot = slot, .end = slot + 1};
             err = part_reopen(&queue->lead->part);
         }
         if (!err)
-            err = ship(queue->lead, &queue->shipment, &allowance, mail_to(mail, queue->next->from));
+            err = ship(queue->lead, &queue->shipment, &allowance,
+                       message_to(messages, queue->next->from));
         if (!is_shipped(&queue->shipment))
             break;
         err = first_error(err, part_close(&queue->lead->part));
         queue->lead = NULL;
-        queue->next = letter_after(&queue->requests, queue->next);
+        queue->next = message_after(&queue->requests, queue->next);
     }
     return err;
 }
@@ -81,26 +82,27 @@ int buddy_fetch(struct container *container, int err)
     struct file *file = container->files;
     struct queue queue = {0};
     if (!err && !can_see(file) && !(err = make_temporary(container, &file->channel.part))) {
-        struct buffer *text = mail_to(&queue.requests, file->leader);
+        struct buffer *text = message_to(&queue.requests, file->leader);
         put32(text, file->number);
         put32(text, container->streams->slot);
     }
     err = team_exchange(container->team, err, &queue.requests, NULL);
-    queue.next = letter_after(&queue.requests, NULL);
+    queue.next = message_after(&queue.requests, NULL);
 
     for (int64_t more = 1; more;) {
-        struct mail mail = {0};
+        struct messages messages = {0};
         if (!err)
-            err = serve(container, &queue, &mail);
+            err = serve(container, &queue, &messages);
         more = !err && queue.next;
-        err = team_exchange(container->team, err, &mail, &more);
-        for_each_letter (letter, &mail) {
-            struct reader text = letter_text(letter);
+        err = team_exchange(container->team, err, &messages, &more);
+        for_each_message(message, &messages)
+        {
+            struct reader text = message_body(message);
             if (!err)
                 err = unship(&text, &file->channel.part, 0);
         }
-        mail_free(&mail);
+        messages_free(&messages);
     }
-    mail_free(&queue.requests);
+    messages_free(&queue.requests);
     return err;
 }

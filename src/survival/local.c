@@ -40,8 +40,8 @@ int local_seal(const struct container *container, struct file *file)
 {
     struct note note = {.identity = file->channel.mark & IDENTITY_MASK,
                         .file = file->number,
-                        .files = container->outline.files,
-                        .tasks = container->outline.tasks};
+                        .files = container->overview.files,
+                        .tasks = container->overview.tasks};
     struct buffer list = {0};
     memcpy(note.magic, NOTE_MAGIC, sizeof note.magic);
     for_each_stream_in (stream, container, file) {

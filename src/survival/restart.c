@@ -42,10 +42,10 @@ static int find_scouts(struct survey *survey)
 }
 
 static void send_scouts(const struct survey *survey, enum errand errand, int files,
-                        struct mail *mail)
+                        struct messages *messages)
 {
     for (int node = 0; node < survey->nodes; node++) {
-        struct buffer *text = mail_to(mail, survey->scouts[node]);
+        struct buffer *text = message_to(messages, survey->scouts[node]);
         put32(text, errand);
         put32(text, node);
         put32(text, survey->nodes);
@@ -115,7 +115,7 @@ static int choose(struct survey *survey, const struct instance *generation)
 }
 
 /* Writes the next errands, or none if every file has a sound instance. */
-static int direct(struct survey *survey, struct mail *mail)
+static int direct(struct survey *survey, struct messages *messages)
 {
     const struct instance *generation = newest(survey);
     int tasks = survey->plan->nclaims, files = generation ? generation->files : survey->nodes;
@@ -126,17 +126,17 @@ static int direct(struct survey *survey, struct mail *mail)
     /* A router must be asked for each file by one rank alone. */
     if (lacking < files && !survey->looked_wide && !has_router()) {
         survey->looked_wide = true;
-        send_scouts(survey, LOOK_WIDE, files, mail);
+        send_scouts(survey, LOOK_WIDE, files, messages);
         return 0;
     }
     if (lacking < files)
         return fail(ENOENT, "neither file %d nor a buddy copy of it survives, closed and undamaged",
                     lacking);
-    survey->plan->outline.files = files;
+    survey->plan->overview.files = files;
     for (int file = 0; file < files; file++) {
         const struct instance *it = &survey->found[survey->chosen[file]];
         if (it->state == UNCHECKED) {
-            struct buffer *text = mail_to(mail, it->scout);
+            struct buffer *text = message_to(messages, it->scout);
             put32(text, CHECK);
             put32(text, it->nth);
             put32(text, survey->chosen[file]);
@@ -146,16 +146,16 @@ static int direct(struct survey *survey, struct mail *mail)
 }
 
 /* The mapping may be lost with file 0, but the labels say the same. */
-static int brief_scout(struct survey *survey, int file, struct mail *mail, int *seated)
+static int brief_scout(struct survey *survey, int file, struct messages *messages, int *seated)
 {
     struct plan *plan = survey->plan;
     const struct instance *it = &survey->found[survey->chosen[file]];
     const struct buffer *labels = &survey->labels[survey->chosen[file]];
     struct reader reader = {.next = labels->data, .left = labels->size};
-    plan->outline.keyval = take32(&reader);
-    plan->outline.big_endian_data = take32(&reader);
+    plan->overview.keyval = take32(&reader);
+    plan->overview.big_endian_data = take32(&reader);
 
-    struct buffer *text = mail_to(mail, it->scout);
+    struct buffer *text = message_to(messages, it->scout);
     put32(text, it->nth);
     for (int slot = 0; reader.left; slot++) {
         int64_t task = take64(&reader);
@@ -176,28 +176,30 @@ static int brief_scout(struct survey *survey, int file, struct mail *mail, int *
     return 0;
 }
 
-static int brief_scouts(struct survey *survey, struct mail *mail)
+static int brief_scouts(struct survey *survey, struct messages *messages)
 {
     struct plan *plan = survey->plan;
     int seated = 0, err = ALLOCATE(plan->mapping, plan->nclaims);
-    plan->outline.exists = true;
-    plan->outline.tasks = plan->nclaims;
+    plan->overview.exists = true;
+    plan->overview.tasks = plan->nclaims;
     for (int task = 0; task < plan->nclaims; task++)
         plan->claims[task].slots = 0;
-    for (int file = 0; !err && file < plan->outline.files; file++)
-        err = brief_scout(survey, file, mail, &seated);
+    for (int file = 0; !err && file < plan->overview.files; file++)
+        err = brief_scout(survey, file, messages, &seated);
     if (!err && seated != plan->nclaims)
         err = refuse("the container has %d streams, but %d tasks open it", seated, plan->nclaims);
     return err;
 }
 
-static int accept_briefs(struct container *container, struct scout *scout, const struct mail *mail)
+static int accept_briefs(struct container *container, struct scout *scout,
+                         const struct messages *messages)
 {
-    int err = ALLOCATE(container->leads, mail_count(mail));
-    for_each_letter (letter, mail) {
+    int err = ALLOCATE(container->leads, messages_count(messages));
+    for_each_message(message, messages)
+    {
         if (err)
             break;
-        struct reader text = letter_text(letter);
+        struct reader text = message_body(message);
         struct lead *lead = &container->leads[container->nleads++];
         scout_give(scout, take32(&text), lead);
         err = file_name(container->team, container->name, ORIGINAL, lead->number, &lead->name);
@@ -217,43 +219,45 @@ static void survey_free(struct survey *survey)
     free(survey->chosen);
 }
 
-int buddy_restart(struct container *container, struct plan *plan, int err, struct mail *mail)
+int buddy_restart(struct container *container, struct plan *plan, int err,
+                  struct messages *messages)
 {
     struct survey survey = {.plan = plan};
     struct scout scout = {0};
     bool directs = is_root(container);
     if (!err && directs)
-        err = plan_collect(plan, mail);
-    mail_free(mail);
+        err = plan_collect(plan, messages);
+    messages_free(messages);
     if (!err && directs && !(err = find_scouts(&survey)))
         err = ALLOCATE(survey.chosen, plan->nclaims);
     if (!err && directs)
-        send_scouts(&survey, LOOK_NEAR, 0, mail);
+        send_scouts(&survey, LOOK_NEAR, 0, messages);
 
     for (;;) {
-        int64_t errands = !err && mail->bytes.size;
-        err = first_error(err, team_exchange(container->team, err, mail, &errands));
+        int64_t errands = !err && messages->bytes.size;
+        err = first_error(err, team_exchange(container->team, err, messages, &errands));
         if (!errands)
             break;
-        struct mail answers = {0};
+        struct messages answers = {0};
         if (!err)
-            err = scout_run(container, &scout, mail, &answers);
-        mail_free(mail);
+            err = scout_run(container, &scout, messages, &answers);
+        messages_free(messages);
         err = first_error(err, team_exchange(container->team, err, &answers, NULL));
-        for_each_letter (letter, &answers) {
-            struct reader text = letter_text(letter);
+        for_each_message(message, &answers)
+        {
+            struct reader text = message_body(message);
             err = err ? err : hear(&survey, &text);
         }
-        mail_free(&answers);
+        messages_free(&answers);
         if (!err && directs)
-            err = direct(&survey, mail);
+            err = direct(&survey, messages);
     }
 
     if (!err && directs)
-        err = brief_scouts(&survey, mail);
-    err = plan_announce(container, plan, err, mail);
+        err = brief_scouts(&survey, messages);
+    err = plan_announce(container, plan, err, messages);
     if (!err)
-        err = accept_briefs(container, &scout, mail);
+        err = accept_briefs(container, &scout, messages);
     survey_free(&survey);
     scout_free(&scout);
     return err;

@@ -150,13 +150,14 @@ static int check(const struct container *container, struct finding *finding, str
     return 0;
 }
 
-int scout_run(struct container *container, struct scout *scout, const struct mail *errands,
-              struct mail *answers)
+int scout_run(struct container *container, struct scout *scout, const struct messages *errands,
+              struct messages *answers)
 {
     int err = 0;
-    for_each_letter (letter, errands) {
-        struct reader text = letter_text(letter);
-        struct search search = {container, scout, mail_to(answers, ROOT), 0};
+    for_each_message(message, errands)
+    {
+        struct reader text = message_body(message);
+        struct search search = {container, scout, message_to(answers, ROOT), 0};
         enum errand errand = take32(&text);
         put32(search.answer, errand);
         if (!err && errand == CHECK) {

@@ -1,4 +1,4 @@
-/* Packing a file's chunks into letters, and unpacking them. */
+/* Packing a file's chunks into messages, and unpacking them. */
 #include "survival/shipping.h"
 
 enum { RUN_HEAD = 16 };

@@ -1,4 +1,4 @@
-/* Sending the data of a file to a member who cannot see it, in letters of bounded size. */
+/* Sending the data of a file to a member who cannot see it, in messages of bounded size. */
 #ifndef SURVIVAL_SHIPPING_H
 #define SURVIVAL_SHIPPING_H
 

@@ -74,14 +74,14 @@ int stage_prepare(struct container *container)
         put_text(&staging->copies, container->files[i].channel.part.path);
         err = put_resolved(&staging->copies, container->files[i].name);
     }
-    int files = is_root(container) ? container->outline.files : 1;
+    int files = is_root(container) ? container->overview.files : 1;
     for (int file = 0; !err && file < files; file++)
         err = put_home(container, file, &staging->names);
     if (err || (err = buffer_status(&staging->copies)) || (err = buffer_status(&staging->names)))
         return err;
     err = print_new(&staging->home, "%s", staging->names.data);
     if (!err && is_root(container))
-        err = receipts_create(staging->home, staging->identity, container->outline.tasks,
+        err = receipts_create(staging->home, staging->identity, container->overview.tasks,
                               container->mode.sync);
     return err;
 }

@@ -29,9 +29,9 @@ struct scout {
     size_t count, room;
 };
 
-/* Does what the letters ask, and writes the answers. */
-int scout_run(struct container *container, struct scout *scout, const struct mail *errands,
-              struct mail *answers);
+/* Does what the messages ask, and writes the answers. */
+int scout_run(struct container *container, struct scout *scout, const struct messages *errands,
+              struct messages *answers);
 
 /* Hands over a finding that was checked. */
 void scout_give(struct scout *scout, int nth, struct lead *lead);

@@ -1,10 +1,10 @@
 /* The exchange through a client's callbacks. They offer only rooted collectives, so the root
- * gathers all mail, sorts it by addressee and scatters it.
+ * gathers all messages, sorts it by addressee and scatters it.
  *
  * The variable-length callbacks are never used: real clients register versions that are wrong. So
  * every member's share of a gather or scatter has the same size. An exchange starts with one of
- * each, which carry the first bytes of everybody's mail, and usually that is all. For the rest, the
- * root gives orders, one segment at a time: a gather or a scatter while many members have bytes
+ * each, which carry the first bytes of everybody's messages, and usually that is all. For the rest,
+ * the root gives orders, one segment at a time: a gather or a scatter while many members have bytes
  * left, and a broadcast from or for each of the few that have more than the others. */
 #include "team/callbacks.h"
 
@@ -15,7 +15,7 @@ enum {
     SEGMENT = 64 * KiB, /* on the stack, so that a member with no memory can take part */
 };
 
-/* What the root may spend on padding, where the mail itself would not justify it. */
+/* What the root may spend on padding, where the messages itself would not justify it. */
 #define SPARE_BYTES (16 * MiB)
 
 enum step { DONE, GATHER, FROM_MEMBER, SCATTER, TO_MEMBER, FAILED };
@@ -28,13 +28,13 @@ struct order {
 
 /* A share of the first gather, and of the first scatter. */
 struct report {
-    int64_t failed, ballot;
-    int64_t size; /* of all the mail from this member, or for it */
+    int64_t failed, maximum;
+    int64_t size; /* of all the messages from this member, or for it */
     struct order order;
     char bytes[FIRST_BYTES];
 };
 
-/* One member's mail at the root: what has come from it, and then what is to go to it. */
+/* One member's messages at the root: what has come from it, and then what is to go to it. */
 struct queue {
     struct buffer bytes;
     int64_t size, done;
@@ -43,10 +43,10 @@ struct queue {
 struct exchange {
     struct callback_team *self;
     size_t report_size;
-    const struct mail *outgoing;
+    const struct messages *outgoing;
     int64_t sent;
-    struct mail incoming;
-    int64_t expected; /* bytes of incoming mail; negative until the root has said */
+    struct messages incoming;
+    int64_t expected; /* bytes of incoming messages; negative until the root has said */
 
     /* At the root. */
     struct queue *queues;
@@ -64,12 +64,12 @@ static void broadcast(const struct exchange *it, void *bytes, size_t size, int f
     it->self->call.bcastr(bytes, it->self->global, _SION_INT64, words_in(size), from);
 }
 
-/* Copies the next `size` bytes of some mail, or zeros after its end. */
-static void copy_next(const struct buffer *mail, int64_t *done, void *share, int64_t size)
+/* Copies the next `size` bytes of some messages, or zeros after its end. */
+static void copy_next(const struct buffer *messages, int64_t *done, void *share, int64_t size)
 {
-    int64_t step = min64(size, (int64_t)mail->size - *done);
+    int64_t step = min64(size, (int64_t)messages->size - *done);
     if (step)
-        memcpy(share, mail->data + *done, step);
+        memcpy(share, messages->data + *done, step);
     memset((char *)share + step, 0, size - step);
     *done += step;
 }
@@ -81,7 +81,7 @@ static void enqueue(struct queue *queue, const void *share, int64_t size)
     queue->done += step;
 }
 
-/* Mail that the first scatter has not announced starts with its size. */
+/* Messages that the first scatter has not announced starts with its size. */
 static void receive(struct exchange *it, const char *share, int64_t size)
 {
     if (it->expected < 0) {
@@ -94,8 +94,8 @@ static void receive(struct exchange *it, const char *share, int64_t size)
     it->expected -= size;
 }
 
-/* Turns the queues around. The root's own mail needs no callback, in either direction. */
-static int sort_mail(struct exchange *it, bool announced)
+/* Turns the queues around. The root's own messages needs no callback, in either direction. */
+static int sort_messages(struct exchange *it, bool announced)
 {
     int members = it->self->team.size;
     struct queue *sorted;
@@ -103,12 +103,13 @@ static int sort_mail(struct exchange *it, bool announced)
     for (int member = ROOT + 1; !err && !announced && member < members; member++)
         put64(&sorted[member].bytes, 0);
     for (int from = 0; from < members; from++) {
-        const struct mail mail = {.bytes =
-                                      from == ROOT ? it->outgoing->bytes : it->queues[from].bytes};
-        err = first_error(err, buffer_status(&mail.bytes));
-        for (const struct letter *letter = NULL; !err && (letter = letter_after(&mail, letter));)
-            put(letter->to == ROOT ? &it->incoming.bytes : &sorted[letter->to].bytes, letter,
-                letter_span(letter));
+        const struct messages messages = {.bytes = from == ROOT ? it->outgoing->bytes
+                                                                : it->queues[from].bytes};
+        err = first_error(err, buffer_status(&messages.bytes));
+        for (const struct message *message = NULL;
+             !err && (message = message_after(&messages, message));)
+            put(message->to == ROOT ? &it->incoming.bytes : &sorted[message->to].bytes, message,
+                message_span(message));
         buffer_free(&it->queues[from].bytes);
     }
     if (!sorted)
@@ -154,7 +155,7 @@ static struct order next_order(struct exchange *it)
 {
     struct order order = plan_transfer(it);
     int err = 0;
-    if (order.step == DONE && !it->sorted && !(err = sort_mail(it, false)))
+    if (order.step == DONE && !it->sorted && !(err = sort_messages(it, false)))
         order = plan_transfer(it);
     it->shares.size = 0;
     if (!err && (order.step == GATHER || order.step == SCATTER) &&
@@ -216,7 +217,7 @@ static int take_first_bytes(struct exchange *it)
         enqueue(&it->queues[member], report->bytes, FIRST_BYTES);
         complete &= report->size <= FIRST_BYTES;
     }
-    return err || !complete ? err : sort_mail(it, true);
+    return err || !complete ? err : sort_messages(it, true);
 }
 
 /* At the root: replaces each member's report with the answer. */
@@ -224,27 +225,29 @@ static void answer_reports(struct exchange *it)
 {
     int members = it->self->team.size;
     struct order order = {DONE, true, ROOT, 0};
-    int64_t ballot = 0;
+    int64_t maximum = 0;
     for (int member = members - 1; member >= 0; member--) {
-        ballot = max64(ballot, report_of(it, member)->ballot);
+        maximum = max64(maximum, report_of(it, member)->maximum);
         if (report_of(it, member)->failed)
             order = (struct order){FAILED, true, member, 0};
     }
     if (order.step == DONE && !it->outgoing->none_has_any && take_first_bytes(it))
         order.step = FAILED;
 
-    bool has_mail = order.step == DONE && !it->outgoing->none_has_any;
+    bool has_messages = order.step == DONE && !it->outgoing->none_has_any;
     for (int member = 0; member < members; member++) {
         struct report *report = report_of(it, member);
-        report->size = !has_mail || member == ROOT ? 0 : it->sorted ? it->queues[member].size : -1;
+        report->size = !has_messages || member == ROOT ? 0
+                       : it->sorted                    ? it->queues[member].size
+                                                       : -1;
         if (report->size > 0)
             copy_next(&it->queues[member].bytes, &it->queues[member].done, report->bytes,
                       FIRST_BYTES);
     }
-    if (has_mail)
+    if (has_messages)
         order = next_order(it);
     for (int member = 0; member < members; member++) {
-        report_of(it, member)->ballot = ballot;
+        report_of(it, member)->maximum = maximum;
         report_of(it, member)->order = order;
     }
 }
@@ -256,21 +259,23 @@ static int hear_cause(const struct callback_team *self, int from)
     return error_adopt(&error);
 }
 
-static int exchange(struct team *team, int err, struct mail *mail, int64_t *ballot)
+static int exchange(struct team *team, int err, struct messages *messages, int64_t *maximum)
 {
     struct callback_team *self = (struct callback_team *)team;
-    struct report report = {.failed = err, .ballot = *ballot, .size = (int64_t)mail->bytes.size};
-    struct exchange it = {self, mail->none_has_any ? offsetof(struct report, bytes) : sizeof report,
-                          .outgoing = mail};
+    struct report report = {
+        .failed = err, .maximum = *maximum, .size = (int64_t)messages->bytes.size};
+    struct exchange it = {self,
+                          messages->none_has_any ? offsetof(struct report, bytes) : sizeof report,
+                          .outgoing = messages};
     bool is_root = team->rank == ROOT;
-    copy_next(&mail->bytes, &it.sent, report.bytes, FIRST_BYTES);
+    copy_next(&messages->bytes, &it.sent, report.bytes, FIRST_BYTES);
     self->call.gatherr(&report, self->reports, self->global, _SION_INT64, words_in(it.report_size),
                        ROOT);
     if (is_root)
         answer_reports(&it);
     self->call.scatterr(self->reports, &report, self->global, _SION_INT64, words_in(it.report_size),
                         ROOT);
-    *ballot = report.ballot;
+    *maximum = report.maximum;
     it.expected = report.size;
     if (report.size > 0)
         receive(&it, report.bytes, FIRST_BYTES);
@@ -288,9 +293,9 @@ static int exchange(struct team *team, int err, struct mail *mail, int64_t *ball
         buffer_free(&it.queues[member].bytes);
     free(it.queues);
     buffer_free(&it.shares);
-    mail_free(mail);
-    mail->bytes = it.incoming.bytes;
-    return first_error(err, buffer_status(&mail->bytes));
+    messages_free(messages);
+    messages->bytes = it.incoming.bytes;
+    return first_error(err, buffer_status(&messages->bytes));
 }
 
 /* The callback's `process` gets no pointer of ours, but it runs in the calling thread. */
@@ -299,10 +304,10 @@ static _Thread_local const struct relay *relay_at_work;
 static int process(const void *bytes, sion_int64 *spec, int sid)
 {
     (void)sid;
-    struct parcel parcel = {bytes, spec[0], spec[1], 0};
+    struct relayed_write write = {bytes, spec[0], spec[1], 0};
     /* The collector keeps a failure and reports it; to stop here would strand the senders. */
-    if (parcel.at >= 0 && parcel.size > 0)
-        (void)relay_at_work->store(relay_at_work, &parcel, 0, bytes, parcel.size, A_CALLBACK);
+    if (write.at >= 0 && write.size > 0)
+        (void)relay_at_work->store(relay_at_work, &write, 0, bytes, write.size, A_CALLBACK);
     return SION_STD_SUCCESS;
 }
 
@@ -310,13 +315,13 @@ static void relay(struct team *team, const struct relay *relay)
 {
     struct callback_team *self = (struct callback_team *)team;
     const struct group *group = &relay->group;
-    struct parcel *parcel = relay->parcels;
-    sion_int64 spec[] = {parcel->size ? parcel->at : -1, parcel->size ? parcel->size : -1};
+    struct relayed_write *write = relay->writes;
+    sion_int64 spec[] = {write->size ? write->at : -1, write->size ? write->size : -1};
     relay_at_work = relay;
-    if (self->call.gather_and_execute(parcel->data, spec, 2, relay->fsblksize, self->local,
+    if (self->call.gather_and_execute(write->data, spec, 2, relay->fsblksize, self->local,
                                       group->collector_slot, group->collector_slot + 1,
                                       group->last_slot, relay->sid, process))
-        parcel->err = -ECOMM;
+        write->err = -ECOMM;
 }
 
 static int join(struct team *team, struct position at)

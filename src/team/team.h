@@ -2,17 +2,17 @@
  *
  * All of the protocol rests on one collective step, the exchange. In it every member
  *
- * - posts any number of letters to any members, and collects those addressed to it;
- * - reports its error, if it has one. If any has, all come back with an error and with no mail;
- * - casts a ballot, a number from 0 up, and learns the highest.
+ * - posts any number of messages to any members, and collects those addressed to it;
+ * - reports its error, if it has one. If any has, all come back with an error and with no messages;
+ * - casts a maximum, a number from 0 up, and learns the highest.
  *
- * A member can also fail alone, while collecting its mail; the others hear of that in the next
+ * A member can also fail alone, while collecting its messages; the others hear of that in the next
  * exchange. So nobody ever leaves a protocol early. Members carry their error through the remaining
- * steps, branch only on ballots, and end with an exchange that has no mail. */
+ * steps, branch only on maxima, and end with an exchange that has no messages. */
 #ifndef TEAM_TEAM_H
 #define TEAM_TEAM_H
 
-#include "team/mail.h"
+#include "team/messages.h"
 
 /* The member that plans each open. */
 #define ROOT 0
@@ -25,7 +25,7 @@ struct group {
 };
 
 /* What one task brings to a collective write. */
-struct parcel {
+struct relayed_write {
     const void *data;
     int64_t at, size;
     int err; /* the collector's result */
@@ -36,14 +36,14 @@ enum sender { OWN_PROCESS, OTHER_PROCESS, A_CALLBACK /* that cannot tell the sen
 
 struct relay {
     struct group group;
-    const int32_t *senders; /* at the collector: members, in slot order */
-    struct parcel *parcels; /* one for each thread of this process */
-    char *buffer;           /* at the collector: RELAY_BUFFER bytes */
+    const int32_t *senders;       /* at the collector: members, in slot order */
+    struct relayed_write *writes; /* one for each thread of this process */
+    char *buffer;                 /* at the collector: RELAY_BUFFER bytes */
     int sid;
     int32_t fsblksize;
 
-    /* Runs at the collector for `size` bytes of a parcel, of which `done` came before. */
-    int (*store)(const struct relay *relay, const struct parcel *parcel, int64_t done,
+    /* Runs at the collector for `size` bytes of a write, of which `done` came before. */
+    int (*store)(const struct relay *relay, const struct relayed_write *write, int64_t done,
                  const void *bytes, int64_t size, enum sender sender);
 };
 
@@ -59,10 +59,10 @@ struct team;
 /* All but the exchange may be NULL. */
 struct team_ops {
     size_t size;       /* of the structure that starts with the team; it is moved by copying */
-    bool through_root; /* all mail passes through the root's memory */
-    int (*exchange)(struct team *team, int err, struct mail *mail, int64_t *ballot);
+    bool through_root; /* all messages passes through the root's memory */
+    int (*exchange)(struct team *team, int err, struct messages *messages, int64_t *maximum);
 
-    /* Brings the senders' parcels to their collector, and sets the result of each. */
+    /* Brings the senders' writes to their collector, and sets the result of each. */
     void (*relay)(struct team *team, const struct relay *relay);
 
     /* Collective: a number shared by the members of one node, as far as the team can tell. */
@@ -87,11 +87,11 @@ struct team {
     int threads; /* members per process, with consecutive ranks */
 };
 
-/* A team of one. Its exchange leaves the mail where it is. */
+/* A team of one. Its exchange leaves the messages where it is. */
 struct team solo_team(void) SHARED(solo_team);
 
-/* Replaces the outgoing mail with the incoming. `mail` and `ballot` may be NULL. */
-int team_exchange(struct team *team, int err, struct mail *mail, int64_t *ballot)
+/* Replaces the outgoing messages with the incoming. `messages` and `maximum` may be NULL. */
+int team_exchange(struct team *team, int err, struct messages *messages, int64_t *maximum)
     SHARED(team_exchange);
 
 /* Collective: replaces each member's bytes with those of all, in the same order everywhere. */

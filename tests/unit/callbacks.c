@@ -1,4 +1,4 @@
-/* The exchange through callbacks, among many threads and with mail of very uneven sizes. */
+/* The exchange through callbacks, among many threads and with messages of very uneven sizes. */
 #include "team/callbacks.h"
 
 #include <pthread.h>
@@ -56,18 +56,18 @@ static size_t size_from(int from, int round)
 
 static bool exchanges_rightly(struct team *team, int round)
 {
-    struct mail mail = {0};
+    struct messages messages = {0};
     int from = (team->rank + MEMBERS - 1) % MEMBERS;
     size_t size = size_from(team->rank, round);
-    int64_t ballot = team->rank;
-    payload_fill(buffer_extend(mail_to(&mail, (team->rank + 1) % MEMBERS), size), team->rank, 0,
-                 size);
-    bool right = !team_exchange(team, 0, &mail, &ballot) && mail_count(&mail) == 1;
-    for_each_letter (letter, &mail)
-        right &= letter->from == from && (size_t)letter->size == size_from(from, round) &&
-                 payload_matches(letter + 1, from, 0, letter->size);
-    mail_free(&mail);
-    return right && ballot == MEMBERS - 1;
+    int64_t maximum = team->rank;
+    payload_fill(buffer_extend(message_to(&messages, (team->rank + 1) % MEMBERS), size), team->rank,
+                 0, size);
+    bool right = !team_exchange(team, 0, &messages, &maximum) && messages_count(&messages) == 1;
+    for_each_message(message, &messages) right &=
+        message->from == from && (size_t)message->size == size_from(from, round) &&
+        payload_matches(message + 1, from, 0, message->size);
+    messages_free(&messages);
+    return right && maximum == MEMBERS - 1;
 }
 
 static void *take_part(void *rank)

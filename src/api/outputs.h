@@ -1,11 +1,11 @@
 /* The arrays that a read open fills in, one entry for each stream. For each, the program passes
  * NULL (not wanted), its own array, or a pointer to NULL, which gets an array from malloc. */
-#ifndef API_ARRAYS_H
-#define API_ARRAYS_H
+#ifndef API_OUTPUTS_H
+#define API_OUTPUTS_H
 
 #include "container/container.h"
 
-struct arrays {
+struct outputs {
     sion_int64 **capacities;
     int **labels, **files, **slots;
 
@@ -14,9 +14,9 @@ struct arrays {
     int *new_labels, *new_files, *new_slots;
 };
 
-int arrays_prepare(struct arrays *arrays, const struct container *container);
+int outputs_prepare(struct outputs *outputs, const struct container *container);
 
 /* With NULL, for an open that failed, it only frees. */
-void arrays_deliver(struct arrays *arrays, const struct container *container);
+void outputs_deliver(struct outputs *outputs, const struct container *container);
 
 #endif

@@ -1,7 +1,7 @@
 /* The syntax of a mode: a comma-separated list of `word` or `word=value`. People type these, so
  * blanks and quotes around a name or a value, and the case of its letters, make no difference. */
-#ifndef CONTAINER_WORDS_H
-#define CONTAINER_WORDS_H
+#ifndef MODE_WORDS_H
+#define MODE_WORDS_H
 
 #include <strings.h>
 

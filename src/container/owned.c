@@ -77,7 +77,7 @@ static int check_belongs(const struct container *container, const struct lead *l
     bool comparable = lead_verifies(container) || (brief->identity && lead->index.identity);
     if ((comparable && lead->index.identity != brief->identity) ||
         strcmp(header->prefix, prefix) != 0 || header->files != brief->files ||
-        header_is_keyval(header) != container->outline.keyval)
+        header_is_keyval(header) != container->overview.keyval)
         return fail_in(lead->path, EXDEV, "the file belongs to another container");
     if (file_number(header) != brief->file)
         return fail_in(lead->path, EXDEV, "this is file %d of the container, not file %d",
@@ -182,7 +182,7 @@ static int accept_new(const struct container *container, struct lead *lead,
     index->has_trailer = index->has_checksums || mode_stages(mode) ||
                          ((mode->atomic || mode->buddy) && brief->files > 1);
     index->absent_fill = container->kind == MAPPED ? -1 : 0;
-    index->tasks = container->outline.tasks;
+    index->tasks = container->overview.tasks;
 
     int err = index_add_slots(index, brief->slots);
     if (!err && brief->has_mapping)
@@ -212,7 +212,7 @@ static int accept(struct container *container, struct reader *text, struct lead 
         err = lead_name(container, lead, ORIGINAL);
     if (err)
         return err;
-    if (!container->outline.exists)
+    if (!container->overview.exists)
         return accept_new(container, lead, &brief, prefix, text);
     err = is_head ? check_belongs(container, lead, &brief, prefix)
                   : load_sibling(container, lead, &brief, prefix);
@@ -220,11 +220,12 @@ static int accept(struct container *container, struct reader *text, struct lead 
 }
 
 /* The briefs come from one member, so they arrive in order. */
-int leads_accept(struct container *container, const struct mail *briefs, struct lead *head)
+int leads_accept(struct container *container, const struct messages *briefs, struct lead *head)
 {
-    int err = ALLOCATE(container->leads, mail_count(briefs));
-    for_each_letter (letter, briefs) {
-        struct reader text = letter_text(letter);
+    int err = ALLOCATE(container->leads, messages_count(briefs));
+    for_each_message(message, briefs)
+    {
+        struct reader text = message_body(message);
         if (!err)
             err = accept(container, &text, head);
     }

@@ -4,8 +4,8 @@
  * If the program has the FILE, it could patch bytes that are still on their way, and the thread
  * would then overwrite the patch. So the thread holds the FILE's lock while it has bytes for that
  * file, and the program's own stdio calls wait for it. */
-#ifndef OS_COURIER_H
-#define OS_COURIER_H
+#ifndef OS_BACKGROUND_H
+#define OS_BACKGROUND_H
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -13,31 +13,32 @@
 #include "os/part.h"
 
 /* One file's dealings with the thread. */
-struct outlet {
+struct background {
     bool in_use;
     int forks;      /* that lay behind the process that opened it */
     atomic_int err; /* the first; nothing is written after it */
 
-    /* Under the courier's lock. */
+    /* Under the writer's lock. */
     int64_t waiting; /* writes */
     FILE *locked;
 };
 
 /* The buffer's size is that of the first user. */
-int outlet_open(struct outlet *outlet, int64_t buffer_size);
-void outlet_close(struct outlet *outlet);
+int background_open(struct background *background, int64_t buffer_size);
+void background_close(struct background *background);
 
 /* Copies the bytes, waiting only if the buffer is full. `guard` is the exported FILE, or NULL.
- * The thread is left asleep until outlet_dispatch, or it would compete with the caller's copying.
+ * The thread is left asleep until background_dispatch, or it would compete with the caller's
+ * copying.
  */
-int outlet_post(struct outlet *outlet, const struct part *part, FILE *guard, const void *data,
-                size_t size, int64_t at);
+int background_post(struct background *background, const struct part *part, FILE *guard,
+                    const void *data, size_t size, int64_t at);
 
-void outlet_dispatch(const struct outlet *outlet);
-bool outlet_is_idle(const struct outlet *outlet);
+void background_dispatch(const struct background *background);
+bool background_is_idle(const struct background *background);
 
 /* Both give the error of a background write, if there was one. */
-int outlet_status(const struct outlet *outlet, const struct part *part);
-int outlet_drain(struct outlet *outlet, const struct part *part);
+int background_status(const struct background *background, const struct part *part);
+int background_drain(struct background *background, const struct part *part);
 
 #endif

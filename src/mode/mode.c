@@ -1,11 +1,11 @@
 /* The meaning of each mode word. A program's own mode is read as leniently as SIONlib reads it,
  * since old programs must go on working. A site's words are new, so there a mistake is refused. */
-#include "container/mode.h"
+#include "mode/mode.h"
 
 #include <stdatomic.h>
 
-#include "container/words.h"
 #include "format/crc.h"
+#include "mode/words.h"
 
 /* A word as it is being applied. A function that takes its value decides whether it is on. */
 struct setting {

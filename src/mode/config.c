@@ -1,13 +1,13 @@
 /* The site's INI file. A section's name is a pattern for containers, and each line under it is a
  * mode word, with or without a value. Every line is checked, whichever container is being opened.
  */
-#include "container/site.h"
+#include "mode/site.h"
 
 #include <fnmatch.h>
 #include <ini.h>
 
-#include "container/mode.h"
-#include "container/words.h"
+#include "mode/mode.h"
+#include "mode/words.h"
 #include "os/part.h"
 
 #define MAX_CONFIG MiB

@@ -1,5 +1,5 @@
 /* Seats: how a leader tells a member where its streams lie, and how the member takes them up.
- * There is one letter for each file and member. */
+ * There is one message for each file and member. */
 #include "container/protocol.h"
 
 #include "format/crc.h"
@@ -61,7 +61,8 @@ static void put_seat(struct buffer *text, const struct index *index, const struc
     contents_put(text, &slot->contents);
 }
 
-void seats_send(const struct container *container, const struct lead *lead, struct mail *mail)
+void seats_send(const struct container *container, const struct lead *lead,
+                struct messages *messages)
 {
     const struct header *header = &lead->index.header;
     struct venue venue = {.stride = lead->index.stride,
@@ -84,7 +85,7 @@ void seats_send(const struct container *container, const struct lead *lead, stru
             next++;
         venue.seats = next - first;
 
-        struct buffer *text = mail_to(mail, member);
+        struct buffer *text = message_to(messages, member);
         put(text, &venue, sizeof venue);
         put_text(text, lead->name);
         put_text(text, lead->path);
@@ -130,7 +131,7 @@ static int take_seat(struct container *container, struct file *file, int64_t str
     stream->request = seat.request;
     /* A program that knows nothing of a site's `keyval` goes on writing plain bytes. */
     bool imposed = container->mode.keyval && !mode_insists(&container->mode, WORD_KEYVAL);
-    stream->framing = container->outline.keyval && !imposed ? RECORDS : UNDECIDED;
+    stream->framing = container->overview.keyval && !imposed ? RECORDS : UNDECIDED;
     stream->label = seat.label;
     stream->task = seat.task;
     stream->slot = seat.slot;
@@ -171,14 +172,14 @@ static int open_file(struct container *container, struct file *file, const char 
     else if (!err)
         err = part_open(&channel->part, path, mode->writes ? READ_WRITE : READ_ONLY);
     if (!err && mode->async)
-        err = outlet_open(&channel->outlet, mode->async);
+        err = background_open(&channel->background, mode->async);
     return err || file - container->files < BUSY_FILES ? err : channel_rest(channel);
 }
 
-static struct venue venue_of(const struct letter *letter, struct reader *text)
+static struct venue venue_of(const struct message *message, struct reader *text)
 {
     struct venue venue;
-    *text = letter_text(letter);
+    *text = message_body(message);
     take(text, &venue, sizeof venue);
     return venue;
 }
@@ -193,19 +194,19 @@ static int by_number(const void *left, const void *right)
     return has_number(&((const struct file *)left)->number, right);
 }
 
-static int take_letter(struct container *container, const struct letter *letter)
+static int take_message(struct container *container, const struct message *message)
 {
     struct reader text;
-    struct venue venue = venue_of(letter, &text);
+    struct venue venue = venue_of(message, &text);
     const char *name = take_text(&text), *path = take_text(&text);
 
     if (venue.opened_as != crc_of_text(container->name) && !mode_restarts(&container->mode))
-        return refuse("task %d, which is in the same file, has given another name", letter->from);
+        return refuse("task %d, which is in the same file, has given another name", message->from);
 
     struct file *file =
         bsearch(&venue.file, container->files, container->nfiles, sizeof *file, has_number);
     file->stored_number = venue.stored_number;
-    file->leader = letter->from;
+    file->leader = message->from;
     file->slots = venue.slots;
     file->placeholders = venue.placeholders;
     file->fsblksize = venue.fsblksize;
@@ -220,19 +221,20 @@ static int take_letter(struct container *container, const struct letter *letter)
     return err || container->kind != PARALLEL ? err : take_group(container, &text);
 }
 
-static int make_room(struct container *container, const struct mail *mail)
+static int make_room(struct container *container, const struct messages *messages)
 {
     struct reader text;
     int files = 0, streams = 0;
-    for_each_letter (letter, mail) {
+    for_each_message(message, messages)
+    {
         files++;
-        streams += venue_of(letter, &text).seats;
+        streams += venue_of(message, &text).seats;
     }
     if (ALLOCATE(container->files, files) || ALLOCATE(container->streams, streams))
         return -ENOMEM;
     container->nstreams = streams;
-    for_each_letter (letter, mail)
-        container->files[container->nfiles++].number = venue_of(letter, &text).file;
+    for_each_message(message, messages) container->files[container->nfiles++].number =
+        venue_of(message, &text).file;
     sort(container->files, files, sizeof *container->files, by_number);
     return 0;
 }
@@ -244,12 +246,10 @@ static int by_task(const void *left, const void *right)
 }
 
 /* A reinit takes seats a second time, in the same file. */
-int seats_take(struct container *container, const struct mail *mail)
+int seats_take(struct container *container, const struct messages *messages)
 {
-    int err = container->streams ? 0 : make_room(container, mail);
-    for_each_letter (letter, mail)
-        if (!err)
-            err = take_letter(container, letter);
+    int err = container->streams ? 0 : make_room(container, messages);
+    for_each_message(message, messages) if (!err) err = take_message(container, message);
     if (err)
         return err;
 

@@ -1,7 +1,7 @@
 /* Spreading the site's words. */
-#include "container/site.h"
+#include "mode/site.h"
 
-#include "container/mode.h"
+#include "mode/mode.h"
 
 static int join_words(const char *from_file, const char *roots, char **words)
 {
@@ -13,7 +13,7 @@ static int join_words(const char *from_file, const char *roots, char **words)
     return *from_file || *options ? print_new(words, "%s%s", from_file, options) : 0;
 }
 
-int site_post(const struct team *team, const char *name, struct mail *mail, char **words)
+int site_post(const struct team *team, const char *name, struct messages *messages, char **words)
 {
     const char *path = getenv("SION_CONFIG"), *options = getenv("SION_OPTIONS");
     struct buffer from_file = {0};
@@ -25,7 +25,7 @@ int site_post(const struct team *team, const char *name, struct mail *mail, char
     if (!err)
         err = join_words(from_file.size ? from_file.data : "", "", words);
     for (int member = ROOT + 1; !err && *words && member < team->size; member++) {
-        struct buffer *text = mail_to(mail, member);
+        struct buffer *text = message_to(messages, member);
         put_text(text, from_file.size ? from_file.data : "");
         put_text(text, options ? options : "");
     }
@@ -33,12 +33,12 @@ int site_post(const struct team *team, const char *name, struct mail *mail, char
     return err;
 }
 
-int site_collect(const struct mail *mail, char **words)
+int site_collect(const struct messages *messages, char **words)
 {
-    const struct letter *letter = letter_after(mail, NULL);
-    if (!letter)
+    const struct message *message = message_after(messages, NULL);
+    if (!message)
         return join_words("", "", words);
-    struct reader text = letter_text(letter);
+    struct reader text = message_body(message);
     const char *from_file = take_text(&text);
     return join_words(from_file, take_text(&text), words);
 }

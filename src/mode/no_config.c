@@ -1,5 +1,5 @@
 /* In place of config.c, for a build without inih. */
-#include "container/site.h"
+#include "mode/site.h"
 
 int config_read(const char *path, const char *name, struct buffer *words)
 {

@@ -1,7 +1,7 @@
 /* What an open was asked for: by the site, by the words of its mode, and by SIONlib's variables.
  * mode.c has the meaning of each word, and combine.c the rules for words that meet. */
-#ifndef CONTAINER_MODE_H
-#define CONTAINER_MODE_H
+#ifndef MODE_MODE_H
+#define MODE_MODE_H
 
 #include "base/buffer.h"
 

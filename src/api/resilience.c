@@ -2,7 +2,7 @@
 #include "api/call.h"
 
 #include "container/names.h"
-#include "container/words.h"
+#include "mode/words.h"
 #include "survival/repair.h"
 #include "survival/stage.h"
 

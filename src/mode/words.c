@@ -1,5 +1,5 @@
 /* Splitting a mode into words, and reading their values. */
-#include "container/words.h"
+#include "mode/words.h"
 
 bool next_word(const char **text, struct word *word)
 {

@@ -1,6 +1,6 @@
 /* How mode words combine with each other and with the kinds of open. The two tables here are all
  * the rules there are, and doc/api.md shows them. */
-#include "container/mode.h"
+#include "mode/mode.h"
 
 #include "format/crc.h"
 
