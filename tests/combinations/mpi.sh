@@ -1,0 +1,9 @@
+#!/bin/bash
+# Pairs of mode words in the MPI, mapped and hybrid opens. model.h tells how to pick cases.
+
+# shellcheck source=tests/survival/common.sh
+. "$(dirname "$0")/../survival/common.sh"
+
+require mpi
+programs=$top_builddir/tests/combinations
+on_ranks 3 mpi "$@"

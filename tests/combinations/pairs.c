@@ -1,0 +1,271 @@
+/* Each trial writes a container twice. The second open is refused and harms nothing, or every word
+ * shows its effect and every kind of reader gets the model's bytes. */
+#include <stdatomic.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "../support/fault.h"
+#include "model.h"
+
+enum reader { AS_WRITTEN, SERIALLY, BY_RANK, ON_ANY_RANKS, READERS };
+enum { FOR_LOSS = 100, PATIENCE_MS = 5000 };
+
+static const char *const reader_names[] = {"the writer's open", "sion_open", "sion_open_rank",
+                                           "sion_paropen_any_mpi"};
+
+static _Thread_local bool is_task;
+static atomic_int syncs, background_writes;
+
+static void count_call(const char *call, int synced)
+{
+    syncs += synced >= 0;
+    background_writes += !is_task && strstr(call, "pwrite");
+}
+
+static bool exists(struct path path)
+{
+    return access(path.text, F_OK) == 0;
+}
+
+static void expect_stream(const struct trial *trial, int sid, int stream, int generation)
+{
+    struct bytes got = read_stream(sid), wanted = modelled(trial, stream, generation, ROUNDS);
+    if (EXPECT_EQ(got.size, wanted.size))
+        EXPECT(are_equal(&got, &wanted));
+}
+
+static void expect_streams(const struct trial *trial, int sid, int generation)
+{
+    for (int stream = 0; stream < trial->streams; stream++)
+        if (EXPECT(sion_seek(sid, stream, 0, 0)))
+            expect_stream(trial, sid, stream, generation);
+}
+
+static bool can_read(const struct task *task, enum reader reader)
+{
+    if (reader == ON_ANY_RANKS)
+        return task->kind->id & (ON_MPI | ON_MAPPED_MPI);
+    return reader != AS_WRITTEN || task->kind != &serial_kind;
+}
+
+static void read_by_rank(const struct trial *trial, const char *mode, int stream, int generation)
+{
+    sion_int64 chunksize;
+    sion_int32 fsblksize;
+    int rank = stream, sid = sion_open_rank(NAME, mode, &chunksize, &fsblksize, &rank, NULL);
+    if (EXPECT(sid >= 0)) {
+        expect_stream(trial, sid, stream, generation);
+        EXPECT(sion_close(sid));
+    }
+}
+
+static void read_back(const struct task *task, enum reader reader, const char *mode, int generation)
+{
+    const struct trial *trial = task->argument;
+    int sid;
+    if (reader == AS_WRITTEN) {
+        struct opening opening = reading(NAME);
+        opening.mode = mode;
+        if (EXPECT((sid = open_as(task, opening)) >= 0)) {
+            expect_stream(trial, sid, task->rank, generation);
+            EXPECT(closes(task, sid));
+        }
+    } else if (reader == ON_ANY_RANKS) {
+        if (EXPECT((sid = open_on_any_ranks(task, mode)) >= 0)) {
+            expect_streams(trial, sid, generation);
+            EXPECT(sion_parclose(sid));
+        }
+    } else if (task->rank == 0 && reader == SERIALLY) {
+        if (EXPECT((sid = open_all_streams(NAME, mode)) >= 0)) {
+            expect_streams(trial, sid, generation);
+            EXPECT(sion_close(sid));
+        }
+    } else if (task->rank == 0) {
+        for (int stream = 0; stream < trial->streams; stream++)
+            read_by_rank(trial, mode, stream, generation);
+    }
+    crew_wait(task);
+}
+
+/* This also waits for a staged container, on all tasks. */
+static void expect_generation(const struct task *task, int generation)
+{
+    read_back(task, can_read(task, AS_WRITTEN) ? AS_WRITTEN : SERIALLY, "br", generation);
+}
+
+static void expect_layout(const struct trial *trial, int sid)
+{
+    int ntasks, blocks, nfiles;
+    sion_int64 stride, table, *sizes, *ranks, *counts, *fills;
+    sion_int32 *mapping;
+    EXPECT_EQ(sion_get_number_of_files(sid), trial->files);
+    if (trial->files > 1 && EXPECT(sion_get_mapping(sid, &ntasks, &mapping, &nfiles)))
+        for (size_t stream = 0; stream < (size_t)trial->streams; stream++)
+            EXPECT_EQ(mapping[2 * stream], file_of(trial, (int)stream));
+
+    if (!EXPECT(sion_get_locations(sid, &ntasks, &blocks, &stride, &table, &sizes, &ranks, &counts,
+                                   &fills)))
+        return;
+    for (int stream = 0; stream < trial->streams; stream++) {
+        bool last = true;
+        for (int other = stream + 1; other < trial->streams; other++)
+            last &= file_of(trial, other) != file_of(trial, stream);
+        if (has(trial, PACKED) && !has(trial, MERGE) && !last)
+            EXPECT_EQ(sizes[stream], request_of(stream));
+        else if (!has(trial, PACKED) && !(trial->asked & BUDDY))
+            EXPECT_EQ(sizes[stream], BLOCK);
+    }
+}
+
+static void expect_effects_in_files(const struct trial *trial)
+{
+    for (int file = 0; file < trial->files; file++) {
+        EXPECT(exists(stored_file(trial, -1, file)));
+        for (int copy = 0; copy < PROCESSES; copy++)
+            EXPECT_EQ(exists(stored_file(trial, copy, file)),
+                      has(trial, BUDDY) && copy < trial->copies);
+    }
+    EXPECT_EQ(count_files(has(trial, ROUTER) ? NAME "*" : "routed/*"), 0);
+    EXPECT_EQ(count_files("*.sion-*") + count_files("routed/*.sion-*"), 0);
+    EXPECT_EQ(count_files("local/*") > 0, has(trial, KEEPSTAGED));
+
+    int sid = open_all_streams(NAME, "br");
+    if (!EXPECT(sid >= 0))
+        return;
+    EXPECT_EQ(sion_get_keyval_mode(sid) == SION_KEYVAL_INLINE, has(trial, KEYVAL));
+    EXPECT_EQ(sion_get_file_endianness(sid),
+              has(trial, BIG | LITTLE) ? has(trial, BIG) : sion_get_endianness());
+    const sion_file_info_t *info;
+    for (int file = 0; (info = sion_get_file_info(sid, file)); file++)
+        if (has(trial, NOCHECKSUM))
+            EXPECT_EQ(info->covered_bytes, 0);
+        else if (has(trial, CHECKSUM) || !has(trial, OWN_IO))
+            EXPECT_EQ(info->covered_bytes, info->data_bytes);
+        else
+            EXPECT(info->covered_bytes > 0);
+    expect_layout(trial, sid);
+    EXPECT(sion_close(sid));
+}
+
+static void expect_warnings(const struct trial *trial)
+{
+    if (trial->asked & BUDDY && !has(trial, BUDDY))
+        EXPECT(was_printed("SION_WARNING") && was_printed("buddy"));
+    else if (trial->kind->id & ON_UNMAPPED && trial->asked & PACKED && !has(trial, PACKED))
+        EXPECT(was_printed("SION_WARNING") && was_printed("packed"));
+    else if (!(has(trial, BUDDY) && trial->kind->id == ON_GENERIC))
+        EXPECT(!was_printed("SION_"));
+}
+
+/* A close would write what the thread has not yet come to, so the thread is given time. */
+static bool is_written_in_background(int earlier_writes)
+{
+    for (int waited = 0; waited < PATIENCE_MS && background_writes == earlier_writes; waited++)
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    return background_writes > earlier_writes;
+}
+
+static void finish_writing(const struct task *task, int sid, uint64_t previous)
+{
+    const struct trial *trial = task->argument;
+    int earlier_writes = background_writes, earlier_syncs = syncs;
+    crew_wait(task);
+    EXPECT(write_rounds(task, trial, sid, 2, 0, ROUNDS));
+    /* Packed data waits for the close, and small writes follow the program into its FILE. Others
+     * are gathered until one lies apart, which is certain for the last stream of a shared file. */
+    if (has(trial, ASYNC) && !has(trial, PACKED | OWN_IO) && trial->files < PROCESSES &&
+        task->rank == task->size - 1)
+        EXPECT(is_written_in_background(earlier_writes));
+    crew_wait(task);
+    if (task->rank == 0 && has(trial, ATOMIC | STAGE))
+        EXPECT(hash_of_files(stored_file(trial, -1, 0).text) == previous);
+    if (task->rank == 0)
+        EXPECT_EQ(count_files("local/*") > 0, has(trial, STAGE));
+    crew_wait(task);
+    EXPECT(closes(task, sid));
+    if (has(trial, SYNC))
+        EXPECT(crew_sum(task, syncs - earlier_syncs) > 0);
+}
+
+/* Each reader in turn meets the loss of a file and of all its copies but one. */
+static void survive_losses(const struct task *task)
+{
+    const struct trial *trial = task->argument;
+    for (enum reader reader = 0; reader < READERS; reader++) {
+        if (!can_read(task, reader))
+            continue;
+        at_case("%s: restart by %s", trial->title, reader_names[reader]);
+        int lost = draw(trial, FOR_LOSS + (int)reader, trial->files);
+        for (int copy = -1; task->rank == 0 && copy < trial->copies - 1; copy++)
+            unlink(stored_file(trial, copy, lost).text);
+        crew_wait(task);
+        read_back(task, reader, trial->read_mode, 2);
+        bool is_back = task->rank != 0 || EXPECT(exists(stored_file(trial, -1, lost)));
+        if (crew_sum(task, !is_back) > 0)
+            return;
+    }
+    read_back(task, SERIALLY, "br", 2);
+}
+
+static void try_pair(const struct task *task)
+{
+    const struct trial *trial = task->argument;
+    is_task = true;
+    at_case("%s", trial->title);
+    int sid = open_writer(task, trial, trial->first_mode);
+    if (!EXPECT(sid >= 0))
+        return;
+    EXPECT(write_rounds(task, trial, sid, 1, 0, ROUNDS));
+    EXPECT(closes(task, sid));
+    if (has(trial, STAGE))
+        expect_generation(task, 1);
+    uint64_t previous = 0;
+    if (task->rank == 0) {
+        previous = hash_of_files(stored_file(trial, -1, 0).text);
+        EXPECT_EQ(ftruncate(STDERR_FILENO, 0), 0);
+    }
+    crew_wait(task);
+
+    sid = open_writer(task, trial, trial->mode);
+    if (sid < 0) {
+        if (EXPECT(may_be_refused(trial)))
+            EXPECT(explains_refusal(trial, sion_last_error()));
+        expect_generation(task, 1);
+        return;
+    }
+    if (!EXPECT(!must_be_refused(trial))) {
+        closes(task, sid);
+        return;
+    }
+    finish_writing(task, sid, previous);
+    for (enum reader reader = 0; reader < READERS; reader++) {
+        at_case("%s: %s", trial->title, reader_names[reader]);
+        if (can_read(task, reader))
+            read_back(task, reader, trial->read_mode, 2);
+    }
+    at_case("%s", trial->title);
+    if (task->rank == 0) {
+        expect_effects_in_files(trial);
+        expect_warnings(trial);
+    }
+    if (has(trial, BUDDY))
+        survive_losses(task);
+}
+
+static void run_pair(const struct trial *trial)
+{
+    fault_observe(count_call);
+    run_tasks(trial, try_pair);
+    fault_observe(NULL);
+}
+
+KIND_TEST(each_pair_works_or_is_refused, ON_ALL)
+{
+    for_each_trial(kind, run_pair);
+}
+
+KIND_TEST(each_serial_pair_works_or_is_refused, ON_GENERIC)
+{
+    (void)kind;
+    for_each_trial(&serial_kind, run_pair);
+}

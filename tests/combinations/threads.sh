@@ -1,0 +1,8 @@
+#!/bin/bash
+# Pairs of mode words in the serial, OpenMP and generic opens. model.h tells how to pick cases.
+
+# shellcheck source=tests/survival/common.sh
+. "$(dirname "$0")/../survival/common.sh"
+
+programs=$top_builddir/tests/combinations
+alone threads "$@"
