@@ -32,6 +32,7 @@ typedef struct sion_file_info {
     int has_checksums;
     sion_int64 data_bytes;    /* of all its streams */
     sion_int64 covered_bytes; /* of those, the ones that have a checksum */
+    int repaired;             /* it was closed by a repair, so its streams may lack their ends */
 } sion_file_info_t;
 
 /* Describes the physical files that sion_open has opened for reading, counted from 0. Past the
@@ -44,8 +45,9 @@ const sion_file_info_t *sion_get_file_info(int sid, int index);
 int sion_verify(int sid, void (*on_damage)(void *context, sion_int64 first, sion_int64 count),
                 void *context);
 
-/* Closes a container whose writer died. `mode` may hold the word "dryrun", to change nothing,
- * and "stage=DIR", to finish the copy of a staged container from DIR.
+/* Closes a container whose writer died, finishes a commit that was cut short, and rebuilds lost
+ * files from their redundancy. `mode` may hold the word "dryrun", to change nothing; "stage=DIR",
+ * to finish the copy of a staged container from DIR; and "force", for a file system without locks.
  * `saved` (unless it is NULL) is told the length of each stream. Returns the number of physical
  * files that needed repair, which is 0 for a sound container, or -1. */
 int sion_repair(const char *fname, const char *mode,

@@ -62,7 +62,7 @@ static int begin_with_catalog(int sid, struct container **found)
 {
     int err = call_begin(sid, A_READER, found);
     struct container *container = *found;
-    if (err || container->catalog)
+    if (err || catalog_of(container))
         return err;
     if (container->kind != SERIAL && container->kind != ANY_RANKS)
         return refuse("arrays are read through sion_open or sion_paropen_any_mpi");
@@ -75,16 +75,16 @@ int sion_array_count(int sid)
     struct container *container;
     int err = begin_with_catalog(sid, &container);
     return (int)call_end(container, err,
-                         err ? 0 : min64((int64_t)container->catalog->narrays, INT_MAX), -1);
+                         err ? 0 : min64((int64_t)catalog_of(container)->narrays, INT_MAX), -1);
 }
 
 const char *sion_array_name(int sid, int index)
 {
     struct container *container;
     int err = begin_with_catalog(sid, &container);
-    if (!err && (index < 0 || (size_t)index >= container->catalog->narrays))
+    if (!err && (index < 0 || (size_t)index >= catalog_of(container)->narrays))
         err = refuse("there is no array number %d", index);
-    return call_status(container, err) && !err ? container->catalog->arrays[index].name : NULL;
+    return call_status(container, err) && !err ? catalog_of(container)->arrays[index].name : NULL;
 }
 
 int sion_array_inquire(int sid, const char *name, int *type, int *ndims, sion_int64 *shape)
@@ -92,7 +92,7 @@ int sion_array_inquire(int sid, const char *name, int *type, int *ndims, sion_in
     struct container *container;
     const struct array *array = NULL;
     int err = begin_with_catalog(sid, &container);
-    if (!err && !(err = catalog_find(container->catalog, name, &array))) {
+    if (!err && !(err = catalog_find(catalog_of(container), name, &array))) {
         give_int(type, array->description.type);
         give_int(ndims, array->description.ndims);
         for (int d = 0; shape && d < array->description.ndims; d++)
@@ -107,7 +107,7 @@ int sion_array_read(int sid, const char *name, const sion_int64 *start, const si
     struct container *container;
     const struct array *array = NULL;
     int err = begin_with_catalog(sid, &container);
-    if (!err && !(err = catalog_find(container->catalog, name, &array)))
+    if (!err && !(err = catalog_find(catalog_of(container), name, &array)))
         err = array_read(container, array, (struct hyperslab){start, stride, count, block}, data);
     return call_status(container, err);
 }

@@ -1,6 +1,12 @@
 /* Entering and leaving the library. */
 #include "api/call.h"
 
+#include "commit/commit.h"
+#include "commit/drain.h"
+#include "redundancy/redundancy.h"
+
+file_router *_Atomic current_router;
+
 static bool has(int needs, enum needs need)
 {
     return (needs & need) == need;
@@ -59,7 +65,7 @@ static int report_on(const struct container *container, const struct team *team,
                      int failure)
 {
     bool has_rank = container->kind != SERIAL && container->kind != ONE_RANK;
-    return call_report(has_rank ? team : NULL, name, failure, container->quiet);
+    return call_report(has_rank ? team : NULL, name, failure, container->mode.quiet);
 }
 
 int64_t call_end(struct container *container, int err, int64_t result, int failure)
@@ -75,12 +81,13 @@ int64_t call_end(struct container *container, int err, int64_t result, int failu
         return result;
     if (container->current)
         channel_drop_window(container->channel);
-    return report_on(container, container->team, container->name, failure);
+    return report_on(container, container->team, container->fileset.name, failure);
 }
 
 int64_t call_end_write(struct container *container, int err, int64_t result)
 {
-    if (err == REFUSED && container && container->mode.atomic && !container->fault.code) {
+    if (err == REFUSED && container && container->mode.writes && !container->commit->overwrites &&
+        !container->fault.code) {
         struct error cause = error_take();
         container_blame(container, fail(ECANCELED,
                                         "%.1000s; so this container will not replace "
@@ -90,12 +97,29 @@ int64_t call_end_write(struct container *container, int err, int64_t result)
     return call_end(container, err, result, 0);
 }
 
-int call_end_open(struct opening *opening, const char *name, int err)
+void choose_policies(struct container *container)
+{
+    static const struct commit_ops *const commits[] = {
+        [IN_PLACE] = &in_place_commit, [ATOMIC] = &atomic_commit, [STAGED_COMMIT] = &staged_commit};
+    container->commit = commits[container->steps.commit];
+    container->redundancy = redundancy_of(container->steps.scheme);
+}
+
+int call_begin_open(struct container *opening, struct team *team, struct request *request, int err)
+{
+    request->router = current_router;
+    request->choose_policies = choose_policies;
+    if (!err && request->name)
+        err = drain_wait(request->name);
+    return container_open(opening, team, request, err);
+}
+
+int call_end_open(struct container *opening, const char *name, int err)
 {
     const struct container *container = container_confirm(opening, err);
     if (container)
         return container->sid;
-    return report_on(&opening->container, opening->container.team, name, SION_ID_NOT_VALID);
+    return report_on(opening, opening->team, name, SION_ID_NOT_VALID);
 }
 
 int call_close(struct container *container, int err, int failure)
@@ -104,8 +128,8 @@ int call_close(struct container *container, int err, int failure)
         err = first_error(err, error_adopt(&container->fault));
     if (!is_inherited(container))
         err = container_close(container, err);
-    int result =
-        err ? report_on(container, container->team, container->name, failure) : SION_SUCCESS;
+    int result = err ? report_on(container, container->team, container->fileset.name, failure)
+                     : SION_SUCCESS;
     container_free(container);
     return result;
 }

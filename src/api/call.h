@@ -32,8 +32,14 @@ int64_t call_end_write(struct container *container, int err, int64_t result);
 /* Reports the pending error and gives `failure`. `team` and `name` may be NULL. */
 int call_report(const struct team *team, const char *name, int failure, bool quiet);
 
+/* Begins an open, with what is the same for all: the router, the tables, and the wait for a staged
+ * container of that name. */
+int call_begin_open(struct container *opening, struct team *team, struct request *request, int err);
+void choose_policies(struct container *container);
+extern file_router *_Atomic current_router __attribute__((visibility("hidden")));
+
 /* Ends an open: gives the handle, or reports and gives -1. */
-int call_end_open(struct opening *opening, const char *name, int err);
+int call_end_open(struct container *opening, const char *name, int err);
 
 /* Closes and frees; `err` is what call_begin gave. */
 int call_close(struct container *container, int err, int failure);

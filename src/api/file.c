@@ -62,7 +62,7 @@ int sion_set_fp_closed(int sid)
     /* Before the call begins, which would ask the FILE for its position. */
     struct container *container = handle_find(sid);
     int err = container && container->current
-                  ? container_blame(container, stream_settle_closed(container->current))
+                  ? container_blame(container, container_notice_closed(container))
                   : 0;
     err = first_error(err, call_begin(sid, ANY_HANDLE, &container));
     return call_status(container, err);

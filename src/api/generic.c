@@ -129,16 +129,6 @@ static int place_writer(struct callback_team *team, struct paropen *open, struct
     return err;
 }
 
-/* Only a restart looks at a reader's position, to learn which tasks share storage. */
-static void place_reader(struct paropen *open, const int *slot, const int *slots)
-{
-    open->placing = BY_COUNT;
-    if (mode_has_buddy(open->mode) && open->file && slot && slots) {
-        open->placing = AS_GIVEN;
-        open->claim = (struct claim){.file = *open->file, .slot = *slot};
-    }
-}
-
 int sion_generic_paropen(int aid, const char *fname, const char *file_mode, sion_int64 *chunksize,
                          sion_int32 *fsblksize, void *gcommgroup, int grank, int gsize,
                          int *filenumber, int *numfiles, const int *lrank, const int *lsize,
@@ -151,6 +141,7 @@ int sion_generic_paropen(int aid, const char *fname, const char *file_mode, sion
     int err = make_team(&team, aid, gcommgroup, grank, gsize, &writing);
     if (err)
         return parallel_report(NULL, fname, SION_ID_NOT_VALID);
+    open.namer = team.call.get_multi_filename;
     open.cannot_pack = !callbacks_can_pack(&team.call);
 
     struct position at = {0};
@@ -160,8 +151,6 @@ int sion_generic_paropen(int aid, const char *fname, const char *file_mode, sion
         err = read_position(&open, lrank, lsize, &at);
     if (writing && !(err = team_agree(&team.team, err)))
         err = place_writer(&team, &open, at);
-    if (!writing)
-        place_reader(&open, lrank, lsize);
     open.joins_file = !writing;
     return parallel_open(&team.team, &open, err);
 }
@@ -171,10 +160,13 @@ int sion_generic_paropen_mapped(int aid, char *fname, const char *file_mode, int
                                 int **globalranks, sion_int64 **chunksizes, int **mapping_filenrs,
                                 int **mapping_lranks, sion_int32 *fsblksize, FILE **fileptr)
 {
-    struct mapped_open open = {fname,       file_mode,  numFiles,        nlocaltasks,
-                               globalranks, chunksizes, mapping_filenrs, mapping_lranks,
-                               fsblksize,   fileptr};
+    struct mapped_open open = {
+        fname,           file_mode,      numFiles,  nlocaltasks, globalranks, chunksizes,
+        mapping_filenrs, mapping_lranks, fsblksize, fileptr,     NULL};
     struct callback_team team;
     int err = make_team(&team, aid, gcommgroup, grank, gsize, &(bool){false});
-    return err ? parallel_report(NULL, fname, SION_ID_NOT_VALID) : mapped_open(&team.team, &open);
+    if (err)
+        return parallel_report(NULL, fname, SION_ID_NOT_VALID);
+    open.namer = team.call.get_multi_filename;
+    return mapped_open(&team.team, &open);
 }

@@ -1,5 +1,23 @@
 /* The files that a task of a buddy checkpoint has a part in. */
+#include "api/io_info.h"
+
 #include "api/call.h"
+
+/* For each layer: the copy of the task's file, and the copy that the tasks of that file keep. */
+int name_buddy_files(struct container *container)
+{
+    struct buffer *names = &container->answers.buddy_names;
+    int own = container->files->number, err = 0;
+    for (int i = 0; !err && i < 2 * container->mode.buddy; i++) {
+        char *name;
+        int layer = i / 2, number = i % 2 ? (own + layer + 1) % container->overview.files : own;
+        err = fileset_name(&container->fileset, (struct file_id){BUDDY, layer, number}, &name);
+        if (!err)
+            put_text(names, name);
+        free(name);
+    }
+    return first_error(err, buffer_status(names));
+}
 
 static int add_entry(sion_io_stat_t *info, int wanted, int role, const char *name, int64_t size)
 {
@@ -24,7 +42,7 @@ static int list_files(const struct container *container, int wanted, sion_io_sta
     const struct stream *stream = container->current;
     int64_t size = stream->base + stream_fill(stream);
     int hosting = stream->slot ? SION_ROLE_NOWRITER : SION_ROLE_COLLECTOR;
-    struct reader names = {.next = container->copy_names.data, .left = container->copy_names.size};
+    struct reader names = reader_of(&container->answers.buddy_names);
     int err = add_entry(info, wanted, SION_ROLE_WRITER, container->files->name, size);
     while (!err && names.left) {
         err = add_entry(info, wanted, SION_ROLE_SENDER, take_text(&names), size);

@@ -2,12 +2,10 @@
 #include "api/parallel.h"
 
 #include "api/call.h"
+#include "api/io_info.h"
 #include "api/outputs.h"
 #include "array/catalog.h"
-#include "container/names.h"
-#include "mode/site.h"
 #include "sion_generic.h"
-#include "survival/stage.h"
 
 int parallel_report(const struct team *team, const char *name, int failure)
 {
@@ -15,12 +13,9 @@ int parallel_report(const struct team *team, const char *name, int failure)
 }
 
 /* A reader learns only from the container which tasks share its file. */
-static int join_file(struct container *container, int err)
+static int join_file(struct container *container)
 {
     struct team *team = container->team;
-    err = team_agree(team, err);
-    if (err)
-        return err;
     const struct file *file = container->files;
     return team->ops->join(team, (struct position){file->number, container->overview.files,
                                                    container->current->slot - file->placeholders,
@@ -53,6 +48,7 @@ int parallel_open(struct team *team, const struct paropen *open, int err)
                               .placing = open->placing,
                               .can_regroup = open->can_regroup,
                               .cannot_pack = open->cannot_pack,
+                              .namer = open->namer,
                               .quiet = open->quiet};
     if (!err && (!open->chunksize || !open->fsblksize))
         err = refuse("chunksize or fsblksize is NULL");
@@ -62,16 +58,19 @@ int parallel_open(struct team *team, const struct paropen *open, int err)
         request.fsblksize = *open->fsblksize;
     }
 
-    struct opening opening;
+    struct container opening;
     char *name = NULL;
-    err = container_open(&opening, team, &request, err);
+    err = call_begin_open(&opening, team, &request, err);
+    /* All readers have the same result so far. */
+    if (!err && open->joins_file)
+        err = join_file(&opening);
+    if (!err && opening.mode.writes && opening.mode.buddy)
+        err = name_buddy_files(&opening);
     if (!err && open->newfname)
-        err = print_new(&name, "%s", opening.container.files->name);
+        err = print_new(&name, "%s", opening.files->name);
     /* A program that restarts from buddy copies by its own choice gets no FILE. */
     if (!err && (mode_writes(open->mode) || !mode_has_buddy(open->mode)))
-        err = export_if_asked(&opening.container, open->fileptr);
-    if (open->joins_file)
-        err = join_file(&opening.container, err);
+        err = export_if_asked(&opening, open->fileptr);
     int sid = call_end_open(&opening, open->name, err);
 
     if (sid >= 0)
@@ -124,11 +123,14 @@ static int claim_mapped(const struct mapped_open *open, bool writes, struct requ
 
 int mapped_open(struct team *team, const struct mapped_open *open)
 {
-    struct request request = {
-        .kind = MAPPED, .name = open->name, .mode = open->mode, .placing = AS_GIVEN};
+    struct request request = {.kind = MAPPED,
+                              .name = open->name,
+                              .mode = open->mode,
+                              .namer = open->namer,
+                              .placing = AS_GIVEN};
     bool writes = mode_writes(open->mode);
-    struct opening opening;
-    int err = container_open(&opening, team, &request, claim_mapped(open, writes, &request));
+    struct container opening;
+    int err = call_begin_open(&opening, team, &request, claim_mapped(open, writes, &request));
     free(request.claims);
 
     struct outputs outputs = {0};
@@ -138,9 +140,9 @@ int mapped_open(struct team *team, const struct mapped_open *open)
                                    .files = open->file_numbers,
                                    .slots = open->slots};
     if (!err)
-        err = outputs_prepare(&outputs, &opening.container);
+        err = outputs_prepare(&outputs, &opening);
     if (!err)
-        err = export_if_asked(&opening.container, open->fileptr);
+        err = export_if_asked(&opening, open->fileptr);
     int sid = call_end_open(&opening, open->name, err);
 
     const struct container *container = handle_find(sid);
@@ -154,49 +156,30 @@ int mapped_open(struct team *team, const struct mapped_open *open)
     return sid;
 }
 
-/* Only the root reads the site's file, although each member then opens on its own. */
-static int fetch_site(struct team *team, const char *name, char **site)
+/* Only the root learns the mapping from the open. */
+static int derive_mapping(struct container *container)
 {
-    struct messages messages = {0};
-    int err = name ? stage_wait(name) : refuse("the file name is NULL");
-    if (!err && team->size > 1 && has_router())
-        err = refuse("every rank would have to route every file, which a router does not allow");
-    if (!err && team->rank == ROOT)
-        err = site_post(team, name, &messages, site);
-    err = team_exchange(team, err, &messages, NULL);
-    if (!err && team->rank != ROOT)
-        err = site_collect(&messages, site);
-    messages_free(&messages);
+    if (container->mapping || container->nfiles < 2)
+        return 0;
+    int err = ALLOCATE(container->mapping, container->nstreams);
+    for (int task = 0; !err && task < container->nstreams; task++) {
+        const struct stream *stream = &container->streams[task];
+        container->mapping[task] = (struct place){file_of(stream)->number, stream->slot};
+    }
     return err;
 }
 
-static int check_same_container(struct team *team, const struct container *container, int err)
+int any_ranks_open(struct team *team, const char *name, const char *mode)
 {
-    int64_t own = err ? 0 : container->files->identity ^ container->overview.tasks, highest = own;
-    err = team_exchange(team, err, NULL, &highest);
-    if (!err && own != highest)
-        err = refuse("task %d sees another container under this name than others do", team->rank);
-    return team_agree(team, err);
-}
-
-int everyone_open(struct team *team, const char *name, const char *mode)
-{
-    char *site = NULL;
-    int err = fetch_site(team, name, &site);
     struct request request = {.kind = ANY_RANKS,
                               .name = name,
                               .mode = mode,
-                              .wants = ALL_STREAMS,
-                              .site = site ? site : "",
-                              .is_echo = team->rank != ROOT};
-    struct team alone = solo_team();
-    struct opening opening;
-    err = container_open(&opening, &alone, &request, err);
-    free(site);
-
-    opening.container.team = team;
-    err = check_same_container(team, &opening.container, err);
-    return call_end_open(&opening, name, catalog_make(&opening.container, team, err));
+                              .wants = team->rank == ROOT ? ALL_STREAMS : AS_LISTED};
+    struct container opening;
+    int err = call_begin_open(&opening, team, &request, 0);
+    if (!err)
+        err = catalog_make(&opening, team, derive_mapping(&opening));
+    return call_end_open(&opening, name, err);
 }
 
 static int check_collective(const struct container *container)

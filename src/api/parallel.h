@@ -3,6 +3,7 @@
 #define API_PARALLEL_H
 
 #include "container/claim.h"
+#include "fileset/names.h"
 #include "sion_common.h"
 #include "team/team.h"
 
@@ -17,6 +18,7 @@ struct paropen {
     int *files, *file;
 
     /* What the edge has worked out. */
+    file_namer *namer;
     enum placing placing;
     struct claim claim;
     bool can_regroup, cannot_pack, quiet;
@@ -31,12 +33,13 @@ struct mapped_open {
     int **file_numbers, **slots;
     sion_int32 *fsblksize;
     FILE **fileptr;
+    file_namer *namer;
 };
 
 /* These take over the team, and give the handle or -1. `err` is this task's so far. */
 int parallel_open(struct team *team, const struct paropen *open, int err) SHARED(parallel_open);
 int mapped_open(struct team *team, const struct mapped_open *open) SHARED(mapped_open);
-int everyone_open(struct team *team, const char *name, const char *mode) SHARED(everyone_open);
+int any_ranks_open(struct team *team, const char *name, const char *mode) SHARED(any_ranks_open);
 
 /* Reports the pending error, and gives `failure`. `team` and `name` may be NULL. */
 int parallel_report(const struct team *team, const char *name, int failure) SHARED(parallel_report);

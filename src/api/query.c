@@ -1,8 +1,6 @@
 /* Questions about a handle. */
 #include "api/call.h"
 
-#include "container/protocol.h"
-
 static int64_t ask(int sid, int needs, int64_t answer(const struct container *), int failure)
 {
     struct container *container;
@@ -191,13 +189,12 @@ int sion_get_locations(int sid, int *ntasks, int *maxblocks, sion_int64 *globals
         return call_status(container, err);
 
     const struct stream *first = container->nstreams ? container->streams : NULL;
-    const struct lead *lead = first ? container_find_lead(container, file_of(first)->number) : NULL;
     sion_int64 *tables = container->answers.locations;
     size_t count = container->nstreams;
     *ntasks = container->overview.tasks;
     *maxblocks = has_all ? container->answers.most_chunks : first ? first->contents.chunks : 0;
     *globalskip = first ? first->stride : 0;
-    *start_of_varheader = lead ? lead->index.header.table_at : 0;
+    *start_of_varheader = first ? file_of(first)->table_at : 0;
     *chunksizes = tables;
     *globalranks = tables ? tables + count : NULL;
     *blockcount = tables ? tables + 2 * count : NULL;
@@ -281,13 +278,14 @@ const sion_file_info_t *sion_get_file_info(int sid, int index)
     int err = call_begin(sid, A_READER, &container);
     if (!err && (container->kind != SERIAL || container->duplicate))
         err = refuse("sion_get_file_info needs a handle from sion_open");
-    if (!call_status(container, err) || index < 0 || index >= container->nleads)
+    if (!call_status(container, err) || index < 0 || index >= container->nled)
         return NULL;
-    struct lead *lead = &container->leads[index];
-    const struct header *header = &lead->index.header;
-    if (lead->info.path)
-        return &lead->info;
-    lead->info = (sion_file_info_t){.path = lead->part.path,
+    struct owned_file *file = &container->owned[index];
+    const struct header *header = &file->index.header;
+    if (file->info.path)
+        return &file->info;
+    file->info = (sion_file_info_t){.path = file->part.temporary ? file->location.name
+                                                                 : path_shown(file->part.path),
                                     .prefix = header->prefix,
                                     .format = header->format,
                                     .library_version = header->library_version,
@@ -296,11 +294,12 @@ const sion_file_info_t *sion_get_file_info(int sid, int index)
                                     .big_endian = metadata_is_big_endian(header),
                                     .flag1 = header->flag1,
                                     .flag2 = header->flag2,
-                                    .has_checksums = lead->index.has_checksums};
+                                    .has_checksums = file->index.has_checksums,
+                                    .repaired = file->index.repaired};
     /* A serial handle has a stream in every file that it leads. */
-    for_each_stream_in (stream, container, &container->files[index]) {
-        lead->info.data_bytes += contents_length(&stream->contents);
-        lead->info.covered_bytes += contents_covered(&stream->contents);
+    for_each_stream_in (stream, &container->files[index]) {
+        file->info.data_bytes += contents_length(&stream->contents);
+        file->info.covered_bytes += contents_covered(&stream->contents);
     }
-    return &lead->info;
+    return &file->info;
 }

@@ -1,10 +1,8 @@
 /* The public calls for verifying, repairing and placing checkpoints. */
 #include "api/call.h"
 
-#include "container/names.h"
 #include "mode/words.h"
-#include "survival/repair.h"
-#include "survival/stage.h"
+#include "repair/repair.h"
 
 int sion_verify(int sid, void (*on_damage)(void *context, sion_int64 first, sion_int64 count),
                 void *context)
@@ -17,14 +15,16 @@ int sion_verify(int sid, void (*on_damage)(void *context, sion_int64 first, sion
     return call_status(container, err);
 }
 
-static int parse_repair_words(const char *text, bool *dry_run, char stage[PATH_MAX])
+static int parse_repair_words(const char *text, struct repair *repair)
 {
     int err = 0;
     for (struct word word; !err && next_word(&text, &word);)
         if (is(word.name, "dryrun"))
-            err = word_as_switch(&word, dry_run);
+            err = word_as_switch(&word, &repair->dry_run);
+        else if (is(word.name, "force"))
+            err = word_as_switch(&word, &repair->force);
         else if (is(word.name, "stage"))
-            err = word_as_path(&word, stage);
+            err = word_as_path(&word, repair->stage);
         else if (word.name.length)
             err = refuse("%.*s is not a word of sion_repair", word.name.length, word.name.text);
     return err;
@@ -33,20 +33,18 @@ static int parse_repair_words(const char *text, bool *dry_run, char stage[PATH_M
 int sion_repair(const char *fname, const char *mode,
                 void (*saved)(void *context, int task, sion_int64 bytes), void *context)
 {
-    struct repair repair = {.name = fname, .saved = saved, .context = context};
-    char stage[PATH_MAX] = "";
-    bool arrived = true;
-    int err =
-        fname ? parse_repair_words(mode, &repair.dry_run, stage) : refuse("the file name is NULL");
-    if (!err && *stage)
-        err = stage_resume(fname, stage, repair.dry_run, &repair.repaired, &arrived);
-    if (!err && arrived)
+    struct repair repair = {.saved = saved, .context = context, .choose_policies = choose_policies};
+    int err = fileset_init(&repair.fileset, fname, NULL, NULL);
+    if (!err)
+        err = parse_repair_words(mode, &repair);
+    if (!err)
         err = repair_container(&repair);
+    fileset_free(&repair.fileset);
     return err ? call_report(NULL, fname, -1, false) : repair.repaired;
 }
 
 int sion_set_router(int (*route)(const char *name, char *path))
 {
-    set_router(route);
+    current_router = route;
     return SION_SUCCESS;
 }

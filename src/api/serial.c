@@ -38,13 +38,13 @@ int sion_open(char *fname, const char *file_mode, int *ntasks, int *nfiles, sion
     }
 
     struct team team = solo_team();
-    struct opening opening;
-    err = container_open(&opening, &team, &request, err);
+    struct container opening;
+    err = call_begin_open(&opening, &team, &request, err);
     free(request.claims);
     if (!err)
-        err = outputs_prepare(&outputs, &opening.container);
+        err = outputs_prepare(&outputs, &opening);
     if (!err)
-        err = export_if_asked(&opening.container, fileptr);
+        err = export_if_asked(&opening, fileptr);
     int sid = call_end_open(&opening, fname, err);
 
     const struct container *container = handle_find(sid);
@@ -67,10 +67,10 @@ int sion_open_rank(char *fname, const char *file_mode, sion_int64 *chunksize, si
     struct request request = {
         .kind = ONE_RANK, .name = fname, .mode = file_mode, .claims = &claim, .nclaims = 1};
     struct team team = solo_team();
-    struct opening opening;
-    int err = container_open(&opening, &team, &request, rank ? 0 : refuse("rank is NULL"));
+    struct container opening;
+    int err = call_begin_open(&opening, &team, &request, rank ? 0 : refuse("rank is NULL"));
     if (!err)
-        err = export_if_asked(&opening.container, fileptr);
+        err = export_if_asked(&opening, fileptr);
     int sid = call_end_open(&opening, fname, err);
 
     const struct container *container = handle_find(sid);

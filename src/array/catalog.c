@@ -179,6 +179,17 @@ static int group_boxes(struct catalog *catalog)
     return 0;
 }
 
+static void catalog_free(void *attachment)
+{
+    struct catalog *catalog = attachment;
+    for (size_t i = 0; i < catalog->narrays; i++)
+        free(catalog->arrays[i].name);
+    free(catalog->arrays);
+    free(catalog->boxes);
+    buffer_free(&catalog->entries);
+    free(catalog);
+}
+
 int catalog_make(struct container *container, struct team *team, int err)
 {
     struct catalog *catalog = NULL;
@@ -199,20 +210,9 @@ int catalog_make(struct container *container, struct team *team, int err)
     if (err)
         catalog_free(catalog);
     else
-        container->catalog = catalog;
+        container->attachment = catalog;
+    container->free_attachment = catalog_free;
     return err;
-}
-
-void catalog_free(struct catalog *catalog)
-{
-    if (!catalog)
-        return;
-    for (size_t i = 0; i < catalog->narrays; i++)
-        free(catalog->arrays[i].name);
-    free(catalog->arrays);
-    free(catalog->boxes);
-    buffer_free(&catalog->entries);
-    free(catalog);
 }
 
 static int has_name(const void *name, const void *array)

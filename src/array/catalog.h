@@ -32,9 +32,13 @@ struct catalog {
     size_t nboxes, narrays;
 };
 
-/* Makes container->catalog, which needs all streams. Collective over `team`. */
+static inline const struct catalog *catalog_of(const struct container *container)
+{
+    return container->attachment;
+}
+
+/* Makes a reader's catalog, which needs all streams. Collective over `team`. */
 int catalog_make(struct container *container, struct team *team, int err);
-void catalog_free(struct catalog *catalog);
 
 /* Refuses an unknown or flawed array. */
 int catalog_find(const struct catalog *catalog, const char *name, const struct array **array);

@@ -118,6 +118,16 @@ const char *take_text(struct reader *reader)
     return text ? text : "";
 }
 
+int take_array(struct reader *reader, void *array, size_t count, size_t item)
+{
+    void *items;
+    int err = allocate(&items, count, item);
+    if (!err)
+        take(reader, items, count * item);
+    memcpy(array, &items, sizeof items);
+    return err;
+}
+
 int print_new(char **text, const char *format, ...)
 {
     va_list arguments;

@@ -75,6 +75,15 @@ int allocate(void *array, size_t count, size_t item) SHARED(allocate);
 int grow(void *array, size_t *room, size_t count, size_t item);
 #define ALLOCATE(array, count) allocate(&(array), count, sizeof *(array))
 
+/* Allocates `count` items as above, and takes them from the reader. */
+int take_array(struct reader *reader, void *array, size_t count, size_t item);
+#define TAKE_ARRAY(reader, array, count) take_array(reader, &(array), count, sizeof *(array))
+
+static inline struct reader reader_of(const struct buffer *buffer)
+{
+    return (struct reader){.next = buffer->data, .left = buffer->size};
+}
+
 /* Stores a formatted string from malloc. */
 int print_new(char **text, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

@@ -15,7 +15,7 @@ struct error *error_pending(void)
 static __attribute__((format(printf, 3, 0))) void
 compose(char text[sizeof pending.text], const char *path, const char *format, va_list arguments)
 {
-    int used = path ? snprintf(text, sizeof pending.text, "%.*s: ", PATH_MAX, path) : 0;
+    int used = path ? snprintf(text, sizeof pending.text, "%.*s: ", PATH_MAX, path_shown(path)) : 0;
     (void)vsnprintf(text + used, sizeof pending.text - used, format, arguments);
 }
 
@@ -30,6 +30,15 @@ void error_note(int code, const char *path, const char *format, ...)
     va_list arguments;
     va_start(arguments, format);
     compose(pending.text, path, format, arguments);
+    va_end(arguments);
+}
+
+void error_append(const char *format, ...)
+{
+    size_t used = strlen(pending.text);
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(pending.text + used, sizeof pending.text - used, format, arguments);
     va_end(arguments);
 }
 

@@ -12,6 +12,16 @@ struct error {
     char text[PATH_MAX + 500];
 };
 
+/* A relative name is made absolute by putting the working folder and this before it. To the system
+ * it is one slash. It lets messages show the name as the program gave it. */
+#define ANCHOR "/.//./"
+
+static inline const char *path_shown(const char *path)
+{
+    const char *anchor = strstr(path, ANCHOR);
+    return anchor ? anchor + strlen(ANCHOR) : path;
+}
+
 /* The error that awaits its report. */
 struct error *error_pending(void) SHARED(error_pending);
 
@@ -19,7 +29,10 @@ struct error *error_pending(void) SHARED(error_pending);
 void error_note(int code, const char *path, const char *format, ...) SHARED(error_note)
     __attribute__((format(printf, 3, 4)));
 
-/* The same for one that was kept, or that came from another task. Returns its code. */
+/* Adds to the words of the pending error. */
+void error_append(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Makes an error pending that was kept, or that came from another task. Returns its code. */
 int error_adopt(const struct error *error) SHARED(error_adopt);
 
 /* Drops the pending error, for a caller that has an alternative. */
@@ -80,7 +93,8 @@ static inline bool is_absent_or_unsound(int err)
            err == -ENOTSUP || err == -EXDEV;
 }
 
-/* For steps that must all run, whatever became of the earlier ones. */
+/* For steps that must all run, whatever became of the earlier ones. C evaluates arguments in any
+ * order, so at most one of them may be a step whose place matters. */
 static inline int first_error(int earlier, int later)
 {
     return earlier ? earlier : later;

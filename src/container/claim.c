@@ -4,31 +4,35 @@
 
 #include "format/crc.h"
 #include "mode/site.h"
-#include "survival/stage.h"
+
+/* Takes over the site's words, which may be NULL. */
+static int parse_mode(struct container *container, const struct request *request, char *site)
+{
+    struct mode *mode = &container->mode;
+    int err = mode_parse(mode, site, request->mode, request->kind, request->router);
+    free(site);
+    mode->quiet |= request->quiet;
+    mode->recovery = request->recovery;
+    return err;
+}
 
 static int check_request(struct container *container, const struct request *request)
 {
-    if (!request->name || !*request->name)
-        return refuse("the file name is NULL or empty");
-    for (int i = 0; i < request->nclaims; i++)
+    int err = fileset_init(&container->fileset, request->name, request->namer, request->router);
+    for (int i = 0; !err && i < request->nclaims; i++)
         if (request->claims[i].request < 0)
-            return refuse("task %d asks for a chunk size of %" PRId64, request->claims[i].task,
-                          request->claims[i].request);
-    int err = print_new(&container->name, "%s", request->name);
-    return err ? err
-               : mode_parse(&container->mode, NULL, request->mode, request->kind, has_router());
+            err = refuse("task %d asks for a chunk size of %" PRId64, request->claims[i].task,
+                         request->claims[i].request);
+    return err ? err : parse_mode(container, request, NULL);
 }
 
-/* Takes over the site's words. */
 static int settle_mode(struct container *container, const struct request *request, char *site)
 {
     struct mode *mode = &container->mode;
-    int err = site || request->site ? mode_parse(mode, site ? site : request->site, request->mode,
-                                                 request->kind, has_router())
-                                    : 0;
-    free(site);
-    if (!err && is_root(container) && !request->quiet && !request->is_echo)
-        mode_warn_of_unknown(request->mode, request->name, request->kind < PARALLEL ? -1 : ROOT);
+    int err = site ? parse_mode(container, request, site) : 0;
+    bool warns = is_root(container) && !mode->quiet;
+    if (!err && warns)
+        mode_warn(mode, request->mode, request->name, request->kind < PARALLEL ? -1 : ROOT);
     if (err || mode->reads)
         return err;
 
@@ -37,7 +41,7 @@ static int settle_mode(struct container *container, const struct request *reques
     /* The generic interface has made its groups for the files that the program asked for. */
     if (mode->packed && (request->cannot_pack || (mode->nodefiles && container->team->ops->join))) {
         mode->packed = mode->merge = false;
-        if (is_root(container))
+        if (warns && (mode->on & word_bit(WORD_COLLECTIVE)))
             warn(ROOT, request->name,
                  "not packed: that needs its three callbacks, and groups that are the files");
     }
@@ -51,8 +55,8 @@ struct terms terms_of(const struct container *container, const struct request *r
                           .kind = request->kind,
                           .wants = request->wants,
                           .nclaims = request->nclaims};
-    terms.placing = (int32_t)(mode->nodefiles ? BY_NODE : request->placing);
     if (mode->writes) {
+        terms.placing = (int32_t)(mode->nodefiles ? BY_NODE : request->placing);
         terms.files =
             terms.placing == BY_COMMUNICATOR || terms.placing == BY_NODE ? 0 : request->files;
         terms.fsblksize = (int32_t)max64(request->fsblksize, 0);
@@ -60,29 +64,34 @@ struct terms terms_of(const struct container *container, const struct request *r
     return terms;
 }
 
-static void write_claims(const struct container *container, const struct request *request,
-                         int64_t node, struct messages *messages)
+static void put_claims(const struct container *container, const struct request *request,
+                       int64_t node, struct messages *messages)
 {
     struct terms terms = terms_of(container, request);
-    struct buffer *text = message_to(messages, ROOT);
-    put(text, &terms, sizeof terms);
+    struct buffer *body = message_to(messages, ROOT);
+    uint32_t name = crc_of_text(request->name);
+    put(body, &terms, sizeof terms);
     for (int i = 0; i < request->nclaims; i++) {
         struct claim claim = request->claims[i];
         claim.member = container->team->rank;
         claim.order = i;
+        claim.name = name;
         if (terms.placing == BY_NODE)
-            claim.part = node;
-        put(text, &claim, sizeof claim);
+            claim.sharers = node;
+        put(body, &claim, sizeof claim);
     }
 }
 
-/* Two members share a node if they agree on the host's name, and the team does not know better. */
-static int find_node(struct team *team, int64_t *node)
+/* Two members share a node if SION_NODE says so. Without it, they do if they agree on the host's
+ * name and the team does not know better. */
+int find_node(struct team *team, int64_t *node)
 {
+    const char *named = getenv("SION_NODE");
     uint32_t host = 0;
+    *node = 0;
     int err = team->ops->node ? team->ops->node(team, node) : 0;
     err = first_error(err, host_number(&host));
-    *node = team->rank % team->threads ? WITH_PREVIOUS : *node << 32 | host;
+    *node = named && *named ? number_of_text(named) : *node << 32 | host;
     return err;
 }
 
@@ -90,41 +99,44 @@ static int find_node(struct team *team, int64_t *node)
 static int send_claims_by_node(struct container *container, const struct request *request, int err,
                                struct messages *messages)
 {
-    int64_t node = 0;
-    err = first_error(err, find_node(container->team, &node));
+    struct team *team = container->team;
+    int64_t node;
+    err = first_error(err, find_node(team, &node));
     messages_free(messages);
     if (!err)
-        write_claims(container, request, node, messages);
-    return team_exchange(container->team, err, messages, NULL);
+        put_claims(container, request, team->rank % team->threads ? WITH_PREVIOUS : node, messages);
+    return team_exchange(team, err, messages, NULL);
 }
 
 int send_claims(struct container *container, const struct request *request, int err,
-                struct messages *messages, int *steps)
+                struct messages *messages)
 {
     struct team *team = container->team;
+    bool has_site = request->recovery == AS_NEEDED;
     char *site = NULL;
+    container->mode.quiet = request->quiet;
     if (!err)
         err = check_request(container, request);
-    if (!err)
-        err = stage_wait(container->name);
-    if (!err && is_root(container) && !request->site)
-        err = site_post(team, container->name, messages, &site);
-    if (is_root(container) && err)
+    if (!err && is_root(container) && has_site)
+        err = site_post(team, request->name, messages, &site);
+    if (err)
         free(site);
     else if (is_root(container))
         err = settle_mode(container, request, site);
     if (!err)
-        write_claims(container, request, 0, messages);
+        put_claims(container, request, 0, messages);
 
-    int64_t roots = !err && is_root(container) ? mode_signature(&container->mode) : 0;
-    err = team_exchange(team, err, messages, &roots);
+    if (!err && is_root(container))
+        container->steps = mode_steps(&container->mode, request->kind);
+    err = team_announce(team, err, messages, &container->steps, sizeof container->steps);
+    request->choose_policies(container);
     if (!err && !is_root(container)) {
         if (!(err = site_collect(messages, &site)))
             err = settle_mode(container, request, site);
         messages_free(messages);
     }
-    if (!err && roots != mode_signature(&container->mode))
-        err = refuse("task %d opens with another mode or environment than task 0", team->rank);
-    *steps = (int)(roots % STEP_LIMIT);
-    return *steps & STEP_NODES ? send_claims_by_node(container, request, err, messages) : err;
+    if (!err && container->steps.signature != mode_steps(&container->mode, request->kind).signature)
+        err =
+            refuse("task %d opens with another mode, call or environment than task 0", team->rank);
+    return container->steps.by_node ? send_claims_by_node(container, request, err, messages) : err;
 }

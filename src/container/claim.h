@@ -8,12 +8,12 @@
 /* How the streams of a new container are placed in files. */
 enum placing {
     BY_COUNT,        /* neighbours share a file */
-    BY_COMMUNICATOR, /* claims name a part and a slot; each part is a file */
+    BY_COMMUNICATOR, /* claims name a communicator and a slot; each communicator is a file */
     BY_NODE,         /* claims name a node; each node is a file */
     AS_GIVEN,        /* claims name a file and a slot */
 };
 
-/* A part that stands for: the next slot after the previous task's. */
+/* In place of a communicator or a node: the next slot after the previous task's. */
 #define WITH_PREVIOUS (-1)
 
 struct claim {
@@ -25,8 +25,9 @@ struct claim {
     int32_t slots; /* how many the member believes the file has, or 0 */
     int32_t role;  /* an enum role */
     int32_t label;
+    uint32_t name; /* a checksum of the one that the member has given */
     int64_t request;
-    int64_t part;
+    int64_t sharers; /* a number for its communicator or node */
 };
 
 /* A reader may leave its list to the root. */

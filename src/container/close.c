@@ -5,14 +5,17 @@
 
 #include "stream/progress.h"
 #include "stream/sums.h"
-#include "survival/atomic.h"
-#include "survival/buddy.h"
-#include "survival/stage.h"
 
-static int finish_sums(struct container *container, struct file *file)
+/* What a member tells a leader of one stream. Its contents follow. */
+struct stream_report {
+    struct progress_place progress;
+    int32_t file, slot;
+};
+
+static int finish_sums(struct file *file)
 {
     int err = 0;
-    for_each_stream_in (stream, container, file)
+    for_each_stream_in (stream, file)
         if (!err && sums_need_file(stream) && !(err = part_reopen(&file->channel.part)))
             err = sums_finish(stream);
     return err;
@@ -26,15 +29,15 @@ static int end_export(const struct container *container, struct channel *channel
     return first_error(err, exported_end(&channel->exported, &channel->part));
 }
 
-static int finish_file(struct container *container, struct file *file, int err)
+static int finish_data(struct container *container, struct file *file, int err)
 {
     struct channel *channel = &file->channel;
     if (!err && container->mode.writes) {
         err = channel_flush(channel);
         if (!err)
-            err = finish_sums(container, file);
-        if (!err && mode_stages(&container->mode))
-            err = local_seal(container, file);
+            err = finish_sums(file);
+        if (!err && container->commit->seal)
+            err = container->commit->seal(container, file);
         if (!err && container->mode.sync && !(err = part_reopen(&channel->part)))
             err = part_sync(&channel->part);
     }
@@ -43,64 +46,65 @@ static int finish_file(struct container *container, struct file *file, int err)
 
 static void report_streams(const struct container *container, struct messages *messages)
 {
-    for (int i = 0; i < container->nfiles; i++) {
-        const struct file *file = &container->files[i];
-        struct buffer *text = message_to(messages, file->leader);
-        put32(text, file->number);
-        for_each_stream_in (stream, container, file) {
-            struct progress_place record =
-                stream->progress ? stream->progress->place : (struct progress_place){0};
-            put32(text, stream->slot);
-            put(text, &record, sizeof record);
-            contents_put(text, &stream->contents);
+    for (const struct file *file = container->files; file < container->files + container->nfiles;
+         file++) {
+        struct buffer *body = message_to(messages, file->leader);
+        for_each_stream_in (stream, file) {
+            struct stream_report report = {.file = file->number, .slot = stream->slot};
+            if (stream->progress)
+                report.progress = stream->progress->place;
+            put(body, &report, sizeof report);
+            contents_put(body, &stream->contents);
             contents_free(&stream->contents);
         }
     }
 }
 
-static int take_report(const struct container *container, const struct message *message)
+static int take_reports(const struct container *container, struct reader body)
 {
-    struct reader text = message_body(message);
-    struct lead *lead = container_find_lead(container, take32(&text));
     int err = 0;
-    while (!err && text.left) {
-        int slot = take32(&text);
-        struct progress_place record;
-        take(&text, &record, sizeof record);
-        err = contents_take(&text, &lead->index.slots[slot].contents);
-        if (!err && record.size && !lead->records)
-            err = ALLOCATE(lead->records, lead->index.header.slots);
-        if (!err && record.size)
-            lead->records[slot] = record;
+    while (!err && body.left) {
+        struct stream_report report;
+        take(&body, &report, sizeof report);
+        struct owned_file *file = container_find_led(container, report.file);
+        err = contents_take(&body, &file->index.slots[report.slot].contents);
+        if (!err && report.progress.size && !file->progress)
+            err = ALLOCATE(file->progress, file->index.header.slots);
+        if (!err && report.progress.size)
+            file->progress[report.slot] = report.progress;
     }
     return err;
 }
 
-static int close_files(struct container *container, int err)
+/* The clock orders containers that know nothing of each other, but it is never relied on to put a
+ * container after one that it has found. */
+static void complete_stamp(const struct container *container, struct stamp *stamp)
+{
+    stamp->generation = max64(stamp->created, container->generation + 1);
+    stamp->scheme = container->redundancy->scheme;
+    stamp->layers = container->layers;
+}
+
+static int finish_files(struct container *container, int err)
 {
     struct messages messages = {0};
     if (!err)
         report_streams(container, &messages);
-    err = team_exchange(container->team, err, &messages, NULL);
-    for_each_message(message, &messages) if (!err) err = take_report(container, message);
+    err = team_exchange(container->team, err, &messages, &container->generation);
+    for_each_message(message, &messages) if (!err) err =
+        take_reports(container, message_body(message));
     messages_free(&messages);
 
-    for (int i = 0; !err && i < container->nleads; i++)
-        err = lead_close(container, &container->leads[i]);
-    if (container->mode.buddy)
-        err = buddy_copy(container, err);
-    return container->mode.atomic && !mode_stages(&container->mode) ? atomic_end(container, err)
-                                                                    : err;
-}
-
-void container_abandon(struct container *container)
-{
-    for (int i = 0; i < container->nleads; i++)
-        lead_discard(container, &container->leads[i]);
-    if (mode_stages(&container->mode))
-        stage_cancel(container);
-    /* Nobody returns, and looks for the files, before they are gone. */
-    (void)team_agree(container->team, error_pending()->code);
+    for (int i = 0; !err && i < container->nled; i++) {
+        complete_stamp(container, &container->owned[i].index.stamp);
+        err = container->commit->finish(container, &container->owned[i]);
+    }
+    if (container->redundancy->protect)
+        err = container->redundancy->protect(container, err);
+    if (container->commit->commit)
+        err = container->commit->commit(container, err);
+    lock_release(&container->lock);
+    return err;
 }
 
 int container_close(struct container *container, int err)
@@ -110,13 +114,9 @@ int container_close(struct container *container, int err)
     if (uses_backlogs(container))
         err = container_collect_backlogs(container, err);
     for (int i = 0; i < container->nfiles; i++)
-        err = finish_file(container, &container->files[i], err);
+        err = finish_data(container, &container->files[i], err);
     if (container->mode.writes)
-        err = close_files(container, err);
+        err = finish_files(container, err);
     err = team_agree(container->team, err);
-    if (mode_stages(&container->mode) && err)
-        container_abandon(container);
-    else if (mode_stages(&container->mode))
-        stage_start(container);
     return first_error(err, team_release(container->team));
 }

@@ -91,12 +91,13 @@ int container_collect_backlogs(struct container *container, int err)
     const struct backlog *backlog = &channel->backlog;
     if (!err && channel->defers)
         err = channel_push(channel);
-    int64_t rounds = (int64_t)backlog->count;
+    int64_t rounds = (int64_t)backlog->extents.count;
     err = team_exchange(container->team, err, NULL, &rounds);
 
     const char *bytes = backlog->bytes.data;
     for (size_t i = 0, end = err ? 0 : rounds; i < end; i++) {
-        struct extent extent = i < backlog->count ? backlog->extents[i] : (struct extent){0};
+        struct extent extent =
+            i < backlog->extents.count ? backlog->extents.items[i] : (struct extent){0};
         err = relay_write(container, err, (struct relayed_write){bytes, extent.at, extent.size, 0});
         bytes = extent.size ? bytes + extent.size : bytes;
     }

@@ -1,9 +1,7 @@
 /* What one member does with an open container on its own. */
 #include "container/container.h"
 
-#include "array/catalog.h"
 #include "container/handles.h"
-#include "container/protocol.h"
 #include "stream/progress.h"
 #include "stream/sums.h"
 
@@ -24,22 +22,25 @@ void container_clear(struct container *container)
         stream_free(&container->streams[i]);
     for (int i = 0; i < container->nfiles; i++) {
         channel_free(&container->files[i].channel);
+        part_free(&container->files[i].target);
         free(container->files[i].name);
     }
-    for (int i = 0; i < container->nleads + container->ncopies; i++)
-        lead_free(lead_or_copy(container, i));
+    for (int i = 0; i < container->nowned; i++)
+        owned_free(&container->owned[i]);
     free(container->streams);
     free(container->files);
-    free(container->leads);
-    catalog_free(container->catalog);
-    free(container->copies);
-    buffer_free(&container->copy_names);
-    free(container->name);
+    free(container->owned);
+    if (container->attachment)
+        container->free_attachment(container->attachment);
+    buffer_free(&container->redundancy_state);
+    lock_forget(&container->lock);
+    fileset_free(&container->fileset);
     free(container->mapping);
     free(container->senders);
     free(container->relay_buffer);
     free(container->answers.locations);
     free(container->answers.cursors);
+    buffer_free(&container->answers.buddy_names);
     if (container->sid >= 0)
         handle_release(container->sid);
 }
@@ -54,11 +55,11 @@ void container_free(struct container *container)
 void container_list_streams(struct container *container)
 {
     for (int i = 0; i < container->nfiles; i++)
-        container->files[i].first_stream = -1;
+        container->files[i].first_stream = NULL;
     for (int i = container->nstreams - 1; i >= 0; i--) {
         struct file *file = file_of(&container->streams[i]);
         container->streams[i].next_in_file = file->first_stream;
-        file->first_stream = i;
+        file->first_stream = &container->streams[i];
     }
 }
 
@@ -72,18 +73,6 @@ struct stream *container_find(const struct container *container, int task)
     if (task >= 0 && task < container->nstreams && container->streams[task].task == task)
         return &container->streams[task];
     return bsearch(&task, container->streams, container->nstreams, sizeof(struct stream), has_task);
-}
-
-static int has_number(const void *number, const void *lead)
-{
-    return compare64(*(const int *)number, ((const struct lead *)lead)->number);
-}
-
-struct lead *container_find_lead(const struct container *container, int number)
-{
-    if (!container->nleads)
-        return NULL;
-    return bsearch(&number, container->leads, container->nleads, sizeof(struct lead), has_number);
 }
 
 int check_untouched(struct channel *channel)
@@ -132,10 +121,8 @@ int container_flush(struct container *container)
         err = container_select(container, stream);
         if (!err && channel->exported.was_used && sums_doubt_inherited(stream))
             err = progress_rewrite(stream);
-        /* Until it is closed, a staged container is nothing that could be repaired. */
         if (!err)
-            err =
-                mode_stages(&container->mode) ? channel_flush(channel) : progress_flush(stream, 0);
+            err = progress_flush(stream, 0);
         container->unflushed = stream->next_unflushed;
         stream->unflushed = false;
     }
@@ -148,11 +135,11 @@ int container_expose(struct container *container, struct file *file)
     struct stream *current = container->current;
     if (channel->exposed || !container->mode.writes)
         return 0;
-    int err = container_select(container, stream_at(container, file->first_stream));
+    int err = container_select(container, file->first_stream);
     if (!err)
         err = channel_flush(channel);
     channel->exposed = !err;
-    for_each_stream_in (stream, container, file) {
+    for_each_stream_in (stream, file) {
         if (!err)
             err = sums_expose(stream);
         if (!err && stream->base + stream_fill(stream) > stream->inherited)
@@ -166,6 +153,10 @@ int container_export(struct container *container)
     struct channel *channel = container->channel;
     if (channel->exported.active)
         return 0;
+    if (container->room_spans_chunks)
+        return refuse("the room that task %d has asked for spans several of the container's chunks "
+                      "of %" PRId64 " bytes, so only sion_fwrite can fill it",
+                      container->current->task, container->current->capacity);
     int err = container_expose(container, file_of(container->current));
     if (!err)
         err = channel_flush(channel);
@@ -175,6 +166,22 @@ int container_export(struct container *container)
                                                                   &channel->part))
         return REFUSED; /* nothing is lost */
     return stream_present(container->current);
+}
+
+int container_notice_closed(struct container *container)
+{
+    bool elsewhere = false;
+    int err = 0;
+    for (int i = 0; i < container->nfiles; i++) {
+        struct channel *channel = &container->files[i].channel;
+        if (channel != container->channel && exported_is_gone(&channel->exported)) {
+            elsewhere = true;
+            err = first_error(err, exported_was_closed(&channel->exported, &channel->part));
+        }
+    }
+    if (elsewhere && !exported_is_gone(&container->channel->exported))
+        return err;
+    return first_error(err, stream_settle_closed(container->current));
 }
 
 int container_blame(struct container *container, int err)
@@ -196,15 +203,16 @@ static bool exceeds_inherited_chunks(const struct container *container, int64_t 
 int container_make_room(struct container *container, int64_t size)
 {
     /* The program's own writes cannot go on in the next chunk. */
-    if (exceeds_inherited_chunks(container, size) && !container->channel->exported.active)
-        return 0;
-    return stream_make_room(container->current, size);
+    container->room_spans_chunks =
+        exceeds_inherited_chunks(container, size) && !container->channel->exported.active;
+    return container->room_spans_chunks ? 0 : stream_make_room(container->current, size);
 }
 
 int container_write(struct container *container, const void *data, int64_t size)
 {
     struct stream *stream = container->current;
     int err = size ? stream_choose_framing(stream, PLAIN) : 0;
+    container->room_spans_chunks = false;
     if (!err && !container->mode.continuous && !exceeds_inherited_chunks(container, size))
         err = stream_make_room(stream, size);
     return err ? err : stream_write(stream, data, size);

@@ -1,14 +1,17 @@
 /* A container as one member of a team has it open: the streams it has claimed, the files they lie
- * in, and the files it leads. A handle is a number for one of these.
+ * in, and the files it owns. A handle is a number for one of these.
  *
- * Each physical file has one leader, the lowest member with a stream in it. The leader alone reads
- * or writes the file's index; every member reads or writes its own streams. */
+ * Each physical file has one leader, as a rule the lowest member with a stream in it. The leader
+ * owns the file: it alone reads or writes the index. Every member reads or writes its own streams.
+ */
 #ifndef CONTAINER_CONTAINER_H
 #define CONTAINER_CONTAINER_H
 
 #include "container/claim.h"
+#include "container/policy.h"
 #include "format/packing.h"
 #include "format/progress.h"
+#include "os/lock.h"
 #include "sion_serial.h"
 #include "stream/stream.h"
 #include "team/team.h"
@@ -18,6 +21,7 @@
 
 /* What the root tells every member about the container as a whole. */
 struct overview {
+    int64_t identity;
     int tasks, files;
     bool exists; /* it is being opened, not created */
     bool keyval, big_endian_data;
@@ -30,75 +34,81 @@ struct file {
     int number, stored_number;
     int leader;
     int slots;
-    int placeholders; /* of those, in a buddy copy */
+    int placeholders; /* of those, in a copy that is opened by its own name */
     int32_t fsblksize;
-    int64_t identity;
-    int64_t old_size;     /* before an append */
-    uint32_t fingerprint; /* in a restart: of the instance that was chosen */
-    int first_stream;     /* of a list through next_in_file */
+    int64_t table_at, old_size; /* of a file that exists */
+    int64_t folder;             /* the leader's `folder`; 0 if the file has no name there */
+    struct stream *first_stream;
+    struct part target; /* if the commit has redirected the channel, the file itself */
 };
 
-/* A physical file that this member leads. */
-struct lead {
-    int number;
-    char *name; /* where readers will look for it */
-    char *path; /* where it is now */
-    char *home; /* the name from the root directory on, if close will need it */
-    struct part part;
+/* A physical file that this member leads, or a redundancy file that it keeps. */
+struct owned_file {
+    struct file_id id;
+    struct location location;
+    struct part part; /* at its home, or pending */
     struct index index;
     struct claim *claims;
     int nclaims;
-    enum role *roles;               /* by slot, if the file is packed */
-    struct progress_place *records; /* by slot, at close, if any stream has one */
+    enum role *roles;                /* by slot, if the file is packed */
+    struct progress_place *progress; /* by slot, at the close, if any stream has a record */
     sion_file_info_t info;
 
     /* Before an append. */
     int64_t old_size;
     bool had_trailer;
-
-    /* For buddy checkpoints. */
-    int32_t *hosts; /* the members that keep its copies */
-    int64_t shift;  /* of a copy's data against the original's */
-    uint32_t fingerprint;
 };
 
 /* The arrays that queries hand out. */
 struct answers {
     sion_int64 *locations, *cursors;
     int most_chunks;
+    struct buffer buddy_names;
 };
 
 struct container {
     struct channel *channel; /* the current stream's; never NULL */
     struct stream *current;  /* NULL if there are no streams */
 
-    struct stream *streams; /* by task */
-    struct file *files;     /* by number */
-    struct lead *leads;     /* by number */
-    struct lead *copies;    /* of other nodes' files */
-    int nstreams, nfiles, nleads, ncopies;
+    struct stream *streams;   /* by task */
+    struct file *files;       /* by number */
+    struct owned_file *owned; /* the `nled` originals by number, then redundancy files */
+    int nstreams, nfiles, nowned, nled;
     struct stream *unflushed; /* a list of those that were current since the last flush */
 
     int sid;
     enum kind kind;
-    bool duplicate, quiet;
-    int forks; /* process_forks at the open */
-    char *name;
+    bool duplicate;
+    bool room_spans_chunks; /* the room that was last made, and is still to be filled */
+    int forks;              /* process_forks at the open */
+    struct fileset fileset;
     struct mode mode;
+    struct steps steps;
     struct team *team;
     struct overview overview;
     struct place *mapping; /* at the root, if there are several files */
+
+    const struct commit_ops *commit;
+    const struct redundancy_ops *redundancy;
+    struct lock lock;   /* at a writer's leader of file 0 */
+    int64_t generation; /* the highest that this member has found under its files' names */
+    void *commit_state;
+
+    /* For the redundancy. */
+    int layers;
+    int64_t folder; /* a number for the one in which this member sees the name */
+    int rebuilt;    /* files that the recovery has made again, or would have */
+    struct buffer redundancy_state;
 
     /* For a parallel handle. */
     struct group group;
     int32_t *senders;
     char *relay_buffer;
     struct turn turn;
-    struct buffer copy_names; /* for sion_get_io_info */
 
-    int64_t identity; /* of a container that is being staged */
-    struct staging *staging;
-    struct catalog *catalog;
+    /* What a layer above keeps with the handle. */
+    void *attachment;
+    void (*free_attachment)(void *attachment);
     struct answers answers;
 
     /* The first error that lost or spoiled data. It fails the close, and every later write. */
@@ -112,7 +122,11 @@ struct request {
     struct claim *claims;
     int nclaims;
 
-    const char *site; /* the site's words, if they have been fetched already */
+    file_namer *namer;
+    file_router *router;
+
+    /* Sets the container's two tables from its steps, which are final only after an exchange. */
+    void (*choose_policies)(struct container *container);
 
     /* For writing. */
     enum placing placing;
@@ -122,40 +136,46 @@ struct request {
     bool cannot_pack;
 
     bool quiet;
-    bool is_echo; /* of another member's request, which gives the warnings for all */
+    enum recovery recovery; /* other than AS_NEEDED, the site's words do not apply */
 };
 
-/* An open under way. It lives on the stack, so that a member with no memory can take part. */
-struct opening {
-    struct container container;
-    int steps;
-};
-
-/* open.c. Both are collective, and both are called whatever has failed. In between, if there is no
- * error, the edge prepares what it will hand out. The second gives the handle's container or NULL,
- * and takes over the team either way. */
-int container_open(struct opening *opening, struct team *team, const struct request *request,
+/* open.c. Both are collective, and both are called whatever has failed. The container is on the
+ * caller's stack, so that a member with no memory can take part. In between, if there is no error,
+ * the edge prepares what it will hand out. The second gives the handle's container or NULL, and
+ * takes over the team either way. */
+int container_open(struct container *opening, struct team *team, const struct request *request,
                    int err);
-struct container *container_confirm(struct opening *opening, int err);
+struct container *container_confirm(struct container *opening, int err);
+
 /* reinit.c. Collective. */
 int container_reinit(struct container *container, int err, int64_t request);
 
 /* close.c. Collective. It leaves the memory to container_free. */
 int container_close(struct container *container, int err);
 
-/* Collective, after an agreed error: removes the files that were made for this container alone. */
-void container_abandon(struct container *container);
+/* claim.c. Collective: a number that the members on one node have in common. */
+int find_node(struct team *team, int64_t *node);
+
+/* owned.c */
+
+/* Appends to the owned files one that has nothing yet but its id. */
+int container_own(struct container *container, struct file_id id);
+struct owned_file *container_find_led(const struct container *container, int number);
+
+/* Lets go of the descriptor, if the member owns more files than it may keep open. */
+int owned_rest(const struct container *container, struct owned_file *file);
+void owned_free(struct owned_file *file);
 
 /* container.c */
 void container_init(struct container *container, enum kind kind, struct team *team);
 void container_clear(struct container *container);
 void container_free(struct container *container);
+
 /* Links the streams of each file. */
 void container_list_streams(struct container *container);
 
 /* NULL if this member has not claimed that task. */
 struct stream *container_find(const struct container *container, int task);
-struct lead *container_find_lead(const struct container *container, int number);
 
 /* For a file that the current stream is not in: fails if the program has written there, as nobody
  * can tell which stream those bytes were meant for. */
@@ -166,6 +186,9 @@ int container_select(struct container *container, struct stream *stream);
 
 /* Gives the program the current file, as the mode's kind of handle. */
 int container_export(struct container *container);
+
+/* The program has closed what it was given: for the current file, or before a seek to this one. */
+int container_notice_closed(struct container *container);
 
 /* Comes before a writer is told where bytes of that file lie; stream/sums.h has the reason. */
 int container_expose(struct container *container, struct file *file);
@@ -191,11 +214,10 @@ int container_duplicate(const struct container *container, const struct stream *
 int container_merge(struct container *container, int err, const void *data, int64_t size);
 int container_collect_backlogs(struct container *container, int err);
 
-/* Whether tasks leave their small writes to a collector. It cannot reach their staged files. */
+/* Whether tasks leave their small writes to a collector. */
 static inline bool uses_backlogs(const struct container *container)
 {
-    const struct mode *mode = &container->mode;
-    return mode->packed && !mode->merge && !mode_stages(mode) && !container->overview.exists;
+    return container->mode.packed && !container->mode.merge && !container->overview.exists;
 }
 
 static inline struct file *file_of(const struct stream *stream)
@@ -203,26 +225,21 @@ static inline struct file *file_of(const struct stream *stream)
     return (struct file *)stream->channel;
 }
 
-static inline struct lead *lead_or_copy(const struct container *container, int i)
-{
-    return i < container->nleads ? &container->leads[i] : &container->copies[i - container->nleads];
-}
-
 static inline bool is_root(const struct container *container)
 {
     return container->team->rank == ROOT;
 }
 
+/* File 0, if this member leads it. */
+static inline struct owned_file *led_head(const struct container *container)
+{
+    return container->nled && !container->owned->id.number ? container->owned : NULL;
+}
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is declared */
-#define for_each_stream_in(stream, container, file)                                                \
-    for (struct stream *stream = stream_at(container, (file)->first_stream); stream;               \
-         (stream) = stream_at(container, (stream)->next_in_file))
+#define for_each_stream_in(each, file)                                                             \
+    for (struct stream *each = (file)->first_stream; each; (each) = (each)->next_in_file)
 
 /* NOLINTEND(bugprone-macro-parentheses) */
-
-static inline struct stream *stream_at(const struct container *container, int index)
-{
-    return index < 0 ? NULL : &container->streams[index];
-}
 
 #endif

@@ -7,6 +7,7 @@ static int copy_file(struct file *copy, const struct file *file, bool busy)
 {
     *copy = *file;
     copy->name = NULL;
+    copy->target = (struct part){0};
     copy->channel = (struct channel){.big_endian = file->channel.big_endian};
     int err = part_open_again(&copy->channel.part, &file->channel.part);
     return err || busy ? err : channel_rest(&copy->channel);
@@ -47,7 +48,7 @@ int container_duplicate(const struct container *container, const struct stream *
     if (!err) {
         *copy->team = *container->team; /* only to number its messages */
         copy->team->ops = solo_team().ops;
-        err = print_new(&copy->name, "%s", container->name);
+        err = fileset_init(&copy->fileset, container->fileset.name, NULL, NULL);
     }
     if (!err)
         err = copy_streams(copy, container, only);

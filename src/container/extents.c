@@ -1,187 +1,180 @@
-/* Seats: how a leader tells a member where its streams lie, and how the member takes them up.
- * There is one message for each file and member. */
+/* How a leader tells a member where its streams lie, and how the member takes them up. There is one
+ * message for each file and member. */
 #include "container/protocol.h"
 
-#include "format/crc.h"
-#include "survival/stage.h"
-
-/* Followed by the file's name, the path to open, and the seats. */
-struct venue {
-    int64_t stride, mark, identity, old_size;
-    uint32_t opened_as; /* a checksum of the name that the leader gave to the open call */
+/* Followed by the file's name, the path to open, and the stream extents. */
+struct file_info {
+    int64_t stride, mark, identity;
+    int64_t table_at, old_size;
+    int64_t folder;
     int32_t file, stored_number;
-    int32_t slots, fsblksize, big_endian;
-    int32_t placeholders, unused;
-    int32_t seats;
-    uint32_t fingerprint;
+    int32_t slots, placeholders;
+    int32_t fsblksize, big_endian, shares_pages;
+    int32_t streams;
 };
 
 /* Followed by its contents; in a parallel open, then by the turn, the group and the senders. */
-struct seat {
+struct stream_extent {
     int64_t label, start, capacity, request;
     int32_t task, order, slot, unused;
 };
 
-static struct turn turn_of(const struct container *container, const struct lead *lead, int nth)
+static struct turn turn_of(const struct container *container, const struct owned_file *file,
+                           int nth)
 {
-    int tasks = lead->nclaims, width = container->mode.turn_width;
+    int tasks = file->nclaims, width = container->mode.turn_width;
     if (width <= 0)
         width = tasks > 128 ? 32 : tasks > 64 ? 16 : tasks > 16 ? 8 : tasks;
-    return (struct turn){nth >= width ? lead->claims[nth - width].member : -1,
-                         width < tasks - nth ? lead->claims[nth + width].member : -1};
+    return (struct turn){nth >= width ? file->claims[nth - width].member : -1,
+                         width < tasks - nth ? file->claims[nth + width].member : -1};
 }
 
 /* Called for each slot in turn, with the group of the one before. */
-static void put_group(struct buffer *text, const struct lead *lead, int slot, struct group *group)
+static void put_group(struct buffer *body, const struct owned_file *file, int slot,
+                      struct group *group)
 {
-    bool collects = !lead->roles || lead->roles[slot] == COLLECTS;
+    bool collects = !file->roles || file->roles[slot] == COLLECTS;
     if (collects) {
         int last = slot;
-        while (lead->roles && last + 1 < lead->nclaims && lead->roles[last + 1] == SENDS)
+        while (file->roles && last + 1 < file->nclaims && file->roles[last + 1] == SENDS)
             last++;
-        *group = (struct group){lead->claims[slot].member, slot, last, last - slot};
+        *group = (struct group){file->claims[slot].member, slot, last, last - slot};
     }
-    put(text, group, sizeof *group);
+    put(body, group, sizeof *group);
     for (int sender = slot + 1; collects && sender <= group->last_slot; sender++)
-        put(text, &lead->claims[sender].member, sizeof(int32_t));
+        put(body, &file->claims[sender].member, sizeof(int32_t));
 }
 
-static void put_seat(struct buffer *text, const struct index *index, const struct claim *claim)
+static void put_extent(struct buffer *body, const struct index *index, const struct claim *claim)
 {
     const struct slot *slot = &index->slots[claim->slot];
-    struct seat seat = {slot->label,
-                        slot->start,
-                        slot_capacity(index, slot),
-                        claim->request,
-                        claim->task,
-                        claim->order,
-                        claim->slot,
-                        0};
-    put(text, &seat, sizeof seat);
-    contents_put(text, &slot->contents);
+    struct stream_extent extent = {.label = slot->label,
+                                   .start = slot->start,
+                                   .capacity = slot_capacity(index, slot),
+                                   .request = claim->request,
+                                   .task = claim->task,
+                                   .order = claim->order,
+                                   .slot = claim->slot};
+    put(body, &extent, sizeof extent);
+    contents_put(body, &slot->contents);
 }
 
-void seats_send(const struct container *container, const struct lead *lead,
-                struct messages *messages)
+static void send_extents(const struct container *container, const struct owned_file *file,
+                         struct messages *messages)
 {
-    const struct header *header = &lead->index.header;
-    struct venue venue = {.stride = lead->index.stride,
-                          .mark = header->flag2,
-                          .identity = lead->index.identity,
-                          .old_size = lead->old_size,
-                          .fingerprint = lead->fingerprint,
-                          .opened_as = crc_of_text(container->name),
-                          .file = lead->number,
-                          .stored_number = header->number,
-                          .slots = header->slots,
-                          .placeholders =
-                              container->kind == PARALLEL ? header->slots - lead->nclaims : 0,
-                          .fsblksize = header->fsblksize,
-                          .big_endian = metadata_is_big_endian(header)};
+    const struct header *header = &file->index.header;
+    struct file_info info = {.stride = file->index.stride,
+                             .mark = header->flag2,
+                             .identity = file->part.identity,
+                             .table_at = header->table_at,
+                             .old_size = file->old_size,
+                             .folder = file->part.temporary ? 0 : container->folder,
+                             .file = file->id.number,
+                             .stored_number = header->number,
+                             .slots = header->slots,
+                             .placeholders =
+                                 container->kind == PARALLEL ? header->slots - file->nclaims : 0,
+                             .fsblksize = header->fsblksize,
+                             .big_endian = metadata_is_big_endian(header),
+                             .shares_pages = file->part.shares_pages};
     struct group group = {0};
-    for (int first = 0, next; first < lead->nclaims; first = next) {
-        int member = lead->claims[first].member;
-        for (next = first; next < lead->nclaims && lead->claims[next].member == member;)
+    for (int first = 0, next; first < file->nclaims; first = next) {
+        int member = file->claims[first].member;
+        for (next = first; next < file->nclaims && file->claims[next].member == member;)
             next++;
-        venue.seats = next - first;
+        info.streams = next - first;
 
-        struct buffer *text = message_to(messages, member);
-        put(text, &venue, sizeof venue);
-        put_text(text, lead->name);
-        put_text(text, lead->path);
+        struct buffer *body = message_to(messages, member);
+        put(body, &info, sizeof info);
+        put_text(body, file->location.name);
+        /* A relative path is taken from each member's own working folder. */
+        put_text(body, path_shown(file->part.path));
         for (int i = first; i < next; i++)
-            put_seat(text, &lead->index, &lead->claims[i]);
+            put_extent(body, &file->index, &file->claims[i]);
         if (container->kind == PARALLEL) {
-            struct turn turn = turn_of(container, lead, first);
-            put(text, &turn, sizeof turn);
-            put_group(text, lead, first, &group);
+            struct turn turn = turn_of(container, file, first);
+            put(body, &turn, sizeof turn);
+            put_group(body, file, first, &group);
         }
     }
 }
 
-static int take_group(struct container *container, struct reader *text)
+static int take_group(struct container *container, struct reader *body)
 {
     struct group *group = &container->group;
-    take(text, &container->turn, sizeof container->turn);
-    take(text, group, sizeof *group);
-    struct channel *channel = &container->files->channel;
-    channel->defers =
-        uses_backlogs(container) && group->collector != container->team->rank && !channel->exposed;
-    if (group->collector != container->team->rank || !group->nsenders)
+    take(body, &container->turn, sizeof container->turn);
+    take(body, group, sizeof *group);
+    bool collects = group->collector == container->team->rank;
+    struct file *file = container->files;
+    /* A collector cannot reach a file that the channel was redirected to. */
+    file->channel.defers =
+        uses_backlogs(container) && !collects && !file->channel.exposed && !file->target.path;
+    if (!collects || !group->nsenders)
         return 0;
     free(container->senders);
-    int err = ALLOCATE(container->senders, group->nsenders);
-    if (!err)
-        take(text, container->senders, group->nsenders * sizeof *container->senders);
-    if (!err && !container->relay_buffer)
-        err = ALLOCATE(container->relay_buffer, RELAY_BUFFER);
-    return err;
+    int err = TAKE_ARRAY(body, container->senders, group->nsenders);
+    return err || container->relay_buffer ? err : ALLOCATE(container->relay_buffer, RELAY_BUFFER);
 }
 
-static int take_seat(struct container *container, struct file *file, int64_t stride,
-                     struct reader *text)
+static int take_extent(struct container *container, struct file *file, int64_t stride,
+                       struct reader *body)
 {
-    struct seat seat;
-    take(text, &seat, sizeof seat);
-    struct stream *stream = &container->streams[seat.order];
+    struct stream_extent extent;
+    take(body, &extent, sizeof extent);
+    struct stream *stream = &container->streams[extent.order];
     stream->channel = &file->channel;
-    stream->start = seat.start;
+    stream->start = extent.start;
     stream->stride = stride;
-    stream->capacity = stream->limit = seat.capacity;
-    stream->request = seat.request;
+    stream->capacity = stream->limit = extent.capacity;
+    stream->request = extent.request;
+    stream->label = extent.label;
+    stream->task = extent.task;
+    stream->slot = extent.slot;
+    stream->order = extent.order;
     /* A program that knows nothing of a site's `keyval` goes on writing plain bytes. */
     bool imposed = container->mode.keyval && !mode_insists(&container->mode, WORD_KEYVAL);
     stream->framing = container->overview.keyval && !imposed ? RECORDS : UNDECIDED;
-    stream->label = seat.label;
-    stream->task = seat.task;
-    stream->slot = seat.slot;
-    stream->order = seat.order;
 
     struct contents *contents = &stream->contents;
-    int err = contents_take(text, contents);
+    int err = contents_take(body, contents);
     return err || contents->chunks ? err : contents_add_chunk(contents, 0);
 }
 
-static int open_local(const struct container *container, struct file *file)
-{
-    char *path;
-    int err = local_name(container, file->number, &path);
-    if (!err)
-        err = path_remove(path);
-    if (!err)
-        err = part_open(&file->channel.part, path, CREATE);
-    free(path);
-    return err;
-}
-
-static int open_file(struct container *container, struct file *file, const char *name,
-                     const char *path)
+static int prepare_file(const struct container *container, struct file *file,
+                        const struct file_info *info, const char *name, const char *path)
 {
     const struct mode *mode = &container->mode;
     struct channel *channel = &file->channel;
+    file->stored_number = info->stored_number;
+    file->slots = info->slots;
+    file->placeholders = info->placeholders;
+    file->fsblksize = info->fsblksize;
+    file->table_at = info->table_at;
+    file->old_size = info->old_size;
+    file->folder = info->folder;
+    channel->mark = info->mark;
+    channel->big_endian = info->big_endian;
     channel->summing = mode->writes && !mode->nochecksum;
     channel->sum_raw = mode->writes && mode->checksum;
     channel->will_sync = mode->sync;
-    channel->durable = mode->sync && !mode->atomic;
-    int err = print_new(&file->name, "%s", name);
-    /* In a restart the file may be on another node. */
-    if (!err && mode_restarts(mode))
-        return print_new(&channel->part.path, "%s", path);
-    if (!err && mode_stages(mode))
-        err = open_local(container, file);
-    else if (!err)
-        err = part_open(&channel->part, path, mode->writes ? READ_WRITE : READ_ONLY);
-    if (!err && mode->async)
-        err = background_open(&channel->background, mode->async);
-    return err || file - container->files < BUSY_FILES ? err : channel_rest(channel);
+    channel->durable = mode->sync && container->commit->overwrites;
+
+    char *anchored;
+    int err = path_anchor(container->fileset.folder, path, &anchored);
+    if (!err)
+        err = part_prepare(&channel->part, anchored, mode->writes ? READ_WRITE : READ_ONLY);
+    free(anchored);
+    part_expect(&channel->part, info->identity);
+    channel->part.shares_pages = info->shares_pages;
+    return err ? err : print_new(&file->name, "%s", name);
 }
 
-static struct venue venue_of(const struct message *message, struct reader *text)
+static struct file_info info_in(const struct message *message, struct reader *body)
 {
-    struct venue venue;
-    *text = message_body(message);
-    take(text, &venue, sizeof venue);
-    return venue;
+    struct file_info info;
+    *body = message_body(message);
+    take(body, &info, sizeof info);
+    return info;
 }
 
 static int has_number(const void *number, const void *file)
@@ -196,45 +189,32 @@ static int by_number(const void *left, const void *right)
 
 static int take_message(struct container *container, const struct message *message)
 {
-    struct reader text;
-    struct venue venue = venue_of(message, &text);
-    const char *name = take_text(&text), *path = take_text(&text);
-
-    if (venue.opened_as != crc_of_text(container->name) && !mode_restarts(&container->mode))
-        return refuse("task %d, which is in the same file, has given another name", message->from);
-
+    struct reader body;
+    struct file_info info = info_in(message, &body);
+    const char *name = take_text(&body), *path = take_text(&body);
     struct file *file =
-        bsearch(&venue.file, container->files, container->nfiles, sizeof *file, has_number);
-    file->stored_number = venue.stored_number;
+        bsearch(&info.file, container->files, container->nfiles, sizeof *file, has_number);
     file->leader = message->from;
-    file->slots = venue.slots;
-    file->placeholders = venue.placeholders;
-    file->fsblksize = venue.fsblksize;
-    file->identity = venue.identity;
-    file->old_size = venue.old_size;
-    file->fingerprint = venue.fingerprint;
-    file->channel.mark = venue.mark;
-    file->channel.big_endian = venue.big_endian;
-    int err = file->name ? 0 : open_file(container, file, name, path);
-    for (int i = 0; !err && i < venue.seats; i++)
-        err = take_seat(container, file, venue.stride, &text);
-    return err || container->kind != PARALLEL ? err : take_group(container, &text);
+    int err = file->name ? 0 : prepare_file(container, file, &info, name, path);
+    for (int i = 0; !err && i < info.streams; i++)
+        err = take_extent(container, file, info.stride, &body);
+    return err || container->kind != PARALLEL ? err : take_group(container, &body);
 }
 
 static int make_room(struct container *container, const struct messages *messages)
 {
-    struct reader text;
+    struct reader body;
     int files = 0, streams = 0;
     for_each_message(message, messages)
     {
         files++;
-        streams += venue_of(message, &text).seats;
+        streams += info_in(message, &body).streams;
     }
     if (ALLOCATE(container->files, files) || ALLOCATE(container->streams, streams))
         return -ENOMEM;
     container->nstreams = streams;
     for_each_message(message, messages) container->files[container->nfiles++].number =
-        venue_of(message, &text).file;
+        info_in(message, &body).file;
     sort(container->files, files, sizeof *container->files, by_number);
     return 0;
 }
@@ -245,15 +225,35 @@ static int by_task(const void *left, const void *right)
     return a->task != b->task ? compare64(a->task, b->task) : compare64(a->order, b->order);
 }
 
-/* A reinit takes seats a second time, in the same file. */
-int seats_take(struct container *container, const struct messages *messages)
+/* A reinit takes extents a second time, in the same file. */
+static int take_extents(struct container *container, const struct messages *messages)
 {
     int err = container->streams ? 0 : make_room(container, messages);
     for_each_message(message, messages) if (!err) err = take_message(container, message);
     if (err)
         return err;
-
     sort(container->streams, container->nstreams, sizeof *container->streams, by_task);
     container_list_streams(container);
     return 0;
+}
+
+int share_extents(struct container *container, int err)
+{
+    struct messages messages = {0};
+    for (int i = 0; !err && i < container->nled; i++) {
+        send_extents(container, &container->owned[i], &messages);
+        if (container->mode.reads)
+            index_drop_slots(&container->owned[i].index);
+    }
+    /* Where every member reads all streams, the root has claimed them for all. */
+    if (container->steps.for_all) {
+        messages_seal(&messages, container->team->rank);
+        err = team_pool(container->team, err, &messages.bytes);
+    } else {
+        err = team_exchange(container->team, err, &messages, NULL);
+    }
+    if (!err)
+        err = take_extents(container, &messages);
+    messages_free(&messages);
+    return err;
 }

@@ -2,6 +2,7 @@
 #include "container/handles.h"
 
 #include "base/buffer.h"
+#include "container/container.h"
 #include "os/fork.h"
 
 struct handle *_Atomic handle_pages[HANDLE_PAGES];
@@ -29,6 +30,10 @@ static void in_parent(void)
 static void in_child(void)
 {
     process_forks++;
+    /* A small write must take the long way now, on which it is refused. */
+    for (int sid = 0; sid < handles_made; sid++)
+        if (handle_find(sid) && handle_find(sid)->mode.writes)
+            channel_drop_window(handle_find(sid)->channel);
     (void)pthread_mutex_unlock(&mutex);
 }
 

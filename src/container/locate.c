@@ -23,7 +23,7 @@ static int by_label_and_position(const void *left, const void *right)
 
 static int sort_labels(const struct plan *plan, struct labelled **result)
 {
-    const struct index *index = &plan->head.index;
+    const struct index *index = plan->head;
     int err = ALLOCATE(*result, plan->overview.tasks);
     if (err)
         return err;
@@ -39,7 +39,7 @@ static int sort_labels(const struct plan *plan, struct labelled **result)
 
 static void put_at(const struct plan *plan, struct claim *claim, int position)
 {
-    struct place alone = {file_number(&plan->head.index.header), position};
+    struct place alone = {file_number(&plan->head->header), position};
     struct place place = plan->mapping ? plan->mapping[position] : alone;
     claim->file = place.file;
     claim->slot = place.slot;
@@ -90,15 +90,15 @@ static int deal(struct plan *plan, const struct messages *messages, const struct
     return 0;
 }
 
-static int survey_head(struct plan *plan)
+static int take_overview(struct plan *plan)
 {
-    struct index *index = &plan->head.index;
+    const struct index *index = plan->head;
     int err = index->mapping ? ALLOCATE(plan->mapping, index->tasks) : 0;
     if (!err && index->mapping)
         memcpy(plan->mapping, index->mapping, index->tasks * sizeof *index->mapping);
-    plan->identity = index->identity;
 
-    plan->overview = (struct overview){.tasks = plan->mapping ? index->tasks : index->header.slots,
+    plan->overview = (struct overview){.identity = plan->overview.identity,
+                                       .tasks = plan->mapping ? index->tasks : index->header.slots,
                                        .files = index->header.files,
                                        .exists = true,
                                        .keyval = header_is_keyval(&index->header),
@@ -108,7 +108,7 @@ static int survey_head(struct plan *plan)
 
 int locate_claims(struct plan *plan, const struct messages *claims)
 {
-    int err = survey_head(plan);
+    int err = take_overview(plan);
     if (err)
         return err;
     if (plan->terms.kind == PARALLEL && plan->nclaims != plan->overview.tasks)

@@ -1,104 +1,97 @@
-/* The open, as every member runs it. protocol.h has the overview. */
+/* The open, as every member runs it. protocol.h has the steps. */
 #include "container/protocol.h"
 
 #include "container/handles.h"
-#include "container/store.h"
-#include "survival/append.h"
-#include "survival/atomic.h"
-#include "survival/buddy.h"
-#include "survival/stage.h"
 
-/* From the claims in the messages to leaders who have loaded, or named, their files. */
+/* A reader starts again each time that a writer's commit has overtaken it. */
+enum { MAX_ATTEMPTS = 1000 };
+
+/* A member that may need any file of a container opens them only as it does, beyond so many. */
+enum { FEW_FILES = 4 };
+
+/* From the claims in the messages to leaders who have loaded, or located, their files. */
 static int appoint_leaders(struct container *container, const struct request *request, int err,
-                           struct messages *messages, int steps)
+                           struct messages *messages)
 {
     struct plan plan = {.container = container};
-    if (!err)
+    if (!container->steps.writes && container->redundancy->recover)
+        err = container->redundancy->recover(container, err, &plan.loaded);
+    if (!err && is_root(container)) {
         plan.terms = terms_of(container, request);
-    if (steps & STEP_RESTART) {
-        err = buddy_restart(container, &plan, err, messages);
-    } else {
-        if (!err && is_root(container))
-            err = plan_make(&plan, messages);
-        err = plan_announce(container, &plan, err, messages);
-        if (!err)
-            err = leads_accept(container, messages, &plan.head);
+        err = plan_make(&plan, messages);
     }
+    err = plan_announce(container, &plan, err, messages);
+    if (!err)
+        err = accept_plans(container, messages, &plan.loaded);
     plan_free(&plan);
     messages_free(messages);
     return err;
 }
 
-static int create_files(struct container *container)
+/* What cannot be read cannot be mistaken for the newer container either. */
+static void note_generation(struct container *container, const char *home)
+{
+    struct summary old;
+    if (path_is_archived(home))
+        return;
+    if (summarize(home, &old))
+        error_forget();
+    container->generation = max64(container->generation, old.stamp.generation);
+}
+
+static int create_led_files(struct container *container)
 {
     int err = 0;
-    for (int i = 0; !err && i < container->nleads; i++) {
-        struct lead *lead = &container->leads[i];
-        struct header *header = &lead->index.header;
-        err = lead_create(container, lead);
+    for (int i = 0; i < container->nowned; i++)
+        note_generation(container, container->owned[i].location.home);
+    for (int i = 0; !err && i < container->nled; i++) {
+        struct owned_file *file = &container->owned[i];
+        struct header *header = &file->index.header;
+        if (!file->part.path)
+            err = container->commit->create(container, file);
         if (!err && !header->fsblksize)
-            err = part_block_size(&lead->part, &header->fsblksize);
+            err = part_block_size(&file->part, &header->fsblksize);
         if (!err)
-            err = lead_arrange(container, lead, mode_group_size(&container->mode, header->slots));
+            err = arrange_slots(container, file, mode_group_size(&container->mode, header->slots));
         if (!err)
-            err = lead_rest(container, lead);
+            err = owned_rest(container, file);
     }
     return err;
 }
 
-int seat_members(struct container *container, int err)
+static int create(struct container *container, int err)
 {
-    struct messages messages = {0};
-    for (int i = 0; !err && i < container->nleads; i++) {
-        seats_send(container, &container->leads[i], &messages);
-        if (container->mode.reads && !container->mode.buddy)
-            index_drop_slots(&container->leads[i].index);
-    }
-    err = team_exchange(container->team, err, &messages, NULL);
+    if (container->redundancy->plan)
+        err = container->redundancy->plan(container, err);
+    if (container->commit->begin)
+        err = container->commit->begin(container, err);
     if (!err)
-        err = seats_take(container, &messages);
-    messages_free(&messages);
-    return err;
+        err = create_led_files(container);
+    return begin_files(container, err);
 }
 
-static int clear_file(const struct part *part, const struct index *index)
+static int open_files(struct container *container)
 {
-    (void)index;
-    return store_clear(part);
-}
-
-static int with_each_file(struct container *container, int err,
-                          int step(const struct part *, const struct index *))
-{
-    for (int i = 0; !err && i < container->nleads; i++) {
-        struct lead *lead = &container->leads[i];
-        err = part_reopen(&lead->part);
-        if (!err)
-            err = step(&lead->part, &lead->index);
-        if (!err)
-            err = lead_rest(container, lead);
+    bool all = container->kind != ANY_RANKS || container->nfiles <= FEW_FILES;
+    int err = 0;
+    for (int i = 0; !err && i < (all ? container->nfiles : 1); i++) {
+        struct channel *channel = &container->files[i].channel;
+        err = part_reopen(&channel->part);
+        if (!err && container->mode.async)
+            err = background_open(&channel->background, container->mode.async);
+        if (!err && i >= BUSY_FILES)
+            err = channel_rest(channel);
     }
     return err;
-}
-
-/* Only now, when every file could be created, is what they held given up. All are cleared before
- * any gets its header, so that a repair never meets a mix of two containers. */
-int begin_files(struct container *container, int err)
-{
-    err = with_each_file(container, err, clear_file);
-    if (container->overview.files > 1)
-        err = team_agree(container->team, err);
-    return with_each_file(container, err, store_header);
 }
 
 /* A mapped handle starts in its lowest file: a writer as its arrays go, a reader as slots go. */
 static struct stream *first_stream(const struct container *container)
 {
-    struct stream *first = container->streams;
     if (container->kind != MAPPED)
-        return first;
-    first = stream_at(container, container->files->first_stream);
-    for_each_stream_in (stream, container, container->files)
+        return container->streams;
+    struct stream *first = container->files->first_stream;
+    for_each_stream_in (stream, container->files)
         if (container->mode.writes ? stream->order < first->order : stream->slot < first->slot)
             first = stream;
     return first;
@@ -117,83 +110,93 @@ static int check_covered(const struct container *container)
     return 0;
 }
 
-static int create(struct container *container, int err, int steps)
-{
-    const struct mode *mode = &container->mode;
-    if (!err && mode->buddy)
-        err = buddy_name_copies(container);
-    if (steps & STEP_ATOMIC)
-        err = atomic_begin(container, err);
-    if (!err)
-        err = create_files(container);
-    err = begin_files(container, seat_members(container, err));
-    if (!err && mode->buddy)
-        err = buddy_name_roles(container);
-    return err;
-}
-
-/* Also members without streams wait for the copy, and the root may be one. */
-static int prepare_staging(struct container *container, int err)
-{
-    container->identity = !err && container->nleads ? container->leads->index.identity : 0;
-    err = team_exchange(container->team, err, NULL, &container->identity);
-    return err ? err : stage_prepare(container);
-}
-
-static int reopen(struct container *container, int err, int steps)
-{
-    const struct mode *mode = &container->mode;
-    err = seat_members(container, err);
-    if (steps & STEP_RESTART)
-        err = buddy_fetch(container, err);
-    if (!err && mode->appends)
-        return append_secure(container);
-    for (int i = 0; !err && *mode->stage && !mode->buddy && i < container->nfiles; i++)
-        err = local_adopt(container, &container->files[i]);
-    return err || !mode->checksum ? err : check_covered(container);
-}
-
-int container_open(struct opening *opening, struct team *team, const struct request *request,
+static int attempt(struct container *container, struct team *team, const struct request *request,
                    int err)
 {
-    struct container *container = &opening->container;
     container_init(container, request->kind, team);
-    container->quiet = request->quiet;
     if (!err)
         err = handle_reserve(&container->sid);
 
     struct messages messages = {0};
-    err = send_claims(container, request, err, &messages, &opening->steps);
-    err = appoint_leaders(container, request, err, &messages, opening->steps);
+    err = send_claims(container, request, err, &messages);
+    err = appoint_leaders(container, request, err, &messages);
     if (!container->overview.tasks)
         return err; /* the root has no plan, as all know */
-    if (container->overview.exists)
-        err = reopen(container, err, opening->steps);
-    else
-        err = create(container, err, opening->steps);
-    if (opening->steps & STEP_STAGE)
-        err = prepare_staging(container, err);
+    if (!container->overview.exists)
+        err = create(container, err);
+    err = share_extents(container, err);
+
+    if (!container->steps.writes && container->redundancy->fetch)
+        err = container->redundancy->fetch(container, err);
+    if (container->commit->redirect)
+        err = container->commit->redirect(container, err);
+    if (!err)
+        err = open_files(container);
+    if (!err && container->mode.appends && container->overview.exists)
+        err = append_secure(container);
+    if (!err && container->mode.reads && container->mode.checksum)
+        err = check_covered(container);
     return err || !container->nstreams ? err : container_select(container, first_stream(container));
 }
 
-struct container *container_confirm(struct opening *opening, int err)
+/* At the root, after a failure: whether the name has come to mean another container. */
+static bool was_overtaken(const struct container *container, int err, int64_t *last_seen)
 {
-    struct container *container = &opening->container, *home = NULL;
-    struct team *team = container->team, *team_home = NULL;
-    if (!err && (ALLOCATE(home, 1) || allocate(&team_home, 1, team->ops->size)))
+    if (err != -ESTALE && err != -EXDEV && err != -ENOENT)
+        return false;
+    struct error cause = error_take();
+    struct location first = {0};
+    struct summary now = {0};
+    bool changed =
+        container->overview.tasks && !fileset_locate(&container->fileset, original(0), &first) &&
+        !summarize(first.home, &now) && now.is_container && !now.is_open &&
+        now.stamp.identity != container->overview.identity && now.stamp.identity != *last_seen;
+    *last_seen = now.stamp.identity;
+    location_free(&first);
+    error_restore(&cause);
+    return changed;
+}
+
+int container_open(struct container *opening, struct team *team, const struct request *request,
+                   int err)
+{
+    int64_t last_seen = -1;
+    for (int attempts = 1;; attempts++) {
+        int outcome = attempt(opening, team, request, err);
+        if (opening->steps.writes || !(outcome = team_agree(team, outcome)))
+            return outcome;
+        int64_t again = is_root(opening) && attempts < MAX_ATTEMPTS &&
+                        was_overtaken(opening, outcome, &last_seen);
+        (void)team_exchange(team, 0, NULL, &again); /* if this fails, nobody tries again */
+        if (!again)
+            return outcome;
+        error_forget();
+        container_clear(opening);
+    }
+}
+
+struct container *container_confirm(struct container *opening, int err)
+{
+    struct container *kept = NULL;
+    struct team *team = opening->team, *kept_team = NULL;
+    if (!err && (ALLOCATE(kept, 1) || allocate(&kept_team, 1, team->ops->size)))
         err = -ENOMEM;
-    if ((opening->steps & STEP_APPEND) && container->overview.exists)
-        err = append_begin(container, err);
-    if (team_agree(team, err) || !home || !team_home) {
-        container_abandon(container);
+    if (opening->steps.writes && opening->overview.exists)
+        err = append_begin(opening, err);
+    if (team_agree(team, err) || !kept || !kept_team) {
+        if (opening->steps.writes && opening->commit->abort)
+            opening->commit->abort(opening);
+        lock_release(&opening->lock);
+        /* Nobody returns, and looks for the files, before they are gone. */
+        (void)team_agree(team, error_pending()->code);
         (void)team_release(team);
-        container_clear(container);
-        free(home);
-        free(team_home);
+        container_clear(opening);
+        free(kept);
+        free(kept_team);
         return NULL;
     }
-    container->team = memcpy(team_home, team, team->ops->size);
-    *home = *container;
-    handle_publish(container->sid, home);
-    return home;
+    opening->team = memcpy(kept_team, team, team->ops->size);
+    *kept = *opening;
+    handle_publish(kept->sid, kept);
+    return kept;
 }

@@ -1,265 +1,234 @@
-/* A leader's part: loading a file's index or making one, and closing the file. */
+/* A leader's part of an open: loading a file's index, or making one. */
 #include "container/protocol.h"
 
 #include "container/store.h"
-#include "survival/append.h"
 
-void lead_free(struct lead *lead)
+void owned_free(struct owned_file *file)
 {
-    part_free(&lead->part);
-    index_free(&lead->index);
-    free(lead->claims);
-    free(lead->roles);
-    free(lead->hosts);
-    free(lead->records);
-    free(lead->name);
-    free(lead->path);
-    free(lead->home);
-    *lead = (struct lead){0};
+    unload_closed(&file->part, &file->index);
+    location_free(&file->location);
+    free(file->claims);
+    free(file->roles);
+    free(file->progress);
+    *file = (struct owned_file){0};
 }
 
-int lead_rest(const struct container *container, struct lead *lead)
+int owned_rest(const struct container *container, struct owned_file *file)
 {
-    return lead - container->leads < BUSY_FILES ? 0 : part_close(&lead->part);
+    return file - container->owned < BUSY_FILES ? 0 : part_close(&file->part);
 }
 
-/* With the name given, it finds the rest. */
-static int find_paths(const struct container *container, struct lead *lead)
+int container_own(struct container *container, struct file_id id)
 {
-    const struct mode *mode = &container->mode;
-    int err = file_route(&lead->name);
-    if (!err)
-        err = print_new(&lead->path, "%s%s", lead->name, mode->atomic ? PENDING : "");
-    if (!err && (mode->sync || mode->atomic || mode->buddy))
-        err = path_anchor(lead->name, &lead->home);
-    return err;
+    /* The list doubles each time that its length reaches a power of two. */
+    size_t count = container->nowned, room = count;
+    if (!(count & (count - 1)) &&
+        grow(&container->owned, &room, count + 1, sizeof *container->owned))
+        return -ENOMEM;
+    struct owned_file *file = &container->owned[container->nowned++];
+    *file = (struct owned_file){.id = id};
+    return 0;
 }
 
-int lead_name(const struct container *container, struct lead *lead, int copy)
+static int has_number(const void *number, const void *file)
 {
-    int err = file_name(container->team, container->name, copy, lead->number, &lead->name);
-    return err ? err : find_paths(container, lead);
+    return compare64(*(const int *)number, ((const struct owned_file *)file)->id.number);
+}
+
+struct owned_file *container_find_led(const struct container *container, int number)
+{
+    if (!container->nled)
+        return NULL;
+    return bsearch(&number, container->owned, container->nled, sizeof *container->owned,
+                   has_number);
 }
 
 /* An append keeps the checksums there are, even if it adds none. */
-bool lead_verifies(const struct container *container)
+bool container_verifies(const struct container *container)
 {
     return !container->mode.nochecksum || container->mode.appends;
 }
 
-static int load(const struct container *container, struct lead *lead)
+static int check_belongs(const struct container *container, const struct owned_file *file,
+                         const struct file_plan *plan, const char *prefix)
 {
-    return store_load(&lead->part, lead->path, &lead->index, lead_verifies(container));
-}
-
-int lead_load_head(const struct container *container, struct lead *head)
-{
-    int err = file_name(container->team, container->name, ORIGINAL, 0, &head->name);
-    /* A program that names the files itself may still keep file 0 under the plain name. */
-    if (!err && strcmp(head->name, container->name) != 0 && !path_exists(head->name) &&
-        path_exists(container->name)) {
-        free(head->name);
-        err = print_new(&head->name, "%s", container->name);
-    }
-    if (!err)
-        err = find_paths(container, head);
-    if (!err)
-        err = load(container, head);
-    head->number = file_number(&head->index.header);
-    return err;
-}
-
-static int check_belongs(const struct container *container, const struct lead *lead,
-                         const struct brief *brief, const char *prefix)
-{
-    const struct header *header = &lead->index.header;
+    const struct header *header = &file->index.header;
+    const char *path = file->part.path;
     /* A reader that does not verify may have been unable to read an identity. */
-    bool comparable = lead_verifies(container) || (brief->identity && lead->index.identity);
-    if ((comparable && lead->index.identity != brief->identity) ||
-        strcmp(header->prefix, prefix) != 0 || header->files != brief->files ||
+    bool comparable = container_verifies(container) || (plan->identity && file->part.identity);
+    if ((comparable && file->part.identity != plan->identity) ||
+        strcmp(header->prefix, prefix) != 0 || header->files != container->overview.files ||
         header_is_keyval(header) != container->overview.keyval)
-        return fail_in(lead->path, EXDEV, "the file belongs to another container");
-    if (file_number(header) != brief->file)
-        return fail_in(lead->path, EXDEV, "this is file %d of the container, not file %d",
-                       header->number, brief->file);
-    if (header->slots != brief->slots)
-        return fail_in(lead->path, EXDEV, "the file has %d tasks, but the mapping gives it %d",
-                       header->slots, brief->slots);
+        return fail_in(path, EXDEV, "the file belongs to another container");
+    if (file_number(header) != plan->file)
+        return fail_in(path, EXDEV, "this is file %d of the container, not file %d", header->number,
+                       plan->file);
+    if (header->slots != plan->slots)
+        return fail_in(path, EXDEV, "the file has %d tasks, but the mapping gives it %d",
+                       header->slots, plan->slots);
     return 0;
 }
 
-static int load_sibling(const struct container *container, struct lead *lead,
-                        const struct brief *brief, const char *prefix)
+static int load_later_file(const struct container *container, struct owned_file *file,
+                           int64_t identity)
 {
-    int err = load(container, lead);
-    if (!err)
-        err = check_belongs(container, lead, brief, prefix);
-    bool has_own_identity = !err && lead->index.identity == brief->identity;
-    if (!brief->identity || has_own_identity || err == -ENOMEM)
+    char *path;
+    bool verify = container_verifies(container);
+    int err = load_closed(&file->part, file->location.home, &file->index, verify);
+    if (err ? !is_absent_or_unsound(err) : file->part.identity == identity)
         return err;
-
-    /* An atomic close may have been cut short after its commit. */
-    struct error cause = error_take();
-    struct lead other = {0};
-    int second = print_new(&other.path, "%s" PENDING, lead->name);
-    if (!second)
-        second = load(container, &other);
-    if (!second && other.index.identity == brief->identity) {
-        struct lead first = {.path = lead->path, .part = lead->part, .index = lead->index};
-        lead->path = other.path;
-        lead->part = other.part;
-        lead->index = other.index;
-        other = first;
-        err = check_belongs(container, lead, brief, prefix);
-    } else {
-        error_restore(&cause);
-    }
-    lead_free(&other);
+    error_forget();
+    unload_closed(&file->part, &file->index);
+    err = fileset_find(&file->location, identity, &path);
+    if (!err)
+        err = load_closed(&file->part, path, &file->index, verify);
+    free(path);
     return err;
 }
 
-static int pack(const struct container *container, struct lead *lead, int group_size, bool *fits)
+static int pack(const struct container *container, struct owned_file *file, int group_size,
+                bool *fits)
 {
     /* Only a parallel open packs, and its claims are in slot order. */
-    int err = lead->roles ? 0 : ALLOCATE(lead->roles, lead->nclaims);
+    int err = file->roles ? 0 : ALLOCATE(file->roles, file->nclaims);
     if (err)
         return err;
-    for (int i = 0; i < lead->nclaims; i++)
-        lead->roles[i] = lead->claims[i].role;
+    for (int i = 0; i < file->nclaims; i++)
+        file->roles[i] = file->claims[i].role;
     *fits =
-        pack_slots(&lead->index, (struct packing){group_size, container->mode.merge}, lead->roles);
+        pack_slots(&file->index, (struct packing){group_size, container->mode.merge}, file->roles);
     return 0;
 }
 
-int lead_arrange(const struct container *container, struct lead *lead, int group_size)
+int arrange_slots(const struct container *container, struct owned_file *file, int group_size)
 {
-    for (const struct claim *claim = lead->claims; claim < lead->claims + lead->nclaims; claim++) {
-        lead->index.slots[claim->slot].label = claim->label;
-        lead->index.slots[claim->slot].size = claim->request;
+    for (const struct claim *claim = file->claims; claim < file->claims + file->nclaims; claim++) {
+        file->index.slots[claim->slot].label = claim->label;
+        file->index.slots[claim->slot].size = claim->request;
     }
     bool fits = true;
     int err = 0;
     if (container->mode.packed)
-        err = pack(container, lead, group_size, &fits);
+        err = pack(container, file, group_size, &fits);
     else
-        fits = round_slots(&lead->index);
+        fits = round_slots(&file->index);
     return fits ? err
-                : fail_in(lead->name, EFBIG, "the chunk sizes add up to more than 2^62 bytes");
+                : fail_in(file->location.name, EFBIG,
+                          "the chunk sizes add up to more than 2^62 bytes");
 }
 
-static int take_array(void *array, size_t count, size_t item, struct reader *text)
+bool shares_pages(const struct container *container, const struct index *index)
 {
-    void *items;
-    int err = allocate(&items, count, item);
-    if (!err)
-        take(text, items, count * item);
-    memcpy(array, &items, sizeof items);
-    return err;
+    bool aligned = is_page_aligned(index->stride) && !container->mode.packed;
+    for (int i = 0; aligned && i < index->header.slots; i++)
+        aligned = is_page_aligned(index->slots[i].start);
+    return !aligned && container->team->size > container->team->threads;
 }
 
-int lead_take_claims(struct lead *lead, struct reader *text, int count)
-{
-    int err = take_array(&lead->claims, count, sizeof *lead->claims, text);
-    lead->nclaims = err ? 0 : count;
-    return err;
-}
-
-static int accept_new(const struct container *container, struct lead *lead,
-                      const struct brief *brief, const char *prefix, struct reader *text)
+static int accept_new(const struct container *container, struct owned_file *file,
+                      const struct file_plan *plan, const char *prefix, struct reader *body)
 {
     const struct mode *mode = &container->mode;
-    struct index *index = &lead->index;
+    struct index *index = &file->index;
     struct header *header = &index->header;
     header_init(header, prefix, mode->keyval, mode->big_endian);
-    header->fsblksize = brief->fsblksize;
-    header->files = brief->files;
-    header->number = container->kind == SERIAL && brief->files == 1 ? 1 : brief->file;
-    header->flag2 = brief->mark;
-    index->identity = brief->mark & IDENTITY_MASK;
-    index->created = brief->created;
+    header->fsblksize = plan->fsblksize;
+    header->files = container->overview.files;
+    header->number = container->kind == SERIAL && header->files == 1 ? 1 : plan->file;
+    header->flag2 = plan->mark;
+    index->stamp = (struct stamp){.identity = plan->mark & IDENTITY_MASK, .created = plan->created};
     index->has_checksums = !mode->nochecksum;
-    /* Staging, replacing several files and choosing among copies, go by the identity. */
-    index->has_trailer = index->has_checksums || mode_stages(mode) ||
-                         ((mode->atomic || mode->buddy) && brief->files > 1);
+    /* Where two containers of a name can exist at once, they need an identity. */
+    index->has_trailer =
+        index->has_checksums || !container->commit->overwrites || container->redundancy->scheme;
     index->absent_fill = container->kind == MAPPED ? -1 : 0;
     index->tasks = container->overview.tasks;
 
-    int err = index_add_slots(index, brief->slots);
-    if (!err && brief->has_mapping)
-        err = take_array(&index->mapping, index->tasks, sizeof *index->mapping, text);
-    if (!err && brief->has_labels)
-        err = take_array(&index->labels, index->tasks, sizeof *index->labels, text);
-    if (!err && mode->buddy)
-        err = take_array(&lead->hosts, mode->buddy, sizeof *lead->hosts, text);
+    int err = index_add_slots(index, plan->slots);
+    if (!err && plan->has_mapping)
+        err = TAKE_ARRAY(body, index->mapping, index->tasks);
+    if (!err && plan->has_labels)
+        err = TAKE_ARRAY(body, index->labels, index->tasks);
     return err;
 }
 
-static int accept(struct container *container, struct reader *text, struct lead *head)
+static int accept_existing(struct container *container, struct owned_file *file,
+                           const struct file_plan *plan, const char *prefix)
 {
-    struct brief brief;
-    take(text, &brief, sizeof brief);
-    const char *prefix = take_text(text);
-
-    struct lead *lead = &container->leads[container->nleads++];
-    bool is_head = head->name && head->number == brief.file;
-    if (is_head) {
-        *lead = *head;
-        *head = (struct lead){0};
-    }
-    lead->number = brief.file;
-    int err = lead_take_claims(lead, text, brief.nclaims);
-    if (!err && !is_head)
-        err = lead_name(container, lead, ORIGINAL);
+    int err = file->part.path ? 0 : load_later_file(container, file, plan->identity);
+    if (!err)
+        err = check_belongs(container, file, plan, prefix);
     if (err)
-        return err;
-    if (!container->overview.exists)
-        return accept_new(container, lead, &brief, prefix, text);
-    err = is_head ? check_belongs(container, lead, &brief, prefix)
-                  : load_sibling(container, lead, &brief, prefix);
-    return err || !container->mode.appends ? err : append_adopt(container, lead, &brief);
+        return fileset_advise(&container->fileset, plan->file, err);
+    return container->mode.appends ? append_adopt(container, file, plan) : 0;
 }
 
-/* The briefs come from one member, so they arrive in order. */
-int leads_accept(struct container *container, const struct messages *briefs, struct lead *head)
+/* The plans come from one member, so they arrive in the order of their files. */
+int accept_plans(struct container *container, const struct messages *plans,
+                 struct recovered *loaded)
 {
-    int err = ALLOCATE(container->leads, messages_count(briefs));
-    for_each_message(message, briefs)
+    int next = 0;
+    for_each_message(message, plans)
     {
-        struct reader text = message_body(message);
+        struct reader body = message_body(message);
+        struct file_plan plan;
+        take(&body, &plan, sizeof plan);
+        const char *prefix = take_text(&body);
+        int err = container_own(container, original(plan.file));
+        if (err)
+            return err;
+        struct owned_file *file = &container->owned[container->nled++];
+        while (next < loaded->count && loaded->files[next].id.number < plan.file)
+            next++;
+        if (next < loaded->count && loaded->files[next].id.number == plan.file) {
+            *file = loaded->files[next];
+            loaded->files[next++] = (struct owned_file){0};
+        } else {
+            err = fileset_locate(&container->fileset, file->id, &file->location);
+        }
+
+        if (!err && !(err = TAKE_ARRAY(&body, file->claims, plan.nclaims)))
+            file->nclaims = plan.nclaims;
         if (!err)
-            err = accept(container, &text, head);
+            err = container->overview.exists ? accept_existing(container, file, &plan, prefix)
+                                             : accept_new(container, file, &plan, prefix, &body);
+        if (err)
+            return err;
     }
+    return 0;
+}
+
+static int empty_file(const struct container *container, struct owned_file *file)
+{
+    (void)container;
+    int err = part_reopen(&file->part);
+    file->part.expects = false;
+    return err ? err : part_empty(&file->part);
+}
+
+static int write_header(const struct container *container, struct owned_file *file)
+{
+    int err = part_set_sharing(&file->part, shares_pages(container, &file->index));
+    if (!err && !(err = part_reopen(&file->part)))
+        err = store_header(&file->part, &file->index);
+    part_expect(&file->part, file->index.stamp.identity);
     return err;
 }
 
-int lead_create(const struct container *container, struct lead *lead)
+static int with_each_file(struct container *container, int err,
+                          int step(const struct container *, struct owned_file *))
 {
-    char *anchored = NULL;
-    int err = lead->home
-                  ? print_new(&anchored, "%s%s", lead->home, container->mode.atomic ? PENDING : "")
-                  : 0;
-    if (!err)
-        err = part_open(&lead->part, anchored ? anchored : lead->path, CREATE);
-    free(anchored);
+    /* An old container is given up only when every new file could be created. And all files are
+     * emptied before any gets its header, so that a repair never meets a mix of two containers. */
+    if (container->commit->overwrites && container->overview.files > 1)
+        err = team_agree(container->team, err);
+    for (int i = 0; !err && i < container->nled; i++)
+        if (!(err = step(container, &container->owned[i])))
+            err = owned_rest(container, &container->owned[i]);
     return err;
 }
 
-int lead_close(const struct container *container, struct lead *lead)
+int begin_files(struct container *container, int err)
 {
-    const struct mode *mode = &container->mode;
-    int err = part_reopen(&lead->part);
-    /* Nobody looks at a pending file before all of it is synced. */
-    if (!err)
-        err = store_tables(&lead->part, &lead->index, lead->records, mode->sync && !mode->atomic);
-    if (!err && mode->atomic && mode->sync)
-        err = part_sync(&lead->part);
-    err = first_error(err, part_close(&lead->part));
-    return err || !mode->sync ? err : path_sync_directory(lead->part.path);
-}
-
-void lead_discard(const struct container *container, const struct lead *lead)
-{
-    /* The error that led here is the one to report. */
-    if (lead->part.created || (container->mode.atomic && lead->part.path))
-        (void)path_remove(lead->part.path);
+    return with_each_file(container, with_each_file(container, err, empty_file), write_header);
 }

@@ -32,6 +32,8 @@ static int place_by_collector(struct plan *plan)
 {
     int files = plan->overview.files;
     int size = (int)min64(mode_group_size(&plan->container->mode, plan->nclaims), plan->nclaims);
+    if (plan->container->mode.nodefiles)
+        return refuse("nodefiles does not combine with collmsa");
     if (plan->terms.placing != BY_COUNT || size < 2)
         return refuse("collmsa needs `collective`, a collsize from 2 up, and a number of files");
     int groups = (int)divide_up(plan->nclaims, size);
@@ -47,20 +49,20 @@ static int place_by_collector(struct plan *plan)
     return 0;
 }
 
-static int by_part_and_task(const void *left, const void *right)
+static int by_sharers_and_task(const void *left, const void *right)
 {
     const struct claim *a = left, *b = right;
-    return a->part != b->part ? compare64(a->part, b->part) : by_task(a, b);
+    return a->sharers != b->sharers ? compare64(a->sharers, b->sharers) : by_task(a, b);
 }
 
-/* A node is a part that is named after its first task, with its tasks in order. */
-static void make_nodes_parts(struct claim *claims, int count)
+/* Like a communicator, a node is named after its first task, with its tasks in order. */
+static void name_nodes(struct claim *claims, int count)
 {
-    sort(claims, count, sizeof *claims, by_part_and_task);
+    sort(claims, count, sizeof *claims, by_sharers_and_task);
     for (int first = 0, next; first < count; first = next) {
-        int64_t node = claims[first].part;
-        for (next = first; next < count && claims[next].part == node; next++) {
-            claims[next].part = claims[first].task;
+        int64_t node = claims[first].sharers;
+        for (next = first; next < count && claims[next].sharers == node; next++) {
+            claims[next].sharers = claims[first].task;
             claims[next].slot = next - first;
             claims[next].slots = 0;
         }
@@ -68,21 +70,21 @@ static void make_nodes_parts(struct claim *claims, int count)
 }
 
 /* The claims come in the order of their tasks. Other placings are left alone. */
-void place_in_parts(struct plan *plan)
+static void place_with_sharers(struct plan *plan)
 {
     struct claim *claims = plan->claims;
     if (plan->terms.placing != BY_COMMUNICATOR && plan->terms.placing != BY_NODE)
         return;
     for (int i = 1; i < plan->nclaims; i++)
-        if (claims[i].part == WITH_PREVIOUS) {
-            claims[i].part = claims[i - 1].part;
+        if (claims[i].sharers == WITH_PREVIOUS) {
+            claims[i].sharers = claims[i - 1].sharers;
             claims[i].slot = claims[i - 1].slot + 1;
         }
     if (plan->terms.placing == BY_NODE)
-        make_nodes_parts(claims, plan->nclaims);
-    sort(claims, plan->nclaims, sizeof *claims, by_part_and_task);
+        name_nodes(claims, plan->nclaims);
+    sort(claims, plan->nclaims, sizeof *claims, by_sharers_and_task);
     for (int i = 0; i < plan->nclaims; i++)
-        claims[i].file = i ? claims[i - 1].file + (claims[i].part != claims[i - 1].part) : 0;
+        claims[i].file = i ? claims[i - 1].file + (claims[i].sharers != claims[i - 1].sharers) : 0;
     plan->overview.files = claims[plan->nclaims - 1].file + 1;
 }
 
@@ -153,7 +155,7 @@ int place_claims(struct plan *plan)
     else if (plan->terms.placing == BY_COUNT)
         err = place_by_count(plan);
     else
-        place_in_parts(plan);
+        place_with_sharers(plan);
     if (!err)
         err = check_places(plan);
     return err ? err : make_mapping(plan);

@@ -1,8 +1,5 @@
-/* The root's part of an open: from everyone's claims to a brief for each file's leader. */
+/* The root's part of an open: from everyone's claims to a plan for each file's leader. */
 #include "container/protocol.h"
-
-#include "survival/append.h"
-#include "survival/buddy.h"
 
 static int check_terms(const struct plan *plan, const struct terms *terms, int member)
 {
@@ -18,7 +15,7 @@ static int check_terms(const struct plan *plan, const struct terms *terms, int m
     return 0;
 }
 
-int plan_collect(struct plan *plan, const struct messages *messages)
+static int collect_claims(struct plan *plan, const struct messages *messages)
 {
     size_t room = 0;
     for_each_message(message, messages)
@@ -46,12 +43,9 @@ static int plan_new(struct plan *plan)
     plan->overview.keyval = mode->keyval;
     plan->overview.big_endian_data = mode->big_endian;
     int err = place_claims(plan);
-    if (!err && mode->buddy >= plan->overview.files)
-        err = refuse("buddy=%d needs more than %d files, but there are %d", mode->buddy,
-                     mode->buddy, plan->overview.files);
     if (!err)
-        err = new_identity(&plan->mark, &plan->created);
-    plan->mark |= MARK_OPEN | (plan->labels ? MARK_RELABELLED : 0);
+        err = new_identity(&plan->overview.identity, &plan->created);
+    plan->mark = plan->overview.identity | MARK_OPEN | (plan->labels ? MARK_RELABELLED : 0);
     return err;
 }
 
@@ -65,101 +59,127 @@ static int by_file_and_member(const void *left, const void *right)
 }
 
 /* What the root knows of each file. */
-struct summary {
+struct tally {
     int32_t first_claim, nclaims;
     int32_t slots;
 };
 
-static int leader_of(const struct plan *plan, const struct summary *summaries, int file)
+static int leader_of(const struct plan *plan, const struct tally *tally, int file)
 {
-    bool is_head = plan->overview.exists && file == plan->head.number;
-    return is_head ? ROOT : plan->claims[summaries[file].first_claim].member;
+    if (plan->loaded.leaders)
+        return plan->loaded.leaders[file];
+    if (plan->head && file == file_number(&plan->head->header))
+        return ROOT;
+    if (plan->container->steps.for_all)
+        return (int)((int64_t)file * plan->container->team->size / plan->overview.files);
+    return plan->claims[tally->first_claim].member;
 }
 
-static void brief_leader(const struct plan *plan, const struct summary *summaries, int file,
-                         struct messages *messages)
+static int send_plan(const struct plan *plan, const struct tally *tally, struct messages *messages)
 {
     const struct overview *overview = &plan->overview;
-    const struct summary *summary = &summaries[plan->mapping ? file : 0];
-    struct brief brief = {.identity = plan->identity,
-                          .mark = plan->mark,
-                          .created = plan->created,
-                          .file = file,
-                          .slots = summary->slots,
-                          .nclaims = summary->nclaims,
-                          .fsblksize = plan->terms.fsblksize,
-                          .has_mapping = !overview->exists && !file && plan->mapping,
-                          .has_labels = !overview->exists && !file && plan->labels,
-                          .files = overview->files};
+    const struct claim *claims = plan->claims + tally->first_claim;
+    /* The members open the leader's path. After a recovery, they check whether they can. */
+    for (int i = 1; i < tally->nclaims && !plan->loaded.leaders; i++)
+        if (claims[i].name != claims->name)
+            return refuse("task %d, which is in the same file as task %d, has given another name",
+                          claims[i].member, claims->member);
 
-    struct buffer *text = message_to(messages, leader_of(plan, summaries, file));
-    put(text, &brief, sizeof brief);
-    put_text(text, overview->exists ? plan->head.index.header.prefix : plan->container->name);
-    put(text, plan->claims + summary->first_claim, summary->nclaims * sizeof *plan->claims);
-    if (brief.has_mapping)
-        put(text, plan->mapping, overview->tasks * sizeof *plan->mapping);
-    if (brief.has_labels)
-        put(text, plan->labels, overview->tasks * sizeof *plan->labels);
-    for (int copy = 0; copy < plan->container->mode.buddy; copy++) {
-        int32_t host = leader_of(plan, summaries, buddy_host(file, copy, overview->files));
-        put(text, &host, sizeof host);
-    }
+    bool is_new_head = !overview->exists && !claims->file;
+    struct file_plan file = {.identity = overview->identity,
+                             .mark = plan->mark,
+                             .created = plan->created,
+                             .file = claims->file,
+                             .slots = tally->slots,
+                             .nclaims = tally->nclaims,
+                             .fsblksize = plan->terms.fsblksize,
+                             .has_mapping = is_new_head && plan->mapping,
+                             .has_labels = is_new_head && plan->labels};
+    struct buffer *body = message_to(messages, leader_of(plan, tally, claims->file));
+    put(body, &file, sizeof file);
+    put_text(body, overview->exists ? plan->head->header.prefix : plan->container->fileset.name);
+    put(body, claims, tally->nclaims * sizeof *claims);
+    if (file.has_mapping)
+        put(body, plan->mapping, overview->tasks * sizeof *plan->mapping);
+    if (file.has_labels)
+        put(body, plan->labels, overview->tasks * sizeof *plan->labels);
+    return 0;
 }
 
-static int brief_leaders(struct plan *plan, struct messages *messages)
+static int send_plans(struct plan *plan, struct messages *messages)
 {
     /* Without a mapping there is one file, though it may be a later one, opened on its own. */
     int files = plan->mapping ? plan->overview.files : 1;
-    struct summary *summaries;
-    int err = ALLOCATE(summaries, files);
+    struct tally *tallies;
+    int err = ALLOCATE(tallies, files);
     if (err)
         return err;
     for (int task = 0; task < plan->overview.tasks; task++) {
         struct place place = plan->mapping ? plan->mapping[task] : (struct place){0, task};
-        summaries[place.file].slots = (int32_t)max64(summaries[place.file].slots, place.slot + 1);
+        tallies[place.file].slots = (int32_t)max64(tallies[place.file].slots, place.slot + 1);
     }
     sort(plan->claims, plan->nclaims, sizeof *plan->claims,
          plan->terms.kind == PARALLEL ? by_file_and_slot : by_file_and_member);
     for (int i = plan->nclaims - 1; i >= 0; i--) {
-        struct summary *summary = &summaries[plan->mapping ? plan->claims[i].file : 0];
-        summary->first_claim = i;
-        summary->nclaims++;
+        struct tally *tally = &tallies[plan->mapping ? plan->claims[i].file : 0];
+        tally->first_claim = i;
+        tally->nclaims++;
     }
-    for (int i = 0; i < files; i++)
-        if (summaries[i].nclaims)
-            brief_leader(plan, summaries, plan->claims[summaries[i].first_claim].file, messages);
-    free(summaries);
-    return 0;
+    for (int i = 0; !err && i < files; i++)
+        if (tallies[i].nclaims)
+            err = send_plan(plan, &tallies[i], messages);
+    free(tallies);
+    return err;
+}
+
+static int load_head(struct plan *plan, bool *exists)
+{
+    const struct container *container = plan->container;
+    struct recovered *loaded = &plan->loaded;
+    *exists = true;
+    if (loaded->leaders) {
+        plan->head = &loaded->head;
+        plan->overview.identity = loaded->head.stamp.identity;
+        return 0;
+    }
+    int err = ALLOCATE(loaded->files, 1);
+    if (err)
+        return err;
+    struct owned_file *head = &loaded->files[loaded->count++];
+    err = fileset_load_first(&container->fileset, &head->location, &head->part, &head->index,
+                             container_verifies(container));
+    head->id = original(file_number(&head->index.header));
+    if (container->mode.appends)
+        err = append_find(plan, err, exists);
+    if (err || !*exists)
+        return fileset_advise(&container->fileset, 0, err);
+    plan->head = &head->index;
+    plan->overview.identity = head->part.identity;
+    return container->mode.appends ? append_check(plan) : 0;
 }
 
 int plan_make(struct plan *plan, struct messages *messages)
 {
     const struct mode *mode = &plan->container->mode;
-    int err = plan_collect(plan, messages);
-    bool exists = mode->reads;
-    if (!err && mode->reads)
-        err = lead_load_head(plan->container, &plan->head);
-    if (!err && mode->appends && !(err = append_find(plan, &exists)) && exists)
-        err = append_check(plan);
+    bool exists = false;
+    int err = collect_claims(plan, messages);
+    if (!err && (mode->reads || mode->appends))
+        err = load_head(plan, &exists);
     if (!err)
         err = exists ? locate_claims(plan, messages) : plan_new(plan);
     messages_free(messages);
-    return err ? err : brief_leaders(plan, messages);
+    return err ? err : send_plans(plan, messages);
 }
 
-/* An outline is small enough to reach every member as the root's maximum. */
 int plan_announce(struct container *container, struct plan *plan, int err,
                   struct messages *messages)
 {
-    const struct overview *own = &plan->overview;
-    int64_t bits = 0;
-    if (!err && is_root(container))
-        bits = (int64_t)own->tasks << 32 | (int64_t)own->files << 3 | own->exists << 2 |
-               own->keyval << 1 | own->big_endian_data;
-    err = team_exchange(container->team, err, messages, &bits);
-    container->overview = (struct overview){(int)(bits >> 32), (int)((bits & UINT32_MAX) >> 3),
-                                            bits & 4, bits & 2, bits & 1};
-    if (own->files > 1) {
+    _Static_assert(sizeof container->overview <= sizeof(struct maxima), "it must fit an exchange");
+    if (!err)
+        container->overview = plan->overview;
+    err = team_announce(container->team, err, messages, &container->overview,
+                        sizeof container->overview);
+    if (plan->overview.files > 1) {
         container->mapping = plan->mapping;
         plan->mapping = NULL;
     }
@@ -168,7 +188,11 @@ int plan_announce(struct container *container, struct plan *plan, int err,
 
 void plan_free(struct plan *plan)
 {
-    lead_free(&plan->head);
+    for (int i = 0; i < plan->loaded.count; i++)
+        owned_free(&plan->loaded.files[i]);
+    free(plan->loaded.files);
+    free(plan->loaded.leaders);
+    index_free(&plan->loaded.head);
     free(plan->claims);
     free(plan->mapping);
     free(plan->labels);

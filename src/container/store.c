@@ -5,25 +5,6 @@
 #include "format/trailer.h"
 #include "stream/progress.h"
 
-int store_load(struct part *part, const char *path, struct index *index, bool verify)
-{
-    struct source source;
-    int err = part_open(part, path, READ_ONLY);
-    if (!err)
-        err = part_source(part, &source);
-    if (!err)
-        err = decode_index(&source, index, verify);
-    return first_error(err, part_close(part));
-}
-
-int store_clear(const struct part *part)
-{
-    int64_t size;
-    int err = part_size(part, &size);
-    /* Not to nothing: ext4 would then write the new data out, and wait for it, at close. */
-    return err || !size ? err : part_truncate(part, 1);
-}
-
 int store_header(const struct part *part, const struct index *index)
 {
     struct buffer header = {0};

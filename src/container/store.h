@@ -1,15 +1,11 @@
-/* Moving an index between memory and its file. */
+/* Writing an index to its file. */
 #ifndef CONTAINER_STORE_H
 #define CONTAINER_STORE_H
 
 #include "format/progress.h"
 #include "os/part.h"
 
-/* Opens the file to read, loads its index and closes it again. */
-int store_load(struct part *part, const char *path, struct index *index, bool verify);
-
-/* Gives up what the file held; then gives it the header of an unclosed file. */
-int store_clear(const struct part *part);
+/* Gives an empty file the header of an unclosed one. */
 int store_header(const struct part *part, const struct index *index);
 
 /* Closes the file with the slots' contents. The tables go where SIONlib puts them, and the slots'

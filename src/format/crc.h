@@ -3,6 +3,7 @@
 #define FORMAT_CRC_H
 
 #include <isa-l/crc.h>
+#include <isa-l/crc64.h>
 
 #include "base/base.h"
 
@@ -20,6 +21,17 @@ static inline uint32_t crc32c(uint32_t crc, const void *data, size_t size)
 static inline uint32_t crc_of_text(const char *text)
 {
     return crc32c(0, text, strlen(text));
+}
+
+/* A number above 0 that stands for some bytes, where 32 bits would collide. It is never stored. */
+static inline int64_t number_of_bytes(const void *data, size_t size)
+{
+    return (int64_t)(crc64_ecma_refl(0, data, size) >> 2) + 1;
+}
+
+static inline int64_t number_of_text(const char *text)
+{
+    return number_of_bytes(text, strlen(text));
 }
 
 #endif

@@ -107,7 +107,8 @@ static int check_table_place(const struct source *source, const struct header *h
 {
     if (!header->table_at)
         return fail_in(source->path, EINPROGRESS,
-                       "the file was never closed; if its writer is dead, run sionrepair on it");
+                       "the file was never closed; if its writer is dead, run sionrepair on %s",
+                       file_number(header) ? "the container's first file" : "it");
     if (header->blocks < 1 || header->blocks > MAX_CHUNKS ||
         header->table_at < header_size(header->slots) || fill_table_size(header) > MAX_METADATA)
         return damaged(source->path, "damaged header: %d blocks, with their table at %" PRId64,
@@ -246,11 +247,13 @@ int decode_index(const struct source *source, struct index *index, bool verify)
     return err ? err : decode_trailer(source, index, verify);
 }
 
-int decode_identity(const struct source *source, struct header *header, int64_t *identity)
+int decode_stamp(const struct source *source, struct header *header, struct stamp *stamp)
 {
-    *identity = 0;
+    *stamp = (struct stamp){0};
     int err = decode_fixed_header(source, header);
-    return err ? err : peek_at_trailer(source, header->flag2, identity);
+    if (!err && header_is_marked(header))
+        stamp->identity = header->flag2 & IDENTITY_MASK;
+    return err ? err : peek_at_trailer(source, header, stamp);
 }
 
 int decode_half_closed(const struct source *source, struct index *index)

@@ -41,6 +41,18 @@ struct place {
     int32_t file, slot;
 };
 
+/* The kinds of redundancy. The numbers are stored. */
+enum scheme { NO_REDUNDANCY, BUDDY, SCHEMES };
+
+/* What the trailer says of the container as a whole. It is the same in all its files. */
+struct stamp {
+    int64_t identity;   /* random, or 0 if the files have none */
+    int64_t created;    /* in nanoseconds since 1970 */
+    int64_t generation; /* above that of every container that this one has replaced */
+    int32_t scheme;
+    int32_t layers; /* redundancy files for each physical file */
+};
+
 struct index {
     struct header header;
     struct slot *slots;
@@ -52,9 +64,10 @@ struct index {
     struct place *mapping;
     int64_t *labels; /* by task; NULL if every label is its task's number */
 
-    /* From the trailer. The identity is common to the files of one container, or 0. */
+    /* From the trailer. */
     bool has_trailer, has_checksums;
-    int64_t identity, created;
+    bool repaired; /* closed by a repair, so its streams may lack their ends */
+    struct stamp stamp;
 };
 
 /* Where the bytes of a file come from. */
@@ -70,6 +83,11 @@ struct source {
 #define MARK_OPEN INT64_MIN
 #define MARK_RELABELLED ((int64_t)1 << 62) /* the labels are not the task numbers */
 #define MARK_APPENDING ((int64_t)1 << 61)
+
+static inline bool header_is_marked(const struct header *header)
+{
+    return header->format >= 5 && header->flag2 < 0;
+}
 
 static inline bool metadata_is_big_endian(const struct header *header)
 {
@@ -116,6 +134,10 @@ void index_count_blocks(struct index *index);
 void index_drop_slots(struct index *index);
 void index_free(struct index *index);
 
+/* message.c. What is taken must be freed, even after an error. */
+void index_put(struct buffer *buffer, const struct index *index);
+int index_take(struct reader *reader, struct index *index);
+
 /* encode.c */
 void encode_header(struct buffer *buffer, const struct index *index);
 int encode_tables(struct buffer *buffer, const struct index *index);
@@ -125,9 +147,9 @@ int encode_tables(struct buffer *buffer, const struct index *index);
 int decode_header(const struct source *source, struct index *index);
 int decode_index(const struct source *source, struct index *index, bool verify);
 
-/* The header's fixed part, and the identity, if the file has a trailer; else 0. It checks little.
- */
-int decode_identity(const struct source *source, struct header *header, int64_t *identity);
+/* The header's fixed part and the stamp, with little checked. Of the stamp an open file has only
+ * the identity, and a closed one without a trailer nothing. */
+int decode_stamp(const struct source *source, struct header *header, struct stamp *stamp);
 
 /* As decode_index, for a file whose close ended between its two writes to the header. */
 int decode_half_closed(const struct source *source, struct index *index);

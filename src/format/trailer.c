@@ -7,9 +7,10 @@
 
 #include "format/crc.h"
 
+#define MAX_GENERATION (INT64_MAX - 1) /* so that there is a next */
 #define TRAILER_MAGIC "libsion\n"
-enum { TRAILER_VERSION = 1, HEAD_SIZE = 20 };
-enum tag { IDENTITY = 1, SEAL, PIECES, LABELS, TAGS };
+enum { TRAILER_VERSION = 1, HEAD_SIZE = 20, SECTION_HEAD = 12, STAMP_SIZE = 32 };
+enum tag { IDENTITY = 1, SEAL, PIECES, LABELS, REPAIRED, TAGS };
 
 static void put_section_head(struct buffer *buffer, enum tag tag, int64_t size)
 {
@@ -52,9 +53,12 @@ int encode_trailer(struct buffer *tables, const struct index *index)
     put32(tables, TRAILER_VERSION);
     put64(tables, 0);
 
-    put_section_head(tables, IDENTITY, 16);
-    put64(tables, index->identity);
-    put64(tables, index->created);
+    put_section_head(tables, IDENTITY, STAMP_SIZE);
+    put64(tables, index->stamp.identity);
+    put64(tables, index->stamp.created);
+    put64(tables, index->stamp.generation);
+    put32(tables, index->stamp.scheme);
+    put32(tables, index->stamp.layers);
 
     put_section_head(tables, SEAL, 28);
     put32(tables, index->header.blocks);
@@ -70,6 +74,8 @@ int encode_trailer(struct buffer *tables, const struct index *index)
         for (int task = 0; task < index->tasks; task++)
             put64(tables, index->labels[task]);
     }
+    if (index->repaired)
+        put_section_head(tables, REPAIRED, 0);
     if (err || tables->failed)
         return first_error(err, buffer_status(tables));
     if (tables->size - start + 4 > MAX_METADATA)
@@ -176,12 +182,27 @@ static int take_labels(const char *path, struct index *index, struct reader *rea
     return err;
 }
 
+/* The section may end after the time of creation. Redundancy of a kind that a later release has
+ * added is of no use to this one, but does it no harm. */
+static struct stamp take_stamp(struct reader *section, const struct header *header)
+{
+    struct stamp stamp = {.identity = take64(section) & IDENTITY_MASK};
+    stamp.created = take64(section);
+    stamp.generation = max64(0, min64(max64(take64(section), stamp.created), MAX_GENERATION));
+    stamp.scheme = take32(section);
+    stamp.layers = take32(section);
+    if (stamp.scheme <= 0 || stamp.scheme >= SCHEMES || stamp.layers <= 0 ||
+        stamp.layers >= header->files)
+        stamp.scheme = stamp.layers = 0;
+    return stamp;
+}
+
 static int take_sections(const struct source *source, struct index *index, struct reader *sections,
                          bool verify)
 {
     index->has_trailer = true;
-    index->identity = take64(&sections[IDENTITY]) & IDENTITY_MASK;
-    index->created = take64(&sections[IDENTITY]);
+    index->repaired = sections[REPAIRED].next;
+    index->stamp = take_stamp(&sections[IDENTITY], &index->header);
     int err = verify ? check_seal(source, index, &sections[SEAL]) : 0;
     if (!err && verify && sections[PIECES].next)
         err = take_pieces(source->path, index, &sections[PIECES]);
@@ -196,7 +217,7 @@ int decode_trailer(const struct source *source, struct index *index, bool verify
         return 0;
     if (index->header.flag2 < 0 && index->header.format >= 5 && verify)
         return damaged(source->path,
-                       "damaged header, or a close that was cut short, which sionrepair completes");
+                       "damaged header; if a close was cut short, sionrepair completes it");
     struct trailer trailer = {0};
     int err = load_trailer(source, index->header.flag2, &trailer);
     /* Before format 5 nobody promised that flag2 is 0. */
@@ -223,15 +244,16 @@ int decode_closing_fields(const struct source *source, struct header *header)
     return err;
 }
 
-int peek_at_trailer(const struct source *source, int64_t at, int64_t *identity)
+int peek_at_trailer(const struct source *source, const struct header *header, struct stamp *stamp)
 {
-    char bytes[HEAD_SIZE + 20];
-    if (at <= 0 || at > source->size - (int64_t)sizeof bytes)
+    char bytes[HEAD_SIZE + SECTION_HEAD + STAMP_SIZE];
+    if (header->flag2 <= 0 || header->flag2 > source->size - (int64_t)sizeof bytes)
         return 0;
-    int err = source->read(source->file, bytes, sizeof bytes, at);
+    int err = source->read(source->file, bytes, sizeof bytes, header->flag2);
     struct reader section = {bytes + HEAD_SIZE, sizeof bytes - HEAD_SIZE, false, false};
-    if (!err && !memcmp(bytes, TRAILER_MAGIC, 8) && take32(&section) == IDENTITY &&
-        take64(&section) >= 8)
-        *identity = take64(&section) & IDENTITY_MASK;
-    return err;
+    if (err || memcmp(bytes, TRAILER_MAGIC, 8) != 0 || take32(&section) != IDENTITY)
+        return err;
+    section.left = max64(0, min64(take64(&section), STAMP_SIZE));
+    *stamp = take_stamp(&section, header);
+    return 0;
 }

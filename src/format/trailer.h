@@ -10,8 +10,8 @@ int encode_trailer(struct buffer *tables, const struct index *index);
 /* Completes an index whose header and tables are decoded. */
 int decode_trailer(const struct source *source, struct index *index, bool verify);
 
-/* The identity is the first section, so that it can be had without reading the rest. */
-int peek_at_trailer(const struct source *source, int64_t at, int64_t *identity);
+/* The stamp is the first section, so that it can be had without reading the rest. */
+int peek_at_trailer(const struct source *source, const struct header *header, struct stamp *stamp);
 
 /* Takes the number of blocks and the table's offset from the trailer's record of them. */
 int decode_closing_fields(const struct source *source, struct header *header);

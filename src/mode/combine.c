@@ -13,7 +13,7 @@ enum {
     MAPPED_WRITER = 4,
     WRITER = PARALLEL_WRITER | SERIAL_WRITER | MAPPED_WRITER,
     PARALLEL_READER = 8,
-    OTHER_READER = 16,
+    OTHER_READER = 16, /* serial, one-rank and mapped */
     READER = PARALLEL_READER | OTHER_READER,
 };
 
@@ -30,8 +30,8 @@ static const struct {
     [WORD_NOCHECKSUM] = {WRITER | READER, WRITER | READER},
     [WORD_SYNC] = {WRITER, WRITER},
     [WORD_ATOMIC] = {WRITER, WRITER},
-    [WORD_NODEFILES] = {WRITER | PARALLEL_READER, WRITER | PARALLEL_READER},
-    [WORD_BUDDY] = {PARALLEL_WRITER | PARALLEL_READER, PARALLEL_WRITER | PARALLEL_READER},
+    [WORD_NODEFILES] = {WRITER, WRITER},
+    [WORD_BUDDY] = {PARALLEL_WRITER | SERIAL_WRITER | READER, PARALLEL_WRITER | PARALLEL_READER},
     [WORD_ASYNC] = {WRITER, WRITER},
     [WORD_STAGE] = {WRITER | READER, WRITER | READER},
     [WORD_KEEPSTAGED] = {WRITER, WRITER},
@@ -50,9 +50,15 @@ static const struct conflict {
     enum word_id first, second;
     bool works;
 } conflicts[] = {
-    {WORD_APPEND, WORD_ATOMIC, false}, {WORD_APPEND, WORD_STAGE, false},
-    {WORD_APPEND, WORD_BUDDY, false},  {WORD_APPEND, WORD_MERGE, false},
-    {WORD_STAGE, WORD_BUDDY, false},   {WORD_STAGE, WORD_ROUTER, false},
+    {WORD_APPEND, WORD_ATOMIC, false},
+    {WORD_APPEND, WORD_STAGE, false},
+    {WORD_APPEND, WORD_BUDDY, false},
+    {WORD_APPEND, WORD_MERGE, false},
+    {WORD_STAGE, WORD_BUDDY, false},
+    {WORD_STAGE, WORD_ROUTER, false},
+    /* A program that asks for these relies on its close, which a stage returns from early. */
+    {WORD_STAGE, WORD_ATOMIC, true},
+    {WORD_STAGE, WORD_SYNC, true},
 };
 
 static bool has(const struct mode *mode, enum word_id word)
@@ -62,10 +68,13 @@ static bool has(const struct mode *mode, enum word_id word)
 
 static void drop_words_without_effect(struct mode *mode, enum kind kind)
 {
-    int open = mode->reads        ? (kind == PARALLEL ? PARALLEL_READER : OTHER_READER)
+    int open = mode->reads
+                   ? (kind == PARALLEL || kind == ANY_RANKS ? PARALLEL_READER : OTHER_READER)
                : kind == PARALLEL ? PARALLEL_WRITER
                : kind == MAPPED   ? MAPPED_WRITER
                                   : SERIAL_WRITER;
+    if (open == MAPPED_WRITER && mode_insists(mode, WORD_BUDDY))
+        mode->ignored = word_bit(WORD_BUDDY); /* as in SIONlib, but not in silence */
     for (enum word_id word = 0; word <= WORD_ROUTER; word++)
         if (!((mode_insists(mode, word) ? reach[word].program : reach[word].site) & open))
             mode->on &= ~word_bit(word);
@@ -97,10 +106,10 @@ static void imply(struct mode *mode, bool condition, enum word_id word)
 static void set_packing(struct mode *mode, enum kind kind)
 {
     /* As in SIONlib, the files of a buddy checkpoint are packed, by default as one group. */
-    if (mode->writes && mode->buddy && !has(mode, WORD_COLLECTIVE))
-        mode->collsize = INT_MAX;
-    imply(mode, mode->writes && mode->buddy && kind == PARALLEL, WORD_COLLECTIVE);
-    mode->packed = has(mode, WORD_COLLECTIVE);
+    bool implied = mode->writes && mode->buddy && kind == PARALLEL &&
+                   !((mode->on | mode->declined) & word_bit(WORD_COLLECTIVE));
+    mode->collsize = implied ? INT_MAX : mode->collsize;
+    mode->packed = implied || has(mode, WORD_COLLECTIVE);
     mode->merge = mode->packed && has(mode, WORD_MERGE);
     mode->msa = has(mode, WORD_MSA);
     if (!mode->packed)
@@ -125,24 +134,31 @@ int mode_combine(struct mode *mode, enum kind kind)
     mode->nochecksum = has(mode, WORD_NOCHECKSUM);
     mode->sync = has(mode, WORD_SYNC);
     mode->buddy = has(mode, WORD_BUDDY) ? mode->buddy : 0;
-    mode->nodefiles = has(mode, WORD_NODEFILES) && (mode->writes || mode->buddy);
-    mode->routed = has(mode, WORD_ROUTER);
+    mode->nodefiles = has(mode, WORD_NODEFILES);
     mode->async = !has(mode, WORD_ASYNC) ? 0 : mode->async ? mode->async : DEFAULT_ASYNC;
     mode->keep_staged = has(mode, WORD_KEEPSTAGED);
     if (!has(mode, WORD_STAGE))
         *mode->stage = 0;
-    mode->atomic = has(mode, WORD_ATOMIC) || mode_stages(mode);
+    mode->atomic = has(mode, WORD_ATOMIC);
     set_packing(mode, kind);
     return err;
 }
 
-int64_t mode_signature(const struct mode *mode)
+struct steps mode_steps(const struct mode *mode, enum kind kind)
 {
-    const int common[] = {mode->writes,     mode->keyval,  mode->big_endian, mode->checksum,
-                          mode->nochecksum, mode->packed,  mode->merge,      mode->msa,
-                          mode->collsize,   mode->collnum, mode->sync,       mode->buddy};
-    int steps = (mode->nodefiles ? STEP_NODES : 0) | (mode->atomic ? STEP_ATOMIC : 0) |
-                (mode_restarts(mode) ? STEP_RESTART : 0) | (mode->appends ? STEP_APPEND : 0) |
-                (mode_stages(mode) ? STEP_STAGE : 0);
-    return (crc32c(0, common, sizeof common) + (int64_t)1) * STEP_LIMIT + steps;
+    struct steps steps = {.commit = *mode->stage   ? STAGED_COMMIT
+                                    : mode->atomic ? ATOMIC
+                                                   : IN_PLACE,
+                          .scheme = mode->buddy ? BUDDY : NO_REDUNDANCY,
+                          .writes = mode->writes,
+                          .by_node = mode->nodefiles,
+                          .for_all = kind == ANY_RANKS};
+    /* A reader's stage is its own affair, and takes no step. */
+    const int common[] = {
+        mode->writes,   mode->appends,    mode->keyval,  mode->big_endian,
+        mode->checksum, mode->nochecksum, mode->packed,  mode->merge,
+        mode->msa,      mode->collsize,   mode->collnum, mode->sync,
+        mode->buddy,    mode->nodefiles,  steps.for_all, mode->writes ? steps.commit : 0};
+    steps.signature = crc32c(0, common, sizeof common);
+    return steps;
 }

@@ -50,7 +50,7 @@ static int take_keyval(struct mode *mode, struct setting *it)
 static int take_endianness(struct mode *mode, struct setting *it)
 {
     mode->big_endian = is(it->word.value, "big");
-    bool understood = mode->big_endian || is(it->word.value, "little");
+    bool understood = mode->big_endian || is(it->word.value, "little") || word_says_no(&it->word);
     return understood || !it->from_site ? 0 : refuse_value(&it->word, "big or little");
 }
 
@@ -227,13 +227,17 @@ static bool is_first_mention(struct slice name)
     return true;
 }
 
-void mode_warn_of_unknown(const char *text, const char *name, int rank)
+void mode_warn(const struct mode *mode, const char *text, const char *name, int rank)
 {
-    for (struct word word; next_word(&text, &word);)
-        if (!meaning_of(&word) && !says_read(&word) && !says_write(&word) &&
-            is_first_mention(word.name))
-            warn(rank, name, "the mode word \"%.*s\" is unknown, and is ignored",
-                 (int)min64(word.name.length, 100), word.name.text);
+    for (struct word word; next_word(&text, &word);) {
+        const struct meaning *meaning = meaning_of(&word);
+        bool ignored = meaning ? mode->ignored & word_bit(meaning->id)
+                               : !says_read(&word) && !says_write(&word);
+        if (ignored && is_first_mention(word.name))
+            warn(rank, name, "the mode word \"%.*s\" %s, and is ignored",
+                 (int)min64(word.name.length, 100), word.name.text,
+                 meaning ? "has no effect on a mapped open for writing" : "is unknown");
+    }
 }
 
 static void read_variables(struct mode *mode)
@@ -291,7 +295,7 @@ void mode_put_words(struct buffer *text, const struct mode *mode)
         else if (word == WORD_ASYNC)
             put_formatted(text, "=%" PRId64, mode->async);
     }
-    put_text(text, mode->atomic && !mode->sync && !mode_stages(mode) ? ",sync=no" : "");
+    put_text(text, mode->atomic && !mode->sync ? ",sync=no" : "");
 }
 
 int mode_group_size(const struct mode *mode, int tasks)

@@ -3,7 +3,7 @@
 #ifndef MODE_MODE_H
 #define MODE_MODE_H
 
-#include "base/buffer.h"
+#include "format/index.h"
 
 /* The kinds of open. */
 enum kind {
@@ -14,6 +14,13 @@ enum kind {
     ANY_RANKS, /* every member reads all streams */
 };
 
+/* How far a reader with redundancy goes. */
+enum recovery {
+    AS_NEEDED,  /* it verifies the originals, and redundancy files only where it needs them */
+    THOROUGH,   /* it verifies all, as a repair does */
+    ONLY_COUNT, /* the same, but it changes nothing, and the open ends with ECANCELED */
+};
+
 struct mode {
     bool reads, writes, appends;
     bool posix, keyval, big_endian, continuous, hints;
@@ -21,8 +28,9 @@ struct mode {
     bool nochecksum; /* cover nothing */
 
     bool sync, atomic, nodefiles;
-    int buddy;   /* copies */
-    bool routed; /* the program has set a router */
+    int buddy; /* copies */
+    enum recovery recovery;
+    bool quiet;
 
     int64_t async; /* the size of the buffer, or 0 */
     bool keep_staged;
@@ -37,6 +45,7 @@ struct mode {
     /* Sets of words: those that are turned on, those that were turned off, and those that the
      * program's own mode names. */
     uint32_t on, declined, own;
+    uint32_t ignored; /* although the program has asked for them, and would expect an effect */
 };
 
 enum word_id {
@@ -73,16 +82,6 @@ static inline bool mode_insists(const struct mode *mode, enum word_id word)
     return mode->on & mode->own & word_bit(word);
 }
 
-static inline bool mode_restarts(const struct mode *mode)
-{
-    return mode->reads && mode->buddy;
-}
-
-static inline bool mode_stages(const struct mode *mode)
-{
-    return mode->writes && *mode->stage;
-}
-
 /* mode.c */
 
 /* `site` holds words that `text` can override. It may be NULL. */
@@ -91,14 +90,20 @@ int mode_parse(struct mode *mode, const char *site, const char *text, enum kind 
 /* Refuses what a site may not say: there, an unknown word is an error. */
 int mode_check_site(const char *site);
 
-/* Warns of each unknown word, unless this process has done so before. */
-void mode_warn_of_unknown(const char *text, const char *name, int rank);
+/* Warns of each word that is unknown or ignored, unless this process has done so before. */
+void mode_warn(const struct mode *mode, const char *text, const char *name, int rank);
 
 /* For an edge, which must know which of its arguments are inputs. */
 bool mode_writes(const char *text) SHARED(mode_writes);
 bool mode_has_buddy(const char *text) SHARED(mode_has_buddy);
 
 const char *word_name(enum word_id word);
+
+static inline enum word_id scheme_word(enum scheme scheme)
+{
+    static const enum word_id words[SCHEMES] = {[BUDDY] = WORD_BUDDY};
+    return words[scheme];
+}
 
 /* Appends the words that would give this mode, as a text. */
 void mode_put_words(struct buffer *text, const struct mode *mode);
@@ -111,17 +116,17 @@ int mode_group_size(const struct mode *mode, int tasks);
 /* From the words that are on to the fields. It refuses words that exclude each other. */
 int mode_combine(struct mode *mode, enum kind kind);
 
-/* The words that add steps to an open. All members follow the root's, even one that has no mode. */
-enum steps {
-    STEP_NODES = 1,
-    STEP_ATOMIC = 2,
-    STEP_RESTART = 4,
-    STEP_APPEND = 8,
-    STEP_STAGE = 16,
-    STEP_LIMIT = 256
+enum commit_kind { IN_PLACE, ATOMIC, STAGED_COMMIT };
+
+/* What decides the collective steps of an open. All members follow the root's, even one that has
+ * failed and has no mode. */
+struct steps {
+    uint32_t signature; /* of all that the members must agree on */
+    uint8_t commit, scheme;
+    bool writes, by_node;
+    bool for_all; /* the root claims all streams on behalf of every member */
 };
 
-/* A number above 0 for all that the members of a team must agree on. It ends in the steps. */
-int64_t mode_signature(const struct mode *mode);
+struct steps mode_steps(const struct mode *mode, enum kind kind);
 
 #endif

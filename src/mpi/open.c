@@ -57,9 +57,9 @@ int sion_paropen_mapped_mpi(char *fname, const char *file_mode, int *numFiles, M
                             int **mapping_filenrs, int **mapping_lranks, sion_int32 *fsblksize,
                             FILE **fileptr)
 {
-    struct mapped_open open = {fname,       file_mode,  numFiles,        nlocaltasks,
-                               globalranks, chunksizes, mapping_filenrs, mapping_lranks,
-                               fsblksize,   fileptr};
+    struct mapped_open open = {
+        fname,           file_mode,      numFiles,  nlocaltasks, globalranks, chunksizes,
+        mapping_filenrs, mapping_lranks, fsblksize, fileptr,     NULL};
     struct mpi_team team;
     int err = mpi_team_init(&team, gComm);
     return err ? parallel_report(NULL, fname, SION_ID_NOT_VALID) : mapped_open(&team.team, &open);
@@ -75,7 +75,7 @@ int sion_paropen_any_mpi(const char *fname, const char *mode, MPI_Comm comm)
     struct mpi_team team;
     int err = mpi_team_init(&team, comm);
     return err ? parallel_report(NULL, fname, SION_ID_NOT_VALID)
-               : everyone_open(&team.team, fname, mode);
+               : any_ranks_open(&team.team, fname, mode);
 }
 
 struct _sion_file_check_par_args_mpi_struct {

@@ -3,8 +3,8 @@
 
 #include <stdatomic.h>
 
+#include "commit/drain.h"
 #include "sion_mpi.h"
-#include "survival/stage.h"
 
 int sion_wait_staged_mpi(MPI_Comm comm)
 {
@@ -13,7 +13,7 @@ int sion_wait_staged_mpi(MPI_Comm comm)
     if (err)
         return parallel_report(NULL, NULL, SION_NOT_SUCCESS);
     /* Of several failures, the first is the one that is told. */
-    for (int failure; (failure = stage_wait(NULL));)
+    for (int failure; (failure = drain_wait(NULL));)
         err = first_error(err, failure);
     err = team_agree(&team.team, err);
     err = first_error(err, team_release(&team.team));
@@ -23,7 +23,8 @@ int sion_wait_staged_mpi(MPI_Comm comm)
 static int finish(MPI_Comm comm, int key, void *value, void *state)
 {
     (void)comm, (void)key, (void)value, (void)state;
-    stage_finish();
+    while (drain_wait(NULL))
+        (void)parallel_report(NULL, NULL, SION_NOT_SUCCESS);
     return MPI_SUCCESS;
 }
 
@@ -32,7 +33,7 @@ int mpi_wait_at_finalize(void)
 {
     static atomic_flag asked = ATOMIC_FLAG_INIT;
     int key;
-    if (!stage_is_busy() || !mpi_has_world() || atomic_flag_test_and_set(&asked))
+    if (!drain_is_busy() || !mpi_has_world() || atomic_flag_test_and_set(&asked))
         return 0;
     int err = mpi_check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, finish, &key, NULL));
     if (!err)

@@ -130,11 +130,13 @@ static int hear_cause(const struct mpi_team *self, int from)
     return err ? err : error_adopt(&error);
 }
 
-static int exchange(struct team *team, int err, struct messages *messages, int64_t *maximum)
+static int exchange(struct team *team, int err, struct messages *messages, struct maxima *maxima)
 {
     struct mpi_team *self = (struct mpi_team *)team;
-    if (mpi_check_running())
+    if (mpi_check_running()) {
+        *maxima = (struct maxima){0};
         return first_error(err, -ESHUTDOWN);
+    }
     /* A fast rank can be one exchange ahead of a slow one, but not two. */
     struct round round = {.self = self,
                           .tag = self->exchanges++ % 2 ? TAG_MESSAGE_ODD : TAG_MESSAGE};
@@ -144,17 +146,20 @@ static int exchange(struct team *team, int err, struct messages *messages, int64
     while (!broken && round.sent < round.nsends)
         broken = receive_during(&round, &round.sends[round.sent++]);
 
-    int64_t mine[] = {err ? team->size - team->rank : 0, *maximum}, highest[2] = {0};
+    struct {
+        int64_t failed; /* counted from the last rank, so that the first has the maximum */
+        struct maxima maxima;
+    } mine = {err ? team->size - team->rank : 0, *maxima}, highest = {0};
     MPI_Request reduction;
     if (!broken)
-        broken = mpi_check(
-            MPI_Iallreduce(mine, highest, 2, MPI_INT64_T, MPI_MAX, self->comm, &reduction));
+        broken = mpi_check(MPI_Iallreduce(&mine, &highest, sizeof mine / sizeof(int64_t),
+                                          MPI_INT64_T, MPI_MAX, self->comm, &reduction));
     if (!broken)
         broken = receive_during(&round, &reduction);
-    if (!broken && highest[0])
-        broken = hear_cause(self, team->size - (int)highest[0]);
+    if (!broken && highest.failed)
+        broken = hear_cause(self, team->size - (int)highest.failed);
 
-    *maximum = highest[1];
+    *maxima = highest.maxima;
     free(round.sends);
     messages_free(messages);
     *messages = round.inbox;
@@ -182,6 +187,8 @@ static int release(struct team *team)
 
 static const struct team_ops ops = {.size = sizeof(struct mpi_team),
                                     .exchange = exchange,
+                                    .broadcast = mpi_broadcast,
+                                    .transfer = mpi_transfer,
                                     .relay = mpi_relay,
                                     .node = node,
                                     .has_ended = has_ended,
@@ -209,8 +216,8 @@ int mpi_team_init(struct mpi_team *self, MPI_Comm comm)
     return err ? err : mpi_check(MPI_Comm_dup(comm, &self->comm));
 }
 
-/* A part of the communicator is named after the global rank of its rank 0. */
-static int find_part(MPI_Comm global, MPI_Comm local, struct claim *claim)
+/* A local communicator is named after the global rank of its rank 0. */
+static int find_communicator(MPI_Comm global, MPI_Comm local, struct claim *claim)
 {
     MPI_Group whole, part;
     int first = 0, head = MPI_UNDEFINED;
@@ -223,7 +230,7 @@ static int find_part(MPI_Comm global, MPI_Comm local, struct claim *claim)
         err = first_error(err, mpi_check(MPI_Group_free(&part)));
     }
     err = first_error(err, mpi_check(MPI_Group_free(&whole)));
-    claim->part = head;
+    claim->sharers = head;
     if (!err && head == MPI_UNDEFINED)
         err = refuse("the local communicator is not a part of the global one");
     return err;
@@ -233,15 +240,12 @@ int mpi_placing(const struct mpi_team *self, const MPI_Comm *local, struct parop
 {
     if (!open->files || !local)
         return refuse("numFiles or lComm is NULL");
-    /* A restart learns from lComm which tasks share storage. */
-    bool by_part = mode_writes(open->mode) ? *open->files <= 0
-                                           : mode_has_buddy(open->mode) && *local != MPI_COMM_NULL;
-    open->placing = by_part ? BY_COMMUNICATOR : BY_COUNT;
+    open->placing = mode_writes(open->mode) && *open->files <= 0 ? BY_COMMUNICATOR : BY_COUNT;
     if (open->placing == BY_COUNT)
         return 0;
-    open->claim.part = self ? 0 : WITH_PREVIOUS;
+    open->claim.sharers = self ? 0 : WITH_PREVIOUS;
     if (!self)
         return 0;
     open->claim.slot = self->team.rank;
-    return *local == MPI_COMM_NULL ? 0 : find_part(self->comm, *local, &open->claim);
+    return *local == MPI_COMM_NULL ? 0 : find_communicator(self->comm, *local, &open->claim);
 }

@@ -12,7 +12,7 @@ struct mpi_team {
     int exchanges;
 };
 
-enum { TAG_MESSAGE, TAG_MESSAGE_ODD, TAG_RELAYED, TAG_RESULT, TAG_TURN };
+enum { TAG_MESSAGE, TAG_MESSAGE_ODD, TAG_RELAYED, TAG_RESULT, TAG_TURN, TAG_BULK };
 
 /* Collective, unless `comm` is unusable. A failure leaves nothing to release. */
 int mpi_team_init(struct mpi_team *self, MPI_Comm comm) SHARED(mpi_team_init);
@@ -34,6 +34,8 @@ int mpi_check_running(void);
 bool mpi_has_world(void);
 
 int mpi_check(int result);
+int mpi_broadcast(struct team *team, void *bytes, size_t size);
+int mpi_transfer(struct team *team, const struct transfer *transfers, size_t count);
 void mpi_relay(struct team *team, const struct relay *relay);
 
 #endif

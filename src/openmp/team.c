@@ -11,7 +11,7 @@ struct contribution {
     int err;
     const struct error *error;
     struct messages *messages;
-    int64_t maximum;
+    struct maxima maxima;
 };
 
 struct shared {
@@ -32,21 +32,21 @@ static void wait_for_all(const struct thread_team *self)
 static void exchange_for_all(struct shared *shared, int threads)
 {
     struct messages all = {0};
-    int64_t maximum = 0;
+    struct maxima maxima = shared->contributions->maxima;
     int err = 0;
     for (struct contribution *contribution = shared->contributions;
          contribution < shared->contributions + threads; contribution++) {
         if (contribution->err && !err)
             err = contribution == shared->contributions ? contribution->err
                                                         : error_adopt(contribution->error);
-        maximum = max64(maximum, contribution->maximum);
+        raise_maxima(&maxima, &contribution->maxima);
         put(&all.bytes, contribution->messages->bytes.data, contribution->messages->bytes.size);
         messages_free(contribution->messages);
     }
     err = first_error(err, buffer_status(&all.bytes));
     if (err)
         messages_free(&all);
-    err = shared->processes->ops->exchange(shared->processes, err, &all, &maximum);
+    err = shared->processes->ops->exchange(shared->processes, err, &all, &maxima);
     if (err)
         messages_free(&all);
 
@@ -58,20 +58,20 @@ static void exchange_for_all(struct shared *shared, int threads)
     if (err)
         shared->error = *error_pending();
     for (int thread = 0; thread < threads; thread++)
-        shared->contributions[thread].maximum = maximum;
+        shared->contributions[thread].maxima = maxima;
 }
 
-static int exchange(struct team *team, int err, struct messages *messages, int64_t *maximum)
+static int exchange(struct team *team, int err, struct messages *messages, struct maxima *maxima)
 {
     const struct thread_team *self = (struct thread_team *)team;
     struct shared *shared = self->shared;
     shared->contributions[self->thread] =
-        (struct contribution){err, error_pending(), messages, *maximum};
+        (struct contribution){err, error_pending(), messages, *maxima};
     wait_for_all(self);
     if (!self->thread)
         exchange_for_all(shared, team->threads);
     wait_for_all(self);
-    *maximum = shared->contributions[self->thread].maximum;
+    *maxima = shared->contributions[self->thread].maxima;
     if (shared->error.code)
         return first_error(err, error_adopt(&shared->error));
     return buffer_status(&messages->bytes);

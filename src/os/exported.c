@@ -1,6 +1,7 @@
 /* Sharing a file's offset with the program. Calls on the default mutex used here cannot fail. */
 #include "os/exported.h"
 
+#include <fcntl.h>
 #include <stdio_ext.h>
 #include <unistd.h>
 
@@ -22,6 +23,11 @@ static struct exported *listed;
 static bool is_still_open(const struct exported *exported)
 {
     return part_is_behind(exported->part, exported->fd);
+}
+
+bool exported_is_gone(const struct exported *exported)
+{
+    return exported->file && !is_still_open(exported);
 }
 
 /* This keeps a reader's position for a child that reads on. */
@@ -136,6 +142,18 @@ int exported_switch(struct exported *exported, const struct part *part, FILE *fi
     use(exported, part, file ? file : exported->own);
     exported->second_fd = fd;
     exported->was_used = true;
+    return 0;
+}
+
+int exported_follow(struct exported *exported, const struct part *part)
+{
+    bool second = has_second(exported);
+    int fds[] = {exported->active ? exported->fd : -1, exported->own ? fileno(exported->own) : -1,
+                 second ? exported->second_fd : -1};
+    for (size_t i = 0; i < sizeof fds / sizeof *fds; i++)
+        if (fds[i] >= 0 && dup3(part->fd, fds[i], O_CLOEXEC) < 0)
+            return fail_errno(part->path, "duplicate the descriptor");
+    exported->position = -1;
     return 0;
 }
 

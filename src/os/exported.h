@@ -38,6 +38,9 @@ int export_descriptor(struct exported *exported, const struct part *part);
 /* Makes `file` the FILE in use; NULL goes back to the library's own. */
 int exported_switch(struct exported *exported, const struct part *part, FILE *file);
 
+/* The part's descriptor has been made to lead to another file. Makes the program's do the same. */
+int exported_follow(struct exported *exported, const struct part *part);
+
 /* Gives an unused FILE a buffer of at least `size` bytes. */
 int exported_enlarge_buffer(struct exported *exported, const struct part *part, size_t size);
 
@@ -83,6 +86,9 @@ static inline bool exported_try_read(struct exported *exported, void *data, size
     exported->position += done ? (int64_t)size : 0;
     return done;
 }
+
+/* Whether the program has closed the FILE in use and not said so yet. */
+bool exported_is_gone(const struct exported *exported);
 
 /* The program has closed the FILE in use, or the descriptor. Sets exported->position. */
 int exported_was_closed(struct exported *exported, const struct part *part);

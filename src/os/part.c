@@ -23,24 +23,24 @@ int avoid_standard_descriptors(int fd)
     return moved;
 }
 
-static int open_patiently(const char *path, int flags)
+static int open_patiently(const char *path, int flags, unsigned permissions)
 {
     int fd;
     do
-        fd = open(path, flags | O_CLOEXEC, 0666);
+        fd = open(path, flags | O_CLOEXEC, permissions);
     while (fd < 0 && errno == EINTR);
     return avoid_standard_descriptors(fd);
 }
 
 /* A named pipe would keep a reader waiting for ever, so a reader first tries without waiting. That
  * fails only on a file on which somebody holds a lease, and such a file is worth waiting for. */
-static int open_file(const char *path, int flags)
+static int open_file(const char *path, int flags, unsigned permissions)
 {
     if (flags != O_RDONLY)
-        return open_patiently(path, flags);
-    int fd = open_patiently(path, O_RDONLY | O_NONBLOCK);
+        return open_patiently(path, flags, permissions);
+    int fd = open_patiently(path, O_RDONLY | O_NONBLOCK, 0);
     if (fd < 0)
-        return errno == EWOULDBLOCK ? open_patiently(path, O_RDONLY) : fd;
+        return errno == EWOULDBLOCK ? open_patiently(path, O_RDONLY, 0) : fd;
     if (!fcntl(fd, F_SETFL, 0))
         return fd;
     int code = errno;
@@ -54,47 +54,133 @@ static int examine(const struct part *part, struct stat *status)
     return fstat(part->fd, status) ? fail_errno(part->path, "examine the file") : 0;
 }
 
-static bool open_fresh(struct part *part, int flags)
+/* Opens what the name means on the server, and not what this client remembers of it. */
+static int open_current(const char *path, int flags, unsigned permissions, unsigned *quirks)
 {
-    part->fd = open_file(part->path, flags);
-    enum quirk quirk = part->fd < 0 ? NO_QUIRK : quirk_of(part->fd);
-    if (quirk == KEEPS_STALE_CACHES && !(flags & O_EXCL) &&
-        quirk_is_outdated(part->fd, part->path)) {
-        (void)close(part->fd); /* it is the wrong file, and was not used */
-        part->fd = open_file(part->path, flags);
+    int fd = open_file(path, flags, permissions);
+    if (fd < 0 && (errno == ENOENT || errno == ESTALE) && !(flags & O_CREAT)) {
+        int code = errno;
+        fd = quirk_refresh_name(path) ? open_file(path, flags, permissions) : (errno = code, -1);
+    }
+    *quirks = fd < 0 ? 0 : quirks_of(fd);
+    if ((*quirks & CACHES_NAMES) && !(flags & O_EXCL) && quirk_refresh_name(path) &&
+        is_another_file(fd, path)) {
+        (void)close(fd); /* it is the wrong file, and was not used */
+        fd = open_file(path, flags, permissions);
+    }
+    return fd;
+}
+
+static int open_with(struct part *part, int flags, unsigned permissions, const char *action)
+{
+    part->fd = open_current(part->path, flags, permissions, &part->quirks);
+    if (part->fd >= 0 && part->writable && part->shares_pages && (part->quirks & WIDENS_WRITES)) {
+        (void)close(part->fd); /* it was not used, and this flag can be given only at the open */
+        part->fd = open_file(part->path, O_RDWR | O_DSYNC, 0);
     }
     part->is_open = part->fd >= 0;
-    part->reserving_pays = quirk == LIKES_RESERVING;
-    if (part->is_open && quirk == KEEPS_STALE_CACHES && !(flags & O_EXCL))
+    if (!part->is_open)
+        return fail_errno(part->path, action);
+    if ((part->quirks & CACHES_CONTENTS) && !(flags & O_EXCL))
         quirk_refresh_contents(part->fd);
-    return part->is_open;
+
+    struct stat status;
+    int err = examine(part, &status);
+    part->is_special = !err && !S_ISREG(status.st_mode);
+    part->changed = err ? 0 : (int64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
+    return err;
+}
+
+void part_expect(struct part *part, int64_t identity)
+{
+    part->expects = true;
+    part->identity = identity;
+}
+
+int part_check(const struct part *part)
+{
+    struct source source;
+    struct header header = {0};
+    struct stamp stamp;
+    if (!part->expects || part->is_special)
+        return 0;
+    int err = part_source(part, &source);
+    if (!err)
+        err = decode_stamp(&source, &header, &stamp);
+    /* Before format 5 a mark proves nothing, but an append does set one. */
+    if (!err && part->identity && header.flag2 < 0)
+        stamp.identity = header.flag2 & IDENTITY_MASK;
+    if (err ? !is_absent_or_unsound(err) : stamp.identity == part->identity)
+        return err;
+    error_forget();
+    return fail_in(part->path, ESTALE,
+                   "another writer has replaced the file, or this task sees another one here");
+}
+
+int part_set_sharing(struct part *part, bool shares_pages)
+{
+    bool changes = shares_pages != part->shares_pages && (part->quirks & WIDENS_WRITES);
+    part->shares_pages = shares_pages;
+    return changes ? part_close(part) : 0;
+}
+
+bool is_page_aligned(int64_t offset)
+{
+    return offset % sysconf(_SC_PAGESIZE) == 0;
+}
+
+bool part_was_replaced(const struct part *part)
+{
+    struct stat status;
+    return !fstat(part->fd, &status) && !status.st_nlink && path_exists(part->path);
 }
 
 int part_reopen(struct part *part)
 {
     if (part->is_open)
         return 0;
-    int flags = part->writable ? O_RDWR : O_RDONLY;
-    return open_fresh(part, flags) ? 0 : fail_errno(part->path, "open the file");
+    int err = open_with(part, part->writable ? O_RDWR : O_RDONLY, 0, "open the file");
+    if (!err)
+        err = part_check(part);
+    if (err && part->is_open) {
+        (void)close(part->fd); /* it was not used */
+        part->is_open = false;
+    }
+    return err;
+}
+
+int part_prepare(struct part *part, const char *path, enum access access)
+{
+    *part = (struct part){.path = strdup(path), .writable = access != READ_ONLY};
+    return part->path ? 0 : out_of_memory();
+}
+
+int part_create(struct part *part, const char *path, int flags, unsigned permissions)
+{
+    int err = part_prepare(part, path, CREATE);
+    if (!err)
+        err = open_with(part, O_RDWR | O_CREAT | O_EXCL | flags, permissions, "create the file");
+    part->created = part->is_open;
+    return err;
 }
 
 int part_open(struct part *part, const char *path, enum access access)
 {
-    *part = (struct part){.path = strdup(path), .writable = access != READ_ONLY};
-    if (!part->path)
-        return out_of_memory();
+    int err =
+        access == CREATE ? part_create(part, path, 0, 0666) : part_prepare(part, path, access);
     if (access != CREATE)
-        return part_reopen(part);
-
-    part->created = open_fresh(part, O_RDWR | O_CREAT | O_EXCL);
-    bool opened = part->created || (errno == EEXIST && open_fresh(part, O_RDWR | O_CREAT));
-    return opened ? 0 : fail_errno(path, "create the file");
+        return err ? err : part_reopen(part);
+    if (err != -EEXIST)
+        return err;
+    error_forget();
+    return open_with(part, O_RDWR | O_CREAT, 0666, "create the file");
 }
 
 int part_make_temporary(struct part *part, const char *beside)
 {
     char *path;
     int err = first_error(part_close(part), print_new(&path, "%s.XXXXXX", beside));
+    part->expects = false;
     if (!err) {
         part->fd = avoid_standard_descriptors(mkostemp(path, O_CLOEXEC));
         part->is_open = part->temporary = part->fd >= 0;
@@ -116,12 +202,10 @@ int part_open_again(struct part *copy, const struct part *part)
 {
     if (part->temporary)
         return share_temporary(copy, part);
-    struct stat before, now;
-    int err = part_open(copy, part->path, READ_ONLY);
-    if (err || !part->is_open)
-        return err;
-    err = first_error(examine(part, &before), examine(copy, &now));
-    if (!err && (before.st_ino != now.st_ino || before.st_dev != now.st_dev))
+    int err = part_prepare(copy, part->path, READ_ONLY);
+    copy->expects = part->expects;
+    copy->identity = part->identity;
+    if (!err && part->is_open && !(err = part_reopen(copy)) && !part_is_behind(part, copy->fd))
         err = fail_in(part->path, ESTALE, "the file was replaced after it had been opened");
     return err;
 }
@@ -196,8 +280,9 @@ int part_read(const struct part *part, void *data, size_t size, int64_t at)
 
 void part_reserve(struct part *part, int64_t at, int64_t size)
 {
-    if (part->reserving_pays && size >= 128 * KiB)
-        part->reserving_pays = !fallocate(part->fd, FALLOC_FL_KEEP_SIZE, at, size);
+    if ((part->quirks & LIKES_RESERVING) && size >= 128 * KiB &&
+        fallocate(part->fd, FALLOC_FL_KEEP_SIZE, at, size))
+        part->quirks &= ~LIKES_RESERVING;
 }
 
 void part_start_writeback(const struct part *part, int64_t at, int64_t size)
@@ -222,6 +307,23 @@ int part_block_size(const struct part *part, int32_t *size)
     bool usable = !err && status.st_blksize > 0 && status.st_blksize <= (int)SION_MAX_FSBLOCKSIZE;
     *size = usable ? (int32_t)status.st_blksize : SION_DEFAULT_FSBLOCKSIZE;
     return err;
+}
+
+int64_t part_largest_offset(const struct part *part)
+{
+    int64_t offset = MAX_OFFSET;
+    while (offset > MiB && lseek(part->fd, offset, SEEK_SET) < 0)
+        offset /= 2;
+    return offset;
+}
+
+/* Elsewhere, keeping a byte would first recall a file that has been moved to an archive. */
+int part_empty(const struct part *part)
+{
+    int64_t size;
+    int err = part_size(part, &size);
+    return err || !size ? err
+                        : part_truncate(part, part->quirks & FLUSHES_AFTER_TRUNCATION ? 1 : 0);
 }
 
 int part_truncate(const struct part *part, int64_t size)

@@ -12,7 +12,14 @@ struct part {
     bool is_open, writable;
     bool created; /* by this open */
     bool temporary;
-    bool reserving_pays;
+    bool is_special; /* a device, say, which keeps no identity */
+    unsigned quirks;
+    int64_t changed; /* when it was last written before the open, in nanoseconds since 1970 */
+
+    bool expects; /* every open checks the identity */
+    int64_t identity;
+
+    bool shares_pages; /* other nodes write to the same pages; set this before the open */
 };
 
 enum access { READ_ONLY, READ_WRITE, CREATE /* if absent; it does not truncate */ };
@@ -24,6 +31,24 @@ int duplicate_descriptor(int fd);
 int avoid_standard_descriptors(int fd);
 
 int part_open(struct part *part, const char *path, enum access access);
+
+/* A new file. `flags` are added to those of the system's open. */
+int part_create(struct part *part, const char *path, int flags, unsigned permissions);
+
+/* Prepares a part, closed, that part_reopen will open. */
+int part_prepare(struct part *part, const char *path, enum access access);
+
+/* A name can come to mean another file at any time. From now on, each reopening checks that the
+ * file has this identity, and fails with ESTALE if not. part_check does that for an open part. */
+void part_expect(struct part *part, int64_t identity);
+int part_check(const struct part *part);
+
+/* Sets shares_pages on a part that may be open, and closes it if that takes a new open. */
+int part_set_sharing(struct part *part, bool shares_pages);
+bool is_page_aligned(int64_t offset);
+
+/* Whether the open file has lost its name to another. */
+bool part_was_replaced(const struct part *part);
 
 /* A container may have more files than a process has descriptors. A closed part keeps its path and
  * can be reopened; freeing ends it, and is for when the result of closing no longer matters. */
@@ -55,6 +80,9 @@ void part_start_writeback(const struct part *part, int64_t at, int64_t size);
 
 int part_size(const struct part *part, int64_t *size);
 int part_block_size(const struct part *part, int32_t *size);
+/* An offset that the file system can hold, within a factor of two of the largest. */
+int64_t part_largest_offset(const struct part *part);
+int part_empty(const struct part *part);
 int part_truncate(const struct part *part, int64_t size);
 int part_sync(const struct part *part);
 int part_source(const struct part *part, struct source *source);

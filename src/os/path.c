@@ -1,4 +1,4 @@
-/* System calls on names and directories. */
+/* System calls on names and folders. */
 #include "os/path.h"
 
 #include <dirent.h>
@@ -10,6 +10,7 @@
 
 #include "format/crc.h"
 #include "format/index.h"
+#include "os/quirks.h"
 
 bool path_exists(const char *path)
 {
@@ -21,6 +22,12 @@ bool path_is_empty(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) && !status.st_size;
+}
+
+bool path_is_archived(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && status.st_blocks <= 1 && status.st_size > MiB;
 }
 
 int path_remove(const char *path)
@@ -38,68 +45,92 @@ int path_link(const char *existing, const char *link_name)
     return link(existing, link_name) ? fail_errno(existing, "link to the file") : 0;
 }
 
-int path_anchor(const char *path, char **anchored)
+int working_folder(char **folder)
 {
-    char directory[PATH_MAX];
-    *anchored = NULL;
-    if (*path == '/')
-        return print_new(anchored, "%s", path);
-    if (!getcwd(directory, sizeof directory))
-        return fail_errno(path, "find the working directory");
-    /* A name that is legal only as a relative one has to stay so. */
-    bool fits = strlen(directory) + strlen(path) < PATH_MAX - 64;
-    return fits ? print_new(anchored, "%s/%s", directory, path) : print_new(anchored, "%s", path);
+    char path[PATH_MAX];
+    /* Absolute names work even where the working folder has been removed. */
+    return print_new(folder, "%s", getcwd(path, sizeof path) ? path : "");
 }
 
-static int directory_of(const char *path, char **directory)
+int path_anchor(const char *folder, const char *path, char **anchored)
 {
-    return print_new(directory, "%.*s.", (int)(path_base(path) - path), path);
+    /* A name that is legal only as a relative one has to stay so. */
+    bool stays = *path == '/' || !*folder || strlen(folder) + strlen(path) > PATH_MAX - 64;
+    return print_new(anchored, "%s%s%s", stays ? "" : folder, stays ? "" : ANCHOR, path);
+}
+
+int path_follow(char **path)
+{
+    enum { MAX_LINKS = 40 }; /* as in Linux */
+    char target[PATH_MAX], *followed;
+    for (int links = 0; links < MAX_LINKS; links++) {
+        ssize_t length = readlink(*path, target, sizeof target - 1);
+        if (length <= 0)
+            return 0; /* if there is more to it than that it is no link, the open will tell */
+        int kept = *target == '/' ? 0 : (int)(path_base(*path) - *path);
+        if (print_new(&followed, "%.*s%.*s", kept, *path, (int)length, target))
+            return -ENOMEM;
+        /* A link in /dev/fd can lead to a file that has no name. */
+        if (!path_exists(followed) && path_exists(*path)) {
+            free(followed);
+            return 0;
+        }
+        free(*path);
+        *path = followed;
+    }
+    return fail_in(*path, ELOOP, "cannot open the file: %s", strerror(ELOOP));
+}
+
+/* The folder of a path that is too long is too long as well, and fails the call it is given to. */
+static const char *folder_of(const char *path, char folder[PATH_MAX + 1])
+{
+    (void)snprintf(folder, PATH_MAX + 1, "%.*s.", (int)(path_base(path) - path), path);
+    return folder;
 }
 
 int path_resolve(const char *path, char **resolved)
 {
-    char *directory, real[PATH_MAX];
-    *resolved = NULL;
-    int err = directory_of(path, &directory);
-    if (!err && realpath(directory, real))
-        err = print_new(resolved, "%s/%s", real, path_base(path));
-    else if (!err)
-        err = path_anchor(path, resolved);
-    free(directory);
-    return err;
+    char folder[PATH_MAX + 1], real[PATH_MAX];
+    return realpath(folder_of(path, folder), real)
+               ? print_new(resolved, "%s/%s", real, path_base(path))
+               : print_new(resolved, "%s", path);
 }
 
-int path_sync_directory(const char *path)
+int open_folder_of(const char *path)
 {
-    char *directory;
-    int err = directory_of(path, &directory);
-    if (err)
-        return err;
-    int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    /* A directory that may not be listed cannot be opened. Syncing its file system does as well. */
-    bool unlistable = fd < 0 && errno == EACCES;
-    if (unlistable)
-        fd = open(path, O_RDONLY | O_CLOEXEC);
+    char folder[PATH_MAX + 1];
+    return open(folder_of(path, folder), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
+static int sync_and_close(int fd, int sync_call(int), const char *path)
+{
     /* EINVAL: this file system has no such thing to do. */
-    if (fd < 0 || ((unlistable ? syncfs(fd) : fsync(fd)) && errno != EINVAL))
-        err = fail_errno(path, "sync its directory");
-    if (fd >= 0 && close(fd))
-        err = first_error(err, fail_errno(path, "close its directory"));
-    free(directory);
-    return err;
+    int err = sync_call(fd) && errno != EINVAL ? fail_errno(path, "sync its name") : 0;
+    return close(fd) ? first_error(err, fail_errno(path, "sync its name")) : err;
 }
 
-int path_visit_alike(const char *path, int visit(const char *path, const void *context),
-                     const void *context)
+int path_sync_name(const char *path)
 {
-    char *directory;
+    int folder = open_folder_of(path), err = 0;
+    if (folder >= 0)
+        err = sync_and_close(folder, fsync, path);
+    else if (errno != EACCES)
+        return fail_errno(path, "sync its folder");
+    /* On Lustre and BeeGFS that does nothing: only a full fsync of the file reaches the server that
+     * keeps the names. And for a folder that may not be listed, the whole file system is synced. */
+    int file = err ? -1 : open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (file >= 0)
+        return sync_and_close(file, folder >= 0 ? fsync : syncfs, path);
+    return err || errno == ENOENT || errno == EACCES ? err : fail_errno(path, "sync its name");
+}
+
+int path_visit_alike(const char *path, int visit(const char *path, void *context), void *context)
+{
+    char folder[PATH_MAX + 1];
     struct dirent **entries;
-    int err = directory_of(path, &directory);
-    if (err)
-        return err;
-    int count = scandir(directory, &entries, NULL, NULL);
+    int err = 0, count = scandir(folder_of(path, folder), &entries, NULL, NULL);
     if (count < 0 && errno != EACCES)
-        err = fail_errno(path, "list its directory");
+        err = fail_errno(path, "list its folder");
     size_t length = strlen(path_base(path));
     for (int i = 0; i < count; i++) {
         char *found = NULL;
@@ -112,8 +143,21 @@ int path_visit_alike(const char *path, int visit(const char *path, const void *c
     }
     if (count >= 0)
         free(entries);
-    free(directory);
     return err;
+}
+
+int64_t folder_number(const char *path, int64_t node)
+{
+    struct stat status = {0};
+    int folder = open_folder_of(path);
+    bool known = folder >= 0 && !fstat(folder, &status);
+    bool shared = known && (quirks_of(folder) & SPANS_NODES);
+    if (folder >= 0)
+        (void)close(folder); /* it was not used */
+    /* Each client of a shared file system gives it a device number of its own. */
+    uint64_t facts[] = {shared ? 0 : node, shared ? 0 : status.st_dev, status.st_ino,
+                        known && !shared ? 0 : crc_of_text(path)};
+    return number_of_bytes(facts, sizeof facts);
 }
 
 int host_number(uint32_t *number)

@@ -1,4 +1,4 @@
-/* Operations on names and directories. */
+/* Operations on names and folders. Paths that these store come from malloc. */
 #ifndef OS_PATH_H
 #define OS_PATH_H
 
@@ -10,25 +10,45 @@ static inline const char *path_base(const char *path)
     return slash ? slash + 1 : path;
 }
 
+static inline bool ends_with(const char *text, const char *end)
+{
+    return strlen(text) >= strlen(end) && !strcmp(text + strlen(text) - strlen(end), end);
+}
+
 bool path_exists(const char *path);
 bool path_is_empty(const char *path);
+
+/* Whether the file's data has been moved to an archive, from which a read would fetch it. */
+bool path_is_archived(const char *path);
 
 /* Removing what is not there succeeds. */
 int path_remove(const char *path);
 int path_rename(const char *from, const char *to);
 int path_link(const char *existing, const char *link_name);
 
-/* A name, from malloc, that stays good when the program changes its directory. */
-int path_anchor(const char *path, char **anchored);
+/* The working folder, and a name that stays good when the program leaves it. */
+int working_folder(char **folder);
+int path_anchor(const char *folder, const char *path, char **anchored);
 
-/* The same, but one name for each file: the directory is resolved, if it exists. */
+/* Replaces *path by what it leads to, if its last part is a symbolic link. That need not exist. */
+int path_follow(char **path);
+
+/* One name for each file: an absolute one, with the folder resolved if it exists. */
 int path_resolve(const char *path, char **resolved);
 
-/* These two work on the directory that holds `path`. The second visits, by path, the entries whose
- * names start with that of `path`, and goes on after an error. */
-int path_sync_directory(const char *path);
-int path_visit_alike(const char *path, int visit(const char *path, const void *context),
-                     const void *context);
+/* Opens the folder that holds `path`. Gives a descriptor, or -1 and errno. */
+int open_folder_of(const char *path);
+
+/* Makes it last that this name was created, renamed to or removed. */
+int path_sync_name(const char *path);
+
+/* Visits, by path, the entries of a folder whose paths start with `path`, and goes on after an
+ * error. A folder that may not be listed has none. */
+int path_visit_alike(const char *path, int visit(const char *path, void *context), void *context);
+
+/* A number that is the same on two processes if they see the same folder around `path`. `node`
+ * tells local disks apart. */
+int64_t folder_number(const char *path, int64_t node);
 
 /* A checksum of this machine's name. */
 int host_number(uint32_t *number);

@@ -20,9 +20,15 @@ static inline int64_t peek_unread(const FILE *file)
     return file->_IO_read_end - file->_IO_read_ptr;
 }
 
+/* After ungetc of another character, the read pointers describe a buffer of its own. */
+static inline bool peek_has_pushed_back(const FILE *file)
+{
+    return file->_IO_save_base != NULL;
+}
+
 static inline bool peek_is_buffering(const FILE *file)
 {
-    return peek_pending(file) || peek_unread(file);
+    return peek_pending(file) || peek_unread(file) || peek_has_pushed_back(file);
 }
 
 /* Where the FILE believes its descriptor to be. It learns that in fseek and forgets it in fflush;
@@ -36,7 +42,9 @@ static inline int64_t peek_offset(const FILE *file)
  * sure. With nothing buffered the program may have used the descriptor, which leaves no trace. */
 static inline int64_t peek_position(const FILE *file, bool writing)
 {
-    int64_t buffered = writing ? peek_pending(file) : -peek_unread(file);
+    int64_t buffered = writing                      ? peek_pending(file)
+                       : peek_has_pushed_back(file) ? 0
+                                                    : -peek_unread(file);
     return buffered && peek_offset(file) >= 0 ? peek_offset(file) + buffered : -1;
 }
 

@@ -8,34 +8,57 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-enum { EXT4_TYPE = 0xEF53, FUSE_TYPE = 0x65735546, QUIRKS = 4 };
+#include "os/path.h"
 
-enum quirk quirk_of(int fd)
+static const struct {
+    unsigned type, quirks;
+} known_systems[] = {
+    {0xEF53, LIKES_RESERVING | FLUSHES_AFTER_TRUNCATION}, /* ext4 */
+    {0x65735546, CACHES_NAMES | CACHES_CONTENTS},         /* FUSE */
+    {0x6969, CACHES_NAMES | WIDENS_WRITES | SPANS_NODES}, /* NFS */
+    {0x0BD00BD0, SPANS_NODES},                            /* Lustre */
+    {0x47504653, SPANS_NODES},                            /* GPFS */
+    {0x19830326, SPANS_NODES},                            /* BeeGFS */
+};
+
+unsigned quirks_of(int fd)
 {
     /* The last answer is kept, because a parallel file system asks all its servers for one. */
     static _Atomic uint64_t last = UINT64_MAX;
     struct stat file;
     struct statfs system;
     if (fstat(fd, &file))
-        return NO_QUIRK;
+        return 0;
     uint64_t known = last;
-    if (known / QUIRKS == file.st_dev)
-        return known % QUIRKS;
+    if (known / QUIRK_LIMIT == file.st_dev)
+        return known % QUIRK_LIMIT;
     if (fstatfs(fd, &system))
-        return NO_QUIRK;
-    enum quirk quirk = system.f_type == EXT4_TYPE   ? LIKES_RESERVING
-                       : system.f_type == FUSE_TYPE ? KEEPS_STALE_CACHES
-                                                    : NO_QUIRK;
-    last = (uint64_t)file.st_dev * QUIRKS + quirk;
-    return quirk;
+        return 0;
+    unsigned quirks = 0;
+    for (size_t i = 0; i < sizeof known_systems / sizeof *known_systems; i++)
+        if (known_systems[i].type == (unsigned)system.f_type)
+            quirks = known_systems[i].quirks;
+    last = (uint64_t)file.st_dev * QUIRK_LIMIT + quirks;
+    return quirks;
 }
 
-bool quirk_is_outdated(int fd, const char *path)
+bool quirk_refresh_name(const char *path)
+{
+    /* Opening the folder makes an NFS client check whether its entries have changed. */
+    int folder = open_folder_of(path);
+    bool caches = folder < 0 ? errno == EACCES : quirks_of(folder) & CACHES_NAMES;
+    if (folder >= 0)
+        (void)close(folder); /* it was not used */
+    /* FUSE looks a name up afresh only for a call that would create it. This one cannot succeed,
+     * as nobody may link to a folder. */
+    if (caches)
+        (void)!linkat(AT_FDCWD, "/", AT_FDCWD, path, 0);
+    return caches;
+}
+
+bool is_another_file(int fd, const char *path)
 {
     struct stat opened, named;
-    /* Only a call that would create the name looks it up afresh. This one cannot succeed, as
-     * nobody may link to a directory. */
-    (void)!linkat(AT_FDCWD, "/", AT_FDCWD, path, 0);
     return fstat(fd, &opened) || stat(path, &named) || opened.st_ino != named.st_ino;
 }
 

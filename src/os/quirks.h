@@ -1,4 +1,4 @@
-/* What has to be done differently on some kinds of file system. Each was found on a real one.
+/* What has to be done differently on some kinds of file system.
  * These are hints: if a call fails here, the one that it was made for tells. */
 #ifndef OS_QUIRKS_H
 #define OS_QUIRKS_H
@@ -6,22 +6,42 @@
 #include <stdbool.h>
 
 enum quirk {
-    NO_QUIRK,
-
     /* ext4. One call to reserve a long range is much cheaper than a write's own bookkeeping, block
      * by block, during which it holds the lock that all writers of the file share. */
-    LIKES_RESERVING,
+    LIKES_RESERVING = 1,
 
-    /* FUSE, and so GlusterFS. For a while a client believes what a name last stood for, and how
-     * long that file was, although another client has renamed or written it. And it goes on using
-     * its pages of a file that it wrote to at the same time as another. */
-    KEEPS_STALE_CACHES,
+    /* ext4. After a file was cut to nothing, its close writes the new data out and waits. */
+    FLUSHES_AFTER_TRUNCATION = 2,
+
+    /* NFS and FUSE, and so GlusterFS. For a while a client believes what a name last stood for,
+     * or that it stood for nothing, although another client has since renamed or created it. */
+    CACHES_NAMES = 4,
+
+    /* FUSE. Even after a new open, a client believes how long the file was, and goes on using its
+     * pages of a file that it wrote to at the same time as another. */
+    CACHES_CONTENTS = 8,
+
+    /* NFS. A client sends a whole page for a write to a part of it, and so undoes what another
+     * client has written to the rest. It does not if the descriptor has O_DSYNC. */
+    WIDENS_WRITES = 16,
+
+    /* NFS, Lustre, GPFS and BeeGFS: every node that has the folder sees the same files in it. */
+    SPANS_NODES = 32,
+
+    QUIRK_LIMIT = 64,
 };
 
-enum quirk quirk_of(int fd);
+/* A set of the above. */
+unsigned quirks_of(int fd);
 
-/* These ask the server. The first tells whether `path` has come to mean another file than `fd`. */
-bool quirk_is_outdated(int fd, const char *path);
+/* Makes a client that caches names ask its server for this one. False if no such client is there.
+ */
+bool quirk_refresh_name(const char *path);
+
+/* Whether `path` means another file than `fd`. */
+bool is_another_file(int fd, const char *path);
+
+/* These ask the server. */
 void quirk_refresh_size(int fd);
 void quirk_refresh_contents(int fd);
 

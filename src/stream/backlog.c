@@ -6,26 +6,18 @@
 
 bool backlog_has_room(const struct backlog *backlog, size_t size)
 {
-    return backlog->count < MAX_EXTENTS && size <= MAX_BYTES - backlog->bytes.size;
+    return backlog->extents.count < MAX_EXTENTS && size <= MAX_BYTES - backlog->bytes.size;
 }
 
 int backlog_add(struct backlog *backlog, const void *data, size_t size, int64_t at)
 {
     put(&backlog->bytes, data, size);
-    if (buffer_status(&backlog->bytes) ||
-        grow(&backlog->extents, &backlog->room, backlog->count + 1, sizeof *backlog->extents))
-        return -ENOMEM;
-    struct extent *last = backlog->count ? &backlog->extents[backlog->count - 1] : NULL;
-    if (last && last->at + last->size == at)
-        last->size += (int64_t)size;
-    else
-        backlog->extents[backlog->count++] = (struct extent){at, (int64_t)size};
-    return 0;
+    return buffer_status(&backlog->bytes) ? -ENOMEM
+                                          : extents_add(&backlog->extents, at, (int64_t)size);
 }
 
 void backlog_free(struct backlog *backlog)
 {
     buffer_free(&backlog->bytes);
-    free(backlog->extents);
-    *backlog = (struct backlog){0};
+    extents_free(&backlog->extents);
 }

@@ -3,17 +3,11 @@
 #ifndef STREAM_BACKLOG_H
 #define STREAM_BACKLOG_H
 
-#include "base/buffer.h"
-
-/* Bytes that are contiguous in the file. */
-struct extent {
-    int64_t at, size;
-};
+#include "format/extents.h"
 
 struct backlog {
+    struct extents extents;
     struct buffer bytes; /* of all extents, in their order */
-    struct extent *extents;
-    size_t count, room;
 };
 
 /* A task with more than this to write gains nothing from a collector. */

@@ -98,11 +98,11 @@ static void write_behind(struct channel *channel, int64_t at, int64_t size)
 /* From here on the task makes its own writes. */
 static int end_backlog(struct channel *channel)
 {
-    const struct backlog *backlog = &channel->backlog;
-    const char *bytes = backlog->bytes.data;
+    const struct extents *extents = &channel->backlog.extents;
+    const char *bytes = channel->backlog.bytes.data;
     int err = 0;
-    for (size_t i = 0; !err && i < backlog->count; bytes += backlog->extents[i++].size)
-        err = part_write(&channel->part, bytes, backlog->extents[i].size, backlog->extents[i].at);
+    for (size_t i = 0; !err && i < extents->count; bytes += extents->items[i++].size)
+        err = part_write(&channel->part, bytes, extents->items[i].size, extents->items[i].at);
     backlog_free(&channel->backlog);
     channel->defers = false;
     return err;
@@ -141,8 +141,8 @@ int channel_flush(struct channel *channel)
         return 0;
     size_t held = channel->held;
     channel->held = 0;
-    int err =
-        first_error(background_drain(&channel->background, &channel->part), end_backlog(channel));
+    int err = background_drain(&channel->background, &channel->part);
+    err = first_error(err, end_backlog(channel));
     if (!err)
         err = part_write(&channel->part, channel->buffer, held, channel->buffer_at);
     return first_error(err, exported_flush(&channel->exported, &channel->part));
@@ -222,14 +222,15 @@ int channel_rest(struct channel *channel)
     free(channel->buffer);
     channel->buffer = NULL;
     channel->held = 0;
-    return first_error(err, part_close(&channel->part));
+    return err || channel->part.temporary ? err : part_close(&channel->part);
 }
 
 int channel_close(struct channel *channel)
 {
     int err = background_drain(&channel->background, &channel->part);
     err = first_error(err, exported_end(&channel->exported, &channel->part));
-    return first_error(err, channel_rest(channel));
+    err = first_error(err, channel_rest(channel));
+    return first_error(err, part_close(&channel->part));
 }
 
 void channel_free(struct channel *channel)

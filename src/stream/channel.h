@@ -41,12 +41,21 @@ struct channel {
     bool exposed;    /* the program knows where its bytes lie, and so could change them */
     bool will_sync;  /* at close */
     bool durable;    /* a flush syncs */
-    int64_t mark;    /* the open file's, for progress records */
+    int64_t mark;    /* the open file's, for progress records; 0 if none are kept */
+
+    /* If set, this is called before a chunk comes into use that ends beyond `largest`. */
+    int (*outgrow)(struct channel *channel);
+    int64_t largest;
 };
 
 static inline bool channel_writes(const struct channel *channel)
 {
     return channel->part.writable;
+}
+
+static inline int channel_reach(struct channel *channel, int64_t end)
+{
+    return channel->outgrow && end > channel->largest ? channel->outgrow(channel) : 0;
 }
 
 static inline bool window_fits(const struct window *window, size_t size)
@@ -126,7 +135,8 @@ int channel_fetch(struct channel *channel, int64_t at, size_t needed, int64_t li
 /* Reads up to CHANNEL_BUFFER bytes of a flushed file; what lies past its end reads as zero. */
 int channel_read_back(struct channel *channel, int64_t at, size_t size, const char **bytes);
 
-/* Gives up the buffer and the descriptor, until the part is reopened. */
+/* Gives up the buffer and the descriptor, until the part is reopened. A temporary part, which
+ * cannot be, keeps its descriptor. */
 int channel_rest(struct channel *channel);
 int channel_close(struct channel *channel);
 

@@ -97,7 +97,8 @@ static int64_t note_end(const struct stream *stream)
 int progress_flush(struct stream *stream, int64_t clear_of)
 {
     int err = channel_flush(stream->channel);
-    if (err || (!stream->progress && !stream->base && !stream_fill(stream)))
+    if (err || !stream->channel->mark ||
+        (!stream->progress && !stream->base && !stream_fill(stream)))
         return err;
     if (stream->progress)
         return extend(stream, stream->progress, stream->chunk, note_end(stream));

@@ -33,8 +33,8 @@ struct stream {
     int64_t label;
     int task; /* the number by which the program names it */
     int slot;
-    int order;        /* its place in the program's arrays */
-    int next_in_file; /* among the handle's streams; -1 ends the list */
+    int order;                   /* its place in the program's arrays */
+    struct stream *next_in_file; /* among the handle's streams */
 
     /* Reading. */
     int64_t *bases; /* of every chunk, once a seek has needed them */

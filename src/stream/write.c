@@ -10,7 +10,10 @@ static int roll_over(struct stream *stream)
     if (stream->contents.chunks == MAX_CHUNKS ||
         stream->stride > (MAX_OFFSET - stream->start) / (stream->chunk + (int64_t)2))
         return refuse("task %d cannot have more than %d chunks", stream->task, stream->chunk + 1);
-    int err = progress_make_way(stream);
+    int err = channel_reach(stream->channel,
+                            stream_chunk_start(stream, stream->chunk + 1) + stream->capacity);
+    if (!err)
+        err = progress_make_way(stream);
     if (!err)
         err = contents_add_chunk(&stream->contents, 0);
     if (err)

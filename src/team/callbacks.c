@@ -28,7 +28,8 @@ struct order {
 
 /* A share of the first gather, and of the first scatter. */
 struct report {
-    int64_t failed, maximum;
+    int64_t failed;
+    struct maxima maxima;
     int64_t size; /* of all the messages from this member, or for it */
     struct order order;
     char bytes[FIRST_BYTES];
@@ -225,9 +226,9 @@ static void answer_reports(struct exchange *it)
 {
     int members = it->self->team.size;
     struct order order = {DONE, true, ROOT, 0};
-    int64_t maximum = 0;
+    struct maxima maxima = report_of(it, ROOT)->maxima;
     for (int member = members - 1; member >= 0; member--) {
-        maximum = max64(maximum, report_of(it, member)->maximum);
+        raise_maxima(&maxima, &report_of(it, member)->maxima);
         if (report_of(it, member)->failed)
             order = (struct order){FAILED, true, member, 0};
     }
@@ -247,7 +248,7 @@ static void answer_reports(struct exchange *it)
     if (has_messages)
         order = next_order(it);
     for (int member = 0; member < members; member++) {
-        report_of(it, member)->maximum = maximum;
+        report_of(it, member)->maxima = maxima;
         report_of(it, member)->order = order;
     }
 }
@@ -259,11 +260,11 @@ static int hear_cause(const struct callback_team *self, int from)
     return error_adopt(&error);
 }
 
-static int exchange(struct team *team, int err, struct messages *messages, int64_t *maximum)
+static int exchange(struct team *team, int err, struct messages *messages, struct maxima *maxima)
 {
     struct callback_team *self = (struct callback_team *)team;
     struct report report = {
-        .failed = err, .maximum = *maximum, .size = (int64_t)messages->bytes.size};
+        .failed = err, .maxima = *maxima, .size = (int64_t)messages->bytes.size};
     struct exchange it = {self,
                           messages->none_has_any ? offsetof(struct report, bytes) : sizeof report,
                           .outgoing = messages};
@@ -275,7 +276,7 @@ static int exchange(struct team *team, int err, struct messages *messages, int64
         answer_reports(&it);
     self->call.scatterr(self->reports, &report, self->global, _SION_INT64, words_in(it.report_size),
                         ROOT);
-    *maximum = report.maximum;
+    *maxima = report.maxima;
     it.expected = report.size;
     if (report.size > 0)
         receive(&it, report.bytes, FIRST_BYTES);
@@ -288,6 +289,8 @@ static int exchange(struct team *team, int err, struct messages *messages, int64
     }
     if (order.step == FAILED)
         err = first_error(err, hear_cause(self, order.member));
+    else
+        self->all_have_local = self->has_joined;
 
     for (int member = 0; it.queues && member < team->size; member++)
         buffer_free(&it.queues[member].bytes);
@@ -327,31 +330,22 @@ static void relay(struct team *team, const struct relay *relay)
 static int join(struct team *team, struct position at)
 {
     struct callback_team *self = (struct callback_team *)team;
-    int err = 0;
-    if (self->call.create_local_commgroup(&self->local, self->global, team->rank, team->size,
-                                          at.slot, at.slots, at.file, at.files))
-        err = fail(ECOMM, "the create_local_commgroup callback failed");
-    /* Freeing is collective too, so the groups can be freed only if every member has one. */
-    int64_t lacking = err && !self->local;
-    err = team_exchange(team, err, NULL, &lacking);
-    self->has_local = !lacking;
-    return err;
-}
-
-static int name(struct team *team, const char *name, int file, char **path)
-{
-    const struct callbacks *call = &((struct callback_team *)team)->call;
-    if (!call->get_multi_filename)
+    self->has_joined = true;
+    if (!self->call.create_local_commgroup(&self->local, self->global, team->rank, team->size,
+                                           at.slot, at.slots, at.file, at.files))
         return 0;
-    *path = call->get_multi_filename(name, file);
-    return *path ? 0
-                 : fail(EINVAL, "the get_multi_filename callback has no name for file %d", file);
+    self->lacks_local = !self->local;
+    return fail(ECOMM, "the create_local_commgroup callback failed");
 }
 
 static int release(struct team *team)
 {
     struct callback_team *self = (struct callback_team *)team;
-    if (self->has_local)
+    /* Freeing is collective too, so the groups can be freed only if every member has one. */
+    int64_t lacking = self->lacks_local;
+    if (self->has_joined && !self->all_have_local)
+        (void)team_exchange(team, 0, NULL, &lacking); /* without messages it cannot fail */
+    if (self->has_joined && !lacking)
         self->call.free_local_commgroup(self->local);
     free(self->reports);
     return 0;
@@ -365,7 +359,7 @@ int callback_team_init(struct callback_team *self, const struct callbacks *call,
                                         .exchange = exchange,
                                         .relay = relay,
                                         .join = join,
-                                        .name = name,
+
                                         .release = release};
     *self = (struct callback_team){.team = {&ops, rank, size, 1}, .call = *call, .global = global};
     struct {

@@ -26,7 +26,8 @@ struct callback_team {
     struct team team;
     struct callbacks call;
     void *global, *local;
-    bool has_local;
+    bool has_joined, lacks_local;
+    bool all_have_local;    /* known, as an exchange has succeeded since the join */
     struct report *reports; /* at the root, one for each member */
 };
 

@@ -1,10 +1,9 @@
-/* What every exchange has in common, and the team of one. */
+/* What every exchange has in common, what is built from exchanges, and the team of one. */
 #include "team/team.h"
 
-int team_exchange(struct team *team, int err, struct messages *messages, int64_t *maximum)
+int team_exchange_many(struct team *team, int err, struct messages *messages, struct maxima *maxima)
 {
     struct messages none = {.none_has_any = true};
-    int64_t abstention = 0;
     if (!messages)
         messages = &none;
     messages_seal(messages, team->rank);
@@ -17,42 +16,111 @@ int team_exchange(struct team *team, int err, struct messages *messages, int64_t
             error->origin = team->rank;
         messages_free(messages);
     }
-    err = team->ops->exchange(team, err, messages, maximum ? maximum : &abstention);
+    err = team->ops->exchange(team, err, messages, maxima);
     if (err || messages == &none)
         messages_free(messages);
     return err;
 }
 
-static int pass_on(struct team *team, int err, struct messages *messages, struct buffer *bytes)
+int team_exchange(struct team *team, int err, struct messages *messages, int64_t *maximum)
 {
-    err = team_exchange(team, first_error(err, buffer_status(bytes)), messages, NULL);
-    if (messages->bytes.size)
-        bytes->size = 0;
-    for_each_message(message, messages) put(bytes, message + 1, message->size);
-    messages_free(messages);
-    return first_error(err, buffer_status(bytes));
-}
-
-/* Back down a tree, so that nobody sends more than a few copies. */
-int team_pool(struct team *team, int err, struct buffer *bytes)
-{
-    enum { FAN_OUT = 4 };
-    struct messages messages = {0};
-    if (!err)
-        put(message_to(&messages, ROOT), bytes->data, bytes->size);
-    err = pass_on(team, err, &messages, bytes);
-    for (int64_t knowing = 1; knowing < team->size; knowing *= FAN_OUT) {
-        int64_t end = err || team->rank >= knowing ? 0 : min64(team->size, knowing * FAN_OUT);
-        for (int64_t to = team->rank + knowing; to < end; to += knowing)
-            put(message_to(&messages, (int)to), bytes->data, bytes->size);
-        err = pass_on(team, err, &messages, bytes);
-    }
+    struct maxima maxima = {{maximum ? *maximum : 0}};
+    err = team_exchange_many(team, err, messages, &maxima);
+    if (maximum)
+        *maximum = maxima.of[0];
     return err;
 }
 
-static int exchange_alone(struct team *team, int err, struct messages *messages, int64_t *maximum)
+int team_announce(struct team *team, int err, struct messages *messages, void *news, size_t size)
 {
-    (void)team, (void)messages, (void)maximum;
+    struct maxima maxima;
+    for (size_t i = 0; i < sizeof maxima.of / sizeof *maxima.of; i++)
+        maxima.of[i] = INT64_MIN;
+    if (team->rank == ROOT)
+        memcpy(&maxima, news, size);
+    err = team_exchange_many(team, err, messages, &maxima);
+    memcpy(news, &maxima, size);
+    return err;
+}
+
+static void take_bodies(struct messages *messages, struct buffer *bytes)
+{
+    bytes->size = 0;
+    for_each_message(message, messages) put(bytes, message + 1, message->size);
+    messages_free(messages);
+}
+
+static int spread_by_messages(struct team *team, int err, struct buffer *bytes)
+{
+    struct messages messages = {0};
+    for (int member = 0; !err && team->rank == ROOT && member < team->size; member++)
+        put(message_to(&messages, member), bytes->data, bytes->size);
+    err = team_exchange(team, err, &messages, NULL);
+    take_bodies(&messages, bytes);
+    return team_agree(team, first_error(err, buffer_status(bytes)));
+}
+
+int team_pool(struct team *team, int err, struct buffer *bytes)
+{
+    struct messages messages = {0};
+    err = first_error(err, buffer_status(bytes));
+    if (team->size == 1)
+        return err;
+    if (!err && bytes->size)
+        put(message_to(&messages, ROOT), bytes->data, bytes->size);
+    err = team_exchange(team, err, &messages, NULL);
+    take_bodies(&messages, bytes);
+    err = first_error(err, buffer_status(bytes));
+    if (!team->ops->broadcast)
+        return spread_by_messages(team, err, bytes);
+
+    int64_t size = (int64_t)bytes->size;
+    err = team_exchange(team, err, NULL, &size);
+    if (!err && team->rank != ROOT && !buffer_extend(bytes, size))
+        err = out_of_memory();
+    err = team_agree(team, err);
+    return err ? err : team->ops->broadcast(team, bytes->data, bytes->size);
+}
+
+/* The messages of one sender arrive in order, but those of different senders in any. */
+static void deliver(const struct messages *messages, const struct transfer *transfers, size_t count,
+                    bool *done)
+{
+    size_t next = 0;
+    for_each_message(message, messages) for (size_t tried = 0; tried < count;
+                                             tried++, next = (next + 1) % count)
+    {
+        const struct transfer *it = &transfers[next];
+        bool is_first = !next || done[next - 1] || it[-1].sends || it[-1].peer != it->peer;
+        if (!it->sends && !done[next] && it->peer == message->from && is_first) {
+            memcpy(it->data, message + 1, min64(it->size, message->size));
+            done[next] = true;
+            break;
+        }
+    }
+}
+
+int team_transfer(struct team *team, const struct transfer *transfers, size_t count)
+{
+    if (team->ops->transfer)
+        return team->ops->transfer(team, transfers, count);
+    struct messages messages = {0};
+    bool *done;
+    for (const struct transfer *it = transfers; it < transfers + count; it++)
+        if (it->sends)
+            put(message_to(&messages, it->peer), it->data, it->size);
+    int err = team_exchange(team, ALLOCATE(done, count), &messages, NULL);
+    if (!err)
+        deliver(&messages, transfers, count, done);
+    messages_free(&messages);
+    free(done);
+    return err;
+}
+
+static int exchange_alone(struct team *team, int err, struct messages *messages,
+                          struct maxima *maxima)
+{
+    (void)team, (void)messages, (void)maxima;
     return err;
 }
 

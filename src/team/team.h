@@ -2,13 +2,13 @@
  *
  * All of the protocol rests on one collective step, the exchange. In it every member
  *
- * - posts any number of messages to any members, and collects those addressed to it;
- * - reports its error, if it has one. If any has, all come back with an error and with no messages;
- * - casts a maximum, a number from 0 up, and learns the highest.
+ * - sends any number of messages to any members, and receives those addressed to it;
+ * - reports its error, if it has one. If any has, all come back with an error and no messages;
+ * - gives a few numbers, and learns the maximum of each over the team.
  *
- * A member can also fail alone, while collecting its messages; the others hear of that in the next
- * exchange. So nobody ever leaves a protocol early. Members carry their error through the remaining
- * steps, branch only on maxima, and end with an exchange that has no messages. */
+ * A member can also fail alone, while receiving; the others hear of that in the next exchange. So
+ * nobody ever leaves a protocol early. Members carry their error through the remaining steps,
+ * branch only on maxima, and end with an exchange that has no messages. */
 #ifndef TEAM_TEAM_H
 #define TEAM_TEAM_H
 
@@ -17,6 +17,16 @@
 /* The member that plans each open. */
 #define ROOT 0
 
+struct maxima {
+    int64_t of[4];
+};
+
+static inline void raise_maxima(struct maxima *maxima, const struct maxima *others)
+{
+    for (size_t i = 0; i < sizeof maxima->of / sizeof *maxima->of; i++)
+        maxima->of[i] = max64(maxima->of[i], others->of[i]);
+}
+
 /* The tasks for which one collector writes. */
 struct group {
     int32_t collector;                 /* a member */
@@ -24,7 +34,7 @@ struct group {
     int32_t nsenders;
 };
 
-/* What one task brings to a collective write. */
+/* What one task has its collector write. */
 struct relayed_write {
     const void *data;
     int64_t at, size;
@@ -49,6 +59,14 @@ struct relay {
 
 #define RELAY_BUFFER (512 * KiB)
 
+/* Bulk data between two members, who both know its size, which is below 2 GiB. */
+struct transfer {
+    int peer;
+    bool sends;
+    void *data;
+    int64_t size;
+};
+
 /* Where a task sits in a container. */
 struct position {
     int file, files, slot, slots;
@@ -59,20 +77,21 @@ struct team;
 /* All but the exchange may be NULL. */
 struct team_ops {
     size_t size;       /* of the structure that starts with the team; it is moved by copying */
-    bool through_root; /* all messages passes through the root's memory */
-    int (*exchange)(struct team *team, int err, struct messages *messages, int64_t *maximum);
+    bool through_root; /* all messages pass through the root's memory */
+    int (*exchange)(struct team *team, int err, struct messages *messages, struct maxima *maxima);
+
+    /* Faster than an exchange would be: the root's bytes to all; and team_transfer. */
+    int (*broadcast)(struct team *team, void *bytes, size_t size);
+    int (*transfer)(struct team *team, const struct transfer *transfers, size_t count);
 
     /* Brings the senders' writes to their collector, and sets the result of each. */
     void (*relay)(struct team *team, const struct relay *relay);
 
-    /* Collective: a number shared by the members of one node, as far as the team can tell. */
+    /* Collective: a number shared by the members that share memory, as far as the team can tell. */
     int (*node)(struct team *team, int64_t *node);
 
-    /* Collective: tells the team where a reader has found its stream. */
+    /* Collective: tells the team where a task has its stream. */
     int (*join)(struct team *team, struct position position);
-
-    /* The name of a physical file, from malloc; *path stays NULL for the usual one. */
-    int (*name)(struct team *team, const char *name, int file, char **path);
 
     /* Whether the means of communication are gone, so that every step fails at once. */
     bool (*has_ended)(const struct team *team);
@@ -87,15 +106,28 @@ struct team {
     int threads; /* members per process, with consecutive ranks */
 };
 
-/* A team of one. Its exchange leaves the messages where it is. */
+/* A team of one. Its exchange leaves the messages where they are. */
 struct team solo_team(void) SHARED(solo_team);
 
-/* Replaces the outgoing messages with the incoming. `messages` and `maximum` may be NULL. */
+/* Replaces the outgoing messages with the incoming. `messages` may be NULL, if it is on all
+ * members. The first has one number from 0 up, or NULL. */
 int team_exchange(struct team *team, int err, struct messages *messages, int64_t *maximum)
     SHARED(team_exchange);
+int team_exchange_many(struct team *team, int err, struct messages *messages,
+                       struct maxima *maxima);
 
-/* Collective: replaces each member's bytes with those of all, in the same order everywhere. */
+/* An exchange that also gives every member the root's `news`, a structure no larger than the
+ * maxima. They get it even if somebody has failed. */
+int team_announce(struct team *team, int err, struct messages *messages, void *news, size_t size);
+
+/* Collective: replaces each member's bytes with those of all, in the same order everywhere. All
+ * have the same result. */
 int team_pool(struct team *team, int err, struct buffer *bytes);
+
+/* All members call this equally often, but it may wait only for their peers. Transfers between the
+ * same two members, in one direction, must be adjacent, and in the same order on both sides. Errors
+ * are not shared. */
+int team_transfer(struct team *team, const struct transfer *transfers, size_t count);
 
 static inline int team_agree(struct team *team, int err)
 {

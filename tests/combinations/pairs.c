@@ -149,8 +149,9 @@ static void expect_effects_in_files(const struct trial *trial)
 
 static void expect_warnings(const struct trial *trial)
 {
+    static bool has_warned; /* a process does so once */
     if (trial->asked & BUDDY && !has(trial, BUDDY))
-        EXPECT(was_printed("SION_WARNING") && was_printed("buddy"));
+        EXPECT(has_warned |= was_printed("SION_WARNING") && was_printed("buddy"));
     else if (trial->kind->id & ON_UNMAPPED && trial->asked & PACKED && !has(trial, PACKED))
         EXPECT(was_printed("SION_WARNING") && was_printed("packed"));
     else if (!(has(trial, BUDDY) && trial->kind->id == ON_GENERIC))

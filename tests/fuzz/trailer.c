@@ -3,6 +3,7 @@
 #include "fuzz.h"
 
 #include "format/crc.h"
+#include "format/trailer.h"
 
 enum { SIZE_AT = 12, SECTIONS_AT = 20, SEAL_TAG = 2, SEAL_SIZE = 28, SEAL_CRCS_AT = 20 };
 
@@ -45,7 +46,7 @@ static bool check(int err, struct index *index, int64_t size)
 {
     if (accepted(err)) {
         expect_sound_index(index, size);
-        EXPECT(index->identity >= 0 && index->identity <= IDENTITY_MASK);
+        EXPECT(index->stamp.identity >= 0 && index->stamp.identity <= IDENTITY_MASK);
         EXPECT(!index->labels || index->mapping);
     }
     index_free(index);
@@ -60,9 +61,9 @@ static void decode_every_way(const struct source *source)
     EXPECT(unverified || !verified);
     check(decode_half_closed(source, &index), &index, source->size);
 
-    int64_t identity;
-    if (accepted(decode_identity(source, &index.header, &identity)))
-        EXPECT(identity >= 0 && identity <= IDENTITY_MASK);
+    struct stamp stamp;
+    if (accepted(peek_at_trailer(source, &index.header, &stamp)))
+        EXPECT(stamp.identity >= 0 && stamp.identity <= IDENTITY_MASK);
 }
 
 void fuzz(char *bytes, int64_t size)

@@ -65,7 +65,7 @@ KIND_TEST(only_thread_0_collects, ON_HYBRID | ON_OPENMP)
 
 KIND_TEST(mapped_opens_never_pack, ON_MAPPED)
 {
-    try_packing(kind, &(struct packing){"bw,collective,buddy", "3", "2",
+    try_packing(kind, &(struct packing){"bw,collective", "3", "2",
                                         .capacities = {512, 512, 512, 512, 512, 512}});
 }
 

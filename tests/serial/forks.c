@@ -28,7 +28,8 @@ static bool do_nothing(int sid)
 
 static bool fail_to_use_it(int sid)
 {
-    return !put(sid, 0, 0, LARGE) && !sion_close(sid) && error_mentions("forked child");
+    return !put(sid, 0, 0, 1) && !put(sid, 0, 0, LARGE) && !sion_close(sid) &&
+           error_mentions("forked child");
 }
 
 static bool write_another(int sid)

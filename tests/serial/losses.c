@@ -194,6 +194,8 @@ static void append_to_small_chunks_takes_the_announced_writes_or_is_refused(void
     finish(create("w", 1, 1, BLOCK));
     int sid = create("a", 1, 1, 1000);
     CHECK(way == WITH_STDIO || sion_ensure_free_space(sid, 1000));
+    if (way == LIBRARY_ONLY)
+        CHECK_REFUSED(sion_get_fp(sid) != NULL, false);
     CHECK(put(sid, 0, 0, 1000));
     finish(sid);
     CHECK(holds_payload(NAME, 0, 1000));
@@ -203,7 +205,36 @@ static void append_to_small_chunks_takes_the_announced_writes_or_is_refused(void
     CHECK(holds_payload(NAME, 0, 0));
 }
 
-RUN_TESTS_EVERY_WAY(TEST(patch_through_another_descriptor_is_summed_at_the_close),
+static void file_may_be_closed_after_a_seek_to_another(void)
+{
+    if (way != WITH_STDIO)
+        return;
+    int sid = create("w", 2, 2, BLOCK);
+    FILE *first = sion_get_fp(sid);
+    CHECK(put(sid, 0, 0, 10) && choose(sid, 1) && raw_put(sid, 1, 0, 20));
+    CHECK(!fclose(first) && sion_set_fp_closed(sid));
+    finish(sid);
+    CHECK(holds_payload(NAME, 0, 10) && holds_payload(NAME, 1, 20));
+}
+
+static void reader_follows_a_character_that_was_pushed_back(void)
+{
+    if (way != WITH_STDIO)
+        return;
+    int sid = create("w", 1, 1, 1000);
+    CHECK(put(sid, 0, 0, 1000));
+    finish(sid);
+    sid = open_test_file();
+    FILE *file = sion_get_fp(sid);
+    int other = fgetc(file) ^ 1;
+    CHECK(ungetc(other, file) == other && fgetc(file) == other);
+    CHECK(get(sid, 0, 1, 100));
+    finish(sid);
+}
+
+RUN_TESTS_EVERY_WAY(TEST(file_may_be_closed_after_a_seek_to_another),
+                    TEST(reader_follows_a_character_that_was_pushed_back),
+                    TEST(patch_through_another_descriptor_is_summed_at_the_close),
                     TEST(append_tells_a_patch_from_older_damage),
                     TEST(patch_that_stays_back_cuts_no_earlier_run),
                     TEST(repair_of_an_append_hides_no_damage_and_keeps_a_flushed_patch),

@@ -189,12 +189,12 @@ KIND_TEST(a_buddy_copy_stands_in_for_an_unclosed_or_damaged_file, ON_BUDDIES)
                                                   empty_file};
     for (int harm = 0; harm < COUNT(harms); harm++)
         for (int file = 0; file < 2; file++) {
-            struct cluster cluster = new_cluster(kind, 3, 2);
-            write_on_nodes(&cluster);
-            for (int copy = ORIGINAL; copy < cluster.copies; copy++) {
+            for (int copy = ORIGINAL; copy < 2; copy++) {
+                struct cluster cluster = new_cluster(kind, 3, 2);
+                write_on_nodes(&cluster);
                 at_case("harm %d to file %d, up to copy %d", harm, file, copy);
-                if (world.rank == 0)
-                    harms[harm](path_of_copy(&cluster, file, copy).text);
+                for (int each = ORIGINAL; world.rank == 0 && each <= copy; each++)
+                    harms[harm](path_of_copy(&cluster, file, each).text);
                 EXPECT_EQ(restart(&cluster), copy + 1 < cluster.copies ? FIRST : NO_GENERATION);
             }
         }
@@ -214,9 +214,11 @@ KIND_TEST(a_node_with_stale_files_is_outvoted_by_newer_buddies, ON_BUDDIES)
         if (world.rank == 0)
             EXPECT(rename(folder.text, "fresh") == 0 && rename("stale", folder.text) == 0);
         at_case("node %d is stale", node);
-        EXPECT_EQ(restart(&cluster), SECOND);
-        /* Now neither generation is whole, and a mixture will not do. */
+        /* Without another node neither generation is whole, and a mixture will not do. */
         EXPECT_EQ(restart_without(&cluster, 1U << (node + 1) % 3), NO_GENERATION);
+        EXPECT_EQ(restart(&cluster), SECOND);
+        /* That restart has replaced the stale files. */
+        EXPECT_EQ(restart_without(&cluster, 1U << (node + 1) % 3), SECOND);
     }
 }
 

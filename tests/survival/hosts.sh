@@ -83,6 +83,10 @@ holds 2 state.sion.000001 state.sion_BUDDY_00.000002
 holds 3 state.sion.000002 state.sion_BUDDY_00
 lose_disk 1
 prints "generation 2" read br,nodefiles,buddy=1
+holds 1 state.sion state.sion_BUDDY_00.000001
+lose_disk 2
+prints "generation 2" read br,buddy=1
+lose_disk 1
 lose_disk 2
 is_refused 6 read br,buddy=1
 

@@ -162,9 +162,15 @@ enum generation restart_without(const struct cluster *cluster, unsigned lost)
             EXPECT(rename(folder.text, aside.text) == 0 && mkdir(folder.text, 0755) == 0);
     }
     enum generation generation = restart(cluster);
-    /* These renames also fail if the reader has left a file behind. */
-    for (int node = 0; world.rank == 0 && node < cluster->nodes; node++)
-        if (lost >> node & 1)
-            EXPECT_EQ(rename(path_of("lost%d", node).text, path_of("node%d", node).text), 0);
+    /* A restart has put the lost files back. The renames fail if it has left any others. */
+    for (int node = 0; world.rank == 0 && node < cluster->nodes; node++) {
+        if (!(lost >> node & 1))
+            continue;
+        for (int file = 0; file < cluster->nodes; file++)
+            for (int copy = ORIGINAL; copy < cluster->copies; copy++)
+                if (host_of(cluster, file, copy) == node)
+                    EXPECT(!unlink(path_of_copy(cluster, file, copy).text) || !generation);
+        EXPECT_EQ(rename(path_of("lost%d", node).text, path_of("node%d", node).text), 0);
+    }
     return generation;
 }

@@ -20,8 +20,11 @@ static struct index example(bool big_endian)
     index.header.table_at = TABLE_AT;
     index.header.flag2 = TRAILER_AT;
     index.has_checksums = true;
-    index.identity = 0x0102030405060708;
-    index.created = 0x1112131415161718;
+    index.stamp.identity = 0x0102030405060708;
+    index.stamp.created = 0x1112131415161718;
+    index.stamp.generation = 0x2122232425262728;
+    index.stamp.scheme = BUDDY;
+    index.stamp.layers = 1;
     index.tasks = 3;
     REQUIRE(!ALLOCATE(index.mapping, 3) && !ALLOCATE(index.labels, 3));
     memcpy(index.mapping, (struct place[]){{0, 1}, {1, 0}, {0, 0}}, 3 * sizeof *index.mapping);
@@ -107,16 +110,19 @@ static void fields_lie_where_the_manual_says(void)
         {TABLE_AT + 64, 4, 3},
         {TABLE_AT + 72, 4, 1},
         {TRAILER_AT + 8, 4, 1},
-        {TRAILER_AT + 12, 8, 188},
+        {TRAILER_AT + 12, 8, 204},
         {TRAILER_AT + 20, 4, 1},
         {TRAILER_AT + 32, 8, 0x0102030405060708},
-        {TRAILER_AT + 48, 4, 2},
-        {TRAILER_AT + 64, 8, TABLE_AT},
-        {TRAILER_AT + 88, 4, 3},
-        {TRAILER_AT + 108, 8, 2},
-        {TRAILER_AT + 124, 4, 30},
-        {TRAILER_AT + 148, 4, 4},
-        {TRAILER_AT + 168, 8, -5},
+        {TRAILER_AT + 48, 8, 0x2122232425262728},
+        {TRAILER_AT + 56, 4, 1},
+        {TRAILER_AT + 60, 4, 1},
+        {TRAILER_AT + 64, 4, 2},
+        {TRAILER_AT + 80, 8, TABLE_AT},
+        {TRAILER_AT + 104, 4, 3},
+        {TRAILER_AT + 124, 8, 2},
+        {TRAILER_AT + 140, 4, 30},
+        {TRAILER_AT + 164, 4, 4},
+        {TRAILER_AT + 184, 8, -5},
     };
     for (int big_endian = 0; big_endian < 2; big_endian++) {
         struct buffer image = example_image(big_endian);

@@ -1,30 +1,31 @@
 /* The suffixes of physical files. */
-#include "container/names.h"
+#include "fileset/names.h"
 
 #include "../support/harness.h"
 
 static void a_name_tells_its_copy_and_file(void)
 {
     static const struct {
-        int copy, file;
+        struct file_id id;
         const char *name;
-    } cases[] = {{ORIGINAL, 0, "%s"},
-                 {ORIGINAL, 1, "%s.000001"},
-                 {ORIGINAL, 1234567, "%s.1234567"},
-                 {0, 0, "%s_BUDDY_00"},
-                 {100, 12, "%s_BUDDY_100.000012"}};
-    struct team team = solo_team();
+    } cases[] = {{{NO_REDUNDANCY, 0, 0}, "%s"},
+                 {{NO_REDUNDANCY, 0, 1}, "%s.000001"},
+                 {{NO_REDUNDANCY, 0, 1234567}, "%s.1234567"},
+                 {{BUDDY, 0, 0}, "%s_BUDDY_00"},
+                 {{BUDDY, 100, 12}, "%s_BUDDY_100.000012"}};
+    struct fileset set = {.name = "%s"};
     for (int i = 0; i < COUNT(cases); i++) {
         char *name, *waiting;
-        int copy, file;
+        struct file_id id;
         bool pending;
         context("%s", cases[i].name);
-        REQUIRE_EQ(file_name(&team, "%s", cases[i].copy, cases[i].file, &name), 0);
+        struct file_id want = cases[i].id;
+        REQUIRE_EQ(fileset_name(&set, want, &name), 0);
         CHECK(!strcmp(name, cases[i].name));
         REQUIRE_EQ(print_new(&waiting, "%s.sion-new", name), 0);
         for (int waits = 0; waits < 2; waits++) {
-            CHECK(parse_suffix((waits ? waiting : name) + 2, &copy, &file, &pending));
-            CHECK(copy == cases[i].copy && file == cases[i].file && pending == waits);
+            CHECK(parse_suffix((waits ? waiting : name) + 2, &id, &pending));
+            CHECK(!memcmp(&id, &want, sizeof id) && pending == waits);
         }
         free(name);
         free(waiting);
@@ -38,10 +39,10 @@ static void other_suffixes_are_not_taken_for_ours(void)
         "2",   "_BUDDY_", "_BUDDY_0", ".000001_BUDDY_00", ".sion-new.000001", ".sion-newer",
         ".bak"};
     for (int i = 0; i < COUNT(suffixes); i++) {
-        int copy, file;
+        struct file_id id;
         bool pending;
         context("%s", suffixes[i]);
-        CHECK(!parse_suffix(suffixes[i], &copy, &file, &pending));
+        CHECK(!parse_suffix(suffixes[i], &id, &pending));
     }
 }
 

@@ -1,0 +1,42 @@
+/* Writing under the final names, as SIONlib does. A file is a part of the container once it has its
+ * tables, so there is nothing left to do at the end. */
+#include "commit/commit.h"
+
+#include "commit/drain_status.h"
+#include "container/store.h"
+
+static int create(struct container *container, struct owned_file *file)
+{
+    int err = part_open(&file->part, file->location.home, CREATE);
+    if (err || file != led_head(container))
+        return err;
+    err = lock_take(&container->lock, &file->part);
+    /* A staged container that has not arrived is older than this one, and now it never must. */
+    if (!err && drain_status_remove(file->location.home))
+        error_forget(); /* then its generation keeps it away */
+    return err;
+}
+
+static int finish(struct container *container, struct owned_file *file)
+{
+    struct part *part = &file->part;
+    bool sync = container->mode.sync;
+    int err = part->is_open ? part_check(part) : part_reopen(part);
+    if (!err)
+        err = store_tables(part, &file->index, file->progress, sync);
+    if (!err && part_was_replaced(part))
+        err = fail_in(part->path, ESTALE, "another writer has replaced the file");
+    err = first_error(err, part_close(part));
+    return err || !sync ? err : path_sync_name(part->path);
+}
+
+static void remove_created(struct container *container)
+{
+    /* The error that led here is the one to report. */
+    for (int i = 0; i < container->nowned; i++)
+        if (container->owned[i].part.created)
+            (void)path_remove(container->owned[i].part.path);
+}
+
+const struct commit_ops in_place_commit = {
+    .overwrites = true, .create = create, .finish = finish, .abort = remove_created};

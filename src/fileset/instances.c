@@ -1,0 +1,119 @@
+/* Looking at files, and choosing among them. */
+#include "fileset/instances.h"
+
+/* A writer that sets no mark, such as SIONlib, leaves the closing fields 0 until its close. */
+static int find_if_open(const struct source *source, const struct header *header, bool *is_open)
+{
+    int32_t blocks = 0;
+    int64_t at = header_size(header->slots) - CLOSING_SIZE;
+    int err = 0;
+    if (!header->flag2 && source->size >= at + CLOSING_SIZE)
+        err = source->read(source->file, &blocks, sizeof blocks, at);
+    *is_open = header_is_marked(header) || (!header->flag2 && !blocks);
+    return err;
+}
+
+int summarize(const char *path, struct summary *summary)
+{
+    struct part part;
+    struct source source;
+    struct header header = {0};
+    *summary = (struct summary){0};
+    int err = part_open(&part, path, READ_ONLY);
+    summary->exists = err != -ENOENT && err != -ENOTDIR;
+    if (!err && !(err = part_source(&part, &source)))
+        err = decode_stamp(&source, &header, &summary->stamp);
+    if (!summary->stamp.generation)
+        summary->stamp.generation = part.changed;
+    if (!err) {
+        summary->files = header.files;
+        summary->number = file_number(&header);
+        summary->is_container = true;
+        err = find_if_open(&source, &header, &summary->is_open);
+    }
+    err = first_error(err, part_close(&part));
+    part_free(&part);
+    if (!is_absent_or_unsound(err) && err != -EISDIR && err != -ENOTDIR)
+        return err;
+    error_forget();
+    return 0;
+}
+
+int summarize_pending(const char *home, struct summary *summary)
+{
+    char *path;
+    *summary = (struct summary){0};
+    int err = print_new(&path, "%s" PENDING, home);
+    if (!err)
+        err = summarize(path, summary);
+    free(path);
+    return err;
+}
+
+int load_closed(struct part *part, const char *path, struct index *index, bool verify)
+{
+    struct source source;
+    int err = part_open(part, path, READ_ONLY);
+    if (!err)
+        err = part_source(part, &source);
+    if (!err)
+        err = decode_index(&source, index, verify);
+    /* Others will see the identity even in a trailer that this reader has passed over. */
+    struct stamp stamp = index->stamp;
+    if (!err && !stamp.identity && index->header.flag2)
+        err = decode_stamp(&source, &(struct header){0}, &stamp);
+    part_expect(part, stamp.identity);
+    return first_error(err, part_close(part));
+}
+
+void unload_closed(struct part *part, struct index *index)
+{
+    part_free(part);
+    index_free(index);
+}
+
+int fileset_load_first(const struct fileset *set, struct location *location, struct part *part,
+                       struct index *index, bool verify)
+{
+    int err = fileset_locate(set, original(0), location);
+    /* A program that names the files itself may still keep file 0 under the plain name. */
+    if (!err && set->namer && !set->router && !path_exists(location->home)) {
+        struct location plain;
+        err = fileset_locate(&(struct fileset){set->name, set->folder, NULL, NULL}, original(0),
+                             &plain);
+        if (!err && path_exists(plain.home)) {
+            location_free(location);
+            *location = plain;
+        } else {
+            location_free(&plain);
+        }
+    }
+    return err ? err : load_closed(part, location->home, index, verify);
+}
+
+static int find_at(const char *home, int64_t identity, char **path)
+{
+    /* The home again, since a writer may have renamed the pending file between two looks. */
+    static const char *const ends[] = {"", PENDING, ""};
+    int err = 0;
+    for (size_t i = 0; !err && !*path && i < sizeof ends / sizeof *ends; i++) {
+        struct summary summary;
+        if (!(err = print_new(path, "%s%s", home, ends[i])))
+            err = summarize(*path, &summary);
+        if (err || !summary.is_container || summary.stamp.identity != identity ||
+            (*ends[i] && (!identity || summary.is_open))) {
+            free(*path);
+            *path = NULL;
+        }
+    }
+    return err;
+}
+
+int fileset_find(const struct location *location, int64_t identity, char **path)
+{
+    *path = NULL;
+    int err = find_at(location->home, identity, path);
+    if (!err && location->other_home)
+        err = find_at(location->other_home, identity, path);
+    return err || *path ? err : print_new(path, "%s", location->home);
+}

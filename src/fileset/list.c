@@ -1,0 +1,110 @@
+/* All the files of a container: listing them, and pointing a user to the rest. */
+#include "fileset/list.h"
+
+/* So many files are tried in search of a redundancy file, once file 0 is lost. */
+enum { FIRST_FILES = 8 };
+
+static int summarize_file(const struct fileset *set, struct file_id id, struct summary *summary)
+{
+    struct location location;
+    *summary = (struct summary){0};
+    int err = fileset_locate(set, id, &location);
+    if (!err)
+        err = summarize(location.home, summary);
+    location_free(&location);
+    return err;
+}
+
+/* Copies that were written before the stamp told of them show only by being there. */
+static int count_layers(const struct fileset *set, struct summary *container)
+{
+    struct stamp *stamp = &container->stamp;
+    int err = 0;
+    for (int number = 0; !err && !stamp->layers && number < min64(container->files, 2); number++)
+        for (bool found = true; !err && found && stamp->layers < container->files - 1;) {
+            struct summary copy;
+            err = summarize_file(set, (struct file_id){BUDDY, stamp->layers, number}, &copy);
+            found = is_closed_with(&copy, stamp->identity) && copy.files == container->files;
+            stamp->scheme = found ? BUDDY : stamp->scheme;
+            stamp->layers += found;
+        }
+    return err;
+}
+
+static int summarize_container(const struct fileset *set, struct summary *container)
+{
+    int err = summarize_file(set, original(0), container);
+    for (int i = 0; !err && !container->is_container && i < FIRST_FILES * SCHEMES; i++) {
+        struct file_id id = {SCHEMES - 1 - i % SCHEMES, 0, i / SCHEMES};
+        if (!(err = summarize_file(set, id, container)) && container->is_container)
+            container->is_container = container->number == id.number && container->files > 1;
+        container->number = 0;
+    }
+    if (!err && !container->is_container)
+        return fail_in(set->name, ENOENT, "there is no container of this name");
+    if (!err && container->number)
+        return fail_in(set->name, EINVAL, "this is a later file; name the container's first");
+    return err ? err : count_layers(set, container);
+}
+
+static int list_file(const struct fileset *set, struct file_id id, const struct summary *container,
+                     int visit(const struct listed_file *, void *), void *context)
+{
+    struct location location;
+    struct listed_file file = {.id = id};
+    char *path = NULL;
+    int err = fileset_locate(set, id, &location);
+    if (!err && !(err = fileset_find(&location, container->stamp.identity, &path)))
+        err = summarize(path, &file.summary);
+    if (!err) {
+        const struct summary *it = &file.summary;
+        /* While a container is open, or being appended to, its files may differ in identity. */
+        bool belongs = it->is_container && it->number == id.number &&
+                       (it->stamp.identity == container->stamp.identity ||
+                        (!id.scheme && it->is_open != container->is_open));
+        file.path = path;
+        file.state = belongs ? PRESENT : it->exists ? FOREIGN : MISSING;
+        file.pending = is_pending(&location, path);
+        bool elsewhere = strncmp(path, location.home, strlen(location.home)) != 0;
+        file.home = elsewhere ? location.other_home : location.home;
+        err = visit(&file, context);
+    }
+    free(path);
+    location_free(&location);
+    return err;
+}
+
+int fileset_list(const struct fileset *set, int visit(const struct listed_file *, void *context),
+                 void *context)
+{
+    struct summary container;
+    int err = summarize_container(set, &container);
+    for (int layer = -1; !err && layer < container.stamp.layers; layer++)
+        for (int number = 0; !err && number < container.files; number++) {
+            struct file_id id = {container.stamp.scheme, layer, number};
+            err = list_file(set, layer < 0 ? original(number) : id, &container, visit, context);
+        }
+    return err;
+}
+
+int fileset_advise(const struct fileset *set, int number, int err)
+{
+    if (!is_absent_or_unsound(err) || err == -EINPROGRESS || fileset_is_custom(set))
+        return err;
+    struct error cause = error_take();
+    struct summary container, pending = {0};
+    struct location location = {0};
+    bool is_protected = !summarize_container(set, &container) && container.stamp.layers;
+    if (err == -ENOENT && !number && !fileset_locate(set, original(0), &location))
+        (void)summarize_pending(location.home, &pending);
+    error_restore(&cause);
+    if (is_protected)
+        error_append(
+            "; it was written with a %s of each file, from which sionrepair can rebuild it",
+            scheme_noun(container.stamp.scheme));
+    else if (pending.exists)
+        error_append("; %s" PENDING " is a replacement that has not been committed",
+                     path_shown(location.home));
+    location_free(&location);
+    return err;
+}

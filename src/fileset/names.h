@@ -1,0 +1,79 @@
+/* What the files of a container are called, and where they lie. doc/format.md has the rules.
+ *
+ * A file's *name* is what the program would call it. Its *home* is the path at which it belongs:
+ * the name after the router, from the root folder on, and with a symbolic link followed. While it
+ * waits to replace the file there, it has its home's path with PENDING after it. */
+#ifndef FILESET_NAMES_H
+#define FILESET_NAMES_H
+
+#include "format/index.h"
+#include "os/path.h"
+
+#define PENDING ".sion-new"
+#define PREVIOUS ".sion-old"          /* a second name for the file 0 that is being replaced */
+#define REBUILT ".sion-rebuilt-"      /* a lost file that is being made again */
+#define DRAIN_STATUS ".sion-receipts" /* how far the copy of a staged container has come */
+#define STAGED ".sion-staged"
+
+/* One file of a container: an original, or a part of layer `layer` of its redundancy. */
+struct file_id {
+    int32_t scheme, layer, number;
+};
+
+static inline struct file_id original(int number)
+{
+    return (struct file_id){NO_REDUNDANCY, 0, number};
+}
+
+/* Gives a name from malloc, as the generic interface's callback does. */
+typedef char *file_namer(const char *name, int number);
+typedef int file_router(const char *name, char *path);
+
+struct fileset {
+    char *name;   /* as the program gave it */
+    char *folder; /* the working one at that time, so that a later chdir changes nothing */
+    file_namer *namer;
+    file_router *router;
+};
+
+/* `namer` and `router` may be NULL. */
+int fileset_init(struct fileset *set, const char *name, file_namer *namer, file_router *router);
+void fileset_free(struct fileset *set);
+
+/* Whether the program names or places the files itself, and so knows best what else is there. */
+static inline bool fileset_is_custom(const struct fileset *set)
+{
+    return set->namer || set->router;
+}
+
+/* The name before the router. This and all other paths come from malloc. */
+int fileset_name(const struct fileset *set, struct file_id id, char **name);
+
+struct location {
+    char *name, *home;
+    char *other_home; /* beside the target, if the container's name is a link; else NULL */
+};
+
+/* A later file belongs beside the name. If it is only beside the target of that link, there. */
+int fileset_locate(const struct fileset *set, struct file_id id, struct location *location);
+void location_free(struct location *location);
+
+/* Whether a path at which the file was found is a pending one. */
+static inline bool is_pending(const struct location *location, const char *path)
+{
+    return ends_with(path, PENDING) && !ends_with(location->home, PENDING);
+}
+
+/* Reads what follows the container's name in a file's. False if that is none of our suffixes. A
+ * file that is being rebuilt counts as pending. */
+bool parse_suffix(const char *suffix, struct file_id *id, bool *pending) SHARED(parse_suffix);
+
+/* In words, such as "buddy copy". */
+const char *scheme_noun(enum scheme scheme) SHARED(scheme_noun);
+
+/* The name of one member's staged file in `stage`, and what all those names start with. */
+int fileset_staged_name(const struct fileset *set, const char *stage, int file, int member,
+                        char **path);
+int fileset_staged_prefix(const struct fileset *set, const char *stage, char **prefix);
+
+#endif

@@ -1,0 +1,21 @@
+/* Giving a pending file its home. */
+#ifndef FILESET_REPLACE_H
+#define FILESET_REPLACE_H
+
+#include "fileset/instances.h"
+
+/* Renames the file that is pending for `home`, whatever it is. */
+int rename_pending(const char *home);
+
+/* Renames it if it is closed and has that identity, and makes that last. Anybody may do this for a
+ * later file once file 0 has that identity, and several may try at once. */
+int complete_replacement(const char *home, int64_t identity);
+
+/* Fails unless the file that is pending for `home` is closed and has that identity. */
+int check_pending(const char *home, int64_t identity);
+
+/* Commits a container by renaming its pending file 0. `*committed` can be true after an error, if
+ * the old file could not be put back. */
+int commit_first_file(const char *home, int64_t identity, bool *committed);
+
+#endif

@@ -1,0 +1,75 @@
+/* Copying permissions and extended attributes. Only the permissions are essential: an ordinary user
+ * may not give a file away, or set the attributes that the system keeps for itself. */
+#include "os/attributes.h"
+
+#include <fcntl.h>
+#include <linux/limits.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#define OWNER_READS_AND_WRITES (S_IRUSR | S_IWUSR)
+
+/* Lustre keeps a file's striping in this attribute, which can be set only before the file has any.
+ * With these flags, an open leaves it without. */
+#define LUSTRE_LAYOUT "lustre.lov"
+#define DELAY_LAYOUT (O_NOCTTY | FASYNC)
+
+static int copy_attribute(const struct part *part, const char *model, const char *name, char *value)
+{
+    ssize_t size = getxattr(model, name, value, XATTR_SIZE_MAX);
+    if (size < 0 || !fsetxattr(part->fd, name, value, size, 0))
+        return 0;
+    /* Without its access list, a file could be open to people whom the list kept out. */
+    bool essential = !strncmp(name, "user.", 5) || !strncmp(name, "system.posix_acl", 16);
+    return essential ? fail_errno(model, "keep its extended attributes") : 0;
+}
+
+static int copy_attributes(const struct part *part, const char *model)
+{
+    if (listxattr(model, NULL, 0) <= 0)
+        return 0;
+    char *names;
+    int err = ALLOCATE(names, XATTR_LIST_MAX + XATTR_SIZE_MAX);
+    ssize_t size = err ? 0 : listxattr(model, names, XATTR_LIST_MAX);
+    for (ssize_t at = 0; !err && at < size; at += (ssize_t)strlen(names + at) + 1)
+        /* The others, such as Lustre's and GlusterFS's own, belong to that very file. */
+        if (strncmp(names + at, "trusted.", 8) != 0)
+            err = copy_attribute(part, model, names + at, names + XATTR_LIST_MAX);
+    free(names);
+    return err;
+}
+
+int part_create_like(struct part *part, const char *path, const char *model)
+{
+    struct stat old;
+    if (stat(model, &old))
+        return errno == ENOENT ? part_create(part, path, 0, 0666)
+                               : fail_errno(model, "examine the file");
+    if (!S_ISREG(old.st_mode))
+        return fail_in(model, EINVAL, "it is not a regular file, so it is not replaced");
+
+    bool has_layout = getxattr(model, LUSTRE_LAYOUT, NULL, 0) > 0;
+    int err = part_create(part, path, has_layout ? DELAY_LAYOUT : 0, OWNER_READS_AND_WRITES);
+    if (err)
+        return err;
+    if (fchown(part->fd, old.st_uid, old.st_gid))
+        (void)!fchown(part->fd, -1, old.st_gid);
+    err = copy_attributes(part, model);
+    /* A file system without permissions, such as FAT, shows the same ones for every file. */
+    if (!err && fchmod(part->fd, (old.st_mode & ALLPERMS) | OWNER_READS_AND_WRITES) &&
+        errno != EPERM && errno != ENOTSUP)
+        err = fail_errno(model, "keep its permissions");
+    /* Lustre gives a file without a layout its default one at the next open. */
+    if (!err && has_layout && !(err = part_close(part)))
+        err = part_reopen(part);
+    return err;
+}
+
+int path_restrict_like(const char *path, const char *model)
+{
+    struct stat old;
+    if (stat(model, &old) || (old.st_mode & OWNER_READS_AND_WRITES) == OWNER_READS_AND_WRITES)
+        return 0;
+    return chmod(path, old.st_mode & ALLPERMS) ? fail_errno(model, "keep its permissions") : 0;
+}

@@ -1,0 +1,51 @@
+/* Copying ranges of files between members, in bounded memory. */
+#ifndef REDUNDANCY_COPY_H
+#define REDUNDANCY_COPY_H
+
+#include "format/extents.h"
+#include "os/part.h"
+#include "team/team.h"
+
+/* The bytes of some extents of a file, taken as one run, and how far they have been gone through.
+ */
+struct range {
+    struct part *part;
+    struct extents extents;
+    size_t next;
+    int64_t offset; /* in that extent */
+    int64_t done;
+};
+
+static inline int64_t range_left(const struct range *range)
+{
+    return range->extents.bytes - range->done;
+}
+
+/* Both go through the next `size` bytes, even if they fail or are given an error. */
+int range_read(struct range *range, int err, void *data, int64_t size);
+int range_write(struct range *range, int err, const void *data, int64_t size);
+
+/* One side of a copy. The other side has the same key, and as many bytes. */
+struct copy {
+    int peer;
+    bool sends;
+    int64_t key;
+    struct range range;
+};
+
+struct copies {
+    struct copy *items;
+    size_t count, room;
+};
+
+/* Adds a copy, for the caller to fill in its extents. NULL if there is no memory. */
+struct extents *copies_add(struct copies *copies, int peer, bool sends, int64_t key,
+                           struct part *part);
+
+/* Collective: carries them out, and frees them. All members have the same result. */
+int copies_run(struct team *team, int err, struct copies *copies);
+
+/* The bytes to move in one transfer, if no member has more than `transfers` of them at a time. */
+int64_t slice_size(const struct team *team, int64_t transfers);
+
+#endif

@@ -1,0 +1,333 @@
+/* Finding what is left of a container, wherever its files have been moved, and verifying it.
+ *
+ * Members that see the same folder need to look only once, so the first of them looks for all. */
+#include "redundancy/redundancy.h"
+
+/* Until some file has told how many there are, so many numbers are tried. */
+enum { FIRST_FILES = 8 };
+
+static int find_processes(struct survey *survey, int err)
+{
+    struct container *container = survey->container;
+    struct team *team = container->team;
+    struct announcement {
+        int64_t process;
+        struct process it;
+    } own = {.process = team->rank / team->threads};
+    struct buffer all = {0};
+    struct location first = {0};
+    err = first_error(err, find_node(team, &own.it.node));
+    if (!err && team->rank % team->threads == 0) {
+        /* A router may give each process a place of its own. */
+        if (container->fileset.router)
+            own.it.folder = own.process + 1;
+        else if (!(err = fileset_locate(&container->fileset, original(0), &first)))
+            own.it.folder = folder_number(first.home, own.it.node);
+        put(&all, &own, sizeof own);
+    }
+    location_free(&first);
+    err = team_pool(team, err, &all);
+    if (!err)
+        err = ALLOCATE(survey->processes, team->size / team->threads);
+    for (struct reader rest = reader_of(&all); !err && rest.left;) {
+        take(&rest, &own, sizeof own);
+        survey->processes[own.process] = own.it;
+    }
+    buffer_free(&all);
+    if (!err)
+        container->folder = process_of(survey, team->rank)->folder;
+    return err;
+}
+
+static bool looks_for_its_folder(const struct survey *survey)
+{
+    const struct team *team = survey->container->team;
+    int first = 0;
+    while (survey->processes[first].folder != survey->container->folder)
+        first++;
+    return team->rank == first * team->threads;
+}
+
+/* A file that cannot be used is one that was not found, whatever the reason. */
+static int unless_short_of_memory(int err)
+{
+    if (err == -ENOMEM)
+        return err;
+    error_forget();
+    return 0;
+}
+
+static int look_for(const struct container *container, struct file_id id, struct buffer *found)
+{
+    struct location location;
+    int err = fileset_locate(&container->fileset, id, &location);
+    for (int pending = 0; !err && pending < 2; pending++) {
+        struct instance it = {.id = id,
+                              .pending = pending,
+                              .folder = container->folder,
+                              .member = container->team->rank};
+        err = unless_short_of_memory(
+            (pending ? summarize_pending : summarize)(location.home, &it.summary));
+        if (it.summary.is_container && !it.summary.is_open && it.summary.number == id.number &&
+            id.number < it.summary.files)
+            put(found, &it, sizeof it);
+    }
+    location_free(&location);
+    return unless_short_of_memory(err);
+}
+
+/* The files to look for: so many numbers, in the originals and in so many layers of each scheme. */
+struct scope {
+    int files;
+    int layers[SCHEMES];
+};
+
+static int look_around(const struct container *container, const struct scope *done,
+                       const struct scope *scope, struct buffer *found)
+{
+    int err = 0;
+    for (int scheme = 0; scheme < SCHEMES; scheme++)
+        for (int layer = 0; layer < scope->layers[scheme]; layer++)
+            for (int number = layer < done->layers[scheme] ? done->files : 0;
+                 !err && number < scope->files; number++)
+                err = look_for(container, (struct file_id){scheme, layer, number}, found);
+    return err;
+}
+
+/* Each file tells how many others there should be, so the scope grows until it takes in all. */
+static int find_instances(struct survey *survey, int err, enum scheme scheme, int layers)
+{
+    struct scope done = {0}, scope = {.files = FIRST_FILES, .layers[NO_REDUNDANCY] = 1};
+    struct buffer all = {0};
+    scope.layers[scheme] = layers;
+    scope.files += scope.layers[scheme];
+    do {
+        struct buffer found = {0};
+        if (!err && looks_for_its_folder(survey))
+            err = look_around(survey->container, &done, &scope, &found);
+        err = team_pool(survey->container->team, err, &found);
+        done = scope;
+        for (struct reader rest = reader_of(&found); !err && rest.left;) {
+            struct instance it;
+            take(&rest, &it, sizeof it);
+            const struct stamp *stamp = &it.summary.stamp;
+            scope.files = (int)max64(scope.files, it.summary.files);
+            scope.layers[stamp->scheme] = (int)max64(scope.layers[stamp->scheme], stamp->layers);
+        }
+        put(&all, found.data, found.size);
+        buffer_free(&found);
+    } while (!err && memcmp(&done, &scope, sizeof scope) != 0);
+    survey->instances = (void *)all.data;
+    survey->count = all.size / sizeof *survey->instances;
+    return first_error(err, buffer_status(&all));
+}
+
+static int compare_ids(struct file_id a, struct file_id b)
+{
+    return a.scheme != b.scheme   ? compare64(a.scheme, b.scheme)
+           : a.number != b.number ? compare64(a.number, b.number)
+                                  : compare64(a.layer, b.layer);
+}
+
+static int by_id(const void *left, const void *right)
+{
+    const struct instance *a = left, *b = right;
+    int order = compare_ids(a->id, b->id);
+    return order                      ? order
+           : a->pending != b->pending ? a->pending - b->pending
+                                      : a->member - b->member;
+}
+
+static bool are_of_one_container(const struct summary *a, const struct summary *b)
+{
+    return a->stamp.identity == b->stamp.identity && a->files == b->files;
+}
+
+/* A pending file counts only as a part of a container that has been committed. */
+static const struct summary *newest(const struct survey *survey, bool of_originals)
+{
+    const struct summary *best = NULL;
+    for (const struct instance *it = survey->instances; it < survey->instances + survey->count;
+         it++)
+        if (!it->pending && !(of_originals && it->id.scheme) &&
+            (!best || it->summary.stamp.generation > best->stamp.generation))
+            best = &it->summary;
+    return best;
+}
+
+static bool has_all_originals(const struct survey *survey, const struct summary *container)
+{
+    int next = 0;
+    for (const struct instance *it = survey->instances; it < survey->instances + survey->count;
+         it++)
+        next += !it->id.scheme && it->id.number == next &&
+                are_of_one_container(&it->summary, container);
+    return next == container->files;
+}
+
+/* The newest originals are the container if they are all there. Otherwise only the newest container
+ * of which anything is found counts: to fall back in silence to an older one, or to mix two, would
+ * be worse than to fail. */
+static void choose_container(struct survey *survey)
+{
+    sort(survey->instances, survey->count, sizeof *survey->instances, by_id);
+    const struct summary *best = newest(survey, true);
+    if (!best || !has_all_originals(survey, best))
+        best = newest(survey, false);
+    if (!best)
+        return;
+    struct summary chosen = *best;
+    size_t kept = 0;
+    for (const struct instance *it = survey->instances; it < survey->instances + survey->count;
+         it++) {
+        if (!are_of_one_container(&it->summary, &chosen))
+            continue;
+        survey->instances[kept++] = *it;
+        /* Copies that were written before the stamp told of them show only by being there. */
+        if (it->id.scheme && it->id.layer >= chosen.stamp.layers && it->id.layer < chosen.files - 1)
+            chosen.stamp = (struct stamp){chosen.stamp.identity, chosen.stamp.created,
+                                          chosen.stamp.generation, it->id.scheme, it->id.layer + 1};
+    }
+    survey->count = kept;
+    survey->files = chosen.files;
+    survey->layers = chosen.stamp.layers;
+    survey->stamp = chosen.stamp;
+}
+
+int survey_likely_leader(const struct survey *survey, int number)
+{
+    const struct team *team = survey->container->team;
+    int processes = team->size / team->threads;
+    int process = processes >= survey->files ? number * (processes / survey->files)
+                                             : (int)((int64_t)number * processes / survey->files);
+    return process * team->threads;
+}
+
+int survey_discover(struct survey *survey, int err, enum scheme scheme, int layers)
+{
+    err = find_instances(survey, find_processes(survey, err), scheme, layers);
+    if (!err)
+        choose_container(survey);
+    /* The work of verifying is spread over the members that see a folder. */
+    for (struct instance *it = survey->instances;
+         !err && survey->files && it < survey->instances + survey->count; it++)
+        if (process_of(survey, survey_likely_leader(survey, it->id.number))->folder == it->folder)
+            it->member = survey_likely_leader(survey, it->id.number);
+    if (!err && (ALLOCATE(survey->holders, survey->files) ||
+                 allocate(&survey->originals, survey->files, sizeof(struct owned_file *)) ||
+                 allocate(&survey->loaded, survey->count, sizeof(struct owned_file *))))
+        err = -ENOMEM;
+    return team_agree(survey->container->team, err);
+}
+
+int64_t survey_instance(const struct survey *survey, struct file_id id, unsigned states)
+{
+    size_t low = 0, high = survey->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (compare_ids(survey->instances[middle].id, id) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (; low < survey->count && !compare_ids(survey->instances[low].id, id); low++)
+        if (states & 1U << survey->instances[low].state)
+            return (int64_t)low;
+    return -1;
+}
+
+static int verify_data(struct owned_file *file)
+{
+    int err = part_reopen(&file->part);
+    struct channel channel = {.part = file->part};
+    for (int i = 0; !err && file->index.has_checksums && i < file->index.header.slots; i++) {
+        struct stream stream = stream_of_slot(&channel, &file->index, i);
+        err = stream_verify(&stream, NULL, NULL);
+    }
+    free(channel.buffer);
+    return first_error(err, part_close(&file->part));
+}
+
+/* Loads an instance, and keeps it if it is sound. */
+static int check_instance(struct survey *survey, size_t nth)
+{
+    const struct container *container = survey->container;
+    const struct instance *it = &survey->instances[nth];
+    struct owned_file *file;
+    char *path = NULL;
+    int err = ALLOCATE(file, 1);
+    if (err)
+        return err;
+    file->id = it->id;
+    err = fileset_locate(&container->fileset, it->id, &file->location);
+    if (!err && !(err = fileset_find(&file->location, survey->stamp.identity, &path)))
+        err = load_closed(&file->part, path, &file->index, !container->mode.nochecksum);
+    if (!err && (file->part.identity != survey->stamp.identity ||
+                 file->index.header.files != survey->files))
+        err = fail_in(path, ESTALE, "another writer has replaced the file");
+    if (!err)
+        err = verify_data(file);
+    free(path);
+    if (!err) {
+        survey->loaded[nth] = file;
+        return 0;
+    }
+    owned_free(file);
+    free(file);
+    if (err != -ENOMEM && err != -ESTALE && !container->mode.quiet)
+        error_warn(container->team->rank);
+    return unless_short_of_memory(err);
+}
+
+/* The instances of one id, or with `any_layer` of one number, are adjacent. */
+static size_t end_of_alternatives(const struct survey *survey, size_t first, bool any_layer)
+{
+    struct file_id id = survey->instances[first].id;
+    size_t end = first;
+    while (end < survey->count && survey->instances[end].id.scheme == id.scheme &&
+           survey->instances[end].id.number == id.number &&
+           (any_layer || survey->instances[end].id.layer == id.layer))
+        end++;
+    return end;
+}
+
+/* The one to verify next; `end` if one is sound already, or none is left. */
+static size_t next_to_check(const struct survey *survey, size_t first, size_t end)
+{
+    size_t next = end;
+    for (size_t i = first; i < end; i++) {
+        if (survey->instances[i].state == SOUND)
+            return end;
+        if (survey->instances[i].state == UNCHECKED && next == end)
+            next = i;
+    }
+    return next;
+}
+
+int survey_find_sound(struct survey *survey, int err, enum scheme scheme, bool any_layer,
+                      bool needed(const struct survey *, struct file_id))
+{
+    struct team *team = survey->container->team;
+    for (bool any = true; any;) {
+        struct buffer sound = {0};
+        any = false;
+        for (size_t first = 0, end; first < survey->count; first = end) {
+            end = end_of_alternatives(survey, first, any_layer);
+            size_t next = next_to_check(survey, first, end);
+            struct instance *it = &survey->instances[next];
+            if (next == end || it->id.scheme != (int)scheme || (needed && !needed(survey, it->id)))
+                continue;
+            any = true;
+            it->state = UNSOUND; /* until its member says otherwise */
+            if (!err && it->member == team->rank && !(err = check_instance(survey, next)) &&
+                survey->loaded[next])
+                put64(&sound, next);
+        }
+        err = any ? team_pool(team, err, &sound) : err;
+        for (struct reader rest = reader_of(&sound); !err && rest.left;)
+            survey->instances[take64(&rest)].state = SOUND;
+        buffer_free(&sound);
+        any &= !err;
+    }
+    return err;
+}

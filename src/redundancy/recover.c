@@ -1,0 +1,328 @@
+/* Recovery: before a container is read, every original is found and verified, or is made again.
+ * Then lost redundancy files are made again too, so that the next loss is survived as well.
+ *
+ * Each step here ends with all members agreeing, so all have the same survey and the same error. */
+#include "redundancy/redundancy.h"
+
+#include "container/store.h"
+#include "os/attributes.h"
+
+enum { ANY_STATE = 1 << UNCHECKED | 1 << SOUND | 1 << UNSOUND };
+
+/* The checkpoint's own folder was made to hold this much, but a new node may lack it. */
+int make_temporary(const struct container *container, struct part *part)
+{
+    const char *folder = getenv("TMPDIR");
+    char *beside, *elsewhere = NULL;
+    int err = path_anchor(container->fileset.folder, container->fileset.name, &beside);
+    if (!err && part_make_temporary(part, beside)) {
+        error_forget();
+        if (!(err = print_new(&elsewhere, "%s/sion", folder && *folder ? folder : "/tmp")))
+            err = part_make_temporary(part, elsewhere);
+    }
+    free(beside);
+    free(elsewhere);
+    return err;
+}
+
+/* A rebuilt file takes the place only of what is of no use: never that of a newer container's file,
+ * or of one that a writer has open or that sionrepair could still save. */
+static int check_may_replace(const struct survey *survey, const char *home)
+{
+    struct summary there;
+    int err = summarize(home, &there);
+    if (!err && there.is_container && there.stamp.identity != survey->stamp.identity &&
+        (there.is_open || there.stamp.generation > survey->stamp.generation))
+        err = fail_in(home, EEXIST, "it is not rebuilt, as a newer file has its name");
+    return err;
+}
+
+/* Several jobs may restart from one checkpoint at once, so the name has a random part. */
+static int create_beside_home(const struct survey *survey, struct owned_file *file)
+{
+    char *path = NULL;
+    int64_t random, now;
+    const char *home = file->location.home;
+    int err = home ? check_may_replace(survey, home) : fail(ENOENT, "the file has no place here");
+    if (!err && !(err = new_identity(&random, &now)))
+        err = print_new(&path, "%s" REBUILT "%06x", home, (unsigned)(random >> 8) & 0xFFFFFF);
+    if (!err)
+        err = part_create_like(&file->part, path, home);
+    free(path);
+    return err;
+}
+
+static void discard(struct owned_file *file)
+{
+    struct error cause = error_take();
+    if (file->part.created && strcmp(file->part.path, file->location.home) != 0)
+        (void)path_remove(file->part.path); /* nothing more can be done about it */
+    part_free(&file->part);
+    error_restore(&cause);
+}
+
+/* Where an original cannot be put under its name, as in a read-only folder, it is read all the
+ * same, from a temporary file. */
+static int create_rebuilt(const struct survey *survey, struct owned_file *file)
+{
+    const struct container *container = survey->container;
+    int err = create_beside_home(survey, file);
+    if (!err || file->id.scheme || container->mode.recovery != AS_NEEDED)
+        return err;
+    error_forget();
+    discard(file);
+    err = part_prepare(&file->part, container->fileset.name, READ_WRITE);
+    return err ? err : make_temporary(container, &file->part);
+}
+
+int survey_begin_file(struct survey *survey, struct owned_file *file)
+{
+    struct container *container = survey->container;
+    struct part *part = &file->part;
+    file->index.header.flag2 = MARK_OPEN | file->index.stamp.identity;
+    file->index.header.blocks = 0;
+    file->index.header.table_at = 0;
+    int err = survey->recovering ? create_rebuilt(survey, file)
+                                 : container->commit->create(container, file);
+    if (!err && !(err = part_empty(part)))
+        err = store_header(part, &file->index);
+    part_expect(part, file->index.stamp.identity);
+    return err || part->temporary ? err : part_close(part);
+}
+
+int survey_finish_file(struct survey *survey, struct owned_file *file)
+{
+    struct container *container = survey->container;
+    struct part *part = &file->part;
+    if (!survey->recovering)
+        return container->commit->finish(container, file);
+    int err = part_reopen(part);
+    if (!err)
+        err = store_tables(part, &file->index, NULL, false);
+    if (err || part->temporary)
+        return err;
+    const char *home = file->location.home;
+    err = part_sync(part);
+    err = first_error(err, part_close(part));
+    if (!err && !(err = check_may_replace(survey, home)) &&
+        !(err = path_restrict_like(part->path, home)) && !(err = path_rename(part->path, home))) {
+        part_free(part);
+        err = part_prepare(part, home, READ_ONLY);
+        part_expect(part, survey->stamp.identity);
+    }
+    return err;
+}
+
+static void hold(struct survey *survey, int number, int member)
+{
+    survey->holders[number] = (struct holder){process_of(survey, member)->node, member, 0};
+}
+
+static int new_file(const struct survey *survey, struct file_id id, struct owned_file **file)
+{
+    const struct fileset *set = &survey->container->fileset;
+    int err = ALLOCATE(*file, 1);
+    if (err)
+        return err;
+    (*file)->id = id;
+    err = fileset_locate(set, id, &(*file)->location);
+    if (!err || err == -ENOMEM)
+        return err;
+    /* A router has no place for a file that it has lost. */
+    error_forget();
+    location_free(&(*file)->location);
+    return fileset_name(set, id, &(*file)->location.name);
+}
+
+static void free_file(struct owned_file *file)
+{
+    if (file) {
+        discard(file);
+        owned_free(file);
+    }
+    free(file);
+}
+
+static bool holds_an_original(const struct survey *survey, int64_t folder)
+{
+    for (int number = 0; number < survey->files; number++)
+        if (survey->holders[number].member != NOBODY &&
+            process_of(survey, survey->holders[number].member)->folder == folder)
+            return true;
+    return false;
+}
+
+/* A damaged file is replaced where it is. A lost one goes to a folder that has no original, such as
+ * that of a new node, since two on one node would be lost together. */
+static int new_holder(const struct survey *survey, int number, int *next_process)
+{
+    const struct team *team = survey->container->team;
+    int64_t damaged = survey_instance(survey, original(number), ANY_STATE);
+    int likely = survey_likely_leader(survey, number);
+    if (damaged >= 0)
+        return survey->instances[damaged].member;
+    if (!holds_an_original(survey, process_of(survey, likely)->folder))
+        return likely;
+    for (; *next_process < team->size / team->threads; ++*next_process) {
+        const struct process *it = &survey->processes[*next_process];
+        if ((!*next_process || it->folder != it[-1].folder) &&
+            !holds_an_original(survey, it->folder))
+            return *next_process * team->threads;
+    }
+    return likely;
+}
+
+int survey_place(struct survey *survey)
+{
+    int err = 0, next_process = 0;
+    for (int number = 0; number < survey->files; number++) {
+        if (survey->holders[number].member != NOBODY)
+            continue;
+        hold(survey, number, new_holder(survey, number, &next_process));
+        if (!err && survey->holders[number].member == survey->container->team->rank)
+            err = new_file(survey, original(number), &survey->originals[number]);
+    }
+    return err;
+}
+
+/* Gives the number of originals that have no sound instance. */
+static int hold_sound_originals(struct survey *survey)
+{
+    int lost = 0;
+    for (int number = 0; number < survey->files; number++) {
+        int64_t sound = survey_instance(survey, original(number), 1 << SOUND);
+        survey->holders[number].member = NOBODY;
+        lost += sound < 0;
+        if (sound < 0)
+            continue;
+        hold(survey, number, survey->instances[sound].member);
+        survey->originals[number] = survey->loaded[sound];
+        survey->loaded[sound] = NULL;
+    }
+    return lost;
+}
+
+static int list_lacking(struct survey *survey, struct wanted **wanted, size_t *count)
+{
+    const struct scheme_ops *scheme = scheme_ops_of(survey->stamp.scheme);
+    size_t room = 0;
+    for (int layer = 0; layer < survey->layers; layer++)
+        for (int number = 0; number < survey->files; number++) {
+            struct file_id id = {survey->stamp.scheme, layer, number};
+            if (survey_instance(survey, id, 1 << UNCHECKED | 1 << SOUND) >= 0)
+                continue;
+            if (grow(wanted, &room, *count + 1, sizeof **wanted))
+                return -ENOMEM;
+            (*wanted)[(*count)++] = (struct wanted){id, scheme->keeper(survey, id), NULL};
+        }
+    return 0;
+}
+
+static int restore_protection(struct survey *survey)
+{
+    struct container *container = survey->container;
+    struct wanted *wanted = NULL;
+    size_t count = 0;
+    int err = team_agree(container->team, list_lacking(survey, &wanted, &count));
+    container->rebuilt += (int)count;
+    if (!err && count && container->mode.recovery != ONLY_COUNT) {
+        for (size_t i = 0; !err && i < count; i++)
+            if (wanted[i].keeper == container->team->rank)
+                err = new_file(survey, wanted[i].id, &wanted[i].file);
+        err = scheme_ops_of(survey->stamp.scheme)->encode(survey, err, wanted, count);
+        err = team_agree(container->team, err);
+    }
+    for (size_t i = 0; i < count; i++)
+        free_file(wanted[i].file);
+    free(wanted);
+    return err;
+}
+
+static int make_whole(struct survey *survey)
+{
+    struct container *container = survey->container;
+    enum recovery recovery = container->mode.recovery;
+    int err = survey_find_sound(survey, 0, NO_REDUNDANCY, false, NULL);
+    if (!err && recovery != AS_NEEDED)
+        err = survey_find_sound(survey, 0, survey->stamp.scheme, false, NULL);
+    if (err)
+        return err;
+    container->rebuilt = hold_sound_originals(survey);
+    if (container->rebuilt)
+        err = team_agree(container->team, scheme_ops_of(survey->stamp.scheme)->rebuild(survey, 0));
+    /* Copies without an identity could not be told from those of another container. */
+    if (err || !survey->stamp.identity)
+        return err;
+
+    /* A restart that cannot write, or whose router places no new files, can read all the same. */
+    err = container->fileset.router ? 0 : restore_protection(survey);
+    if (!err || err == -ENOMEM || recovery != AS_NEEDED)
+        return err;
+    if (is_root(container) && !container->mode.quiet)
+        warn(ROOT, container->fileset.name, "lost redundancy files are not restored: %.1000s",
+             error_pending()->text);
+    error_forget();
+    return 0;
+}
+
+static int hand_over(struct survey *survey, struct recovered *recovered)
+{
+    struct team *team = survey->container->team;
+    struct messages messages = {0};
+    if (survey->originals[0])
+        index_put(message_to(&messages, ROOT), &survey->originals[0]->index);
+    int err = team_exchange(team, 0, &messages, NULL);
+    for_each_message(message, &messages)
+    {
+        struct reader body = message_body(message);
+        err = index_take(&body, &recovered->head);
+        recovered->head.stamp.identity = survey->stamp.identity;
+    }
+    messages_free(&messages);
+
+    int held = 0;
+    for (int number = 0; number < survey->files; number++)
+        held += survey->originals[number] != NULL;
+    if (!err && (ALLOCATE(recovered->leaders, survey->files) || ALLOCATE(recovered->files, held)))
+        err = -ENOMEM;
+    for (int number = 0; !err && number < survey->files; number++) {
+        struct owned_file *file = survey->originals[number];
+        recovered->leaders[number] = survey->holders[number].member;
+        if (file) {
+            recovered->files[recovered->count++] = *file;
+            *file = (struct owned_file){0};
+        }
+    }
+    return err;
+}
+
+static void survey_free(struct survey *survey)
+{
+    for (int number = 0; survey->originals && number < survey->files; number++)
+        free_file(survey->originals[number]);
+    for (size_t i = 0; survey->loaded && i < survey->count; i++)
+        free_file(survey->loaded[i]);
+    free((void *)survey->originals);
+    free((void *)survey->loaded);
+    free(survey->holders);
+    free(survey->instances);
+    free(survey->processes);
+}
+
+int redundancy_recover(struct container *container, int err, struct recovered *recovered)
+{
+    enum scheme scheme = container->redundancy->scheme;
+    struct survey survey = {.container = container, .recovering = true};
+    err = survey_discover(&survey, err, scheme, scheme_ops_of(scheme)->layers(&container->mode));
+    /* A container without redundancy is opened as usual, and fails as usual. */
+    bool is_protected = !err && survey.layers;
+    if (is_protected)
+        err = make_whole(&survey);
+    if (!err && container->mode.recovery == ONLY_COUNT)
+        err = fail(ECANCELED, "nothing was changed");
+    if (!err && is_protected)
+        err = hand_over(&survey, recovered);
+    container->folder = is_protected ? container->folder : 0;
+    survey_free(&survey);
+    return err;
+}

@@ -1,0 +1,125 @@
+/* Protection against lost and damaged files.
+ *
+ * A scheme is one file in this folder with a `struct scheme_ops`, listed in schemes.c. (Its number
+ * is in format/index.h, its files' names in fileset/names.c, and its word in mode/.) It says which
+ * redundancy files there are and who keeps them, computes them from the originals, and computes
+ * originals from them. All else is shared: finding files (discovery.c), the order of a recovery
+ * (recover.c), moving bytes (copy.c), and streams that a reader cannot see (fetch.c).
+ *
+ * Every member holds the same `struct survey`, and so can work out by itself whom it deals with. */
+#ifndef REDUNDANCY_REDUNDANCY_H
+#define REDUNDANCY_REDUNDANCY_H
+
+#include "container/container.h"
+
+/* The table for container/, by scheme. */
+const struct redundancy_ops *redundancy_of(enum scheme scheme);
+
+/* One file on one disk. */
+struct instance {
+    struct file_id id;
+    int32_t pending;
+    int64_t folder; /* as container->folder */
+    int32_t member; /* who can open it */
+    enum { UNCHECKED, SOUND, UNSOUND } state;
+    struct summary summary;
+};
+
+/* Who has an original, and on which node. */
+struct holder {
+    int64_t node;
+    int32_t member; /* NOBODY while it is lost */
+    int32_t unused;
+};
+
+#define NOBODY (-1)
+
+struct survey {
+    struct container *container;
+    int files, layers;
+    struct holder *holders;        /* by file */
+    struct owned_file **originals; /* by file: those that this member holds, with their indexes */
+
+    /* In a recovery only. */
+    bool recovering;
+    struct stamp stamp;
+    struct process *processes;
+    struct instance *instances; /* of the chosen container, by id */
+    size_t count;
+    struct owned_file **loaded; /* by instance: those that this member has found sound */
+};
+
+/* What a member sees, and where it runs. */
+struct process {
+    int64_t folder, node;
+};
+
+static inline const struct process *process_of(const struct survey *survey, int member)
+{
+    return &survey->processes[member / survey->container->team->threads];
+}
+
+/* A redundancy file to be made, and the member that is to keep it. */
+struct wanted {
+    struct file_id id;
+    int32_t keeper;
+    struct owned_file *file; /* at the keeper: located, with nothing else yet */
+};
+
+struct scheme_ops {
+    /* From the mode: the redundancy files for each original; 0 if this scheme is not asked for. */
+    int (*layers)(const struct mode *mode);
+
+    /* Refuses a layout that cannot be protected. Every member comes to the same answer. */
+    int (*check)(const struct survey *survey);
+
+    /* The member that keeps a redundancy file. */
+    int (*keeper)(const struct survey *survey, struct file_id id);
+
+    /* Collective: makes these redundancy files from the originals, which all have holders. */
+    int (*encode)(struct survey *survey, int err, const struct wanted *wanted, size_t count);
+
+    /* Collective: makes the originals that have no holder, through survey_find_sound and
+     * survey_place. */
+    int (*rebuild)(struct survey *survey, int err);
+};
+
+extern const struct scheme_ops buddy_scheme;
+const struct scheme_ops *scheme_ops_of(enum scheme scheme);
+
+/* For a scheme: gives a file whose index is complete its header, and later its tables. In a
+ * writer's close the commit does that; in a recovery the file gets its name only once it is whole.
+ */
+int survey_begin_file(struct survey *survey, struct owned_file *file);
+int survey_finish_file(struct survey *survey, struct owned_file *file);
+
+/* discovery.c */
+
+/* Collective: fills in the survey, up to the instances. `files` stays 0 if there is no container.
+ */
+int survey_discover(struct survey *survey, int err, enum scheme scheme, int layers);
+
+/* Collective: verifies instances until each id of this scheme that is `needed` (NULL: all) has a
+ * sound one, or none is left. With `any_layer`, one sound layer of a number is enough. */
+int survey_find_sound(struct survey *survey, int err, enum scheme scheme, bool any_layer,
+                      bool needed(const struct survey *, struct file_id));
+
+/* The first instance of that id whose state is one of those in the bit set; -1 if there is none. */
+int64_t survey_instance(const struct survey *survey, struct file_id id, unsigned states);
+
+/* The member that would lead this file, if it were placed by count. */
+int survey_likely_leader(const struct survey *survey, int number);
+
+/* recover.c */
+int redundancy_recover(struct container *container, int err, struct recovered *recovered);
+
+/* Chooses the holders of all lost originals, and at each adds a located file to `originals`. */
+int survey_place(struct survey *survey);
+
+/* Puts a file without a name in the place of a part, beside the container or else in TMPDIR. */
+int make_temporary(const struct container *container, struct part *part);
+
+/* fetch.c */
+int redundancy_fetch(struct container *container, int err);
+
+#endif

@@ -1,0 +1,104 @@
+/* The list of schemes, and what a writer does with any of them. */
+#include "redundancy/redundancy.h"
+
+static const struct scheme_ops *const schemes[SCHEMES] = {[BUDDY] = &buddy_scheme};
+
+const struct scheme_ops *scheme_ops_of(enum scheme scheme)
+{
+    return schemes[scheme];
+}
+
+struct announcement {
+    int64_t file;
+    struct holder holder;
+};
+
+/* Leaves the holders of all files in the container's redundancy state, on every member. */
+static int find_holders(struct container *container, int err)
+{
+    struct buffer led = {0};
+    int64_t node;
+    err = first_error(err, find_node(container->team, &node));
+    for (int i = 0; !err && i < container->nled; i++) {
+        struct announcement own = {container->owned[i].id.number, {node, container->team->rank, 0}};
+        put(&led, &own, sizeof own);
+    }
+    err = team_pool(container->team, err, &led);
+    struct holder *holders = err ? NULL
+                                 : buffer_extend(&container->redundancy_state,
+                                                 container->overview.files * sizeof *holders);
+    for (struct reader rest = reader_of(&led); holders && rest.left;) {
+        struct announcement theirs;
+        take(&rest, &theirs, sizeof theirs);
+        holders[theirs.file] = theirs.holder;
+    }
+    buffer_free(&led);
+    return first_error(err, buffer_status(&container->redundancy_state));
+}
+
+static struct survey writers_survey(struct container *container)
+{
+    return (struct survey){.container = container,
+                           .files = container->overview.files,
+                           .layers = container->layers,
+                           .holders = (void *)container->redundancy_state.data,
+                           .stamp.scheme = container->redundancy->scheme};
+}
+
+static struct file_id nth_redundancy_file(const struct survey *survey, int64_t nth)
+{
+    return (struct file_id){survey->stamp.scheme, (int32_t)(nth / survey->files),
+                            (int32_t)(nth % survey->files)};
+}
+
+static int plan(struct container *container, int err)
+{
+    const struct scheme_ops *scheme = schemes[container->redundancy->scheme];
+    err = find_holders(container, err);
+    if (err)
+        return err;
+    container->layers = scheme->layers(&container->mode);
+    struct survey survey = writers_survey(container);
+    err = scheme->check(&survey);
+    for (int64_t i = 0; !err && i < (int64_t)survey.layers * survey.files; i++) {
+        struct file_id id = nth_redundancy_file(&survey, i);
+        if (scheme->keeper(&survey, id) == container->team->rank &&
+            !(err = container_own(container, id)))
+            err = fileset_locate(&container->fileset, id,
+                                 &container->owned[container->nowned - 1].location);
+    }
+    return err;
+}
+
+static int protect(struct container *container, int err)
+{
+    const struct scheme_ops *scheme = schemes[container->redundancy->scheme];
+    struct survey survey = writers_survey(container);
+    struct wanted *wanted = NULL;
+    int64_t count = (int64_t)survey.layers * survey.files;
+    if (!err && (ALLOCATE(wanted, count) ||
+                 allocate(&survey.originals, survey.files, sizeof(struct owned_file *))))
+        err = -ENOMEM;
+    for (int i = 0; !err && i < container->nled; i++)
+        survey.originals[container->owned[i].id.number] = &container->owned[i];
+    for (int64_t i = 0, kept = container->nled; !err && i < count; i++) {
+        struct file_id id = nth_redundancy_file(&survey, i);
+        wanted[i] = (struct wanted){id, scheme->keeper(&survey, id), NULL};
+        if (wanted[i].keeper == container->team->rank)
+            wanted[i].file = &container->owned[kept++];
+    }
+    err = scheme->encode(&survey, err, wanted, err ? 0 : count);
+    for (int i = 0; i < container->nled; i++)
+        err = first_error(err, part_close(&container->owned[i].part));
+    free(wanted);
+    free((void *)survey.originals);
+    return err;
+}
+
+const struct redundancy_ops *redundancy_of(enum scheme scheme)
+{
+#define OPS(scheme) [scheme] = { scheme, plan, protect, redundancy_recover, redundancy_fetch }
+    static const struct redundancy_ops tables[SCHEMES] = {OPS(BUDDY)};
+#undef OPS
+    return &tables[scheme];
+}

@@ -1,0 +1,38 @@
+/* Making a container whole after its writer died, or after files were lost. In this order:
+ *
+ *   1. a staged container is copied from this node (staged.c);
+ *   2. the renames of a commit that was cut short are finished;
+ *   3. lost and damaged files are rebuilt, if there is redundancy;
+ *   4. files that were never closed get their tables (unclosed.c).
+ *
+ * A repair destroys nothing that it has not saved, and one that is killed can be run again. It
+ * takes the lock that a writer holds, so it never works beside one. */
+#ifndef REPAIR_REPAIR_H
+#define REPAIR_REPAIR_H
+
+#include "container/container.h"
+
+struct repair {
+    struct fileset fileset;
+    bool dry_run;
+    bool force; /* go on although the file system cannot tell whether the writer is dead */
+    char stage[PATH_MAX];
+    void (*saved)(void *context, int task, sion_int64 bytes);
+    void *context;
+
+    /* For the open that rebuilds. */
+    void (*choose_policies)(struct container *container);
+
+    struct lock lock;
+    int repaired; /* the result: physical files */
+};
+
+int repair_container(struct repair *repair);
+
+/* staged.c. `*arrived` is false if the container is still not under its name. */
+int repair_staged(struct repair *repair, const char *home, bool *arrived);
+
+/* unclosed.c. It also tells `saved` of every stream. */
+int repair_unclosed(struct repair *repair);
+
+#endif
