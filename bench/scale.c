@@ -13,7 +13,8 @@ struct figures {
 
 static struct traffic traffic;
 
-/* The library's letters pass through these two calls, as bytes. One to the rank itself does not. */
+/* The library's messages pass through these two calls, as bytes. One to the rank itself does not.
+ */
 int MPI_Issend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
                MPI_Request *request)
 {

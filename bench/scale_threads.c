@@ -1,4 +1,4 @@
-/* Times open and close with threads as the ranks of the generic interface, and counts the letters
+/* Times open and close with threads as the ranks of the generic interface, and counts the messages
  * that they exchange. Usage: scale-threads FILE w|r RANKS FILES. The times include waking every
  * thread twice for each callback. */
 #include "scale.h"
@@ -23,7 +23,7 @@ static struct job {
     struct rank *ranks;
     pthread_barrier_t barrier;
     int callbacks;
-    long long relayed; /* all letters pass through the root, which under MPI they do not */
+    long long relayed; /* all messages pass through the root, which under MPI they do not */
 } job;
 
 static int number_of(const struct rank *rank)
@@ -139,7 +139,7 @@ static void *run_rank(void *argument)
 
     if (!rank)
         printf("%d threads, %d file(s), %s: open %.3f s, close %.3f s, %d collective callbacks\n"
-               "  the process: peak %.1f MiB, %.1f before the open; all letters %lld B\n",
+               "  the process: peak %.1f MiB, %.1f before the open; all messages %lld B\n",
                job.size, job.files, job.mode, opened - start, closed - moved, job.callbacks,
                peak_mib(), before, job.relayed);
     return NULL;

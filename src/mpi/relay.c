@@ -1,5 +1,5 @@
 /* Collective writes over MPI. A sender announces its write, sends it in pieces that fit the
- * collector's buffer, and waits for a receipt. The collector takes its senders in slot order. */
+ * collector's buffer, and waits for the result. The collector takes its senders in slot order. */
 #include "mpi/team.h"
 
 static int send_write(MPI_Comm comm, int to, struct relayed_write *write)

@@ -17,17 +17,17 @@ static int layers(const struct mode *mode)
     return mode->buddy;
 }
 
-static int check(const struct survey *survey)
+static int check(const struct inventory *inventory)
 {
-    if (survey->layers < survey->files)
+    if (inventory->layers < inventory->files)
         return 0;
-    return refuse("buddy=%d needs more than %d files, but there are %d", survey->layers,
-                  survey->layers, survey->files);
+    return refuse("buddy=%d needs more than %d files, but there are %d", inventory->layers,
+                  inventory->layers, inventory->files);
 }
 
-static int keeper(const struct survey *survey, struct file_id id)
+static int keeper(const struct inventory *inventory, struct file_id id)
 {
-    return survey->holders[host_of(survey->files, id)].member;
+    return inventory->holders[host_of(inventory->files, id)].member;
 }
 
 static int add_placeholders(struct index *index, const struct index *host, struct file_id id)
@@ -91,18 +91,18 @@ struct conversion {
     struct owned_file *source, *target;
 };
 
-static int begin_target(struct survey *survey, struct owned_file *target, struct reader *body)
+static int begin_target(struct inventory *inventory, struct owned_file *target, struct reader *body)
 {
     struct index *index = &target->index;
     int err = index_take(body, index);
     if (!err && target->id.scheme)
-        err = add_placeholders(index, &survey->originals[host_of(survey->files, target->id)]->index,
-                               target->id);
+        err = add_placeholders(
+            index, &inventory->originals[host_of(inventory->files, target->id)]->index, target->id);
     else if (!err)
         err = drop_placeholders(index);
     if (!err && !index_lay_out(index))
         err = fail_in(target->location.name, EFBIG, "the copy would be larger than 2^62 bytes");
-    return err ? err : survey_begin_file(survey, target);
+    return err ? err : inventory_begin_file(inventory, target);
 }
 
 static int add_copy(struct copies *copies, int peer, bool sends, size_t key,
@@ -112,9 +112,9 @@ static int add_copy(struct copies *copies, int peer, bool sends, size_t key,
     return extents ? extents_add_file(extents, &file->index) : -ENOMEM;
 }
 
-static int convert(struct survey *survey, int err, const struct conversion *all, size_t count)
+static int convert(struct inventory *inventory, int err, const struct conversion *all, size_t count)
 {
-    struct team *team = survey->container->team;
+    struct team *team = inventory->container->team;
     struct messages indexes = {0};
     struct copies copies = {0};
     for (size_t i = 0; !err && i < count; i++)
@@ -129,68 +129,70 @@ static int convert(struct survey *survey, int err, const struct conversion *all,
     {
         struct reader body = message_body(message);
         size_t i = take64(&body);
-        if (!err && !(err = begin_target(survey, all[i].target, &body)))
+        if (!err && !(err = begin_target(inventory, all[i].target, &body)))
             err = add_copy(&copies, message->from, false, i, all[i].target);
     }
     messages_free(&indexes);
     err = copies_run(team, err, &copies);
     for (size_t i = 0; !err && i < count; i++)
         if (all[i].to == team->rank)
-            err = survey_finish_file(survey, all[i].target);
+            err = inventory_finish_file(inventory, all[i].target);
     return err;
 }
 
-static int encode(struct survey *survey, int err, const struct wanted *wanted, size_t count)
+static int encode(struct inventory *inventory, int err, const struct wanted *wanted, size_t count)
 {
     struct conversion *all = NULL;
     if (!err)
         err = ALLOCATE(all, count);
     for (size_t i = 0; !err && i < count; i++)
-        all[i] = (struct conversion){survey->holders[wanted[i].id.number].member, wanted[i].keeper,
-                                     survey->originals[wanted[i].id.number], wanted[i].file};
-    err = convert(survey, err, all, count);
+        all[i] =
+            (struct conversion){inventory->holders[wanted[i].id.number].member, wanted[i].keeper,
+                                inventory->originals[wanted[i].id.number], wanted[i].file};
+    err = convert(inventory, err, all, count);
     free(all);
     return err;
 }
 
-static bool is_of_a_lost_file(const struct survey *survey, struct file_id id)
+static bool is_of_a_lost_file(const struct inventory *inventory, struct file_id id)
 {
-    return survey->holders[id.number].member == NOBODY;
+    return inventory->holders[id.number].member == NOBODY;
 }
 
-static int find_source(const struct survey *survey, int number, struct conversion *conversion)
+static int find_source(const struct inventory *inventory, int number, struct conversion *conversion)
 {
-    for (int layer = 0; layer < survey->layers; layer++) {
-        int64_t found = survey_instance(survey, (struct file_id){BUDDY, layer, number}, 1 << SOUND);
+    for (int layer = 0; layer < inventory->layers; layer++) {
+        int64_t found =
+            inventory_instance(inventory, (struct file_id){BUDDY, layer, number}, 1 << SOUND);
         if (found < 0)
             continue;
         /* Until the file has a holder, `to` is its number. */
-        *conversion = (struct conversion){survey->instances[found].member, number,
-                                          survey->loaded[found], NULL};
+        *conversion = (struct conversion){inventory->instances[found].member, number,
+                                          inventory->loaded[found], NULL};
         return 0;
     }
     return fail(ENOENT, "neither file %d nor a buddy copy of it survives, closed and undamaged",
                 number);
 }
 
-static int rebuild(struct survey *survey, int err)
+static int rebuild(struct inventory *inventory, int err)
 {
     struct conversion *all = NULL;
     size_t count = 0;
-    err = survey_find_sound(survey, err, BUDDY, true, is_of_a_lost_file);
+    err = inventory_find_sound(inventory, err, BUDDY, true, is_of_a_lost_file);
     if (!err)
-        err = ALLOCATE(all, survey->files);
-    for (int number = 0; !err && number < survey->files; number++)
-        if (survey->holders[number].member == NOBODY)
-            err = find_source(survey, number, &all[count++]);
+        err = ALLOCATE(all, inventory->files);
+    for (int number = 0; !err && number < inventory->files; number++)
+        if (inventory->holders[number].member == NOBODY)
+            err = find_source(inventory, number, &all[count++]);
     if (!err)
-        err = survey_place(survey);
+        err = inventory_place(inventory);
     for (struct conversion *it = all; !err && it < all + count; it++) {
-        it->target = survey->originals[it->to];
-        it->to = survey->holders[it->to].member;
+        it->target = inventory->originals[it->to];
+        it->to = inventory->holders[it->to].member;
     }
-    if (survey->container->mode.recovery != ONLY_COUNT)
-        err = convert(survey, err, all, count);
+    if (inventory->container->mode.recovery != ONLY_COUNT)
+        err = convert(inventory, err, all, count);
     free(all);
     return err;
 }

@@ -6,9 +6,9 @@
 /* Until some file has told how many there are, so many numbers are tried. */
 enum { FIRST_FILES = 8 };
 
-static int find_processes(struct survey *survey, int err)
+static int find_processes(struct inventory *inventory, int err)
 {
-    struct container *container = survey->container;
+    struct container *container = inventory->container;
     struct team *team = container->team;
     struct announcement {
         int64_t process;
@@ -28,22 +28,22 @@ static int find_processes(struct survey *survey, int err)
     location_free(&first);
     err = team_pool(team, err, &all);
     if (!err)
-        err = ALLOCATE(survey->processes, team->size / team->threads);
+        err = ALLOCATE(inventory->processes, team->size / team->threads);
     for (struct reader rest = reader_of(&all); !err && rest.left;) {
         take(&rest, &own, sizeof own);
-        survey->processes[own.process] = own.it;
+        inventory->processes[own.process] = own.it;
     }
     buffer_free(&all);
     if (!err)
-        container->folder = process_of(survey, team->rank)->folder;
+        container->folder = process_of(inventory, team->rank)->folder;
     return err;
 }
 
-static bool looks_for_its_folder(const struct survey *survey)
+static bool looks_for_its_folder(const struct inventory *inventory)
 {
-    const struct team *team = survey->container->team;
+    const struct team *team = inventory->container->team;
     int first = 0;
-    while (survey->processes[first].folder != survey->container->folder)
+    while (inventory->processes[first].folder != inventory->container->folder)
         first++;
     return team->rank == first * team->threads;
 }
@@ -95,7 +95,7 @@ static int look_around(const struct container *container, const struct scope *do
 }
 
 /* Each file tells how many others there should be, so the scope grows until it takes in all. */
-static int find_instances(struct survey *survey, int err, enum scheme scheme, int layers)
+static int find_instances(struct inventory *inventory, int err, enum scheme scheme, int layers)
 {
     struct scope done = {0}, scope = {.files = FIRST_FILES, .layers[NO_REDUNDANCY] = 1};
     struct buffer all = {0};
@@ -103,9 +103,9 @@ static int find_instances(struct survey *survey, int err, enum scheme scheme, in
     scope.files += scope.layers[scheme];
     do {
         struct buffer found = {0};
-        if (!err && looks_for_its_folder(survey))
-            err = look_around(survey->container, &done, &scope, &found);
-        err = team_pool(survey->container->team, err, &found);
+        if (!err && looks_for_its_folder(inventory))
+            err = look_around(inventory->container, &done, &scope, &found);
+        err = team_pool(inventory->container->team, err, &found);
         done = scope;
         for (struct reader rest = reader_of(&found); !err && rest.left;) {
             struct instance it;
@@ -117,8 +117,8 @@ static int find_instances(struct survey *survey, int err, enum scheme scheme, in
         put(&all, found.data, found.size);
         buffer_free(&found);
     } while (!err && memcmp(&done, &scope, sizeof scope) != 0);
-    survey->instances = (void *)all.data;
-    survey->count = all.size / sizeof *survey->instances;
+    inventory->instances = (void *)all.data;
+    inventory->count = all.size / sizeof *inventory->instances;
     return first_error(err, buffer_status(&all));
 }
 
@@ -144,22 +144,22 @@ static bool are_of_one_container(const struct summary *a, const struct summary *
 }
 
 /* A pending file counts only as a part of a container that has been committed. */
-static const struct summary *newest(const struct survey *survey, bool of_originals)
+static const struct summary *newest(const struct inventory *inventory, bool of_originals)
 {
     const struct summary *best = NULL;
-    for (const struct instance *it = survey->instances; it < survey->instances + survey->count;
-         it++)
+    for (const struct instance *it = inventory->instances;
+         it < inventory->instances + inventory->count; it++)
         if (!it->pending && !(of_originals && it->id.scheme) &&
             (!best || it->summary.stamp.generation > best->stamp.generation))
             best = &it->summary;
     return best;
 }
 
-static bool has_all_originals(const struct survey *survey, const struct summary *container)
+static bool has_all_originals(const struct inventory *inventory, const struct summary *container)
 {
     int next = 0;
-    for (const struct instance *it = survey->instances; it < survey->instances + survey->count;
-         it++)
+    for (const struct instance *it = inventory->instances;
+         it < inventory->instances + inventory->count; it++)
         next += !it->id.scheme && it->id.number == next &&
                 are_of_one_container(&it->summary, container);
     return next == container->files;
@@ -168,70 +168,72 @@ static bool has_all_originals(const struct survey *survey, const struct summary 
 /* The newest originals are the container if they are all there. Otherwise only the newest container
  * of which anything is found counts: to fall back in silence to an older one, or to mix two, would
  * be worse than to fail. */
-static void choose_container(struct survey *survey)
+static void choose_container(struct inventory *inventory)
 {
-    sort(survey->instances, survey->count, sizeof *survey->instances, by_id);
-    const struct summary *best = newest(survey, true);
-    if (!best || !has_all_originals(survey, best))
-        best = newest(survey, false);
+    sort(inventory->instances, inventory->count, sizeof *inventory->instances, by_id);
+    const struct summary *best = newest(inventory, true);
+    if (!best || !has_all_originals(inventory, best))
+        best = newest(inventory, false);
     if (!best)
         return;
     struct summary chosen = *best;
     size_t kept = 0;
-    for (const struct instance *it = survey->instances; it < survey->instances + survey->count;
-         it++) {
+    for (const struct instance *it = inventory->instances;
+         it < inventory->instances + inventory->count; it++) {
         if (!are_of_one_container(&it->summary, &chosen))
             continue;
-        survey->instances[kept++] = *it;
+        inventory->instances[kept++] = *it;
         /* Copies that were written before the stamp told of them show only by being there. */
         if (it->id.scheme && it->id.layer >= chosen.stamp.layers && it->id.layer < chosen.files - 1)
             chosen.stamp = (struct stamp){chosen.stamp.identity, chosen.stamp.created,
                                           chosen.stamp.generation, it->id.scheme, it->id.layer + 1};
     }
-    survey->count = kept;
-    survey->files = chosen.files;
-    survey->layers = chosen.stamp.layers;
-    survey->stamp = chosen.stamp;
+    inventory->count = kept;
+    inventory->files = chosen.files;
+    inventory->layers = chosen.stamp.layers;
+    inventory->stamp = chosen.stamp;
 }
 
-int survey_likely_leader(const struct survey *survey, int number)
+int inventory_likely_leader(const struct inventory *inventory, int number)
 {
-    const struct team *team = survey->container->team;
+    const struct team *team = inventory->container->team;
     int processes = team->size / team->threads;
-    int process = processes >= survey->files ? number * (processes / survey->files)
-                                             : (int)((int64_t)number * processes / survey->files);
+    int process = processes >= inventory->files
+                      ? number * (processes / inventory->files)
+                      : (int)((int64_t)number * processes / inventory->files);
     return process * team->threads;
 }
 
-int survey_discover(struct survey *survey, int err, enum scheme scheme, int layers)
+int inventory_discover(struct inventory *inventory, int err, enum scheme scheme, int layers)
 {
-    err = find_instances(survey, find_processes(survey, err), scheme, layers);
+    err = find_instances(inventory, find_processes(inventory, err), scheme, layers);
     if (!err)
-        choose_container(survey);
+        choose_container(inventory);
     /* The work of verifying is spread over the members that see a folder. */
-    for (struct instance *it = survey->instances;
-         !err && survey->files && it < survey->instances + survey->count; it++)
-        if (process_of(survey, survey_likely_leader(survey, it->id.number))->folder == it->folder)
-            it->member = survey_likely_leader(survey, it->id.number);
-    if (!err && (ALLOCATE(survey->holders, survey->files) ||
-                 allocate(&survey->originals, survey->files, sizeof(struct owned_file *)) ||
-                 allocate(&survey->loaded, survey->count, sizeof(struct owned_file *))))
+    for (struct instance *it = inventory->instances;
+         !err && inventory->files && it < inventory->instances + inventory->count; it++)
+        if (process_of(inventory, inventory_likely_leader(inventory, it->id.number))->folder ==
+            it->folder)
+            it->member = inventory_likely_leader(inventory, it->id.number);
+    if (!err && (ALLOCATE(inventory->holders, inventory->files) ||
+                 allocate(&inventory->originals, inventory->files, sizeof(struct owned_file *)) ||
+                 allocate(&inventory->loaded, inventory->count, sizeof(struct owned_file *))))
         err = -ENOMEM;
-    return team_agree(survey->container->team, err);
+    return team_agree(inventory->container->team, err);
 }
 
-int64_t survey_instance(const struct survey *survey, struct file_id id, unsigned states)
+int64_t inventory_instance(const struct inventory *inventory, struct file_id id, unsigned states)
 {
-    size_t low = 0, high = survey->count;
+    size_t low = 0, high = inventory->count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (compare_ids(survey->instances[middle].id, id) < 0)
+        if (compare_ids(inventory->instances[middle].id, id) < 0)
             low = middle + 1;
         else
             high = middle;
     }
-    for (; low < survey->count && !compare_ids(survey->instances[low].id, id); low++)
-        if (states & 1U << survey->instances[low].state)
+    for (; low < inventory->count && !compare_ids(inventory->instances[low].id, id); low++)
+        if (states & 1U << inventory->instances[low].state)
             return (int64_t)low;
     return -1;
 }
@@ -249,10 +251,10 @@ static int verify_data(struct owned_file *file)
 }
 
 /* Loads an instance, and keeps it if it is sound. */
-static int check_instance(struct survey *survey, size_t nth)
+static int check_instance(struct inventory *inventory, size_t nth)
 {
-    const struct container *container = survey->container;
-    const struct instance *it = &survey->instances[nth];
+    const struct container *container = inventory->container;
+    const struct instance *it = &inventory->instances[nth];
     struct owned_file *file;
     char *path = NULL;
     int err = ALLOCATE(file, 1);
@@ -260,16 +262,16 @@ static int check_instance(struct survey *survey, size_t nth)
         return err;
     file->id = it->id;
     err = fileset_locate(&container->fileset, it->id, &file->location);
-    if (!err && !(err = fileset_find(&file->location, survey->stamp.identity, &path)))
+    if (!err && !(err = fileset_find(&file->location, inventory->stamp.identity, &path)))
         err = load_closed(&file->part, path, &file->index, !container->mode.nochecksum);
-    if (!err && (file->part.identity != survey->stamp.identity ||
-                 file->index.header.files != survey->files))
+    if (!err && (file->part.identity != inventory->stamp.identity ||
+                 file->index.header.files != inventory->files))
         err = fail_in(path, ESTALE, "another writer has replaced the file");
     if (!err)
         err = verify_data(file);
     free(path);
     if (!err) {
-        survey->loaded[nth] = file;
+        inventory->loaded[nth] = file;
         return 0;
     }
     owned_free(file);
@@ -280,52 +282,53 @@ static int check_instance(struct survey *survey, size_t nth)
 }
 
 /* The instances of one id, or with `any_layer` of one number, are adjacent. */
-static size_t end_of_alternatives(const struct survey *survey, size_t first, bool any_layer)
+static size_t end_of_alternatives(const struct inventory *inventory, size_t first, bool any_layer)
 {
-    struct file_id id = survey->instances[first].id;
+    struct file_id id = inventory->instances[first].id;
     size_t end = first;
-    while (end < survey->count && survey->instances[end].id.scheme == id.scheme &&
-           survey->instances[end].id.number == id.number &&
-           (any_layer || survey->instances[end].id.layer == id.layer))
+    while (end < inventory->count && inventory->instances[end].id.scheme == id.scheme &&
+           inventory->instances[end].id.number == id.number &&
+           (any_layer || inventory->instances[end].id.layer == id.layer))
         end++;
     return end;
 }
 
 /* The one to verify next; `end` if one is sound already, or none is left. */
-static size_t next_to_check(const struct survey *survey, size_t first, size_t end)
+static size_t next_to_check(const struct inventory *inventory, size_t first, size_t end)
 {
     size_t next = end;
     for (size_t i = first; i < end; i++) {
-        if (survey->instances[i].state == SOUND)
+        if (inventory->instances[i].state == SOUND)
             return end;
-        if (survey->instances[i].state == UNCHECKED && next == end)
+        if (inventory->instances[i].state == UNCHECKED && next == end)
             next = i;
     }
     return next;
 }
 
-int survey_find_sound(struct survey *survey, int err, enum scheme scheme, bool any_layer,
-                      bool needed(const struct survey *, struct file_id))
+int inventory_find_sound(struct inventory *inventory, int err, enum scheme scheme, bool any_layer,
+                         bool needed(const struct inventory *, struct file_id))
 {
-    struct team *team = survey->container->team;
+    struct team *team = inventory->container->team;
     for (bool any = true; any;) {
         struct buffer sound = {0};
         any = false;
-        for (size_t first = 0, end; first < survey->count; first = end) {
-            end = end_of_alternatives(survey, first, any_layer);
-            size_t next = next_to_check(survey, first, end);
-            struct instance *it = &survey->instances[next];
-            if (next == end || it->id.scheme != (int)scheme || (needed && !needed(survey, it->id)))
+        for (size_t first = 0, end; first < inventory->count; first = end) {
+            end = end_of_alternatives(inventory, first, any_layer);
+            size_t next = next_to_check(inventory, first, end);
+            struct instance *it = &inventory->instances[next];
+            if (next == end || it->id.scheme != (int)scheme ||
+                (needed && !needed(inventory, it->id)))
                 continue;
             any = true;
             it->state = UNSOUND; /* until its member says otherwise */
-            if (!err && it->member == team->rank && !(err = check_instance(survey, next)) &&
-                survey->loaded[next])
+            if (!err && it->member == team->rank && !(err = check_instance(inventory, next)) &&
+                inventory->loaded[next])
                 put64(&sound, next);
         }
         err = any ? team_pool(team, err, &sound) : err;
         for (struct reader rest = reader_of(&sound); !err && rest.left;)
-            survey->instances[take64(&rest)].state = SOUND;
+            inventory->instances[take64(&rest)].state = SOUND;
         buffer_free(&sound);
         any &= !err;
     }

@@ -1,7 +1,8 @@
 /* Recovery: before a container is read, every original is found and verified, or is made again.
  * Then lost redundancy files are made again too, so that the next loss is survived as well.
  *
- * Each step here ends with all members agreeing, so all have the same survey and the same error. */
+ * Each step here ends with all members agreeing, so all have the same inventory and the same error.
+ */
 #include "redundancy/redundancy.h"
 
 #include "container/store.h"
@@ -27,23 +28,24 @@ int make_temporary(const struct container *container, struct part *part)
 
 /* A rebuilt file takes the place only of what is of no use: never that of a newer container's file,
  * or of one that a writer has open or that sionrepair could still save. */
-static int check_may_replace(const struct survey *survey, const char *home)
+static int check_may_replace(const struct inventory *inventory, const char *home)
 {
     struct summary there;
     int err = summarize(home, &there);
-    if (!err && there.is_container && there.stamp.identity != survey->stamp.identity &&
-        (there.is_open || there.stamp.generation > survey->stamp.generation))
+    if (!err && there.is_container && there.stamp.identity != inventory->stamp.identity &&
+        (there.is_open || there.stamp.generation > inventory->stamp.generation))
         err = fail_in(home, EEXIST, "it is not rebuilt, as a newer file has its name");
     return err;
 }
 
 /* Several jobs may restart from one checkpoint at once, so the name has a random part. */
-static int create_beside_home(const struct survey *survey, struct owned_file *file)
+static int create_beside_home(const struct inventory *inventory, struct owned_file *file)
 {
     char *path = NULL;
     int64_t random, now;
     const char *home = file->location.home;
-    int err = home ? check_may_replace(survey, home) : fail(ENOENT, "the file has no place here");
+    int err =
+        home ? check_may_replace(inventory, home) : fail(ENOENT, "the file has no place here");
     if (!err && !(err = new_identity(&random, &now)))
         err = print_new(&path, "%s" REBUILT "%06x", home, (unsigned)(random >> 8) & 0xFFFFFF);
     if (!err)
@@ -63,10 +65,10 @@ static void discard(struct owned_file *file)
 
 /* Where an original cannot be put under its name, as in a read-only folder, it is read all the
  * same, from a temporary file. */
-static int create_rebuilt(const struct survey *survey, struct owned_file *file)
+static int create_rebuilt(const struct inventory *inventory, struct owned_file *file)
 {
-    const struct container *container = survey->container;
-    int err = create_beside_home(survey, file);
+    const struct container *container = inventory->container;
+    int err = create_beside_home(inventory, file);
     if (!err || file->id.scheme || container->mode.recovery != AS_NEEDED)
         return err;
     error_forget();
@@ -75,26 +77,26 @@ static int create_rebuilt(const struct survey *survey, struct owned_file *file)
     return err ? err : make_temporary(container, &file->part);
 }
 
-int survey_begin_file(struct survey *survey, struct owned_file *file)
+int inventory_begin_file(struct inventory *inventory, struct owned_file *file)
 {
-    struct container *container = survey->container;
+    struct container *container = inventory->container;
     struct part *part = &file->part;
     file->index.header.flag2 = MARK_OPEN | file->index.stamp.identity;
     file->index.header.blocks = 0;
     file->index.header.table_at = 0;
-    int err = survey->recovering ? create_rebuilt(survey, file)
-                                 : container->commit->create(container, file);
+    int err = inventory->recovering ? create_rebuilt(inventory, file)
+                                    : container->commit->create(container, file);
     if (!err && !(err = part_empty(part)))
         err = store_header(part, &file->index);
     part_expect(part, file->index.stamp.identity);
     return err || part->temporary ? err : part_close(part);
 }
 
-int survey_finish_file(struct survey *survey, struct owned_file *file)
+int inventory_finish_file(struct inventory *inventory, struct owned_file *file)
 {
-    struct container *container = survey->container;
+    struct container *container = inventory->container;
     struct part *part = &file->part;
-    if (!survey->recovering)
+    if (!inventory->recovering)
         return container->commit->finish(container, file);
     int err = part_reopen(part);
     if (!err)
@@ -104,23 +106,23 @@ int survey_finish_file(struct survey *survey, struct owned_file *file)
     const char *home = file->location.home;
     err = part_sync(part);
     err = first_error(err, part_close(part));
-    if (!err && !(err = check_may_replace(survey, home)) &&
+    if (!err && !(err = check_may_replace(inventory, home)) &&
         !(err = path_restrict_like(part->path, home)) && !(err = path_rename(part->path, home))) {
         part_free(part);
         err = part_prepare(part, home, READ_ONLY);
-        part_expect(part, survey->stamp.identity);
+        part_expect(part, inventory->stamp.identity);
     }
     return err;
 }
 
-static void hold(struct survey *survey, int number, int member)
+static void hold(struct inventory *inventory, int number, int member)
 {
-    survey->holders[number] = (struct holder){process_of(survey, member)->node, member, 0};
+    inventory->holders[number] = (struct holder){process_of(inventory, member)->node, member, 0};
 }
 
-static int new_file(const struct survey *survey, struct file_id id, struct owned_file **file)
+static int new_file(const struct inventory *inventory, struct file_id id, struct owned_file **file)
 {
-    const struct fileset *set = &survey->container->fileset;
+    const struct fileset *set = &inventory->container->fileset;
     int err = ALLOCATE(*file, 1);
     if (err)
         return err;
@@ -143,93 +145,93 @@ static void free_file(struct owned_file *file)
     free(file);
 }
 
-static bool holds_an_original(const struct survey *survey, int64_t folder)
+static bool holds_an_original(const struct inventory *inventory, int64_t folder)
 {
-    for (int number = 0; number < survey->files; number++)
-        if (survey->holders[number].member != NOBODY &&
-            process_of(survey, survey->holders[number].member)->folder == folder)
+    for (int number = 0; number < inventory->files; number++)
+        if (inventory->holders[number].member != NOBODY &&
+            process_of(inventory, inventory->holders[number].member)->folder == folder)
             return true;
     return false;
 }
 
 /* A damaged file is replaced where it is. A lost one goes to a folder that has no original, such as
  * that of a new node, since two on one node would be lost together. */
-static int new_holder(const struct survey *survey, int number, int *next_process)
+static int new_holder(const struct inventory *inventory, int number, int *next_process)
 {
-    const struct team *team = survey->container->team;
-    int64_t damaged = survey_instance(survey, original(number), ANY_STATE);
-    int likely = survey_likely_leader(survey, number);
+    const struct team *team = inventory->container->team;
+    int64_t damaged = inventory_instance(inventory, original(number), ANY_STATE);
+    int likely = inventory_likely_leader(inventory, number);
     if (damaged >= 0)
-        return survey->instances[damaged].member;
-    if (!holds_an_original(survey, process_of(survey, likely)->folder))
+        return inventory->instances[damaged].member;
+    if (!holds_an_original(inventory, process_of(inventory, likely)->folder))
         return likely;
     for (; *next_process < team->size / team->threads; ++*next_process) {
-        const struct process *it = &survey->processes[*next_process];
+        const struct process *it = &inventory->processes[*next_process];
         if ((!*next_process || it->folder != it[-1].folder) &&
-            !holds_an_original(survey, it->folder))
+            !holds_an_original(inventory, it->folder))
             return *next_process * team->threads;
     }
     return likely;
 }
 
-int survey_place(struct survey *survey)
+int inventory_place(struct inventory *inventory)
 {
     int err = 0, next_process = 0;
-    for (int number = 0; number < survey->files; number++) {
-        if (survey->holders[number].member != NOBODY)
+    for (int number = 0; number < inventory->files; number++) {
+        if (inventory->holders[number].member != NOBODY)
             continue;
-        hold(survey, number, new_holder(survey, number, &next_process));
-        if (!err && survey->holders[number].member == survey->container->team->rank)
-            err = new_file(survey, original(number), &survey->originals[number]);
+        hold(inventory, number, new_holder(inventory, number, &next_process));
+        if (!err && inventory->holders[number].member == inventory->container->team->rank)
+            err = new_file(inventory, original(number), &inventory->originals[number]);
     }
     return err;
 }
 
 /* Gives the number of originals that have no sound instance. */
-static int hold_sound_originals(struct survey *survey)
+static int hold_sound_originals(struct inventory *inventory)
 {
     int lost = 0;
-    for (int number = 0; number < survey->files; number++) {
-        int64_t sound = survey_instance(survey, original(number), 1 << SOUND);
-        survey->holders[number].member = NOBODY;
+    for (int number = 0; number < inventory->files; number++) {
+        int64_t sound = inventory_instance(inventory, original(number), 1 << SOUND);
+        inventory->holders[number].member = NOBODY;
         lost += sound < 0;
         if (sound < 0)
             continue;
-        hold(survey, number, survey->instances[sound].member);
-        survey->originals[number] = survey->loaded[sound];
-        survey->loaded[sound] = NULL;
+        hold(inventory, number, inventory->instances[sound].member);
+        inventory->originals[number] = inventory->loaded[sound];
+        inventory->loaded[sound] = NULL;
     }
     return lost;
 }
 
-static int list_lacking(struct survey *survey, struct wanted **wanted, size_t *count)
+static int list_lacking(struct inventory *inventory, struct wanted **wanted, size_t *count)
 {
-    const struct scheme_ops *scheme = scheme_ops_of(survey->stamp.scheme);
+    const struct scheme_ops *scheme = scheme_ops_of(inventory->stamp.scheme);
     size_t room = 0;
-    for (int layer = 0; layer < survey->layers; layer++)
-        for (int number = 0; number < survey->files; number++) {
-            struct file_id id = {survey->stamp.scheme, layer, number};
-            if (survey_instance(survey, id, 1 << UNCHECKED | 1 << SOUND) >= 0)
+    for (int layer = 0; layer < inventory->layers; layer++)
+        for (int number = 0; number < inventory->files; number++) {
+            struct file_id id = {inventory->stamp.scheme, layer, number};
+            if (inventory_instance(inventory, id, 1 << UNCHECKED | 1 << SOUND) >= 0)
                 continue;
             if (grow(wanted, &room, *count + 1, sizeof **wanted))
                 return -ENOMEM;
-            (*wanted)[(*count)++] = (struct wanted){id, scheme->keeper(survey, id), NULL};
+            (*wanted)[(*count)++] = (struct wanted){id, scheme->keeper(inventory, id), NULL};
         }
     return 0;
 }
 
-static int restore_protection(struct survey *survey)
+static int restore_protection(struct inventory *inventory)
 {
-    struct container *container = survey->container;
+    struct container *container = inventory->container;
     struct wanted *wanted = NULL;
     size_t count = 0;
-    int err = team_agree(container->team, list_lacking(survey, &wanted, &count));
+    int err = team_agree(container->team, list_lacking(inventory, &wanted, &count));
     container->rebuilt += (int)count;
     if (!err && count && container->mode.recovery != ONLY_COUNT) {
         for (size_t i = 0; !err && i < count; i++)
             if (wanted[i].keeper == container->team->rank)
-                err = new_file(survey, wanted[i].id, &wanted[i].file);
-        err = scheme_ops_of(survey->stamp.scheme)->encode(survey, err, wanted, count);
+                err = new_file(inventory, wanted[i].id, &wanted[i].file);
+        err = scheme_ops_of(inventory->stamp.scheme)->encode(inventory, err, wanted, count);
         err = team_agree(container->team, err);
     }
     for (size_t i = 0; i < count; i++)
@@ -238,24 +240,25 @@ static int restore_protection(struct survey *survey)
     return err;
 }
 
-static int make_whole(struct survey *survey)
+static int make_whole(struct inventory *inventory)
 {
-    struct container *container = survey->container;
+    struct container *container = inventory->container;
     enum recovery recovery = container->mode.recovery;
-    int err = survey_find_sound(survey, 0, NO_REDUNDANCY, false, NULL);
+    int err = inventory_find_sound(inventory, 0, NO_REDUNDANCY, false, NULL);
     if (!err && recovery != AS_NEEDED)
-        err = survey_find_sound(survey, 0, survey->stamp.scheme, false, NULL);
+        err = inventory_find_sound(inventory, 0, inventory->stamp.scheme, false, NULL);
     if (err)
         return err;
-    container->rebuilt = hold_sound_originals(survey);
+    container->rebuilt = hold_sound_originals(inventory);
     if (container->rebuilt)
-        err = team_agree(container->team, scheme_ops_of(survey->stamp.scheme)->rebuild(survey, 0));
+        err = team_agree(container->team,
+                         scheme_ops_of(inventory->stamp.scheme)->rebuild(inventory, 0));
     /* Copies without an identity could not be told from those of another container. */
-    if (err || !survey->stamp.identity)
+    if (err || !inventory->stamp.identity)
         return err;
 
     /* A restart that cannot write, or whose router places no new files, can read all the same. */
-    err = container->fileset.router ? 0 : restore_protection(survey);
+    err = container->fileset.router ? 0 : restore_protection(inventory);
     if (!err || err == -ENOMEM || recovery != AS_NEEDED)
         return err;
     if (is_root(container) && !container->mode.quiet)
@@ -265,29 +268,30 @@ static int make_whole(struct survey *survey)
     return 0;
 }
 
-static int hand_over(struct survey *survey, struct recovered *recovered)
+static int hand_over(struct inventory *inventory, struct recovered *recovered)
 {
-    struct team *team = survey->container->team;
+    struct team *team = inventory->container->team;
     struct messages messages = {0};
-    if (survey->originals[0])
-        index_put(message_to(&messages, ROOT), &survey->originals[0]->index);
+    if (inventory->originals[0])
+        index_put(message_to(&messages, ROOT), &inventory->originals[0]->index);
     int err = team_exchange(team, 0, &messages, NULL);
     for_each_message(message, &messages)
     {
         struct reader body = message_body(message);
         err = index_take(&body, &recovered->head);
-        recovered->head.stamp.identity = survey->stamp.identity;
+        recovered->head.stamp.identity = inventory->stamp.identity;
     }
     messages_free(&messages);
 
     int held = 0;
-    for (int number = 0; number < survey->files; number++)
-        held += survey->originals[number] != NULL;
-    if (!err && (ALLOCATE(recovered->leaders, survey->files) || ALLOCATE(recovered->files, held)))
+    for (int number = 0; number < inventory->files; number++)
+        held += inventory->originals[number] != NULL;
+    if (!err &&
+        (ALLOCATE(recovered->leaders, inventory->files) || ALLOCATE(recovered->files, held)))
         err = -ENOMEM;
-    for (int number = 0; !err && number < survey->files; number++) {
-        struct owned_file *file = survey->originals[number];
-        recovered->leaders[number] = survey->holders[number].member;
+    for (int number = 0; !err && number < inventory->files; number++) {
+        struct owned_file *file = inventory->originals[number];
+        recovered->leaders[number] = inventory->holders[number].member;
         if (file) {
             recovered->files[recovered->count++] = *file;
             *file = (struct owned_file){0};
@@ -296,33 +300,34 @@ static int hand_over(struct survey *survey, struct recovered *recovered)
     return err;
 }
 
-static void survey_free(struct survey *survey)
+static void inventory_free(struct inventory *inventory)
 {
-    for (int number = 0; survey->originals && number < survey->files; number++)
-        free_file(survey->originals[number]);
-    for (size_t i = 0; survey->loaded && i < survey->count; i++)
-        free_file(survey->loaded[i]);
-    free((void *)survey->originals);
-    free((void *)survey->loaded);
-    free(survey->holders);
-    free(survey->instances);
-    free(survey->processes);
+    for (int number = 0; inventory->originals && number < inventory->files; number++)
+        free_file(inventory->originals[number]);
+    for (size_t i = 0; inventory->loaded && i < inventory->count; i++)
+        free_file(inventory->loaded[i]);
+    free((void *)inventory->originals);
+    free((void *)inventory->loaded);
+    free(inventory->holders);
+    free(inventory->instances);
+    free(inventory->processes);
 }
 
 int redundancy_recover(struct container *container, int err, struct recovered *recovered)
 {
     enum scheme scheme = container->redundancy->scheme;
-    struct survey survey = {.container = container, .recovering = true};
-    err = survey_discover(&survey, err, scheme, scheme_ops_of(scheme)->layers(&container->mode));
+    struct inventory inventory = {.container = container, .recovering = true};
+    err = inventory_discover(&inventory, err, scheme,
+                             scheme_ops_of(scheme)->layers(&container->mode));
     /* A container without redundancy is opened as usual, and fails as usual. */
-    bool is_protected = !err && survey.layers;
+    bool is_protected = !err && inventory.layers;
     if (is_protected)
-        err = make_whole(&survey);
+        err = make_whole(&inventory);
     if (!err && container->mode.recovery == ONLY_COUNT)
         err = fail(ECANCELED, "nothing was changed");
     if (!err && is_protected)
-        err = hand_over(&survey, recovered);
+        err = hand_over(&inventory, recovered);
     container->folder = is_protected ? container->folder : 0;
-    survey_free(&survey);
+    inventory_free(&inventory);
     return err;
 }

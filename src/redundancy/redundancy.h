@@ -6,7 +6,8 @@
  * originals from them. All else is shared: finding files (discovery.c), the order of a recovery
  * (recover.c), moving bytes (copy.c), and streams that a reader cannot see (fetch.c).
  *
- * Every member holds the same `struct survey`, and so can work out by itself whom it deals with. */
+ * Every member holds the same `struct inventory`, and so can work out by itself whom it deals with.
+ */
 #ifndef REDUNDANCY_REDUNDANCY_H
 #define REDUNDANCY_REDUNDANCY_H
 
@@ -34,7 +35,7 @@ struct holder {
 
 #define NOBODY (-1)
 
-struct survey {
+struct inventory {
     struct container *container;
     int files, layers;
     struct holder *holders;        /* by file */
@@ -54,9 +55,9 @@ struct process {
     int64_t folder, node;
 };
 
-static inline const struct process *process_of(const struct survey *survey, int member)
+static inline const struct process *process_of(const struct inventory *inventory, int member)
 {
-    return &survey->processes[member / survey->container->team->threads];
+    return &inventory->processes[member / inventory->container->team->threads];
 }
 
 /* A redundancy file to be made, and the member that is to keep it. */
@@ -71,17 +72,17 @@ struct scheme_ops {
     int (*layers)(const struct mode *mode);
 
     /* Refuses a layout that cannot be protected. Every member comes to the same answer. */
-    int (*check)(const struct survey *survey);
+    int (*check)(const struct inventory *inventory);
 
     /* The member that keeps a redundancy file. */
-    int (*keeper)(const struct survey *survey, struct file_id id);
+    int (*keeper)(const struct inventory *inventory, struct file_id id);
 
     /* Collective: makes these redundancy files from the originals, which all have holders. */
-    int (*encode)(struct survey *survey, int err, const struct wanted *wanted, size_t count);
+    int (*encode)(struct inventory *inventory, int err, const struct wanted *wanted, size_t count);
 
-    /* Collective: makes the originals that have no holder, through survey_find_sound and
-     * survey_place. */
-    int (*rebuild)(struct survey *survey, int err);
+    /* Collective: makes the originals that have no holder, through inventory_find_sound and
+     * inventory_place. */
+    int (*rebuild)(struct inventory *inventory, int err);
 };
 
 extern const struct scheme_ops buddy_scheme;
@@ -90,31 +91,32 @@ const struct scheme_ops *scheme_ops_of(enum scheme scheme);
 /* For a scheme: gives a file whose index is complete its header, and later its tables. In a
  * writer's close the commit does that; in a recovery the file gets its name only once it is whole.
  */
-int survey_begin_file(struct survey *survey, struct owned_file *file);
-int survey_finish_file(struct survey *survey, struct owned_file *file);
+int inventory_begin_file(struct inventory *inventory, struct owned_file *file);
+int inventory_finish_file(struct inventory *inventory, struct owned_file *file);
 
 /* discovery.c */
 
-/* Collective: fills in the survey, up to the instances. `files` stays 0 if there is no container.
+/* Collective: fills in the inventory, up to the instances. `files` stays 0 if there is no
+ * container.
  */
-int survey_discover(struct survey *survey, int err, enum scheme scheme, int layers);
+int inventory_discover(struct inventory *inventory, int err, enum scheme scheme, int layers);
 
 /* Collective: verifies instances until each id of this scheme that is `needed` (NULL: all) has a
  * sound one, or none is left. With `any_layer`, one sound layer of a number is enough. */
-int survey_find_sound(struct survey *survey, int err, enum scheme scheme, bool any_layer,
-                      bool needed(const struct survey *, struct file_id));
+int inventory_find_sound(struct inventory *inventory, int err, enum scheme scheme, bool any_layer,
+                         bool needed(const struct inventory *, struct file_id));
 
 /* The first instance of that id whose state is one of those in the bit set; -1 if there is none. */
-int64_t survey_instance(const struct survey *survey, struct file_id id, unsigned states);
+int64_t inventory_instance(const struct inventory *inventory, struct file_id id, unsigned states);
 
 /* The member that would lead this file, if it were placed by count. */
-int survey_likely_leader(const struct survey *survey, int number);
+int inventory_likely_leader(const struct inventory *inventory, int number);
 
 /* recover.c */
 int redundancy_recover(struct container *container, int err, struct recovered *recovered);
 
 /* Chooses the holders of all lost originals, and at each adds a located file to `originals`. */
-int survey_place(struct survey *survey);
+int inventory_place(struct inventory *inventory);
 
 /* Puts a file without a name in the place of a part, beside the container or else in TMPDIR. */
 int make_temporary(const struct container *container, struct part *part);

@@ -36,19 +36,19 @@ static int find_holders(struct container *container, int err)
     return first_error(err, buffer_status(&container->redundancy_state));
 }
 
-static struct survey writers_survey(struct container *container)
+static struct inventory writers_inventory(struct container *container)
 {
-    return (struct survey){.container = container,
-                           .files = container->overview.files,
-                           .layers = container->layers,
-                           .holders = (void *)container->redundancy_state.data,
-                           .stamp.scheme = container->redundancy->scheme};
+    return (struct inventory){.container = container,
+                              .files = container->overview.files,
+                              .layers = container->layers,
+                              .holders = (void *)container->redundancy_state.data,
+                              .stamp.scheme = container->redundancy->scheme};
 }
 
-static struct file_id nth_redundancy_file(const struct survey *survey, int64_t nth)
+static struct file_id nth_redundancy_file(const struct inventory *inventory, int64_t nth)
 {
-    return (struct file_id){survey->stamp.scheme, (int32_t)(nth / survey->files),
-                            (int32_t)(nth % survey->files)};
+    return (struct file_id){inventory->stamp.scheme, (int32_t)(nth / inventory->files),
+                            (int32_t)(nth % inventory->files)};
 }
 
 static int plan(struct container *container, int err)
@@ -58,11 +58,11 @@ static int plan(struct container *container, int err)
     if (err)
         return err;
     container->layers = scheme->layers(&container->mode);
-    struct survey survey = writers_survey(container);
-    err = scheme->check(&survey);
-    for (int64_t i = 0; !err && i < (int64_t)survey.layers * survey.files; i++) {
-        struct file_id id = nth_redundancy_file(&survey, i);
-        if (scheme->keeper(&survey, id) == container->team->rank &&
+    struct inventory inventory = writers_inventory(container);
+    err = scheme->check(&inventory);
+    for (int64_t i = 0; !err && i < (int64_t)inventory.layers * inventory.files; i++) {
+        struct file_id id = nth_redundancy_file(&inventory, i);
+        if (scheme->keeper(&inventory, id) == container->team->rank &&
             !(err = container_own(container, id)))
             err = fileset_locate(&container->fileset, id,
                                  &container->owned[container->nowned - 1].location);
@@ -73,25 +73,25 @@ static int plan(struct container *container, int err)
 static int protect(struct container *container, int err)
 {
     const struct scheme_ops *scheme = schemes[container->redundancy->scheme];
-    struct survey survey = writers_survey(container);
+    struct inventory inventory = writers_inventory(container);
     struct wanted *wanted = NULL;
-    int64_t count = (int64_t)survey.layers * survey.files;
+    int64_t count = (int64_t)inventory.layers * inventory.files;
     if (!err && (ALLOCATE(wanted, count) ||
-                 allocate(&survey.originals, survey.files, sizeof(struct owned_file *))))
+                 allocate(&inventory.originals, inventory.files, sizeof(struct owned_file *))))
         err = -ENOMEM;
     for (int i = 0; !err && i < container->nled; i++)
-        survey.originals[container->owned[i].id.number] = &container->owned[i];
+        inventory.originals[container->owned[i].id.number] = &container->owned[i];
     for (int64_t i = 0, kept = container->nled; !err && i < count; i++) {
-        struct file_id id = nth_redundancy_file(&survey, i);
-        wanted[i] = (struct wanted){id, scheme->keeper(&survey, id), NULL};
+        struct file_id id = nth_redundancy_file(&inventory, i);
+        wanted[i] = (struct wanted){id, scheme->keeper(&inventory, id), NULL};
         if (wanted[i].keeper == container->team->rank)
             wanted[i].file = &container->owned[kept++];
     }
-    err = scheme->encode(&survey, err, wanted, err ? 0 : count);
+    err = scheme->encode(&inventory, err, wanted, err ? 0 : count);
     for (int i = 0; i < container->nled; i++)
         err = first_error(err, part_close(&container->owned[i].part));
     free(wanted);
-    free((void *)survey.originals);
+    free((void *)inventory.originals);
     return err;
 }
 

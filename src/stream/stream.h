@@ -73,7 +73,7 @@ static inline int64_t stream_fill(const struct stream *stream)
     return stream->contents.fills[stream->chunk];
 }
 
-/* For a reader that has an errand elsewhere in the stream, and must leave no trace. */
+/* For a reader that looks elsewhere in the stream, and then puts the cursor back. */
 struct cursor {
     int chunk;
     int64_t offset, base;
