@@ -27,6 +27,7 @@ int atomic_create(struct container *container, struct owned_file *file)
         err = part_create_like(&file->part, pending, file->location.home);
     if (!err && is_head)
         err = lock_take(&container->lock, &file->part);
+    file->part.created &= err != -EBUSY; /* another writer was faster, and the name is now theirs */
     lock_release(&predecessor);
     free(pending);
     return err;
@@ -94,11 +95,7 @@ static int follow_commit(const struct container *container)
         if (&container->owned[i] != head)
             err = complete_replacement(container->owned[i].location.home,
                                        container->overview.identity);
-    if (err || !head || fileset_is_custom(&container->fileset))
-        return err;
-    return fileset_remove_leftovers(
-        &container->fileset,
-        &(struct summary){.stamp = head->index.stamp, .files = head->index.header.files});
+    return err || !head ? err : remove_leftovers(container);
 }
 
 static int commit(struct container *container, int err)
@@ -107,7 +104,8 @@ static int commit(struct container *container, int err)
     bool committed = false;
     err = team_agree(container->team, err);
     if (!err && head)
-        err = commit_first_file(head->location.home, container->overview.identity, &committed);
+        err = commit_first_file(head->location.home, container->overview.identity,
+                                container->lock.held, &committed);
     int64_t keep = committed;
     err = team_exchange(container->team, err, NULL, &keep);
     if (!keep)

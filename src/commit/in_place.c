@@ -11,10 +11,20 @@ static int create(struct container *container, struct owned_file *file)
     if (err || file != led_head(container))
         return err;
     err = lock_take(&container->lock, &file->part);
+    file->part.created &= err != -EBUSY; /* another writer was faster, and the file is now theirs */
     /* A staged container that has not arrived is older than this one, and now it never must. */
     if (!err && drain_status_remove(file->location.home))
         error_forget(); /* then its generation keeps it away */
     return err;
+}
+
+int remove_leftovers(const struct container *container)
+{
+    const struct index *index = &led_head(container)->index;
+    struct summary own = {.stamp = index->stamp, .files = index->header.files};
+    return fileset_is_custom(&container->fileset)
+               ? 0
+               : fileset_remove_leftovers(&container->fileset, &own);
 }
 
 static int finish(struct container *container, struct owned_file *file)
@@ -27,7 +37,13 @@ static int finish(struct container *container, struct owned_file *file)
     if (!err && part_was_replaced(part))
         err = fail_in(part->path, ESTALE, "another writer has replaced the file");
     err = first_error(err, part_close(part));
-    return err || !sync ? err : path_sync_name(part->path);
+    if (!err && sync)
+        err = path_sync_name(part->path);
+    /* The predecessor's copies would stand in for this container if it were damaged. */
+    if (!err && file == led_head(container) && container->replaces_several &&
+        remove_leftovers(container))
+        error_warn(container->team->rank);
+    return err;
 }
 
 static void remove_created(struct container *container)

@@ -90,8 +90,9 @@ struct container {
 
     const struct commit_ops *commit;
     const struct redundancy_ops *redundancy;
-    struct lock lock;   /* at a writer's leader of file 0 */
-    int64_t generation; /* the highest that this member has found under its files' names */
+    struct lock lock;      /* at a writer's leader of file 0 */
+    int64_t generation;    /* the highest that this member has found under its files' names */
+    bool replaces_several; /* one of those was a file of a container that had several */
     void *commit_state;
 
     /* For the redundancy. */

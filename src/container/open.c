@@ -29,7 +29,7 @@ static int appoint_leaders(struct container *container, const struct request *re
 }
 
 /* What cannot be read cannot be mistaken for the newer container either. */
-static void note_generation(struct container *container, const char *home)
+static void note_predecessor(struct container *container, const char *home)
 {
     struct summary old;
     if (path_is_archived(home))
@@ -37,13 +37,14 @@ static void note_generation(struct container *container, const char *home)
     if (summarize(home, &old))
         error_forget();
     container->generation = max64(container->generation, old.stamp.generation);
+    container->replaces_several |= old.files > 1;
 }
 
 static int create_led_files(struct container *container)
 {
     int err = 0;
     for (int i = 0; i < container->nowned; i++)
-        note_generation(container, container->owned[i].location.home);
+        note_predecessor(container, container->owned[i].location.home);
     for (int i = 0; !err && i < container->nled; i++) {
         struct owned_file *file = &container->owned[i];
         struct header *header = &file->index.header;
@@ -147,10 +148,11 @@ static bool was_overtaken(const struct container *container, int err, int64_t *l
     struct error cause = error_take();
     struct location first = {0};
     struct summary now = {0};
-    bool changed =
-        container->overview.tasks && !fileset_locate(&container->fileset, original(0), &first) &&
-        !summarize(first.home, &now) && now.is_container && !now.is_open &&
-        now.stamp.identity != container->overview.identity && now.stamp.identity != *last_seen;
+    bool changed = (container->overview.tasks || container->overview.identity) &&
+                   !fileset_locate(&container->fileset, original(0), &first) &&
+                   !summarize(first.home, &now) && now.is_container && !now.is_open &&
+                   now.stamp.identity != container->overview.identity &&
+                   now.stamp.identity != *last_seen;
     *last_seen = now.stamp.identity;
     location_free(&first);
     error_restore(&cause);

@@ -32,8 +32,6 @@ static int place_by_collector(struct plan *plan)
 {
     int files = plan->overview.files;
     int size = (int)min64(mode_group_size(&plan->container->mode, plan->nclaims), plan->nclaims);
-    if (plan->container->mode.nodefiles)
-        return refuse("nodefiles does not combine with collmsa");
     if (plan->terms.placing != BY_COUNT || size < 2)
         return refuse("collmsa needs `collective`, a collsize from 2 up, and a number of files");
     int groups = (int)divide_up(plan->nclaims, size);

@@ -28,6 +28,7 @@ int summarize(const char *path, struct summary *summary)
     if (!err) {
         summary->files = header.files;
         summary->number = file_number(&header);
+        summary->permissions = part.permissions;
         summary->is_container = true;
         err = find_if_open(&source, &header, &summary->is_open);
     }

@@ -13,6 +13,7 @@
 struct summary {
     struct stamp stamp; /* without a stored generation, it has the time of its last change */
     int32_t files, number;
+    uint32_t permissions;
     bool exists;
     bool is_container; /* the rest is 0 if not */
     bool is_open;      /* its writer is at work, or has died */

@@ -127,7 +127,8 @@ bool parse_suffix(const char *suffix, struct file_id *id, bool *pending)
     for (int scheme = NO_REDUNDANCY + 1; !id->scheme && scheme < SCHEMES; scheme++)
         if (take_number(&suffix, schemes[scheme].tag, 2, &id->layer))
             id->scheme = scheme;
-    (void)take_number(&suffix, ".", 6, &id->number);
+    if (take_number(&suffix, ".", 6, &id->number) && !id->number)
+        return false;
     *pending = !strcmp(suffix, PENDING) || !strncmp(suffix, REBUILT, strlen(REBUILT));
     return *pending || !*suffix;
 }

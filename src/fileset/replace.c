@@ -52,7 +52,7 @@ int check_pending(const char *home, int64_t identity)
 }
 
 /* Sets *renamed if the home may have changed. In doubt it has, so that other files are kept. */
-static int rename_and_check(const char *home, int64_t identity, bool *renamed)
+static int rename_and_check(const char *home, int64_t identity, bool locked, bool *renamed)
 {
     int err = rename_pending(home);
     *renamed = !err || has_identity(home, identity, true);
@@ -64,10 +64,14 @@ static int rename_and_check(const char *home, int64_t identity, bool *renamed)
     struct summary now = {0};
     if (!err && !(err = summarize(home, &now)) && (now.is_open || !now.is_container))
         err = not_ours(home);
+    if (!err && !locked && now.stamp.identity != identity) {
+        *renamed = false; /* what stands there is whole, and theirs */
+        err = not_ours(home);
+    }
     return err;
 }
 
-int commit_first_file(const char *home, int64_t identity, bool *committed)
+int commit_first_file(const char *home, int64_t identity, bool locked, bool *committed)
 {
     char *previous;
     *committed = false;
@@ -82,7 +86,7 @@ int commit_first_file(const char *home, int64_t identity, bool *committed)
         err = linked;
 
     if (!err && !(err = check_pending(home, identity)))
-        err = rename_and_check(home, identity, committed);
+        err = rename_and_check(home, identity, locked, committed);
     if (!err)
         err = path_sync_name(home);
     if (err && *committed && (!linked || linked == -ENOENT))

@@ -15,7 +15,8 @@ int complete_replacement(const char *home, int64_t identity);
 int check_pending(const char *home, int64_t identity);
 
 /* Commits a container by renaming its pending file 0. `*committed` can be true after an error, if
- * the old file could not be put back. */
-int commit_first_file(const char *home, int64_t identity, bool *committed);
+ * the old file could not be put back. `locked` says that no other writer can have the pending name.
+ */
+int commit_first_file(const char *home, int64_t identity, bool locked, bool *committed);
 
 #endif

@@ -54,6 +54,7 @@ static const struct conflict {
     {WORD_APPEND, WORD_STAGE, false},
     {WORD_APPEND, WORD_BUDDY, false},
     {WORD_APPEND, WORD_MERGE, false},
+    {WORD_NODEFILES, WORD_MSA, false},
     {WORD_STAGE, WORD_BUDDY, false},
     {WORD_STAGE, WORD_ROUTER, false},
     /* A program that asks for these relies on its close, which a stage returns from early. */

@@ -13,7 +13,7 @@ struct part {
     bool created; /* by this open */
     bool temporary;
     bool is_special; /* a device, say, which keeps no identity */
-    unsigned quirks;
+    unsigned quirks, permissions;
     int64_t changed; /* when it was last written before the open, in nanoseconds since 1970 */
 
     bool expects; /* every open checks the identity */

@@ -49,7 +49,9 @@ static int create_beside_home(const struct inventory *inventory, struct owned_fi
     if (!err && !(err = new_identity(&random, &now)))
         err = print_new(&path, "%s" REBUILT "%06x", home, (unsigned)(random >> 8) & 0xFFFFFF);
     if (!err)
-        err = part_create_like(&file->part, path, home);
+        err = path_exists(home) ? part_create_like(&file->part, path, home)
+                                : part_create(&file->part, path, 0,
+                                              inventory->instances->summary.permissions | 0600);
     free(path);
     return err;
 }
@@ -320,6 +322,7 @@ int redundancy_recover(struct container *container, int err, struct recovered *r
     err = inventory_discover(&inventory, err, scheme,
                              scheme_ops_of(scheme)->layers(&container->mode));
     /* A container without redundancy is opened as usual, and fails as usual. */
+    container->overview.identity = inventory.stamp.identity; /* to tell whether it was overtaken */
     bool is_protected = !err && inventory.layers;
     if (is_protected)
         err = make_whole(&inventory);
