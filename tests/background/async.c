@@ -4,8 +4,8 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "../resilience/checkpoint.h"
 #include "../support/fault.h"
-#include "../survival/checkpoint.h"
 #include "waiting.h"
 
 enum { PAGE = 4096, LARGE = 128 * 1024, LIMIT = 8 * LARGE };
@@ -31,20 +31,20 @@ static void write_mixed_pieces(const struct task *task)
     int sid = open_as(task, opening), length = 0;
     for (int i = 0; i < COUNT(sizes); i++) {
         int size = sizes[(i + task->rank) % COUNT(sizes)];
-        EXPECT(put_payload(sid, task->rank, length, size));
+        CHECK(put_payload(sid, task->rank, length, size));
         length += size;
         if (checkpoint->raw && i % 3 == 0)
-            EXPECT(sion_ensure_free_space(sid, 1) &&
-                   fputc(payload_byte(task->rank, length++), fp) != EOF);
+            CHECK(sion_ensure_free_space(sid, 1) &&
+                  fputc(payload_byte(task->rank, length++), fp) != EOF);
     }
-    EXPECT_CLOSES(task, sid);
+    CHECK_CLOSES(task, sid);
 }
 
 static uint64_t hash_after(const struct kind *kind, struct checkpoint checkpoint)
 {
     enter_new_folder();
-    run_crew(kind, TASKS, write_mixed_pieces, &checkpoint);
-    EXPECT_EQ(count_files("*"), checkpoint.nfiles);
+    run_team(kind, TASKS, write_mixed_pieces, &checkpoint);
+    CHECK_EQ(count_files("*"), checkpoint.nfiles);
     return hash_of_files("*");
 }
 
@@ -58,7 +58,7 @@ KIND_TEST(async_writes_the_same_files, ON_GENERIC | ON_MAPPED_GENERIC)
         for (int i = 0; i < COUNT(modes); i++) {
             at_case("%s, %s a FILE", modes[i], raw ? "with" : "without");
             checkpoint.mode = modes[i];
-            EXPECT(hash_after(kind, checkpoint) == plain);
+            CHECK(hash_after(kind, checkpoint) == plain);
         }
     }
 }
@@ -116,55 +116,55 @@ static int ask_for_room(int sid)
     return sion_ensure_free_space(sid, 1);
 }
 
-static void expect_the_failure_at(const struct task *task, int (*call)(int sid), FILE **fp)
+static void check_the_failure_at(const struct task *task, int (*call)(int sid), FILE **fp)
 {
     int sid = open_one_chunk(task, "failing", "bw,async", fp);
     int witness = open_one_chunk(task, "witness", "bw,async", NULL);
     int fd = open("witness", O_RDONLY);
     released = false;
     fault_observe(fail_once_released);
-    EXPECT(write_a_lot(sid));
+    CHECK(write_a_lot(sid));
     /* Small writes now have their fastest path. With a FILE they would wait for the thread. */
-    EXPECT(fp || (write_a_byte(sid) && write_a_byte(sid)));
-    EXPECT(write_a_lot(witness));
+    CHECK(fp || (write_a_byte(sid) && write_a_byte(sid)));
+    CHECK(write_a_lot(witness));
     released = true;
     /* The thread works in order, so once the witness has data, the failure has happened. */
     AWAIT(has_reached_the_file(fd, 0));
-    EXPECT(fault_disarm());
-    EXPECT_REFUSED(call(sid), 0, "failing", strerror(ENOSPC));
-    EXPECT_EQ(task->kind->close(sid), 0);
-    EXPECT_CLOSES(task, witness);
-    EXPECT_EQ(close(fd), 0);
+    CHECK(fault_disarm());
+    CHECK_REFUSED_WITH(call(sid), 0, "failing", strerror(ENOSPC));
+    CHECK_EQ(task->kind->close(sid), 0);
+    CHECK_CLOSES(task, witness);
+    CHECK_EQ(close(fd), 0);
 }
 
-CREW_TEST(a_background_error_shows_at_the_very_next_call, ON_GENERIC, 1)
+TEAM_TEST(a_background_error_shows_at_the_very_next_call, ON_GENERIC, 1)
 {
     int (*const calls[])(int) = {write_a_byte, write_a_lot, ask_for_room, sion_flush};
     for (int i = 0; i < 2 * COUNT(calls); i++) {
         FILE *fp;
         at_case("call %d, %s a FILE", i / 2, i % 2 ? "with" : "without");
-        expect_the_failure_at(task, calls[i / 2], i % 2 ? &fp : NULL);
+        check_the_failure_at(task, calls[i / 2], i % 2 ? &fp : NULL);
     }
 }
 
-CREW_TEST(async_buffers_no_more_than_its_size, ON_GENERIC, 1)
+TEAM_TEST(async_buffers_no_more_than_its_size, ON_GENERIC, 1)
 {
     int sid = open_one_chunk(task, CHECKPOINT, path_of("bw,async=%d", LIMIT).text, NULL);
     int fd = open(CHECKPOINT, O_RDONLY);
     released = false;
     fault_observe(hold_back);
     for (int written = LARGE; written <= 8 * LIMIT; written += LARGE) {
-        EXPECT(put_payload(sid, 0, written - LARGE, LARGE));
+        CHECK(put_payload(sid, 0, written - LARGE, LARGE));
         if (written == LIMIT / 2) {
-            EXPECT(!has_reached_the_file(fd, 0));
+            CHECK(!has_reached_the_file(fd, 0));
             released = true;
         }
-        EXPECT(written <= LIMIT || has_reached_the_file(fd, written - LIMIT - 1));
+        CHECK(written <= LIMIT || has_reached_the_file(fd, written - LIMIT - 1));
     }
-    EXPECT_CLOSES(task, sid);
+    CHECK_CLOSES(task, sid);
     fault_observe(NULL);
-    EXPECT_EQ(close(fd), 0);
-    expect_payload(task, CHECKPOINT, 8 * LIMIT);
+    CHECK_EQ(close(fd), 0);
+    check_payload(task, CHECKPOINT, 8 * LIMIT);
 }
 
 static int count_threads(void)
@@ -173,16 +173,16 @@ static int count_threads(void)
 }
 
 /* The system lists a thread for a moment after it was joined, hence the waiting. */
-CREW_TEST(the_last_close_ends_the_thread, ON_GENERIC, 1)
+TEAM_TEST(the_last_close_ends_the_thread, ON_GENERIC, 1)
 {
     enum { MAIN_AND_TASK = 2 };
     AWAIT(count_threads() == MAIN_AND_TASK);
     int first = open_one_chunk(task, "first", "bw,async", NULL);
     int second = open_one_chunk(task, "second", "bw,async", NULL);
-    EXPECT(write_a_lot(first));
-    EXPECT_CLOSES(task, first);
-    EXPECT_EQ(count_threads(), MAIN_AND_TASK + 1);
-    EXPECT(write_a_lot(second));
-    EXPECT_CLOSES(task, second);
+    CHECK(write_a_lot(first));
+    CHECK_CLOSES(task, first);
+    CHECK_EQ(count_threads(), MAIN_AND_TASK + 1);
+    CHECK(write_a_lot(second));
+    CHECK_CLOSES(task, second);
     AWAIT(count_threads() == MAIN_AND_TASK);
 }

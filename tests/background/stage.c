@@ -5,9 +5,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "../resilience/killing.h"
+#include "../resilience/replacements.h"
 #include "../support/fault.h"
-#include "../survival/killing.h"
-#include "../survival/replacements.h"
 #include "waiting.h"
 
 static const struct replacement staged = {{"bw", 3, FIRST, false},
@@ -20,7 +20,7 @@ static atomic_bool released;
 static void start_with_the_previous(const struct kind *kind)
 {
     enter_new_folder();
-    EXPECT_EQ(mkdir("local", 0755), 0);
+    CHECK_EQ(mkdir("local", 0755), 0);
     write_checkpoint(kind, staged.previous);
 }
 
@@ -31,15 +31,15 @@ static bool all_arrive(void)
         int sid = open_serially(CHECKPOINT);
         if (sid >= 0)
             return sion_close(sid) && !failures;
-        if (!EXPECT(failures <= TASKS))
+        if (!CHECK(failures <= TASKS))
             return false;
     }
 }
 
-static void expect_nothing_left_over(void)
+static void check_nothing_left_over(void)
 {
-    EXPECT_EQ(count_files("local/*"), 0);
-    EXPECT_EQ(count_files(CHECKPOINT "*"), staged.next.nfiles);
+    CHECK_EQ(count_files("local/*"), 0);
+    CHECK_EQ(count_files(CHECKPOINT "*"), staged.next.nfiles);
 }
 
 static void hold_back_copiers(const char *call, int synced)
@@ -63,7 +63,7 @@ static void stage_without_copying(const struct kind *kind)
     is_program = true;
     released = false;
     fault_observe(hold_back_copiers);
-    run_crew(kind, TASKS, write_as_the_program, &next);
+    run_team(kind, TASKS, write_as_the_program, &next);
 }
 
 KIND_TEST(close_returns_while_the_name_still_holds_the_previous, ON_GENERIC | ON_MAPPED_GENERIC)
@@ -71,33 +71,33 @@ KIND_TEST(close_returns_while_the_name_still_holds_the_previous, ON_GENERIC | ON
     start_with_the_previous(kind);
     uint64_t first = hash_of_files(CHECKPOINT), others = hash_of_files(CHECKPOINT ".00000?");
     stage_without_copying(kind);
-    EXPECT(hash_of_files(CHECKPOINT) == first && hash_of_files(CHECKPOINT ".00000?") == others);
+    CHECK(hash_of_files(CHECKPOINT) == first && hash_of_files(CHECKPOINT ".00000?") == others);
     released = true;
-    EXPECT_EQ(generation_at(kind, CHECKPOINT), SECOND);
+    CHECK_EQ(generation_at(kind, CHECKPOINT), SECOND);
     fault_observe(NULL);
-    expect_nothing_left_over();
+    check_nothing_left_over();
 }
 
 static int status_of(pid_t child)
 {
     int status = -1;
-    EXPECT(child > 0 && waitpid(child, &status, 0) == child);
+    CHECK(child > 0 && waitpid(child, &status, 0) == child);
     return status;
 }
 
 KIND_TEST(exit_waits_for_the_copy, ON_GENERIC)
 {
     start_with_the_previous(kind);
-    EXPECT_EQ(fflush(NULL), 0);
+    CHECK_EQ(fflush(NULL), 0);
     pid_t child = fork();
     if (!child) {
         stage_without_copying(kind);
         released = true;
         exit(EXIT_SUCCESS);
     }
-    EXPECT_EQ(status_of(child), 0);
-    EXPECT_EQ(generation_at(kind, CHECKPOINT), SECOND);
-    expect_nothing_left_over();
+    CHECK_EQ(status_of(child), 0);
+    CHECK_EQ(generation_at(kind, CHECKPOINT), SECOND);
+    check_nothing_left_over();
 }
 
 static void count_down(const char *call, int synced)
@@ -120,7 +120,7 @@ static bool is_killed_at(const struct kind *kind, int nth)
     }
     int status = status_of(child);
     bool killed = WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
-    EXPECT(killed || !status);
+    CHECK(killed || !status);
     return killed;
 }
 
@@ -132,13 +132,13 @@ KIND_TEST(a_kill_leaves_a_whole_checkpoint_and_a_repair_finishes_the_copy, ON_GE
         at_case("call %d", death.nth);
         start_with_the_previous(kind);
         death.happened = is_killed_at(kind, death.nth);
-        enum generation left = expect_either(kind, CHECKPOINT, &staged, !death.happened);
+        enum generation left = check_either(kind, CHECKPOINT, &staged, !death.happened);
         int repaired = sion_repair(CHECKPOINT, "stage=local", NULL, NULL);
         bool is_due = count_files("closed") || left == SECOND;
-        EXPECT(repaired >= 0 || !is_due);
-        finished += expect_either(kind, CHECKPOINT, &staged, is_due) != left;
+        CHECK(repaired >= 0 || !is_due);
+        finished += check_either(kind, CHECKPOINT, &staged, is_due) != left;
     }
-    EXPECT(finished > 0);
+    CHECK(finished > 0);
 }
 
 static atomic_int tasks_closed;
@@ -147,7 +147,7 @@ static void try_to_stage(const struct task *task)
 {
     if (!task->rank)
         fault_arm(*(const int *)task->argument, EIO);
-    crew_wait(task);
+    team_barrier(task);
     tasks_closed += try_to_write(task, &staged.next).closed;
 }
 
@@ -159,18 +159,18 @@ KIND_TEST(any_call_may_fail_and_success_means_arrival, ON_GENERIC)
         at_case("call %d", fault.nth);
         start_with_the_previous(kind);
         tasks_closed = 0;
-        run_crew(kind, TASKS, try_to_stage, &fault.nth);
+        run_team(kind, TASKS, try_to_stage, &fault.nth);
         bool arrived = all_arrive();
         fault.happened = fault_disarm();
         /* The fault may have hit the waiting itself. */
         arrived = all_arrive() && arrived;
 
-        EXPECT(tasks_closed == 0 || tasks_closed == TASKS);
-        enum generation left = expect_either(kind, CHECKPOINT, &staged, tasks_closed && arrived);
-        EXPECT(tasks_closed || left == FIRST);
+        CHECK(tasks_closed == 0 || tasks_closed == TASKS);
+        enum generation left = check_either(kind, CHECKPOINT, &staged, tasks_closed && arrived);
+        CHECK(tasks_closed || left == FIRST);
         late_failures += tasks_closed && left == FIRST;
     }
-    EXPECT(late_failures > 0);
+    CHECK(late_failures > 0);
 }
 
 static void restart_from_the_stage(const struct task *task)
@@ -178,15 +178,15 @@ static void restart_from_the_stage(const struct task *task)
     struct opening opening = reading(CHECKPOINT);
     opening.mode = "br,stage=local";
     int sid = open_as(task, opening);
-    EXPECT(holds_sample(sid, payload_of(*(const enum generation *)task->argument, task->rank)));
-    EXPECT_CLOSES(task, sid);
+    CHECK(holds_sample(sid, payload_of(*(const enum generation *)task->argument, task->rank)));
+    CHECK_CLOSES(task, sid);
 }
 
 static void keep_copies(const struct kind *kind)
 {
     start_with_the_previous(kind);
     write_checkpoint(kind, (struct checkpoint){"bw,stage=local,keepstaged", 1, SECOND, false});
-    EXPECT(all_arrive());
+    CHECK(all_arrive());
 }
 
 KIND_TEST(a_restart_reads_the_kept_copies, ON_GENERIC)
@@ -194,15 +194,15 @@ KIND_TEST(a_restart_reads_the_kept_copies, ON_GENERIC)
     keep_copies(kind);
     int sid = open_serially(CHECKPOINT);
     int64_t first_byte = sion_get_position(sid);
-    EXPECT_EQ(sion_close(sid), 1);
+    CHECK_EQ(sion_close(sid), 1);
     flip_bit(CHECKPOINT, first_byte);
-    run_crew(kind, TASKS, restart_from_the_stage, &(enum generation){SECOND});
+    run_team(kind, TASKS, restart_from_the_stage, &(enum generation){SECOND});
 }
 
 KIND_TEST(a_restart_ignores_outdated_copies, ON_GENERIC)
 {
     keep_copies(kind);
     write_checkpoint(kind, (struct checkpoint){"bw", 1, THIRD, false});
-    EXPECT_EQ(count_files("local/*"), TASKS);
-    run_crew(kind, TASKS, restart_from_the_stage, &(enum generation){THIRD});
+    CHECK_EQ(count_files("local/*"), TASKS);
+    run_team(kind, TASKS, restart_from_the_stage, &(enum generation){THIRD});
 }

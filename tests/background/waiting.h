@@ -15,7 +15,7 @@ static inline void nap(void)
 }
 
 #define AWAIT(condition)                                                                           \
-    for (int naps = 0; !(condition) && EXPECT(naps < MAX_NAPS); naps++)                            \
+    for (int naps = 0; !(condition) && CHECK(naps < MAX_NAPS); naps++)                             \
     nap()
 
 #endif

@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <signal.h>
 
-#include "../survival/killing.h"
+#include "../resilience/killing.h"
 #include "model.h"
 
 enum { FLUSHED = ROUNDS / 2, MAX_CALL = 70 };
@@ -16,7 +16,7 @@ static void write_first(const struct task *task)
     const struct trial *trial = task->argument;
     at_case("%s", trial->title);
     int sid = open_writer(task, trial, trial->first_mode);
-    EXPECT(sid >= 0 && write_rounds(task, trial, sid, 1, 0, ROUNDS) && closes(task, sid));
+    CHECK(sid >= 0 && write_rounds(task, trial, sid, 1, 0, ROUNDS) && closes(task, sid));
 }
 
 static void write_second(const struct task *task)
@@ -31,7 +31,7 @@ static void write_second(const struct task *task)
         written = written && sion_flush(sid);
     if (!written || !write_rounds(task, trial, sid, 2, FLUSHED, ROUNDS))
         abort();
-    crew_wait(task);
+    team_barrier(task);
     if (dies_before_close)
         raise(SIGKILL);
     if (!closes(task, sid))
@@ -47,7 +47,7 @@ static struct findings examine(const struct trial *trial, int sid)
 {
     struct findings found = {0};
     for (int stream = 0; stream < trial->streams; stream++) {
-        EXPECT(sion_seek(sid, stream, 0, 0));
+        CHECK(sion_seek(sid, stream, 0, 0));
         struct bytes got = read_stream(sid), old = modelled(trial, stream, 1, ROUNDS);
         struct bytes new = modelled(trial, stream, 2, ROUNDS);
         struct bytes least = modelled(trial, stream, 2, dies_before_close ? FLUSHED : 0);
@@ -60,7 +60,7 @@ static struct findings examine(const struct trial *trial, int sid)
     return found;
 }
 
-static void expect_survival(const struct trial *trial)
+static void check_aftermath(const struct trial *trial)
 {
     struct path name = stored_file(trial, -1, 0);
     bool replaces = has(trial, ATOMIC | STAGE);
@@ -72,16 +72,16 @@ static void expect_survival(const struct trial *trial)
     /* A writer in place that dies within its open has destroyed one container and made none. */
     bool may_lose_all = !replaces && !has(trial, APPEND) && !dies_before_close;
     if (sid < 0) {
-        EXPECT(may_lose_all);
+        CHECK(may_lose_all);
         return;
     }
     struct findings found = examine(trial, sid);
     if (replaces)
-        EXPECT(found.old == trial->streams || (found.new == trial->streams && !dies_before_close));
+        CHECK(found.old == trial->streams || (found.new == trial->streams && !dies_before_close));
     else if (may_lose_all)
-        EXPECT_EQ(found.neither, 0);
+        CHECK_EQ(found.neither, 0);
     else
-        EXPECT_EQ(found.begun, trial->streams);
+        CHECK_EQ(found.begun, trial->streams);
     sion_close(sid);
 }
 
@@ -92,11 +92,11 @@ static void kill_writer(const struct trial *trial)
                           dies_before_close ? INT_MAX : 1 + draw(trial, FOR_CALL, MAX_CALL), false};
     run_tasks(trial, write_first);
     /* This waits for a staged container, whose thread the child would not have. */
-    EXPECT(sion_close(open_all_streams(NAME, "br")));
+    CHECK(sion_close(open_all_streams(NAME, "br")));
     at_case("%s: task %d dies at call %d", trial->title, death.victim, death.nth);
     run_until_death(&death, trial->kind, ntasks, write_second, trial);
-    EXPECT(death.happened || !dies_before_close);
-    expect_survival(trial);
+    CHECK(death.happened || !dies_before_close);
+    check_aftermath(trial);
 }
 
 static void kill_in_trial(const struct trial *trial)

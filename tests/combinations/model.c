@@ -201,8 +201,8 @@ void for_each_trial(const struct kind *kind, void run(const struct trial *trial)
                 continue;
             at_case("%s", trial.title);
             enter_new_folder();
-            EXPECT(mkdir("local", 0755) == 0 || errno == EEXIST);
-            EXPECT(mkdir("routed", 0755) == 0 || errno == EEXIST);
+            CHECK(mkdir("local", 0755) == 0 || errno == EEXIST);
+            CHECK(mkdir("routed", 0755) == 0 || errno == EEXIST);
             sion_set_router(has(&trial, ROUTER) ? route : NULL);
             run(&trial);
         }
@@ -211,7 +211,7 @@ void for_each_trial(const struct kind *kind, void run(const struct trial *trial)
 
 void run_tasks(const struct trial *trial, void body(const struct task *task))
 {
-    run_crew(trial->kind, trial->kind == &serial_kind ? 1 : trial->streams, body, trial);
+    run_team(trial->kind, trial->kind == &serial_kind ? 1 : trial->streams, body, trial);
     at_case("%s", trial->title);
 }
 
@@ -246,9 +246,9 @@ static int alone(const struct task *task, int value)
     return value;
 }
 
-static void run_alone(struct task crew)
+static void run_alone(struct task team)
 {
-    perform(&crew);
+    perform(&team);
 }
 
 const struct kind serial_kind = {"serial", 0, 1, run_alone, alone, .close = sion_close};

@@ -6,7 +6,7 @@
 #ifndef TESTS_COMBINATIONS_MODEL_H
 #define TESTS_COMBINATIONS_MODEL_H
 
-#include "../survival/folder.h"
+#include "../resilience/folder.h"
 
 #define NAME "pair.sion"
 
@@ -46,7 +46,7 @@ struct trial {
     char mode[128], first_mode[128], read_mode[128]; /* the second is for generation 1 */
 };
 
-/* sion_open as a crew of one task, which writes all streams. */
+/* sion_open as a team of one task, which writes all streams. */
 extern const struct kind serial_kind;
 
 /* Calls `run` for each trial, in an empty folder and with its router set. For all processes. */
@@ -89,7 +89,7 @@ struct bytes read_stream(int sid);
 bool starts_with(const struct bytes *whole, const struct bytes *start);
 bool are_equal(const struct bytes *one, const struct bytes *other);
 
-/* sion_paropen_any_mpi on the task's crew, in the program that has MPI. */
+/* sion_paropen_any_mpi on the task's team, in the program that has MPI. */
 extern int (*open_on_any_ranks)(const struct task *task, const char *mode);
 
 #endif

@@ -1,8 +1,8 @@
 #!/bin/bash
 # Pairs of mode words in the MPI, mapped and hybrid opens. model.h tells how to pick cases.
 
-# shellcheck source=tests/survival/common.sh
-. "$(dirname "$0")/../survival/common.sh"
+# shellcheck source=tests/resilience/common.sh
+. "$(dirname "$0")/../resilience/common.sh"
 
 require mpi
 programs=$top_builddir/tests/combinations

@@ -27,18 +27,18 @@ static bool exists(struct path path)
     return access(path.text, F_OK) == 0;
 }
 
-static void expect_stream(const struct trial *trial, int sid, int stream, int generation)
+static void check_stream(const struct trial *trial, int sid, int stream, int generation)
 {
     struct bytes got = read_stream(sid), wanted = modelled(trial, stream, generation, ROUNDS);
-    if (EXPECT_EQ(got.size, wanted.size))
-        EXPECT(are_equal(&got, &wanted));
+    if (CHECK_EQ(got.size, wanted.size))
+        CHECK(are_equal(&got, &wanted));
 }
 
-static void expect_streams(const struct trial *trial, int sid, int generation)
+static void check_streams(const struct trial *trial, int sid, int generation)
 {
     for (int stream = 0; stream < trial->streams; stream++)
-        if (EXPECT(sion_seek(sid, stream, 0, 0)))
-            expect_stream(trial, sid, stream, generation);
+        if (CHECK(sion_seek(sid, stream, 0, 0)))
+            check_stream(trial, sid, stream, generation);
 }
 
 static bool can_read(const struct task *task, enum reader reader)
@@ -53,9 +53,9 @@ static void read_by_rank(const struct trial *trial, const char *mode, int stream
     sion_int64 chunksize;
     sion_int32 fsblksize;
     int rank = stream, sid = sion_open_rank(NAME, mode, &chunksize, &fsblksize, &rank, NULL);
-    if (EXPECT(sid >= 0)) {
-        expect_stream(trial, sid, stream, generation);
-        EXPECT(sion_close(sid));
+    if (CHECK(sid >= 0)) {
+        check_stream(trial, sid, stream, generation);
+        CHECK(sion_close(sid));
     }
 }
 
@@ -66,96 +66,96 @@ static void read_back(const struct task *task, enum reader reader, const char *m
     if (reader == AS_WRITTEN) {
         struct opening opening = reading(NAME);
         opening.mode = mode;
-        if (EXPECT((sid = open_as(task, opening)) >= 0)) {
-            expect_stream(trial, sid, task->rank, generation);
-            EXPECT(closes(task, sid));
+        if (CHECK((sid = open_as(task, opening)) >= 0)) {
+            check_stream(trial, sid, task->rank, generation);
+            CHECK(closes(task, sid));
         }
     } else if (reader == ON_ANY_RANKS) {
-        if (EXPECT((sid = open_on_any_ranks(task, mode)) >= 0)) {
-            expect_streams(trial, sid, generation);
-            EXPECT(sion_parclose(sid));
+        if (CHECK((sid = open_on_any_ranks(task, mode)) >= 0)) {
+            check_streams(trial, sid, generation);
+            CHECK(sion_parclose(sid));
         }
     } else if (task->rank == 0 && reader == SERIALLY) {
-        if (EXPECT((sid = open_all_streams(NAME, mode)) >= 0)) {
-            expect_streams(trial, sid, generation);
-            EXPECT(sion_close(sid));
+        if (CHECK((sid = open_all_streams(NAME, mode)) >= 0)) {
+            check_streams(trial, sid, generation);
+            CHECK(sion_close(sid));
         }
     } else if (task->rank == 0) {
         for (int stream = 0; stream < trial->streams; stream++)
             read_by_rank(trial, mode, stream, generation);
     }
-    crew_wait(task);
+    team_barrier(task);
 }
 
 /* This also waits for a staged container, on all tasks. */
-static void expect_generation(const struct task *task, int generation)
+static void check_generation(const struct task *task, int generation)
 {
     read_back(task, can_read(task, AS_WRITTEN) ? AS_WRITTEN : SERIALLY, "br", generation);
 }
 
-static void expect_layout(const struct trial *trial, int sid)
+static void check_layout(const struct trial *trial, int sid)
 {
     int ntasks, blocks, nfiles;
     sion_int64 stride, table, *sizes, *ranks, *counts, *fills;
     sion_int32 *mapping;
-    EXPECT_EQ(sion_get_number_of_files(sid), trial->files);
-    if (trial->files > 1 && EXPECT(sion_get_mapping(sid, &ntasks, &mapping, &nfiles)))
+    CHECK_EQ(sion_get_number_of_files(sid), trial->files);
+    if (trial->files > 1 && CHECK(sion_get_mapping(sid, &ntasks, &mapping, &nfiles)))
         for (size_t stream = 0; stream < (size_t)trial->streams; stream++)
-            EXPECT_EQ(mapping[2 * stream], file_of(trial, (int)stream));
+            CHECK_EQ(mapping[2 * stream], file_of(trial, (int)stream));
 
-    if (!EXPECT(sion_get_locations(sid, &ntasks, &blocks, &stride, &table, &sizes, &ranks, &counts,
-                                   &fills)))
+    if (!CHECK(sion_get_locations(sid, &ntasks, &blocks, &stride, &table, &sizes, &ranks, &counts,
+                                  &fills)))
         return;
     for (int stream = 0; stream < trial->streams; stream++) {
         bool last = true;
         for (int other = stream + 1; other < trial->streams; other++)
             last &= file_of(trial, other) != file_of(trial, stream);
         if (has(trial, PACKED) && !has(trial, MERGE) && !last)
-            EXPECT_EQ(sizes[stream], request_of(stream));
+            CHECK_EQ(sizes[stream], request_of(stream));
         else if (!has(trial, PACKED) && !(trial->asked & BUDDY))
-            EXPECT_EQ(sizes[stream], BLOCK);
+            CHECK_EQ(sizes[stream], BLOCK);
     }
 }
 
-static void expect_effects_in_files(const struct trial *trial)
+static void check_effects_in_files(const struct trial *trial)
 {
     for (int file = 0; file < trial->files; file++) {
-        EXPECT(exists(stored_file(trial, -1, file)));
+        CHECK(exists(stored_file(trial, -1, file)));
         for (int copy = 0; copy < PROCESSES; copy++)
-            EXPECT_EQ(exists(stored_file(trial, copy, file)),
-                      has(trial, BUDDY) && copy < trial->copies);
+            CHECK_EQ(exists(stored_file(trial, copy, file)),
+                     has(trial, BUDDY) && copy < trial->copies);
     }
-    EXPECT_EQ(count_files(has(trial, ROUTER) ? NAME "*" : "routed/*"), 0);
-    EXPECT_EQ(count_files("*.sion-*") + count_files("routed/*.sion-*"), 0);
-    EXPECT_EQ(count_files("local/*") > 0, has(trial, KEEPSTAGED));
+    CHECK_EQ(count_files(has(trial, ROUTER) ? NAME "*" : "routed/*"), 0);
+    CHECK_EQ(count_files("*.sion-*") + count_files("routed/*.sion-*"), 0);
+    CHECK_EQ(count_files("local/*") > 0, has(trial, KEEPSTAGED));
 
     int sid = open_all_streams(NAME, "br");
-    if (!EXPECT(sid >= 0))
+    if (!CHECK(sid >= 0))
         return;
-    EXPECT_EQ(sion_get_keyval_mode(sid) == SION_KEYVAL_INLINE, has(trial, KEYVAL));
-    EXPECT_EQ(sion_get_file_endianness(sid),
-              has(trial, BIG | LITTLE) ? has(trial, BIG) : sion_get_endianness());
+    CHECK_EQ(sion_get_keyval_mode(sid) == SION_KEYVAL_INLINE, has(trial, KEYVAL));
+    CHECK_EQ(sion_get_file_endianness(sid),
+             has(trial, BIG | LITTLE) ? has(trial, BIG) : sion_get_endianness());
     const sion_file_info_t *info;
     for (int file = 0; (info = sion_get_file_info(sid, file)); file++)
         if (has(trial, NOCHECKSUM))
-            EXPECT_EQ(info->covered_bytes, 0);
+            CHECK_EQ(info->covered_bytes, 0);
         else if (has(trial, CHECKSUM) || !has(trial, OWN_IO))
-            EXPECT_EQ(info->covered_bytes, info->data_bytes);
+            CHECK_EQ(info->covered_bytes, info->data_bytes);
         else
-            EXPECT(info->covered_bytes > 0);
-    expect_layout(trial, sid);
-    EXPECT(sion_close(sid));
+            CHECK(info->covered_bytes > 0);
+    check_layout(trial, sid);
+    CHECK(sion_close(sid));
 }
 
-static void expect_warnings(const struct trial *trial)
+static void check_warnings(const struct trial *trial)
 {
     static bool has_warned; /* a process does so once */
     if (trial->asked & BUDDY && !has(trial, BUDDY))
-        EXPECT(has_warned |= was_printed("SION_WARNING") && was_printed("buddy"));
+        CHECK(has_warned |= was_printed("SION_WARNING") && was_printed("buddy"));
     else if (trial->kind->id & ON_UNMAPPED && trial->asked & PACKED && !has(trial, PACKED))
-        EXPECT(was_printed("SION_WARNING") && was_printed("packed"));
+        CHECK(was_printed("SION_WARNING") && was_printed("packed"));
     else if (!(has(trial, BUDDY) && trial->kind->id == ON_GENERIC))
-        EXPECT(!was_printed("SION_"));
+        CHECK(!was_printed("SION_"));
 }
 
 /* A close would write what the thread has not yet come to, so the thread is given time. */
@@ -170,22 +170,22 @@ static void finish_writing(const struct task *task, int sid, uint64_t previous)
 {
     const struct trial *trial = task->argument;
     int earlier_writes = background_writes, earlier_syncs = syncs;
-    crew_wait(task);
-    EXPECT(write_rounds(task, trial, sid, 2, 0, ROUNDS));
+    team_barrier(task);
+    CHECK(write_rounds(task, trial, sid, 2, 0, ROUNDS));
     /* Packed data waits for the close, and small writes follow the program into its FILE. Others
      * are gathered until one lies apart, which is certain for the last stream of a shared file. */
     if (has(trial, ASYNC) && !has(trial, PACKED | OWN_IO) && trial->files < PROCESSES &&
         task->rank == task->size - 1)
-        EXPECT(is_written_in_background(earlier_writes));
-    crew_wait(task);
+        CHECK(is_written_in_background(earlier_writes));
+    team_barrier(task);
     if (task->rank == 0 && has(trial, ATOMIC | STAGE))
-        EXPECT(hash_of_files(stored_file(trial, -1, 0).text) == previous);
+        CHECK(hash_of_files(stored_file(trial, -1, 0).text) == previous);
     if (task->rank == 0)
-        EXPECT_EQ(count_files("local/*") > 0, has(trial, STAGE));
-    crew_wait(task);
-    EXPECT(closes(task, sid));
+        CHECK_EQ(count_files("local/*") > 0, has(trial, STAGE));
+    team_barrier(task);
+    CHECK(closes(task, sid));
     if (has(trial, SYNC))
-        EXPECT(crew_sum(task, syncs - earlier_syncs) > 0);
+        CHECK(team_sum(task, syncs - earlier_syncs) > 0);
 }
 
 /* Each reader in turn meets the loss of a file and of all its copies but one. */
@@ -199,10 +199,10 @@ static void survive_losses(const struct task *task)
         int lost = draw(trial, FOR_LOSS + (int)reader, trial->files);
         for (int copy = -1; task->rank == 0 && copy < trial->copies - 1; copy++)
             unlink(stored_file(trial, copy, lost).text);
-        crew_wait(task);
+        team_barrier(task);
         read_back(task, reader, trial->read_mode, 2);
-        bool is_back = task->rank != 0 || EXPECT(exists(stored_file(trial, -1, lost)));
-        if (crew_sum(task, !is_back) > 0)
+        bool is_back = task->rank != 0 || CHECK(exists(stored_file(trial, -1, lost)));
+        if (team_sum(task, !is_back) > 0)
             return;
     }
     read_back(task, SERIALLY, "br", 2);
@@ -214,27 +214,27 @@ static void try_pair(const struct task *task)
     is_task = true;
     at_case("%s", trial->title);
     int sid = open_writer(task, trial, trial->first_mode);
-    if (!EXPECT(sid >= 0))
+    if (!CHECK(sid >= 0))
         return;
-    EXPECT(write_rounds(task, trial, sid, 1, 0, ROUNDS));
-    EXPECT(closes(task, sid));
+    CHECK(write_rounds(task, trial, sid, 1, 0, ROUNDS));
+    CHECK(closes(task, sid));
     if (has(trial, STAGE))
-        expect_generation(task, 1);
+        check_generation(task, 1);
     uint64_t previous = 0;
     if (task->rank == 0) {
         previous = hash_of_files(stored_file(trial, -1, 0).text);
-        EXPECT_EQ(ftruncate(STDERR_FILENO, 0), 0);
+        CHECK_EQ(ftruncate(STDERR_FILENO, 0), 0);
     }
-    crew_wait(task);
+    team_barrier(task);
 
     sid = open_writer(task, trial, trial->mode);
     if (sid < 0) {
-        if (EXPECT(may_be_refused(trial)))
-            EXPECT(explains_refusal(trial, sion_last_error()));
-        expect_generation(task, 1);
+        if (CHECK(may_be_refused(trial)))
+            CHECK(explains_refusal(trial, sion_last_error()));
+        check_generation(task, 1);
         return;
     }
-    if (!EXPECT(!must_be_refused(trial))) {
+    if (!CHECK(!must_be_refused(trial))) {
         closes(task, sid);
         return;
     }
@@ -246,8 +246,8 @@ static void try_pair(const struct task *task)
     }
     at_case("%s", trial->title);
     if (task->rank == 0) {
-        expect_effects_in_files(trial);
-        expect_warnings(trial);
+        check_effects_in_files(trial);
+        check_warnings(trial);
     }
     if (has(trial, BUDDY))
         survive_losses(task);

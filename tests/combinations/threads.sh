@@ -1,8 +1,8 @@
 #!/bin/bash
 # Pairs of mode words in the serial, OpenMP and generic opens. model.h tells how to pick cases.
 
-# shellcheck source=tests/survival/common.sh
-. "$(dirname "$0")/../survival/common.sh"
+# shellcheck source=tests/resilience/common.sh
+. "$(dirname "$0")/../resilience/common.sh"
 
 programs=$top_builddir/tests/combinations
 alone threads "$@"

@@ -59,29 +59,30 @@ static bool read_element(const struct array *array, const struct selection *chos
     return sion_array_read(array->sid, array->name, at, NULL, ones, NULL, data);
 }
 
-static void expect_overreach_refused(const struct array *array, struct selection chosen, void *data,
-                                     unsigned *seed)
+static void check_overreach_refused(const struct array *array, struct selection chosen, void *data,
+                                    unsigned *seed)
 {
     int d = rand_r(seed) % array->ndims;
     sion_int64 *fields[] = {chosen.start, chosen.count, chosen.block, chosen.stride};
     int field = rand_r(seed) % (chosen.count[d] > 1 ? 4 : 3);
     const sion_int64 wrong[] = {-1, INT64_MIN, INT64_MAX};
     fields[field][d] = wrong[rand_r(seed) % (array->shape[d] < INT64_MAX ? 3 : 2)];
-    EXPECT(!read_selection(array, &chosen, data));
+    REQUIRE(!read_selection(array, &chosen, data));
 }
 
 static void check_selection(const struct array *array, size_t size, unsigned *seed)
 {
     struct selection chosen = select_within(array, seed);
     char *together, *apart;
-    EXPECT(!ALLOCATE(together, chosen.elements * size) && !ALLOCATE(apart, chosen.elements * size));
+    REQUIRE(!ALLOCATE(together, chosen.elements * size) &&
+            !ALLOCATE(apart, chosen.elements * size));
     bool readable = true;
     for (int64_t nth = 0; readable && nth < chosen.elements; nth++)
         readable = read_element(array, &chosen, nth, apart + nth * size);
-    EXPECT(read_selection(array, &chosen, together) == readable);
-    EXPECT(!readable || !memcmp(together, apart, chosen.elements * size));
+    REQUIRE(read_selection(array, &chosen, together) == readable);
+    REQUIRE(!readable || !memcmp(together, apart, chosen.elements * size));
     if (chosen.elements)
-        expect_overreach_refused(array, chosen, together, seed);
+        check_overreach_refused(array, chosen, together, seed);
     free(together);
     free(apart);
 }
@@ -90,11 +91,11 @@ static void check_array(struct array *array, unsigned *seed)
 {
     if (!sion_array_inquire(array->sid, array->name, &array->type, &array->ndims, array->shape))
         return;
-    EXPECT(array->ndims >= 1 && array->ndims <= SION_MAX_DIMS);
+    REQUIRE(array->ndims >= 1 && array->ndims <= SION_MAX_DIMS);
     for (int d = 0; d < array->ndims; d++)
-        EXPECT(array->shape[d] >= 0);
+        REQUIRE(array->shape[d] >= 0);
     int size = SION_TYPE_SIZE(array->type);
-    EXPECT(size >= 1);
+    REQUIRE(size >= 1);
     for (int i = 0; size <= LARGEST_ELEMENT && i < SELECTIONS; i++)
         check_selection(array, size, seed);
 }
@@ -109,7 +110,7 @@ void fuzz(char *bytes, int64_t size)
     const char *previous = "";
     for (int i = 0, count = sion_array_count(sid); i < count; i++) {
         struct array array = {.sid = sid, .name = sion_array_name(sid, i)};
-        EXPECT(array.name && strlen(array.name) <= 1024 && strcmp(previous, array.name) < 0);
+        REQUIRE(array.name && strlen(array.name) <= 1024 && strcmp(previous, array.name) < 0);
         previous = array.name;
         check_array(&array, &seed);
     }

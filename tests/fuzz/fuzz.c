@@ -9,7 +9,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *bytes;
-    EXPECT(!ALLOCATE(bytes, size));
+    REQUIRE(!ALLOCATE(bytes, size));
     memcpy(bytes, data, size);
     fuzz(bytes, (int64_t)size);
     free(bytes);
@@ -20,7 +20,7 @@ static int64_t memory_size;
 
 static int read_memory(const void *bytes, void *data, size_t size, int64_t at)
 {
-    EXPECT(at >= 0 && at <= memory_size && size <= (size_t)(memory_size - at));
+    REQUIRE(at >= 0 && at <= memory_size && size <= (size_t)(memory_size - at));
     memcpy(data, (const char *)bytes + at, size);
     return 0;
 }
@@ -33,46 +33,46 @@ struct source memory_source(const char *bytes, int64_t size)
 
 bool accepted(int err)
 {
-    EXPECT(error_pending()->code == err);
-    EXPECT(!err || (is_absent_or_unsound(err) && error_pending()->names_file));
+    REQUIRE(error_pending()->code == err);
+    REQUIRE(!err || (is_absent_or_unsound(err) && error_pending()->names_file));
     error_forget();
     return !err;
 }
 
-void expect_sound_slot(const struct index *index, const struct slot *slot, int64_t file_size)
+void check_sound_slot(const struct index *index, const struct slot *slot, int64_t file_size)
 {
     const struct contents *contents = &slot->contents;
     int64_t next = 0, covered_to = 0, end = 0;
-    EXPECT(contents->chunks >= 1);
+    REQUIRE(contents->chunks >= 1);
     for (int chunk = 0; chunk < contents->chunks; chunk++) {
         int64_t fill = contents->fills[chunk], start = chunk_start(index, slot, chunk);
-        EXPECT(fill >= 0 && fill <= slot_capacity(index, slot));
-        EXPECT(start >= header_size(index->header.slots) && start <= MAX_OFFSET);
-        EXPECT(!fill || start + fill <= file_size);
+        REQUIRE(fill >= 0 && fill <= slot_capacity(index, slot));
+        REQUIRE(start >= header_size(index->header.slots) && start <= MAX_OFFSET);
+        REQUIRE(!fill || start + fill <= file_size);
         end += fill;
         for (; next < contents->npieces && contents->pieces[next].at < end; next++) {
             const struct piece *piece = &contents->pieces[next];
-            EXPECT(piece->length >= 1 && piece->length <= MAX_PIECE);
-            EXPECT(piece->at >= covered_to && piece_end(piece) <= end);
+            REQUIRE(piece->length >= 1 && piece->length <= MAX_PIECE);
+            REQUIRE(piece->at >= covered_to && piece_end(piece) <= end);
             covered_to = piece_end(piece);
         }
     }
-    EXPECT(next == contents->npieces);
+    REQUIRE(next == contents->npieces);
 }
 
-void expect_sound_index(const struct index *index, int64_t file_size)
+void check_sound_index(const struct index *index, int64_t file_size)
 {
     for (int i = 0; i < index->header.slots; i++) {
-        EXPECT(index->slots[i].contents.chunks <= index->header.blocks);
-        expect_sound_slot(index, &index->slots[i], file_size);
+        REQUIRE(index->slots[i].contents.chunks <= index->header.blocks);
+        check_sound_slot(index, &index->slots[i], file_size);
     }
-    EXPECT(!index->mapping == !heads_a_set(&index->header));
+    REQUIRE(!index->mapping == !heads_a_set(&index->header));
     for (int task = 0; index->mapping && task < index->tasks; task++) {
         struct place place = index->mapping[task];
-        EXPECT(place.file >= 0 && place.file < index->header.files && place.slot >= 0);
+        REQUIRE(place.file >= 0 && place.file < index->header.files && place.slot >= 0);
         for (int other = 0; other < task; other++)
-            EXPECT(index->mapping[other].file != place.file ||
-                   index->mapping[other].slot != place.slot);
+            REQUIRE(index->mapping[other].file != place.file ||
+                    index->mapping[other].slot != place.slot);
     }
 }
 
@@ -88,9 +88,9 @@ int open_bytes(const char *bytes, int64_t size)
     static char path[32];
     if (fd < 0) {
         fd = memfd_create("input", MFD_CLOEXEC);
-        EXPECT(fd >= 0 && snprintf(path, sizeof path, "/proc/self/fd/%d", fd) > 0);
+        REQUIRE(fd >= 0 && snprintf(path, sizeof path, "/proc/self/fd/%d", fd) > 0);
     }
-    EXPECT(pwrite(fd, bytes, size, 0) == size && !ftruncate(fd, size));
+    REQUIRE(pwrite(fd, bytes, size, 0) == size && !ftruncate(fd, size));
     int tasks, files;
     sion_int32 fsblksize;
     return sion_open(path, "br", &tasks, &files, NULL, &fsblksize, NULL, NULL);

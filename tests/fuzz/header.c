@@ -2,25 +2,25 @@
  * that it came from. */
 #include "fuzz.h"
 
-static void expect_chunks_side_by_side(const struct index *index)
+static void check_chunks_side_by_side(const struct index *index)
 {
     int64_t at = index->first;
-    EXPECT(at >= header_size(index->header.slots) && at % index->header.fsblksize == 0);
+    REQUIRE(at >= header_size(index->header.slots) && at % index->header.fsblksize == 0);
     for (const struct slot *slot = index->slots; slot < index->slots + index->header.slots;
          slot++) {
-        EXPECT(slot->start == at && slot->size >= 0 && slot_capacity(index, slot) >= slot->size);
+        REQUIRE(slot->start == at && slot->size >= 0 && slot_capacity(index, slot) >= slot->size);
         at += slot_capacity(index, slot);
     }
-    EXPECT(at == index->first + index->stride && at <= MAX_OFFSET);
+    REQUIRE(at == index->first + index->stride && at <= MAX_OFFSET);
 }
 
-static void expect_same_bytes(const struct index *index, const char *bytes, int64_t size)
+static void check_same_bytes(const struct index *index, const char *bytes, int64_t size)
 {
     struct buffer encoded = {0};
     encode_header(&encoded, index);
-    EXPECT(!encoded.failed && (int64_t)encoded.size == header_size(index->header.slots));
+    REQUIRE(!encoded.failed && (int64_t)encoded.size == header_size(index->header.slots));
     size_t stored = encoded.size - (size < (int64_t)encoded.size ? CLOSING_SIZE : 0);
-    EXPECT(!memcmp(encoded.data, bytes, stored));
+    REQUIRE(!memcmp(encoded.data, bytes, stored));
     buffer_free(&encoded);
 }
 
@@ -29,9 +29,9 @@ void fuzz(char *bytes, int64_t size)
     struct source source = memory_source(bytes, size);
     struct index index = {0};
     if (accepted(decode_header(&source, &index))) {
-        EXPECT(file_number(&index.header) >= 0 && file_number(&index.header) < index.header.files);
-        expect_chunks_side_by_side(&index);
-        expect_same_bytes(&index, bytes, size);
+        REQUIRE(file_number(&index.header) >= 0 && file_number(&index.header) < index.header.files);
+        check_chunks_side_by_side(&index);
+        check_same_bytes(&index, bytes, size);
     }
     index_free(&index);
 }

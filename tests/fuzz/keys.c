@@ -28,51 +28,51 @@ static bool is_well_formed(struct reader stream)
 }
 
 /* The cursor of the entry's key stands `from` bytes into it. */
-static void expect_value(int sid, const struct entry *entry, size_t from)
+static void check_value(int sid, const struct entry *entry, size_t from)
 {
     char *value;
     size_t size = entry->length - from;
-    EXPECT(!ALLOCATE(value, size));
-    EXPECT(sion_fread_key(value, entry->key, 1, size + 1, sid) == size);
-    EXPECT(!memcmp(value, entry->value + from, size));
+    REQUIRE(!ALLOCATE(value, size));
+    REQUIRE(sion_fread_key(value, entry->key, 1, size + 1, sid) == size);
+    REQUIRE(!memcmp(value, entry->value + from, size));
     free(value);
 }
 
-static void expect_key(int sid, struct reader stream, uint64_t key)
+static void check_key(int sid, struct reader stream, uint64_t key)
 {
     int records = 0;
     sion_int64 total = 0;
     for (struct entry entry; take_entry(&stream, &entry);) {
         if (entry.key != key)
             continue;
-        EXPECT(sion_seek_key(sid, key, records++, 0));
-        expect_value(sid, &entry, 0);
+        REQUIRE(sion_seek_key(sid, key, records++, 0));
+        check_value(sid, &entry, 0);
         total += (sion_int64)entry.length;
         if (entry.length) {
-            EXPECT(sion_seek_key(sid, key, SION_ABSOLUTE_POS, total - 1));
-            expect_value(sid, &entry, entry.length - 1);
+            REQUIRE(sion_seek_key(sid, key, SION_ABSOLUTE_POS, total - 1));
+            check_value(sid, &entry, entry.length - 1);
         }
     }
     sion_key_stat_t stat;
-    EXPECT(records && sion_key_get_stat(sid, key, &stat));
-    EXPECT(stat.num_blocks == records && stat.total_size == total);
-    EXPECT(!sion_seek_key(sid, key, records, 0));
-    EXPECT(!sion_seek_key(sid, key, SION_ABSOLUTE_POS, total));
+    REQUIRE(records && sion_key_get_stat(sid, key, &stat));
+    REQUIRE(stat.num_blocks == records && stat.total_size == total);
+    REQUIRE(!sion_seek_key(sid, key, records, 0));
+    REQUIRE(!sion_seek_key(sid, key, SION_ABSOLUTE_POS, total));
 }
 
-static void expect_records(int sid, struct reader stream)
+static void check_records(int sid, struct reader stream)
 {
     struct reader rest = stream;
     uint64_t key;
     size_t length;
     for (struct entry entry; take_entry(&rest, &entry);) {
-        EXPECT(sion_fread_key_iterator_next(sid, &key, &length));
-        EXPECT(key == entry.key && length == entry.length);
-        expect_value(sid, &entry, 0);
+        REQUIRE(sion_fread_key_iterator_next(sid, &key, &length));
+        REQUIRE(key == entry.key && length == entry.length);
+        check_value(sid, &entry, 0);
     }
-    EXPECT(!sion_fread_key_iterator_next(sid, &key, &length));
+    REQUIRE(!sion_fread_key_iterator_next(sid, &key, &length));
     while (sion_key_list_iterator_next(sid, &key))
-        expect_key(sid, stream, key);
+        check_key(sid, stream, key);
 }
 
 static bool check_task(int sid, const struct index *index, int task, const char *bytes)
@@ -84,11 +84,11 @@ static bool check_task(int sid, const struct index *index, int task, const char 
             put(&joined, bytes + chunk_start(index, slot, chunk), slot->contents.fills[chunk]);
     struct reader stream = {joined.data, joined.size, metadata_is_big_endian(&index->header),
                             false};
-    EXPECT(sion_seek(sid, task, SION_CURRENT_BLOCK, SION_CURRENT_POS));
+    REQUIRE(sion_seek(sid, task, SION_CURRENT_BLOCK, SION_CURRENT_POS));
     bool sound = is_well_formed(stream);
-    EXPECT(sion_key_full_scan(sid) == sound);
+    REQUIRE(sion_key_full_scan(sid) == sound);
     if (sound)
-        expect_records(sid, stream);
+        check_records(sid, stream);
     buffer_free(&joined);
     return sound;
 }
@@ -103,16 +103,16 @@ void fuzz(char *bytes, int64_t size)
         index.header.number = 0;
         struct buffer header = {0};
         encode_header(&header, &index);
-        EXPECT(!header.failed);
+        REQUIRE(!header.failed);
         memcpy(bytes, header.data, header.size);
         buffer_free(&header);
 
         int sid = open_bytes(bytes, size);
-        EXPECT(sid >= 0);
+        REQUIRE(sid >= 0);
         bool sound = true;
         for (int task = 0; task < index.header.slots; task++)
             sound &= check_task(sid, &index, task, bytes);
-        EXPECT(sion_close(sid) == sound);
+        REQUIRE(sion_close(sid) == sound);
     }
     index_free(&index);
 }

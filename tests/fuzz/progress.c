@@ -40,7 +40,7 @@ static void correct_head(const struct record *record, int64_t offset, int64_t ma
         return;
     uint64_t count = take64(&(struct reader){.next = head + ENTRIES_AT, .left = 8});
     int64_t size = count < (uint64_t)record->file_size ? (int64_t)count * PROGRESS_ENTRY : 0;
-    EXPECT(!ALLOCATE(entries, size));
+    REQUIRE(!ALLOCATE(entries, size));
     if (copy(record, PROGRESS_HEADS, entries, size, true))
         store32(head + ENTRIES_CRC_AT, crc32c(0, entries, size));
     free(entries);
@@ -48,13 +48,13 @@ static void correct_head(const struct record *record, int64_t offset, int64_t ma
     uint64_t ties[] = {ordered64(mark, false), ordered64(record->row.start, false),
                        ordered64(record->base, false)};
     store32(head + HEAD_CRC_AT, crc32c(crc32c(0, ties, sizeof ties), head, HEAD_CRC_AT));
-    EXPECT(copy(record, offset, head, sizeof head, false));
+    REQUIRE(copy(record, offset, head, sizeof head, false));
 }
 
 static void recover(const struct source *source, const struct index *index, struct slot *slot)
 {
-    EXPECT(accepted(progress_recover(source, index, slot)));
-    expect_sound_slot(index, slot, source->size);
+    REQUIRE(accepted(progress_recover(source, index, slot)));
+    check_sound_slot(index, slot, source->size);
     contents_free(&slot->contents);
 }
 

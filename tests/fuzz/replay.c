@@ -5,13 +5,13 @@
 int main(int argc, char **argv)
 {
     static uint8_t bytes[MiB];
-    EXPECT(argc > 1);
+    REQUIRE(argc > 1);
     for (int i = 1; i < argc; i++) {
         puts(argv[i]);
         FILE *file = fopen(argv[i], "rb");
-        EXPECT(file);
+        REQUIRE(file);
         size_t size = fread(bytes, 1, sizeof bytes, file);
-        EXPECT(feof(file) && !fclose(file));
+        REQUIRE(feof(file) && !fclose(file));
         LLVMFuzzerTestOneInput(bytes, size);
     }
     return 0;

@@ -15,13 +15,13 @@ static int create(char *name, const char *mode, int files, sion_int64 chunk_size
     sion_int64 *sizes = (sion_int64[]){chunk_size, chunk_size + 8, chunk_size};
     sion_int32 fsblksize = 8;
     int sid = sion_open(name, mode, &tasks, &files, &sizes, &fsblksize, &ranks, NULL);
-    EXPECT(sid >= 0);
+    REQUIRE(sid >= 0);
     return sid;
 }
 
 static void select_task(int sid, int task)
 {
-    EXPECT(sion_seek(sid, task, SION_CURRENT_BLOCK, SION_CURRENT_POS));
+    REQUIRE(sion_seek(sid, task, SION_CURRENT_BLOCK, SION_CURRENT_POS));
 }
 
 static int write_text(int sid)
@@ -29,7 +29,7 @@ static int write_text(int sid)
     for (size_t i = 0; i < 3 * TASKS; i++) {
         size_t task = i % TASKS;
         select_task(sid, (int)task);
-        EXPECT(sion_fwrite(text, 1, 7 * task + 1, sid) == 7 * task + 1);
+        REQUIRE(sion_fwrite(text, 1, 7 * task + 1, sid) == 7 * task + 1);
     }
     return sid;
 }
@@ -38,7 +38,7 @@ static int write_keys(int sid)
 {
     for (size_t i = 0; i < 8; i++) {
         select_task(sid, i < 6 ? 0 : 1);
-        EXPECT(sion_fwrite_key(text, i % 3, 1, 3 * i, sid) == 3 * i);
+        REQUIRE(sion_fwrite_key(text, i % 3, 1, 3 * i, sid) == 3 * i);
     }
     return sid;
 }
@@ -48,9 +48,9 @@ static int write_arrays(int sid)
 {
     for (sion_int64 task = 0; task < TASKS; task++) {
         select_task(sid, (int)task);
-        EXPECT(sion_array_write(sid, "a", SION_TYPE_INT16, 2, (sion_int64[]){4, 5},
-                                (sion_int64[]){task, 0}, (sion_int64[]){2, 5}, text + task));
-        EXPECT(sion_list_write(sid, "l", SION_TYPE_COMPLEX64, task, text));
+        REQUIRE(sion_array_write(sid, "a", SION_TYPE_INT16, 2, (sion_int64[]){4, 5},
+                                 (sion_int64[]){task, 0}, (sion_int64[]){2, 5}, text + task));
+        REQUIRE(sion_list_write(sid, "l", SION_TYPE_COMPLEX64, task, text));
     }
     return sid;
 }
@@ -58,9 +58,9 @@ static int write_arrays(int sid)
 static int write_cube(int sid)
 {
     for (sion_int64 half = 0; half < 2; half++)
-        EXPECT(sion_array_write(sid, "cube", SION_TYPE_RECORD(3), 3, (sion_int64[]){2, 3, 4},
-                                (sion_int64[]){0, 0, 2 * half}, (sion_int64[]){2, 3, 2},
-                                text + half));
+        REQUIRE(sion_array_write(sid, "cube", SION_TYPE_RECORD(3), 3, (sion_int64[]){2, 3, 4},
+                                 (sion_int64[]){0, 0, 2 * half}, (sion_int64[]){2, 3, 2},
+                                 text + half));
     return sid;
 }
 
@@ -69,21 +69,21 @@ static void write_unclosed(const char *name, sion_int64 chunk_size)
 {
     static char bytes[64 * KiB];
     int sid = create("open", "bw", 1, chunk_size);
-    EXPECT(sion_flush(write_text(sid)) && sion_flush(write_text(sid)));
+    REQUIRE(sion_flush(write_text(sid)) && sion_flush(write_text(sid)));
     FILE *from = fopen("open", "rb"), *to = fopen(name, "wb");
-    EXPECT(from && to);
+    REQUIRE(from && to);
     size_t size = fread(bytes, 1, sizeof bytes, from);
-    EXPECT(feof(from) && fwrite(bytes, 1, size, to) == size && !fclose(from) && !fclose(to));
-    EXPECT(sion_close(sid) && !remove("open"));
+    REQUIRE(feof(from) && fwrite(bytes, 1, size, to) == size && !fclose(from) && !fclose(to));
+    REQUIRE(sion_close(sid) && !remove("open"));
 }
 
 int main(void)
 {
-    EXPECT(sion_close(write_text(create("trailer-single", "bw", 1, 16))));
-    EXPECT(sion_close(write_text(create("trailer-set", "bw", 2, 16))));
-    EXPECT(sion_close(write_keys(create("keys-small", "bw,keyval=inline", 1, 40))));
-    EXPECT(sion_close(write_arrays(create("arrays-shared", "bw,keyval=inline", 1, 104))));
-    EXPECT(sion_close(write_cube(create("arrays-cube", "bw,keyval=inline", 1, 304))));
+    REQUIRE(sion_close(write_text(create("trailer-single", "bw", 1, 16))));
+    REQUIRE(sion_close(write_text(create("trailer-set", "bw", 2, 16))));
+    REQUIRE(sion_close(write_keys(create("keys-small", "bw,keyval=inline", 1, 40))));
+    REQUIRE(sion_close(write_arrays(create("arrays-shared", "bw,keyval=inline", 1, 104))));
+    REQUIRE(sion_close(write_cube(create("arrays-cube", "bw,keyval=inline", 1, 304))));
     write_unclosed("progress-narrow", 32);
     write_unclosed("progress-wide", 200);
     return 0;

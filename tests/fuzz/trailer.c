@@ -45,9 +45,9 @@ static bool correct_checksums(char *bytes, int64_t size, const struct header *he
 static bool check(int err, struct index *index, int64_t size)
 {
     if (accepted(err)) {
-        expect_sound_index(index, size);
-        EXPECT(index->stamp.identity >= 0 && index->stamp.identity <= IDENTITY_MASK);
-        EXPECT(!index->labels || index->mapping);
+        check_sound_index(index, size);
+        REQUIRE(index->stamp.identity >= 0 && index->stamp.identity <= IDENTITY_MASK);
+        REQUIRE(!index->labels || index->mapping);
     }
     index_free(index);
     return !err;
@@ -58,12 +58,12 @@ static void decode_every_way(const struct source *source)
     struct index index = {0};
     bool verified = check(decode_index(source, &index, true), &index, source->size);
     bool unverified = check(decode_index(source, &index, false), &index, source->size);
-    EXPECT(unverified || !verified);
+    REQUIRE(unverified || !verified);
     check(decode_half_closed(source, &index), &index, source->size);
 
     struct stamp stamp;
     if (accepted(peek_at_trailer(source, &index.header, &stamp)))
-        EXPECT(stamp.identity >= 0 && stamp.identity <= IDENTITY_MASK);
+        REQUIRE(stamp.identity >= 0 && stamp.identity <= IDENTITY_MASK);
 }
 
 void fuzz(char *bytes, int64_t size)

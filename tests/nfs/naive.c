@@ -8,13 +8,9 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-static int rank;
+#include "../support/check.h"
 
-static void require(bool condition)
-{
-    if (!condition)
-        abort();
-}
+static int rank;
 
 static void wait_for_other(void)
 {
@@ -24,7 +20,7 @@ static void wait_for_other(void)
 static void store(const char *name, const char *text)
 {
     int fd = open(name, O_WRONLY | O_CREAT | O_TRUNC, 0644);
-    require(pwrite(fd, text, 3, 0) == 3 && close(fd) == 0);
+    REQUIRE(pwrite(fd, text, 3, 0) == 3 && close(fd) == 0);
 }
 
 static void show(const char *title, const char *name)
@@ -33,7 +29,7 @@ static void show(const char *title, const char *name)
         char text[8] = "nothing";
         int fd = open(name, O_RDONLY);
         if (fd >= 0) {
-            require(pread(fd, text, 3, 0) == 3 && close(fd) == 0);
+            REQUIRE(pread(fd, text, 3, 0) == 3 && close(fd) == 0);
             text[3] = '\0';
         }
         printf("%s: %s\n", title, text);
@@ -48,16 +44,16 @@ static void look_up_names(void)
         store("name", "old");
     wait_for_other();
     show("created", "name");
-    require(close(open(".", O_RDONLY)) == 0);
+    REQUIRE(close(open(".", O_RDONLY)) == 0);
     show("folder opened", "name");
     if (rank == 0) {
         store("pending", "new");
-        require(link("name", "kept") == 0 && rename("pending", "name") == 0);
+        REQUIRE(link("name", "kept") == 0 && rename("pending", "name") == 0);
     }
     wait_for_other();
     show("replaced", "name");
     if (rank == 0)
-        require(unlink("kept") == 0);
+        REQUIRE(unlink("kept") == 0);
     wait_for_other();
     show("old file deleted", "name");
 }
@@ -70,12 +66,12 @@ static void share_a_page(const char *name, int flags, bool locks)
     wait_for_other();
     int fd = open(name, O_RDWR | flags);
     struct flock range = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = rank, .l_len = 1};
-    require(!locks || fcntl(fd, F_SETLKW, &range) == 0);
+    REQUIRE(!locks || fcntl(fd, F_SETLKW, &range) == 0);
     for (int turn = 0; turn < 4; turn++) {
         if (turn == rank)
-            require(pwrite(fd, rank ? "b" : "a", 1, rank) == 1);
+            REQUIRE(pwrite(fd, rank ? "b" : "a", 1, rank) == 1);
         if (turn == 3 - rank)
-            require(close(fd) == 0);
+            REQUIRE(close(fd) == 0);
         wait_for_other();
     }
     show(name, name);
@@ -92,7 +88,7 @@ int main(int argc, char **argv)
         share_a_page("locked", 0, true);
     } else {
         struct statfs system;
-        require(statfs(".", &system) == 0);
+        REQUIRE(statfs(".", &system) == 0);
         if (rank == 1) {
             store("source", "new");
             printf("type: %lx\n", (unsigned long)system.f_type);

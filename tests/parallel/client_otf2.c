@@ -28,7 +28,7 @@ static void *write_events(void *argument)
         char data[RECORD];
         payload_fill(data, l->key, (sion_int64)record * RECORD, RECORD);
         pthread_mutex_lock(l->lock);
-        EXPECT_EQ(sion_fwrite_key(data, (uint64_t)l->key, 1, RECORD, l->sid), RECORD);
+        CHECK_EQ(sion_fwrite_key(data, (uint64_t)l->key, 1, RECORD, l->sid), RECORD);
         pthread_mutex_unlock(l->lock);
     }
     return NULL;
@@ -45,13 +45,13 @@ static void *read_events(void *argument)
 {
     const struct location *l = argument;
     sion_key_stat_t stat;
-    EXPECT(sion_key_get_stat(l->sid, (uint64_t)l->key, &stat) && stat.num_blocks == RECORDS &&
-           stat.total_size == (sion_int64)RECORDS * RECORD);
+    CHECK(sion_key_get_stat(l->sid, (uint64_t)l->key, &stat) && stat.num_blocks == RECORDS &&
+          stat.total_size == (sion_int64)RECORDS * RECORD);
     for (sion_int64 record = 0; record < RECORDS; record++)
-        EXPECT(reads_events(l->sid, l->key, record * RECORD));
-    EXPECT(sion_seek_key(l->sid, (uint64_t)l->key, SION_ABSOLUTE_POS, 2000) &&
-           reads_events(l->sid, l->key, 2000));
-    EXPECT_EQ(sion_dedup(l->sid), 1);
+        CHECK(reads_events(l->sid, l->key, record * RECORD));
+    CHECK(sion_seek_key(l->sid, (uint64_t)l->key, SION_ABSOLUTE_POS, 2000) &&
+          reads_events(l->sid, l->key, 2000));
+    CHECK_EQ(sion_dedup(l->sid), 1);
     return NULL;
 }
 
@@ -68,8 +68,8 @@ static void run_locations(int sid, int stream, int rank, void *(*work)(void *))
             abort();
     }
     for (int i = 0; i < KEYS; i++)
-        EXPECT_EQ(pthread_join(locations[i].thread, NULL), 0);
-    EXPECT_EQ(pthread_mutex_destroy(&lock), 0);
+        CHECK_EQ(pthread_join(locations[i].thread, NULL), 0);
+    CHECK_EQ(pthread_mutex_destroy(&lock), 0);
 }
 
 static void use_own_stream(const struct task *task, struct opening o, void *(*work)(void *))
@@ -77,24 +77,24 @@ static void use_own_stream(const struct task *task, struct opening o, void *(*wo
     char *file = NULL;
     o.file = &file;
     int sid = open_as(task, o);
-    EXPECT_EQ(sion_get_keyval_mode(sid), SION_KEYVAL_INLINE);
+    CHECK_EQ(sion_get_keyval_mode(sid), SION_KEYVAL_INLINE);
     run_locations(sid, task->rank, -1, work);
-    EXPECT_CLOSES(task, sid);
-    EXPECT(file && strcmp(file, task->rank < 2 ? "0.evt" : "1.evt") == 0);
+    CHECK_CLOSES(task, sid);
+    CHECK(file && strcmp(file, task->rank < 2 ? "0.evt" : "1.evt") == 0);
     free(file);
 }
 
 static void write_trace(const struct task *task)
 {
     if (task->rank == 0)
-        EXPECT_EQ(sion_generic_register_get_multi_filename_cb(runner_of(task)->api, numbered_name),
-                  0);
-    crew_wait(task);
+        CHECK_EQ(sion_generic_register_get_multi_filename_cb(runner_of(task)->api, numbered_name),
+                 0);
+    team_barrier(task);
     use_own_stream(task, writing(task, "0.evt", "bw,keyval=inline", 2), write_events);
-    EXPECT(access("1.evt", F_OK) == 0 && access("0.evt.000001", F_OK) != 0);
+    CHECK(access("1.evt", F_OK) == 0 && access("0.evt.000001", F_OK) != 0);
 }
 
-CREW_TEST(otf2_threads_share_a_writer_and_read_from_duplicates, ON_GENERIC, TASKS)
+TEAM_TEST(otf2_threads_share_a_writer_and_read_from_duplicates, ON_GENERIC, TASKS)
 {
     write_trace(task);
     use_own_stream(task, (struct opening){"0.evt", "br,keyval=unknown", -1, -1, .fsblksize = -1},
@@ -102,18 +102,18 @@ CREW_TEST(otf2_threads_share_a_writer_and_read_from_duplicates, ON_GENERIC, TASK
 }
 
 /* OTF2 makes a duplicate for every stream, so each must leave out the others. */
-static void expect_slim_duplicate(int sid, int stream)
+static void check_slim_duplicate(int sid, int stream)
 {
     int one = sion_dup(sid, SION_DUP_RANK, stream, 0), all = sion_dup(sid, SION_DUP_ALL, stream, 0);
     int one_bytes = 0, all_bytes = 0, descriptors;
-    EXPECT(sion_get_sizeof(one, &one_bytes, &descriptors));
-    EXPECT(sion_get_sizeof(all, &all_bytes, &descriptors));
-    EXPECT(one_bytes < all_bytes);
-    EXPECT(sion_dedup(one) && sion_dedup(all));
+    CHECK(sion_get_sizeof(one, &one_bytes, &descriptors));
+    CHECK(sion_get_sizeof(all, &all_bytes, &descriptors));
+    CHECK(one_bytes < all_bytes);
+    CHECK(sion_dedup(one) && sion_dedup(all));
 }
 
 /* Task t wants the last t streams. */
-CREW_TEST(otf2_alternates_between_the_streams_of_a_mapped_reader, ON_GENERIC, TASKS)
+TEAM_TEST(otf2_alternates_between_the_streams_of_a_mapped_reader, ON_GENERIC, TASKS)
 {
     write_trace(task);
     struct runner *runner = runner_of(task);
@@ -128,18 +128,18 @@ CREW_TEST(otf2_alternates_between_the_streams_of_a_mapped_reader, ON_GENERIC, TA
     free(c.sizes);
     free(c.files);
     free(c.slots);
-    EXPECT_EQ(sion_get_keyval_mode(sid), SION_KEYVAL_INLINE);
+    CHECK_EQ(sion_get_keyval_mode(sid), SION_KEYVAL_INLINE);
     if (count > 1)
-        expect_slim_duplicate(sid, wanted[0]);
-    EXPECT(count == 0 || sion_key_full_scan(sid));
+        check_slim_duplicate(sid, wanted[0]);
+    CHECK(count == 0 || sion_key_full_scan(sid));
 
     for (int turn = 0; turn < RECORDS * KEYS * count; turn++) {
         int stream = wanted[turn % count], key = stream * KEYS + turn / count % KEYS;
-        EXPECT(select_stream(sid, stream) &&
-               sion_seek_key(sid, (uint64_t)key, SION_CURRENT_CHUNK, SION_CURRENT_POS) &&
-               reads_events(sid, key, (sion_int64)RECORD * (turn / count / KEYS)));
+        CHECK(select_stream(sid, stream) &&
+              sion_seek_key(sid, (uint64_t)key, SION_CURRENT_CHUNK, SION_CURRENT_POS) &&
+              reads_events(sid, key, (sion_int64)RECORD * (turn / count / KEYS)));
     }
     for (int i = 0; i < count && i < COUNT(wanted); i++)
         run_locations(sid, wanted[i], wanted[i], read_events);
-    EXPECT_EQ(sion_generic_parclose_mapped(sid), 1);
+    CHECK_EQ(sion_generic_parclose_mapped(sid), 1);
 }

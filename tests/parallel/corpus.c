@@ -28,8 +28,8 @@ static int follow_recipe(const struct task *task, const struct recipe *r)
     }
     int sid = open_as(task, o);
     if (r->has_reinit)
-        EXPECT_EQ(task->kind->reinit(sid, r->reinit[task->rank]), 1);
-    EXPECT(run_steps(r->steps[task->rank], task->rank, sid, fp, sion_coll_fwrite));
+        CHECK_EQ(task->kind->reinit(sid, r->reinit[task->rank]), 1);
+    CHECK(run_steps(r->steps[task->rank], task->rank, sid, fp, sion_coll_fwrite));
     return sid;
 }
 
@@ -48,8 +48,8 @@ static int follow_mapped_recipe(const struct task *task, const struct recipe *r)
     int sid =
         task->kind->open_mapped(task, &o, &(struct claims){count, ranks, sizes, files, slots});
     for (int i = 0; i < count; i++)
-        EXPECT(select_stream(sid, ranks[i]) &&
-               run_steps(r->steps[ranks[i]], ranks[i], sid, NULL, NULL));
+        CHECK(select_stream(sid, ranks[i]) &&
+              run_steps(r->steps[ranks[i]], ranks[i], sid, NULL, NULL));
     return sid;
 }
 
@@ -58,9 +58,9 @@ static void recreate(const struct task *task)
     const struct recipe *r = task->argument;
     at_case("%s", r->container);
     int sid = task->kind->open_mapped ? follow_mapped_recipe(task, r) : follow_recipe(task, r);
-    EXPECT_CLOSES(task, sid);
+    CHECK_CLOSES(task, sid);
     /* No barrier: the container is whole on whichever task returns first. */
-    EXPECT(equals_corpus(r->container, true));
+    CHECK(equals_corpus(r->container, true));
 }
 
 KIND_TEST(the_corpus_is_recreated_byte_for_byte, ON_ALL)
@@ -69,10 +69,10 @@ KIND_TEST(the_corpus_is_recreated_byte_for_byte, ON_ALL)
     int recreated = 0;
     for (int row = 0; recipe_at(row, &r); row++)
         if (writers_of(&r) & kind->id) {
-            run_crew(kind, r.processes * r.threads, recreate, &r);
+            run_team(kind, r.processes * r.threads, recreate, &r);
             recreated++;
         }
-    EXPECT(recreated > 0);
+    CHECK(recreated > 0);
 }
 
 /* The serial reader is held against the manifest in the serial tests. */
@@ -86,17 +86,17 @@ static void compare_with_serial_reader(const struct task *task)
     bool by_label = task->kind->id & ON_MAPPED && r->nfiles == 1 && !strcmp(r->writer, "mapped");
     char got[8192], wanted[sizeof got];
     int serial = open_serially(path.text);
-    EXPECT(select_stream(serial, by_label ? r->slots[task->rank] : task->rank));
+    CHECK(select_stream(serial, by_label ? r->slots[task->rank] : task->rank));
     size_t length = sion_fread(wanted, 1, sizeof wanted, serial);
-    EXPECT(is_at_end(serial));
+    CHECK(is_at_end(serial));
 
     int sid = open_as(task, reading(path.text));
-    EXPECT_EQ(sion_fread(got, 1, sizeof got, sid), length);
-    EXPECT(memcmp(got, wanted, length) == 0);
-    EXPECT_EQ(sion_get_keyval_mode(sid), sion_get_keyval_mode(serial));
-    EXPECT_EQ(sion_get_file_endianness(sid), sion_get_file_endianness(serial));
-    EXPECT_CLOSES(task, sid);
-    EXPECT_EQ(sion_close(serial), 1);
+    CHECK_EQ(sion_fread(got, 1, sizeof got, sid), length);
+    CHECK(memcmp(got, wanted, length) == 0);
+    CHECK_EQ(sion_get_keyval_mode(sid), sion_get_keyval_mode(serial));
+    CHECK_EQ(sion_get_file_endianness(sid), sion_get_file_endianness(serial));
+    CHECK_CLOSES(task, sid);
+    CHECK_EQ(sion_close(serial), 1);
 }
 
 KIND_TEST(the_corpus_reads_as_it_does_serially, ON_ALL)
@@ -106,6 +106,6 @@ KIND_TEST(the_corpus_reads_as_it_does_serially, ON_ALL)
         bool fits = kind->id != ON_HYBRID || r.ntasks % kind->threads == 0;
         bool found = !(kind->id & ON_MAPPED) || r.labels[0] == 0;
         if (fits && found && strcmp(r.afterwards, "killed") != 0)
-            run_crew(kind, r.ntasks, compare_with_serial_reader, &r);
+            run_team(kind, r.ntasks, compare_with_serial_reader, &r);
     }
 }

@@ -18,46 +18,46 @@ static bool holds_the_rest(int sid, int rank)
 static void *read_on(void *argument)
 {
     const struct reader *reader = argument;
-    EXPECT(holds_the_rest(reader->sid, reader->rank));
-    EXPECT_EQ(sion_dedup(reader->sid), 1);
+    CHECK(holds_the_rest(reader->sid, reader->rank));
+    CHECK_EQ(sion_dedup(reader->sid), 1);
     return NULL;
 }
 
-CREW_TEST(duplicates_read_side_by_side_from_where_the_original_stood, ON_ALL, 2)
+TEAM_TEST(duplicates_read_side_by_side_from_where_the_original_stood, ON_ALL, 2)
 {
     write_sample(task, "shared", "bw", 1);
     int sid = open_as(task, reading("shared"));
-    EXPECT(reads_payload(sid, task->rank, 0, SKIPPED));
+    CHECK(reads_payload(sid, task->rank, 0, SKIPPED));
     struct reader readers[COPIES];
     for (struct reader *r = readers; r < readers + COPIES; r++) {
         *r = (struct reader){.sid = sion_dup(sid, SION_DUP_ALL, -1, 0), .rank = task->rank};
         if (pthread_create(&r->thread, NULL, read_on, r) != 0)
             abort();
     }
-    EXPECT(holds_the_rest(sid, task->rank));
+    CHECK(holds_the_rest(sid, task->rank));
     for (int i = 0; i < COPIES; i++)
-        EXPECT_EQ(pthread_join(readers[i].thread, NULL), 0);
-    EXPECT_CLOSES(task, sid);
+        CHECK_EQ(pthread_join(readers[i].thread, NULL), 0);
+    CHECK_CLOSES(task, sid);
 }
 
-CREW_TEST(a_duplicate_has_its_own_file_and_fresh_key_cursors, ON_ALL, 2)
+TEAM_TEST(a_duplicate_has_its_own_file_and_fresh_key_cursors, ON_ALL, 2)
 {
     write_sample(task, "keyed", "bw,keyval=inline", 1);
     int sid = open_as(task, reading("keyed"));
-    EXPECT(holds_sample(sid, task->rank));
+    CHECK(holds_sample(sid, task->rank));
     int copy = sion_dup(sid, SION_DUP_RANK, task->rank, 0);
-    EXPECT(sion_get_fp(copy) && sion_get_fp(copy) != sion_get_fp(sid));
-    EXPECT(holds_sample(copy, task->rank));
-    EXPECT_CLOSES(task, sid);
-    EXPECT_EQ(sion_dedup(copy), 1);
+    CHECK(sion_get_fp(copy) && sion_get_fp(copy) != sion_get_fp(sid));
+    CHECK(holds_sample(copy, task->rank));
+    CHECK_CLOSES(task, sid);
+    CHECK_EQ(sion_dedup(copy), 1);
 }
 
-CREW_TEST(writers_are_not_duplicated_and_originals_not_released, ON_ALL, 2)
+TEAM_TEST(writers_are_not_duplicated_and_originals_not_released, ON_ALL, 2)
 {
     int sid = open_as(task, writing(task, "original", "bw", 1));
-    EXPECT_REFUSED(sion_dup(sid, SION_DUP_ALL, 0, 0), -1, "original", "");
-    EXPECT_EQ(sion_dedup(sid), 0);
-    EXPECT(put_sample(sid, task->rank, NULL));
-    EXPECT_CLOSES(task, sid);
-    expect_sample(task, "original");
+    CHECK_REFUSED_WITH(sion_dup(sid, SION_DUP_ALL, 0, 0), -1, "original", "");
+    CHECK_EQ(sion_dedup(sid), 0);
+    CHECK(put_sample(sid, task->rank, NULL));
+    CHECK_CLOSES(task, sid);
+    check_sample(task, "original");
 }

@@ -26,14 +26,14 @@ static void read_variants(const struct task *task)
     const struct kind *writer = task->argument;
     for (int v = 0; v < COUNT(variants); v++) {
         at_case("%s, from %s to %s", variants[v].name, writer->name, task->kind->name);
-        expect_sample(task, variants[v].name);
+        check_sample(task, variants[v].name);
     }
 }
 
 static void hand_over(const struct kind *writer, const struct kind *reader)
 {
-    run_crew(writer, TASKS, write_variants, NULL);
-    run_crew(reader, TASKS, read_variants, writer);
+    run_team(writer, TASKS, write_variants, NULL);
+    run_team(reader, TASKS, read_variants, writer);
 }
 
 KIND_TEST(every_parallel_writer_is_read_by_every_parallel_reader, ON_ALL)
@@ -45,16 +45,16 @@ KIND_TEST(every_parallel_writer_is_read_by_every_parallel_reader, ON_ALL)
     }
 }
 
-CREW_TEST(serial_and_one_rank_readers_read_every_writer, ON_ALL, TASKS)
+TEAM_TEST(serial_and_one_rank_readers_read_every_writer, ON_ALL, TASKS)
 {
     write_variants(task);
     for (int v = 0; v < COUNT(variants); v++) {
         at_case("%s", variants[v].name);
         int serial = open_serially(variants[v].name);
         int single = open_one_rank(variants[v].name, task->rank);
-        EXPECT(select_stream(serial, task->rank) && holds_sample(serial, task->rank));
-        EXPECT(holds_sample(single, task->rank));
-        EXPECT(sion_close(serial) && sion_close(single));
+        CHECK(select_stream(serial, task->rank) && holds_sample(serial, task->rank));
+        CHECK(holds_sample(single, task->rank));
+        CHECK(sion_close(serial) && sion_close(single));
     }
 }
 
@@ -70,17 +70,17 @@ static void write_serially(const struct variant *v)
     int sid = sion_open((char *)v->name, v->mode, &ntasks, &nfiles, &size_list, &fsblksize,
                         &label_list, NULL);
     for (int rank = 0; rank < TASKS; rank++)
-        EXPECT(select_stream(sid, rank) && put_sample(sid, rank, NULL));
-    EXPECT_EQ(sion_close(sid), 1);
+        CHECK(select_stream(sid, rank) && put_sample(sid, rank, NULL));
+    CHECK_EQ(sion_close(sid), 1);
 }
 
-CREW_TEST(every_reader_reads_the_serial_writer, ON_ALL, TASKS)
+TEAM_TEST(every_reader_reads_the_serial_writer, ON_ALL, TASKS)
 {
     for (int v = 0; v < COUNT(variants); v++) {
         at_case("%s", variants[v].name);
         if (task->rank == 0)
             write_serially(&variants[v]);
-        crew_wait(task);
-        expect_sample(task, variants[v].name);
+        team_barrier(task);
+        check_sample(task, variants[v].name);
     }
 }

@@ -6,7 +6,7 @@ static _Thread_local int depth, uses;
 
 static int lock(void *data)
 {
-    if (!EXPECT(data == &mutex && depth++ == 0))
+    if (!CHECK(data == &mutex && depth++ == 0))
         abort();
     pthread_mutex_lock(&mutex);
     uses++;
@@ -15,31 +15,31 @@ static int lock(void *data)
 
 static int unlock(void *data)
 {
-    EXPECT(data == &mutex && --depth == 0);
+    CHECK(data == &mutex && --depth == 0);
     pthread_mutex_unlock(&mutex);
     return -1;
 }
 
 /* A library that held the lock while waiting for another task would hang here. */
-CREW_TEST(one_registration_wins_and_its_lock_is_used_in_pairs, ON_PACKING_GENERIC, 6)
+TEAM_TEST(one_registration_wins_and_its_lock_is_used_in_pairs, ON_PACKING_GENERIC, 6)
 {
-    EXPECT(sion_is_thread_safe() && !sion_lock_user_callbacks_defined());
-    crew_wait(task);
-    EXPECT_EQ(crew_sum(task, sion_lock_register_lock_callbacks(lock, unlock, &mutex)), 1);
-    EXPECT_EQ(sion_lock_user_callbacks_defined(), 1);
-    EXPECT_EQ(sion_lock_register_lock_callbacks(lock, unlock, NULL), 0);
+    CHECK(sion_is_thread_safe() && !sion_lock_user_callbacks_defined());
+    team_barrier(task);
+    CHECK_EQ(team_sum(task, sion_lock_register_lock_callbacks(lock, unlock, &mutex)), 1);
+    CHECK_EQ(sion_lock_user_callbacks_defined(), 1);
+    CHECK_EQ(sion_lock_register_lock_callbacks(lock, unlock, NULL), 0);
     allow_messages();
 
     for (int round = 0; round < 10; round++) {
         uses = 0;
         int sid = open_as(task, writing(task, "locked", "bw,collective", 2));
-        EXPECT(uses > 0 && depth == 0);
-        EXPECT(put_sample(sid, task->rank, NULL));
+        CHECK(uses > 0 && depth == 0);
+        CHECK(put_sample(sid, task->rank, NULL));
         uses = 0;
-        EXPECT_CLOSES(task, sid);
-        EXPECT(uses > 0 && depth == 0);
-        expect_sample(task, "locked");
-        EXPECT_EQ(open_as(task, reading("absent")), -1);
-        EXPECT_EQ(depth, 0);
+        CHECK_CLOSES(task, sid);
+        CHECK(uses > 0 && depth == 0);
+        check_sample(task, "locked");
+        CHECK_EQ(open_as(task, reading("absent")), -1);
+        CHECK_EQ(depth, 0);
     }
 }

@@ -35,10 +35,10 @@ static void write_streams(const struct task *task, const char *mode)
     struct opening o = writing(task, "mapped", mode, FILES);
     before = arrays;
     int sid = task->kind->open_mapped(task, &o, &claims);
-    EXPECT(sid >= 0 && memcmp(&arrays, &before, sizeof arrays) == 0);
+    CHECK(sid >= 0 && memcmp(&arrays, &before, sizeof arrays) == 0);
     for (int i = 0; i < claims.count; i++)
-        EXPECT(select_stream(sid, claims.ranks[i]) && put_sample(sid, claims.ranks[i], NULL));
-    EXPECT_CLOSES(task, sid);
+        CHECK(select_stream(sid, claims.ranks[i]) && put_sample(sid, claims.ranks[i], NULL));
+    CHECK_CLOSES(task, sid);
 }
 
 static int open_streams(const struct task *task, struct claims *claims, FILE **fp)
@@ -47,21 +47,21 @@ static int open_streams(const struct task *task, struct claims *claims, FILE **f
     o.fp = fp;
     int sid = task->kind->open_mapped(task, &o, claims);
     if (sid >= 0) {
-        EXPECT_EQ(o.nfiles, FILES);
-        EXPECT_EQ(o.fsblksize, reading("").fsblksize);
+        CHECK_EQ(o.nfiles, FILES);
+        CHECK_EQ(o.fsblksize, reading("").fsblksize);
     }
     return sid;
 }
 
-static void expect_streams(int sid, const struct claims *claims)
+static void check_streams(int sid, const struct claims *claims)
 {
     for (int i = 0; sid >= 0 && i < claims->count; i++) {
         int rank = claims->ranks[i];
-        EXPECT_EQ(claims->sizes[i], rounded_up(sample_request(rank)));
-        EXPECT_EQ(claims->files[i], file_of[rank]);
-        EXPECT_EQ(claims->slots[i], slot_of[rank]);
-        EXPECT(select_stream(sid, rank) && holds_sample(sid, rank));
-        EXPECT_EQ(sion_get_filenumber(sid), file_of[rank]);
+        CHECK_EQ(claims->sizes[i], rounded_up(sample_request(rank)));
+        CHECK_EQ(claims->files[i], file_of[rank]);
+        CHECK_EQ(claims->slots[i], slot_of[rank]);
+        CHECK(select_stream(sid, rank) && holds_sample(sid, rank));
+        CHECK_EQ(sion_get_filenumber(sid), file_of[rank]);
     }
 }
 
@@ -72,7 +72,7 @@ static void free_outputs(struct claims *claims)
     free(claims->slots);
 }
 
-CREW_TEST(readers_may_overlap_skip_streams_and_want_none, ON_MAPPED, TASKS)
+TEAM_TEST(readers_may_overlap_skip_streams_and_want_none, ON_MAPPED, TASKS)
 {
     const char *modes[] = {"bw", "bw,posix", "bw,keyval=inline"};
     for (int m = 0; m < COUNT(modes); m++) {
@@ -83,28 +83,28 @@ CREW_TEST(readers_may_overlap_skip_streams_and_want_none, ON_MAPPED, TASKS)
         claims.ranks = task->rank ? wanted[task->rank] : NULL;
         FILE *fp = stdin;
         int sid = open_streams(task, &claims, &fp);
-        EXPECT_EQ(fp != NULL, claims.count > 0);
-        expect_streams(sid, &claims);
+        CHECK_EQ(fp != NULL, claims.count > 0);
+        check_streams(sid, &claims);
         free_outputs(&claims);
-        EXPECT_CLOSES(task, sid);
+        CHECK_CLOSES(task, sid);
     }
 }
 
-CREW_TEST(the_library_deals_out_streams_when_asked, ON_MAPPED, TASKS)
+TEAM_TEST(the_library_deals_out_streams_when_asked, ON_MAPPED, TASKS)
 {
     write_streams(task, "bw");
     struct claims claims = {.count = -1};
     int sid = open_streams(task, &claims, NULL);
-    EXPECT_EQ(claims.count, task->rank < 2 ? 2 : 4);
+    CHECK_EQ(claims.count, task->rank < 2 ? 2 : 4);
     for (int i = 0; i < claims.count; i++)
-        EXPECT_EQ(claims.ranks[i], 2 * task->rank + i);
-    expect_streams(sid, &claims);
+        CHECK_EQ(claims.ranks[i], 2 * task->rank + i);
+    check_streams(sid, &claims);
     free(claims.ranks);
     free_outputs(&claims);
-    EXPECT_CLOSES(task, sid);
+    CHECK_CLOSES(task, sid);
 }
 
-CREW_TEST(the_first_current_stream_is_in_the_lowest_file, ON_MAPPED, TASKS)
+TEAM_TEST(the_first_current_stream_is_in_the_lowest_file, ON_MAPPED, TASKS)
 {
     const int first_written[TASKS] = {7, -1, 3}, first_read[TASKS] = {6, -1, 3};
     struct arrays arrays;
@@ -112,23 +112,23 @@ CREW_TEST(the_first_current_stream_is_in_the_lowest_file, ON_MAPPED, TASKS)
     struct opening o = writing(task, "mapped", "bw", FILES);
     int sid = task->kind->open_mapped(task, &o, &claims);
     if (claims.count > 0)
-        EXPECT(put_sample(sid, first_written[task->rank], NULL));
-    EXPECT_CLOSES(task, sid);
+        CHECK(put_sample(sid, first_written[task->rank], NULL));
+    CHECK_CLOSES(task, sid);
     sid = open_streams(task, &claims, NULL);
     if (claims.count > 0)
-        EXPECT(select_stream(sid, first_written[task->rank]) &&
-               holds_sample(sid, first_written[task->rank]));
-    EXPECT_CLOSES(task, sid);
+        CHECK(select_stream(sid, first_written[task->rank]) &&
+              holds_sample(sid, first_written[task->rank]));
+    CHECK_CLOSES(task, sid);
 
     write_streams(task, "bw");
     sid = open_streams(task, &claims, NULL);
     if (claims.count > 0)
-        EXPECT(holds_sample(sid, first_read[task->rank]));
-    EXPECT_CLOSES(task, sid);
+        CHECK(holds_sample(sid, first_read[task->rank]));
+    CHECK_CLOSES(task, sid);
 }
 
 /* More than 100 chunks each, written in turns through the stream that each seek gives. */
-CREW_TEST(streams_keep_their_cursors_while_others_are_used, ON_MAPPED, TASKS)
+TEAM_TEST(streams_keep_their_cursors_while_others_are_used, ON_MAPPED, TASKS)
 {
     enum { PIECE = 300, ROUNDS = 330 };
     struct arrays arrays;
@@ -140,39 +140,39 @@ CREW_TEST(streams_keep_their_cursors_while_others_are_used, ON_MAPPED, TASKS)
         FILE *fp = NULL;
         int rank = claims.ranks[i % claims.count];
         payload_fill(data, rank, (sion_int64)PIECE * (i / claims.count), PIECE);
-        EXPECT(sion_seek_fp(sid, rank, SION_CURRENT_BLK, SION_CURRENT_POS, &fp) &&
-               sion_ensure_free_space(sid, PIECE) && fwrite(data, PIECE, 1, fp) == 1);
+        CHECK(sion_seek_fp(sid, rank, SION_CURRENT_BLK, SION_CURRENT_POS, &fp) &&
+              sion_ensure_free_space(sid, PIECE) && fwrite(data, PIECE, 1, fp) == 1);
     }
-    EXPECT_CLOSES(task, sid);
+    CHECK_CLOSES(task, sid);
 
     sid = open_streams(task, &claims, NULL);
     for (int i = 0; i < ROUNDS * claims.count; i++) {
         int rank = claims.ranks[i % claims.count];
-        EXPECT(select_stream(sid, rank) &&
-               reads_payload(sid, rank, (sion_int64)PIECE * (i / claims.count), PIECE));
+        CHECK(select_stream(sid, rank) &&
+              reads_payload(sid, rank, (sion_int64)PIECE * (i / claims.count), PIECE));
     }
     for (int i = 0; i < claims.count; i++)
-        EXPECT(select_stream(sid, claims.ranks[i]) && is_at_end(sid));
-    EXPECT_CLOSES(task, sid);
+        CHECK(select_stream(sid, claims.ranks[i]) && is_at_end(sid));
+    CHECK_CLOSES(task, sid);
 }
 
-CREW_TEST(only_claimed_streams_and_existing_chunks_can_be_reached, ON_MAPPED, TASKS)
+TEAM_TEST(only_claimed_streams_and_existing_chunks_can_be_reached, ON_MAPPED, TASKS)
 {
     write_streams(task, "bw");
     struct arrays arrays;
     struct claims claims = claims_of(task, &arrays);
     int sid = open_streams(task, &claims, NULL);
     char byte;
-    EXPECT_REFUSED(select_stream(sid, task->rank ? 0 : 1), 0, "mapped", "");
+    CHECK_REFUSED_WITH(select_stream(sid, task->rank ? 0 : 1), 0, "mapped", "");
     if (claims.count > 0)
-        EXPECT_REFUSED(sion_seek(sid, claims.ranks[0], 99, 0), 0, "mapped", "chunk");
+        CHECK_REFUSED_WITH(sion_seek(sid, claims.ranks[0], 99, 0), 0, "mapped", "chunk");
     else
-        EXPECT_EQ(sion_fread(&byte, 1, 1, sid), 0);
-    expect_streams(sid, &claims);
-    EXPECT_CLOSES(task, sid);
+        CHECK_EQ(sion_fread(&byte, 1, 1, sid), 0);
+    check_streams(sid, &claims);
+    CHECK_CLOSES(task, sid);
 }
 
-CREW_TEST(claims_that_do_not_add_up_are_refused_on_all_tasks, ON_MAPPED, TASKS)
+TEAM_TEST(claims_that_do_not_add_up_are_refused_on_all_tasks, ON_MAPPED, TASKS)
 {
     struct arrays arrays;
     struct claims claims;
@@ -190,23 +190,23 @@ CREW_TEST(claims_that_do_not_add_up_are_refused_on_all_tasks, ON_MAPPED, TASKS)
         claims = claims_of(task, &arrays);
         if (task->rank == 2)
             *flaws[i].field = flaws[i].value;
-        EXPECT_REFUSED(task->kind->open_mapped(task, &o, &claims), -1, "flawed", "");
+        CHECK_REFUSED_WITH(task->kind->open_mapped(task, &o, &claims), -1, "flawed", "");
     }
     at_case("no files, no array, and a stream that is not there");
     claims = claims_of(task, &arrays);
     struct opening o = writing(task, "none", "bw", 0);
-    EXPECT_REFUSED(task->kind->open_mapped(task, &o, &claims), -1, "none", "numFiles");
+    CHECK_REFUSED_WITH(task->kind->open_mapped(task, &o, &claims), -1, "none", "numFiles");
     o = writing(task, "null", "bw", FILES);
     claims.slots = task->rank == 2 ? NULL : claims.slots;
-    EXPECT_REFUSED(task->kind->open_mapped(task, &o, &claims), -1, "null", "NULL");
+    CHECK_REFUSED_WITH(task->kind->open_mapped(task, &o, &claims), -1, "null", "NULL");
 
     write_streams(task, "bw");
     claims = claims_of(task, &arrays);
     arrays.ranks[0] += task->rank == 2 ? STREAMS : 0;
-    EXPECT_REFUSED(open_streams(task, &claims, NULL), -1, "mapped", "13");
+    CHECK_REFUSED_WITH(open_streams(task, &claims, NULL), -1, "mapped", "13");
 }
 
-CREW_TEST(a_duplicate_starts_on_the_stream_it_names, ON_MAPPED, TASKS)
+TEAM_TEST(a_duplicate_starts_on_the_stream_it_names, ON_MAPPED, TASKS)
 {
     const int modes[] = {SION_DUP_ALL, SION_DUP_RANK, SION_DUP_RANK_KEY};
     write_streams(task, "bw");
@@ -215,14 +215,14 @@ CREW_TEST(a_duplicate_starts_on_the_stream_it_names, ON_MAPPED, TASKS)
     int sid = open_streams(task, &claims, NULL);
     for (int i = 0; i < claims.count; i++) {
         int copy = sion_dup(sid, modes[i % COUNT(modes)], claims.ranks[i], 0);
-        EXPECT(holds_sample(copy, claims.ranks[i]) && sion_dedup(copy));
+        CHECK(holds_sample(copy, claims.ranks[i]) && sion_dedup(copy));
     }
     if (task->rank == 2) { /* which does not hold stream 0 */
-        EXPECT(select_stream(sid, 5));
+        CHECK(select_stream(sid, 5));
         int copy = sion_dup(sid, SION_DUP_ALL, 0, 0);
-        EXPECT(holds_sample(copy, 5) && select_stream(copy, 1) && holds_sample(copy, 1));
-        EXPECT_EQ(sion_dedup(copy), 1);
+        CHECK(holds_sample(copy, 5) && select_stream(copy, 1) && holds_sample(copy, 1));
+        CHECK_EQ(sion_dedup(copy), 1);
     }
-    expect_streams(sid, &claims);
-    EXPECT_CLOSES(task, sid);
+    check_streams(sid, &claims);
+    CHECK_CLOSES(task, sid);
 }

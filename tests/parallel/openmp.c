@@ -15,7 +15,7 @@ KIND_TEST(outside_a_region_the_team_is_one_thread, ON_OPENMP)
 {
     struct task task = thread_of(kind);
     write_sample(&task, "single", "bw", 1);
-    expect_sample(&task, "single");
+    check_sample(&task, "single");
 }
 
 KIND_TEST(close_may_come_in_a_later_region_of_the_same_size, ON_OPENMP)
@@ -27,15 +27,15 @@ KIND_TEST(close_may_come_in_a_later_region_of_the_same_size, ON_OPENMP)
         sids[task.rank] = open_as(&task, writing(&task, "later", "bw", 1));
     }
 #pragma omp parallel num_threads(THREADS - 1)
-    EXPECT_REFUSED(sion_parclose_omp(sids[omp_get_thread_num()]), 0, "later", "thread");
+    CHECK_REFUSED_WITH(sion_parclose_omp(sids[omp_get_thread_num()]), 0, "later", "thread");
 
     for (int thread = 0; thread < THREADS; thread++)
-        EXPECT(put_sample(sids[thread], thread, NULL));
+        CHECK(put_sample(sids[thread], thread, NULL));
 #pragma omp parallel num_threads(THREADS)
     {
         struct task task = thread_of(kind);
-        EXPECT_CLOSES(&task, sids[task.rank]);
-        expect_sample(&task, "later");
+        CHECK_CLOSES(&task, sids[task.rank]);
+        check_sample(&task, "later");
     }
 }
 
@@ -50,7 +50,7 @@ KIND_TEST(nested_teams_write_their_own_containers, ON_OPENMP)
         for (int round = 0; round < 10; round++) {
             struct task task = thread_of(kind);
             write_sample(&task, name, "bw", 1);
-            expect_sample(&task, name);
+            check_sample(&task, name);
         }
     }
     omp_set_max_active_levels(levels);

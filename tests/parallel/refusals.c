@@ -15,82 +15,82 @@ enum { TASKS = 4, NOBODY = 65534, DISK_SIZE = 1 << 20 };
 
 /* `change` is made by one task while the others wait. */
 #define ALONE(task, change)                                                                        \
-    (crew_wait(task), (void)((task)->rank == 0 && EXPECT(change)), crew_wait(task))
+    (team_barrier(task), (void)((task)->rank == 0 && CHECK(change)), team_barrier(task))
 
 static void carry_on(const struct task *task)
 {
     write_sample(task, "afterwards", "bw", 2);
-    expect_sample(task, "afterwards");
+    check_sample(task, "afterwards");
 }
 
-#define EXPECT_NO_OPEN(task, opening, file, cause)                                                 \
-    (EXPECT_REFUSED(open_as(task, opening), -1, file, cause), carry_on(task))
+#define CHECK_NO_OPEN(task, opening, file, cause)                                                  \
+    (CHECK_REFUSED_WITH(open_as(task, opening), -1, file, cause), carry_on(task))
 
-CREW_TEST(a_missing_folder_or_file_is_refused, ON_ALL, TASKS)
+TEAM_TEST(a_missing_folder_or_file_is_refused, ON_ALL, TASKS)
 {
-    EXPECT_NO_OPEN(task, writing(task, "no/one", "bw", 1), "no/one", strerror(ENOENT));
-    EXPECT_NO_OPEN(task, writing(task, "no/two", "bw", 2), "no/two", strerror(ENOENT));
-    EXPECT_NO_OPEN(task, reading("absent %s%n"), "absent %s%n", strerror(ENOENT));
+    CHECK_NO_OPEN(task, writing(task, "no/one", "bw", 1), "no/one", strerror(ENOENT));
+    CHECK_NO_OPEN(task, writing(task, "no/two", "bw", 2), "no/two", strerror(ENOENT));
+    CHECK_NO_OPEN(task, reading("absent %s%n"), "absent %s%n", strerror(ENOENT));
 }
 
-CREW_TEST(a_name_that_is_too_long_is_refused, ON_ALL, TASKS)
+TEAM_TEST(a_name_that_is_too_long_is_refused, ON_ALL, TASKS)
 {
     char name[PATH_MAX + 100] = "";
     memset(name, 'x', sizeof name - 1);
-    EXPECT_NO_OPEN(task, writing(task, name, "bw", 2), "xxxx", "long");
-    EXPECT_NO_OPEN(task, reading(name), "xxxx", "long");
+    CHECK_NO_OPEN(task, writing(task, name, "bw", 2), "xxxx", "long");
+    CHECK_NO_OPEN(task, reading(name), "xxxx", "long");
 }
 
-CREW_TEST(missing_permission_is_refused, ON_ALL, TASKS)
+TEAM_TEST(missing_permission_is_refused, ON_ALL, TASKS)
 {
     write_sample(task, "locked", "bw", 2);
     ALONE(task, chmod(".", 0555) == 0 && chmod("locked", 0) == 0);
     setfsuid(NOBODY); /* root may do anything; for other users this has no effect */
-    EXPECT_REFUSED(open_as(task, writing(task, "new", "bw", 2)), -1, "new", strerror(EACCES));
-    EXPECT_REFUSED(open_as(task, reading("locked")), -1, "locked", strerror(EACCES));
+    CHECK_REFUSED_WITH(open_as(task, writing(task, "new", "bw", 2)), -1, "new", strerror(EACCES));
+    CHECK_REFUSED_WITH(open_as(task, reading("locked")), -1, "locked", strerror(EACCES));
     setfsuid(geteuid());
     ALONE(task, chmod(".", 0755) == 0);
     carry_on(task);
 }
 
-CREW_TEST(a_later_file_that_cannot_be_made_is_refused, ON_SEVERAL_FILES, TASKS)
+TEAM_TEST(a_later_file_that_cannot_be_made_is_refused, ON_SEVERAL_FILES, TASKS)
 {
     ALONE(task, mkdir("x.000001", 0755) == 0);
-    EXPECT_NO_OPEN(task, writing(task, "x", "bw", 2), "x.000001", strerror(EISDIR));
+    CHECK_NO_OPEN(task, writing(task, "x", "bw", 2), "x.000001", strerror(EISDIR));
 }
 
-CREW_TEST(a_missing_or_foreign_later_file_is_refused, ON_SEVERAL_FILES, 6)
+TEAM_TEST(a_missing_or_foreign_later_file_is_refused, ON_SEVERAL_FILES, 6)
 {
     write_sample(task, "ours", "bw", 2);
     write_sample(task, "theirs", "bw", 3);
     ALONE(task, unlink("ours.000001") == 0);
-    EXPECT_NO_OPEN(task, reading("ours"), "ours.000001", strerror(ENOENT));
+    CHECK_NO_OPEN(task, reading("ours"), "ours.000001", strerror(ENOENT));
     ALONE(task, rename("theirs.000001", "ours.000001") == 0);
-    EXPECT_NO_OPEN(task, reading("ours"), "ours.000001", "belong");
+    CHECK_NO_OPEN(task, reading("ours"), "ours.000001", "belong");
 }
 
-CREW_TEST(a_file_that_is_no_container_is_refused, ON_ALL, TASKS)
+TEAM_TEST(a_file_that_is_no_container_is_refused, ON_ALL, TASKS)
 {
     struct path text = corpus_path("manifest.tsv");
-    EXPECT_NO_OPEN(task, reading(text.text), "manifest.tsv", "not a");
+    CHECK_NO_OPEN(task, reading(text.text), "manifest.tsv", "not a");
     ALONE(task, mkdir("folder", 0755) == 0);
-    EXPECT_NO_OPEN(task, reading("folder"), "folder", "");
+    CHECK_NO_OPEN(task, reading("folder"), "folder", "");
 }
 
-CREW_TEST(an_unclosed_container_is_refused, ON_ALL, TASKS)
+TEAM_TEST(an_unclosed_container_is_refused, ON_ALL, TASKS)
 {
     int sid = open_as(task, writing(task, "busy", "bw", 2));
-    EXPECT(put_sample(sid, task->rank, NULL) && sion_flush(sid));
-    EXPECT_NO_OPEN(task, reading("busy"), "busy", "closed");
-    EXPECT_CLOSES(task, sid);
+    CHECK(put_sample(sid, task->rank, NULL) && sion_flush(sid));
+    CHECK_NO_OPEN(task, reading("busy"), "busy", "closed");
+    CHECK_CLOSES(task, sid);
 }
 
-CREW_TEST(the_wrong_number_of_readers_is_refused, ON_UNMAPPED, TASKS)
+TEAM_TEST(the_wrong_number_of_readers_is_refused, ON_UNMAPPED, TASKS)
 {
     const char *names[] = {"basic.sion", "collective.sion", "multi-3.sion", "buddy-2.sion"};
     for (int i = 0; i < COUNT(names); i++) {
         struct path path = corpus_path(names[i]);
-        EXPECT_NO_OPEN(task, reading(path.text), names[i], "tasks");
+        CHECK_NO_OPEN(task, reading(path.text), names[i], "tasks");
     }
 }
 
@@ -112,7 +112,7 @@ static sion_int64 table_offset(const char *name, int slots)
 
 /* Damages each physical file in turn. A place in the header is known at once, one in the table is
  * counted from the table's start. */
-CREW_TEST(truncated_and_damaged_files_are_refused, ON_ALL, TASKS)
+TEAM_TEST(truncated_and_damaged_files_are_refused, ON_ALL, TASKS)
 {
     int nfiles = writing(task, "", "", 2).nfiles, n = TASKS / nfiles;
     const struct {
@@ -142,7 +142,7 @@ CREW_TEST(truncated_and_damaged_files_are_refused, ON_ALL, TASKS)
         write_sample(task, "broken", "bw", nfiles);
         off_t at = damages[d].at + (damages[d].in_table ? table_offset(file, n) : 0);
         ALONE(task, value ? patch(file, at, value) : truncate(file, at) == 0);
-        EXPECT_REFUSED(open_as(task, reading("broken")), -1, file, "");
+        CHECK_REFUSED_WITH(open_as(task, reading("broken")), -1, file, "");
     }
     carry_on(task);
 }
@@ -172,31 +172,31 @@ static const char *spoil(struct opening *o, int how)
     }
 }
 
-CREW_TEST(a_bad_argument_on_one_task_is_refused_on_all, ON_ALL, TASKS)
+TEAM_TEST(a_bad_argument_on_one_task_is_refused_on_all, ON_ALL, TASKS)
 {
     for (int culprit = 0; culprit < TASKS; culprit += TASKS - 1)
         for (int how = 0; how < 6; how++) {
             at_case("flaw %d on task %d", how, culprit);
             struct opening good = writing(task, "spoilt", "bw", 2), bad = good;
             const char *cause = spoil(&bad, how);
-            EXPECT_NO_OPEN(task, task->rank == culprit ? bad : good, bad.name ? "spoilt" : "",
-                           cause);
+            CHECK_NO_OPEN(task, task->rank == culprit ? bad : good, bad.name ? "spoilt" : "",
+                          cause);
         }
 }
 
-CREW_TEST(tasks_that_disagree_are_refused, ON_ALL, TASKS)
+TEAM_TEST(tasks_that_disagree_are_refused, ON_ALL, TASKS)
 {
     bool last = task->rank == TASKS - 1;
     write_sample(task, "disputed", "bw", 1);
-    EXPECT_NO_OPEN(task, writing(task, "disputed", last ? "br" : "bw", 1), "disputed", "");
+    CHECK_NO_OPEN(task, writing(task, "disputed", last ? "br" : "bw", 1), "disputed", "");
     if (task->kind->id & ON_SEVERAL_FILES)
-        EXPECT_NO_OPEN(task, writing(task, "counted", "bw", last ? 2 : 1), "counted", "");
+        CHECK_NO_OPEN(task, writing(task, "counted", "bw", last ? 2 : 1), "counted", "");
 }
 
-CREW_TEST(more_files_than_processes_are_refused, ON_SEVERAL_FILES, TASKS)
+TEAM_TEST(more_files_than_processes_are_refused, ON_SEVERAL_FILES, TASKS)
 {
     int nfiles = TASKS / task->kind->threads + 1;
-    EXPECT_NO_OPEN(task, writing(task, "spread", "bw", nfiles), "spread", "file");
+    CHECK_NO_OPEN(task, writing(task, "spread", "bw", nfiles), "spread", "file");
 }
 
 /* Only the last task's chunk lies beyond the end of the disk; the table does in any case. */
@@ -209,10 +209,10 @@ static void fill_the_disk(const struct task *task)
         if (task->rank == TASKS - 2)
             o.chunksize = DISK_SIZE;
         int sid = open_as(task, o);
-        EXPECT(sid >= 0);
+        CHECK(sid >= 0);
         put_sample(sid, task->rank, strstr(modes[m], "raw") ? sion_get_fp(sid) : NULL);
-        EXPECT_REFUSED(task->kind->close(sid), failed_close(task), "full", strerror(EFBIG));
-        EXPECT_REFUSED(open_as(task, reading("full")), -1, "full", "");
+        CHECK_REFUSED_WITH(task->kind->close(sid), failed_close(task), "full", strerror(EFBIG));
+        CHECK_REFUSED_WITH(open_as(task, reading("full")), -1, "full", "");
         carry_on(task);
     }
 }
@@ -227,15 +227,15 @@ static void lose_data(const struct task *task)
         o.chunksize = DISK_SIZE;
         int sid = open_as(task, o);
         if (task->rank == TASKS - 1) {
-            EXPECT_EQ(getrlimit(RLIMIT_FSIZE, &old), 0);
+            CHECK_EQ(getrlimit(RLIMIT_FSIZE, &old), 0);
             full.rlim_max = old.rlim_max;
-            EXPECT_EQ(setrlimit(RLIMIT_FSIZE, &full), 0);
+            CHECK_EQ(setrlimit(RLIMIT_FSIZE, &full), 0);
             FILE *fp = raw ? sion_get_fp(sid) : NULL;
-            EXPECT(!put_sample(sid, task->rank, fp) || (raw ? fflush(fp) != 0 : !sion_flush(sid)));
-            EXPECT_EQ(setrlimit(RLIMIT_FSIZE, &old), 0);
+            CHECK(!put_sample(sid, task->rank, fp) || (raw ? fflush(fp) != 0 : !sion_flush(sid)));
+            CHECK_EQ(setrlimit(RLIMIT_FSIZE, &old), 0);
         }
-        crew_wait(task);
-        EXPECT_REFUSED(task->kind->close(sid), failed_close(task), "lost", "");
+        team_barrier(task);
+        CHECK_REFUSED_WITH(task->kind->close(sid), failed_close(task), "lost", "");
         carry_on(task);
     }
 }
@@ -244,49 +244,49 @@ static void lose_data(const struct task *task)
 KIND_TEST(a_full_disk_fails_the_close_everywhere, ON_ALL)
 {
     struct rlimit old;
-    EXPECT(signal(SIGXFSZ, SIG_IGN) != SIG_ERR && getrlimit(RLIMIT_FSIZE, &old) == 0);
-    EXPECT_EQ(setrlimit(RLIMIT_FSIZE, &(struct rlimit){DISK_SIZE, old.rlim_max}), 0);
-    run_crew(kind, TASKS, fill_the_disk, NULL);
-    EXPECT_EQ(setrlimit(RLIMIT_FSIZE, &old), 0);
-    run_crew(kind, TASKS, lose_data, NULL);
+    CHECK(signal(SIGXFSZ, SIG_IGN) != SIG_ERR && getrlimit(RLIMIT_FSIZE, &old) == 0);
+    CHECK_EQ(setrlimit(RLIMIT_FSIZE, &(struct rlimit){DISK_SIZE, old.rlim_max}), 0);
+    run_team(kind, TASKS, fill_the_disk, NULL);
+    CHECK_EQ(setrlimit(RLIMIT_FSIZE, &old), 0);
+    run_team(kind, TASKS, lose_data, NULL);
 }
 
-CREW_TEST(raw_writes_past_the_chunk_fail_the_close_everywhere, ON_ALL, TASKS)
+TEAM_TEST(raw_writes_past_the_chunk_fail_the_close_everywhere, ON_ALL, TASKS)
 {
     char data[1000] = "";
     int sid = open_as(task, writing(task, "overrun", "bw", 2));
     if (task->rank == TASKS - 1)
-        EXPECT_EQ(fwrite(data, sizeof data, 1, sion_get_fp(sid)), 1);
-    EXPECT_REFUSED(task->kind->close(sid), failed_close(task), "overrun", "chunk");
+        CHECK_EQ(fwrite(data, sizeof data, 1, sion_get_fp(sid)), 1);
+    CHECK_REFUSED_WITH(task->kind->close(sid), failed_close(task), "overrun", "chunk");
     carry_on(task);
 }
 
-CREW_TEST(the_wrong_close_leaves_a_handle_usable, ON_ALL, TASKS)
+TEAM_TEST(the_wrong_close_leaves_a_handle_usable, ON_ALL, TASKS)
 {
     int sid = open_as(task, writing(task, "mixed", "bw", 2));
-    EXPECT_REFUSED(sion_close(sid), 0, "mixed", "");
-    EXPECT(put_sample(sid, task->rank, NULL));
-    EXPECT_CLOSES(task, sid);
+    CHECK_REFUSED_WITH(sion_close(sid), 0, "mixed", "");
+    CHECK(put_sample(sid, task->rank, NULL));
+    CHECK_CLOSES(task, sid);
 
     sid = open_one_rank("mixed", task->rank);
-    EXPECT(task->kind->close(sid) != 1);
-    EXPECT(holds_sample(sid, task->rank) && sion_close(sid));
+    CHECK(task->kind->close(sid) != 1);
+    CHECK(holds_sample(sid, task->rank) && sion_close(sid));
 }
 
-CREW_TEST(handles_that_are_not_open_are_refused, ON_ALL, TASKS)
+TEAM_TEST(handles_that_are_not_open_are_refused, ON_ALL, TASKS)
 {
     int closed = open_as(task, writing(task, "closed", "bw", 1));
-    EXPECT_CLOSES(task, closed);
-    crew_wait(task);
+    CHECK_CLOSES(task, closed);
+    team_barrier(task);
     const int sids[] = {closed, -1, INT_MAX};
     for (int i = 0; i < COUNT(sids); i++) {
         char byte = 0;
-        EXPECT_REFUSED(task->kind->close(sids[i]), task->kind->id == ON_OPENMP ? 0 : -1, "",
-                       "handle");
-        EXPECT_REFUSED(sion_parclose(sids[i]), 0, "", "handle");
-        EXPECT_REFUSED(sion_coll_fwrite(&byte, 1, 1, sids[i]), 0, "", "handle");
-        EXPECT_REFUSED(sion_coll_fread(&byte, 1, 1, sids[i]), 0, "", "handle");
-        EXPECT_REFUSED(sion_dup(sids[i], SION_DUP_ALL, 0, 0), -1, "", "handle");
-        EXPECT_REFUSED(sion_dedup(sids[i]), -1, "", "handle");
+        CHECK_REFUSED_WITH(task->kind->close(sids[i]), task->kind->id == ON_OPENMP ? 0 : -1, "",
+                           "handle");
+        CHECK_REFUSED_WITH(sion_parclose(sids[i]), 0, "", "handle");
+        CHECK_REFUSED_WITH(sion_coll_fwrite(&byte, 1, 1, sids[i]), 0, "", "handle");
+        CHECK_REFUSED_WITH(sion_coll_fread(&byte, 1, 1, sids[i]), 0, "", "handle");
+        CHECK_REFUSED_WITH(sion_dup(sids[i], SION_DUP_ALL, 0, 0), -1, "", "handle");
+        CHECK_REFUSED_WITH(sion_dedup(sids[i]), -1, "", "handle");
     }
 }

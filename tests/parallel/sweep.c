@@ -37,17 +37,17 @@ static struct outcome attempt(const struct task *task, const struct scenario *s,
     return outcome;
 }
 
-static void expect_all_data(const struct task *task, const struct scenario *s, const char *name)
+static void check_all_data(const struct task *task, const struct scenario *s, const char *name)
 {
     if (!strstr(s->mode, "cmerge")) {
-        expect_sample(task, name);
+        check_sample(task, name);
         return;
     }
     char data[8192];
     int sid = open_as(task, reading(name));
     int length = (int)sion_fread(data, 1, sizeof data, sid);
-    EXPECT_EQ(crew_sum(task, length - sample_length(task->rank)), 0);
-    EXPECT_CLOSES(task, sid);
+    CHECK_EQ(team_sum(task, length - sample_length(task->rank)), 0);
+    CHECK_CLOSES(task, sid);
 }
 
 /* Returns whether there was a call number `nth`. */
@@ -60,26 +60,26 @@ static bool survives(const struct task *task, const struct scenario *s, int vict
                  victim, nth);
     at_case("%s, %d files, call %d on task %d", s->mode, s->nfiles, nth, victim);
 
-    crew_wait(task);
+    team_barrier(task);
     if (task->rank == victim)
         fault_arm(nth, ENOSPC);
-    crew_wait(task);
+    team_barrier(task);
     struct outcome mine = attempt(task, s, name);
-    int opened = crew_sum(task, mine.opened);
+    int opened = team_sum(task, mine.opened);
     const char *call = task->rank == victim ? fault_disarm() : NULL;
-    bool hit = crew_sum(task, call != NULL);
-    int transferred = crew_sum(task, mine.transferred), closed = crew_sum(task, mine.closed);
+    bool hit = team_sum(task, call != NULL);
+    int transferred = team_sum(task, mine.transferred), closed = team_sum(task, mine.closed);
 
-    EXPECT(opened == 0 || opened == TASKS);
-    EXPECT(closed == 0 || closed == TASKS);
-    EXPECT(hit || (transferred == TASKS && closed == TASKS));
+    CHECK(opened == 0 || opened == TASKS);
+    CHECK(closed == 0 || closed == TASKS);
+    CHECK(hit || (transferred == TASKS && closed == TASKS));
     if (!mine.closed)
-        expect_message(name, strstr(sion_last_error(), "memory") ? "" : strerror(ENOSPC), __FILE__,
-                       __LINE__);
+        check_message(name, strstr(sion_last_error(), "memory") ? "" : strerror(ENOSPC), __FILE__,
+                      __LINE__);
     else if (writes && transferred == TASKS)
-        expect_all_data(task, s, name);
+        check_all_data(task, s, name);
     else if (writes && call) /* only a write that was refused whole leaves a sound container */
-        EXPECT(strstr(call, "alloc"));
+        CHECK(strstr(call, "alloc"));
     return hit;
 }
 
@@ -95,7 +95,7 @@ static void sweep(const struct task *task)
             int nth = 1;
             while (survives(task, s, victim, nth))
                 nth++;
-            EXPECT(nth > 1);
+            CHECK(nth > 1);
             if (!(task->kind->id & ON_WORLD))
                 break;
         }
@@ -115,5 +115,5 @@ KIND_TEST(any_call_may_fail_and_all_tasks_agree_on_the_outcome, ON_ALL)
         {NULL, 0, 0, false},
     };
     allow_messages();
-    run_crew(kind, TASKS, sweep, scenarios);
+    run_team(kind, TASKS, sweep, scenarios);
 }

@@ -19,23 +19,23 @@ static void write_all(const struct task *task)
 {
     int sid = open_as(task, writing(task, "fields", "bw,keyval=inline", 2));
     write_models(sid, SEEDS, task->rank);
-    EXPECT_CLOSES(task, sid);
+    CHECK_CLOSES(task, sid);
 }
 
 static void read_all(const struct task *task)
 {
     int sid = sion_paropen_any_mpi("fields", "br", comm_of(task));
-    expect_models(sid, SEEDS, WRITERS);
-    EXPECT(sion_parclose(sid));
+    check_models(sid, SEEDS, WRITERS);
+    CHECK(sion_parclose(sid));
 }
 
 KIND_TEST(any_number_of_ranks_reads_the_same_arrays, ON_MPI)
 {
     allow_messages();
-    run_crew(kind, WRITERS, write_all, NULL);
+    run_team(kind, WRITERS, write_all, NULL);
     for (int readers = 1; readers <= world.size; readers++) {
         world_sum(0);
-        run_crew(kind, readers, read_all, NULL);
+        run_team(kind, readers, read_all, NULL);
     }
 }
 
@@ -44,26 +44,26 @@ static int reads_to_open(MPI_Comm comm)
     reads = 0;
     fault_observe(count_reads);
     int sid = sion_paropen_any_mpi("fields", "br", comm);
-    EXPECT_EQ(sion_array_count(sid), 1);
+    CHECK_EQ(sion_array_count(sid), 1);
     fault_observe(NULL);
-    EXPECT(sion_parclose(sid));
+    CHECK(sion_parclose(sid));
     return reads;
 }
 
-CREW_TEST(the_ranks_share_the_scan_of_the_streams, ON_MPI, 4)
+TEAM_TEST(the_ranks_share_the_scan_of_the_streams, ON_MPI, 4)
 {
     static char piece[300000];
     int sid = open_as(
         task, (struct opening){"fields", "bw,keyval=inline", 1, 1 << 20, .fsblksize = 4096});
     for (int i = 0; i < 20; i++)
-        EXPECT(sion_list_write(sid, "list", SION_TYPE_INT8, sizeof piece, piece));
-    EXPECT_CLOSES(task, sid);
+        CHECK(sion_list_write(sid, "list", SION_TYPE_INT8, sizeof piece, piece));
+    CHECK_CLOSES(task, sid);
     int alone = reads_to_open(MPI_COMM_SELF), together = reads_to_open(comm_of(task));
     at_case("%d reads alone, %d together", alone, together);
-    EXPECT(together < alone / 2);
+    CHECK(together < alone / 2);
 }
 
-CREW_TEST(a_fault_on_one_rank_fails_the_open_on_all_or_on_none, ON_MPI, WRITERS)
+TEAM_TEST(a_fault_on_one_rank_fails_the_open_on_all_or_on_none, ON_MPI, WRITERS)
 {
     allow_messages();
     write_all(task);
@@ -72,11 +72,11 @@ CREW_TEST(a_fault_on_one_rank_fails_the_open_on_all_or_on_none, ON_MPI, WRITERS)
             if (task->rank == victim)
                 fault_arm(nth, EIO);
             int sid = sion_paropen_any_mpi("fields", "br", comm_of(task));
-            struck = crew_sum(task, task->rank == victim && fault_disarm());
+            struck = team_sum(task, task->rank == victim && fault_disarm());
             at_case("call %d of rank %d", nth, victim);
-            EXPECT_EQ(crew_sum(task, sid >= 0), sid >= 0 ? task->size : 0);
-            EXPECT(sid >= 0 ? sion_array_count(sid) == 2 * SEEDS : struck);
-            EXPECT(sid < 0 || sion_parclose(sid));
+            CHECK_EQ(team_sum(task, sid >= 0), sid >= 0 ? task->size : 0);
+            CHECK(sid >= 0 ? sion_array_count(sid) == 2 * SEEDS : struck);
+            CHECK(sid < 0 || sion_parclose(sid));
         }
     }
 }

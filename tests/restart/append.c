@@ -1,9 +1,9 @@
-/* Appending and cutting, on every kind of crew that has one stream per task. */
+/* Appending and cutting, on every kind of team that has one stream per task. */
 #include "../support/corpus.h"
 #include "history.h"
 #include "sion_array.h"
 
-CREW_TEST(streams_are_created_cut_and_continued_under_their_checksums, ON_UNMAPPED, 4)
+TEAM_TEST(streams_are_created_cut_and_continued_under_their_checksums, ON_UNMAPPED, 4)
 {
     static const size_t sizes[] = {700, 0, 256, 1, 70000, 512, 3000};
     for (int nfiles = 1; nfiles <= 2; nfiles++) {
@@ -12,53 +12,53 @@ CREW_TEST(streams_are_created_cut_and_continued_under_their_checksums, ON_UNMAPP
         for (int round = 0; round < 14; round++) {
             at_case("%d files, round %d", nfiles, round);
             int turn = round + task->rank, sid = open_as(task, writing(task, name, "ba", nfiles));
-            EXPECT_EQ(sion_get_bytes_written(sid), history.length);
+            CHECK_EQ(sion_get_bytes_written(sid), history.length);
             if (turn % 3 == 2) {
                 history.length = history.length * (size_t)(turn % 4) / 3;
                 history.length -= turn % 2 ? 0 : history.length % BLOCK;
-                EXPECT(sion_truncate(sid, (sion_int64)history.length));
+                CHECK(sion_truncate(sid, (sion_int64)history.length));
             }
-            EXPECT(extend(sid, &history, turn, sizes[turn % COUNT(sizes)]));
-            EXPECT_CLOSES(task, sid);
-            crew_wait(task);
+            CHECK(extend(sid, &history, turn, sizes[turn % COUNT(sizes)]));
+            CHECK_CLOSES(task, sid);
+            team_barrier(task);
             sid = open_serially(name);
-            EXPECT(holds(sid, task->rank, &history));
-            EXPECT(is_all_covered(sid));
-            EXPECT(sion_close(sid));
-            crew_wait(task);
+            CHECK(holds(sid, task->rank, &history));
+            CHECK(is_all_covered(sid));
+            CHECK(sion_close(sid));
+            team_barrier(task);
         }
     }
 }
 
-CREW_TEST(a_list_grows_by_appending, ON_UNMAPPED, 2)
+TEAM_TEST(a_list_grows_by_appending, ON_UNMAPPED, 2)
 {
     for (int round = 0; round < 2; round++) {
         int sid = open_as(task, writing(task, "list", "ba,keyval=inline", 1));
-        EXPECT(sion_list_write(sid, "x", SION_TYPE_INT8, 1, &"abcd"[2 * task->rank + round]));
-        EXPECT_CLOSES(task, sid);
+        CHECK(sion_list_write(sid, "x", SION_TYPE_INT8, 1, &"abcd"[2 * task->rank + round]));
+        CHECK_CLOSES(task, sid);
     }
-    crew_wait(task);
+    team_barrier(task);
     char got[5] = "";
     int sid = open_serially("list");
-    EXPECT(sion_array_read(sid, "x", &(sion_int64){0}, NULL, &(sion_int64){4}, NULL, got));
-    EXPECT(!strcmp(got, "abcd"));
-    EXPECT(sion_close(sid));
+    CHECK(sion_array_read(sid, "x", &(sion_int64){0}, NULL, &(sion_int64){4}, NULL, got));
+    CHECK(!strcmp(got, "abcd"));
+    CHECK(sion_close(sid));
 }
 
-CREW_TEST(another_task_count_changes_no_byte, ON_UNMAPPED, 4)
+TEAM_TEST(another_task_count_changes_no_byte, ON_UNMAPPED, 4)
 {
     for (int ntasks = 3; ntasks <= 5; ntasks += 2) {
-        EXPECT(task->rank != 0 || sion_close(open_streams("other", "bw", ntasks, 2)));
-        crew_wait(task);
+        CHECK(task->rank != 0 || sion_close(open_streams("other", "bw", ntasks, 2)));
+        team_barrier(task);
         size_t size, size_after;
         unsigned char *before = load_file("other", &size);
         allow_messages();
-        EXPECT_EQ(open_as(task, writing(task, "other", "ba", 2)), -1);
+        CHECK_EQ(open_as(task, writing(task, "other", "ba", 2)), -1);
         unsigned char *after = load_file("other", &size_after);
-        EXPECT(size == size_after && !memcmp(before, after, size));
+        CHECK(size == size_after && !memcmp(before, after, size));
         free(before);
         free(after);
-        crew_wait(task);
-        EXPECT(was_printed("4 tasks cannot append"));
+        team_barrier(task);
+        CHECK(was_printed("4 tasks cannot append"));
     }
 }

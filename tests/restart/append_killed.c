@@ -1,5 +1,5 @@
 /* An append that dies at any system call keeps what was stored and not cut. */
-#include "../survival/killing.h"
+#include "../resilience/killing.h"
 #include "history.h"
 
 struct scene {
@@ -28,19 +28,19 @@ static int set_up(const struct scene *scene)
     if (scene->first_mode) {
         int sid = open_streams(scene->name, scene->first_mode, recipe.ntasks, scene->nfiles);
         for (int task = 0; task < recipe.ntasks; task++)
-            EXPECT(select_stream(sid, task) && put_sample(sid, task, NULL));
-        EXPECT(sion_close(sid));
+            CHECK(select_stream(sid, task) && put_sample(sid, task, NULL));
+        CHECK(sion_close(sid));
     } else {
-        EXPECT(recipe_named(scene->name, &recipe));
+        CHECK(recipe_named(scene->name, &recipe));
         copy_from_corpus(scene->name);
     }
     int sid = open_serially(scene->name);
     for (int task = 0; task < recipe.ntasks; task++) {
-        EXPECT(select_stream(sid, task));
+        CHECK(select_stream(sid, task));
         kept[task].length = sion_fread(kept[task].bytes, 1, MAX_HISTORY, sid);
     }
     kept[1].length /= 3;
-    EXPECT(sion_close(sid));
+    CHECK(sion_close(sid));
     return recipe.ntasks;
 }
 
@@ -61,11 +61,11 @@ KIND_TEST(a_killed_append_loses_nothing_that_was_stored, ON_GENERIC)
         for (struct death death = {0}; next_death(&death, ntasks); set_up(scene)) {
             at_case("%s, call %d of task %d", scene->name, death.nth, death.victim);
             run_until_death(&death, kind, ntasks, append, scene);
-            EXPECT(sion_repair(scene->name, "", NULL, NULL) >= 0);
+            CHECK(sion_repair(scene->name, "", NULL, NULL) >= 0);
             int sid = open_serially(scene->name);
             for (int task = 0; task < ntasks; task++)
-                EXPECT(starts_with(sid, task, &kept[task]));
-            EXPECT(sion_close(sid));
+                CHECK(starts_with(sid, task, &kept[task]));
+            CHECK(sion_close(sid));
         }
     }
 }

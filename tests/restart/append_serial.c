@@ -11,7 +11,7 @@ static struct history histories[MAX_TASKS];
 /* What a key-value stream holds is taken to be its values, in the order of its records. */
 static void load_stream(int sid, int rank, bool keyval, struct history *it)
 {
-    EXPECT(select_stream(sid, rank));
+    CHECK(select_stream(sid, rank));
     it->length = keyval ? 0 : sion_fread(it->bytes, 1, MAX_HISTORY, sid);
     uint64_t key;
     for (size_t size; keyval && sion_fread_key_iterator_next(sid, &key, &size);)
@@ -25,7 +25,7 @@ static void append_to(const struct recipe *recipe)
     int sid = open_serially(recipe->container);
     for (int task = 0; task < recipe->ntasks; task++)
         load_stream(sid, task, keyval, &histories[task]);
-    EXPECT(sion_close(sid));
+    CHECK(sion_close(sid));
 
     struct recipe again = *recipe;
     sid =
@@ -33,22 +33,22 @@ static void append_to(const struct recipe *recipe)
                   &(sion_int64 *){again.requests}, &again.fsblksize, &(int *){again.labels}, NULL);
     for (int task = 0; task < recipe->ntasks; task++) {
         struct history *it = &histories[task];
-        EXPECT(select_stream(sid, task));
+        CHECK(select_stream(sid, task));
         if (keyval)
-            EXPECT(sion_fwrite_key(memset(it->bytes + it->length++, 'k', 1), KEY, 1, 1, sid));
+            CHECK(sion_fwrite_key(memset(it->bytes + it->length++, 'k', 1), KEY, 1, 1, sid));
         else if (recipe->requests[task] > 0) /* chunks of size 0 take nothing */
-            EXPECT(extend(sid, it, 20 + task, MORE));
+            CHECK(extend(sid, it, 20 + task, MORE));
     }
-    EXPECT(sion_close(sid));
+    CHECK(sion_close(sid));
 
     sid = open_serially(recipe->container);
     for (int task = 0; task < recipe->ntasks; task++) {
         load_stream(sid, task, keyval, &found);
-        EXPECT_EQ(found.length, histories[task].length);
-        EXPECT(!memcmp(found.bytes, histories[task].bytes, found.length));
-        EXPECT(sion_verify(sid, NULL, NULL));
+        CHECK_EQ(found.length, histories[task].length);
+        CHECK(!memcmp(found.bytes, histories[task].bytes, found.length));
+        CHECK(sion_verify(sid, NULL, NULL));
     }
-    EXPECT(sion_close(sid));
+    CHECK(sion_close(sid));
 }
 
 SERIAL_TEST(every_closed_container_of_the_corpus_can_be_continued)
@@ -61,22 +61,22 @@ SERIAL_TEST(every_closed_container_of_the_corpus_can_be_continued)
         if (strcmp(recipe.container, "unclosed.sion") != 0)
             append_to(&recipe);
     }
-    EXPECT(rows > 20);
+    CHECK(rows > 20);
 }
 
 SERIAL_TEST(only_an_appending_handle_cuts_and_only_what_is_there)
 {
     int sid = open_streams("f", "bw", 1, 1);
-    EXPECT_EQ(sion_fwrite("abc", 1, 3, sid), 3);
-    EXPECT_REFUSED(sion_truncate(sid, 1), 0, "f", "appends");
-    EXPECT(sion_close(sid));
+    CHECK_EQ(sion_fwrite("abc", 1, 3, sid), 3);
+    CHECK_REFUSED_WITH(sion_truncate(sid, 1), 0, "f", "appends");
+    CHECK(sion_close(sid));
     sid = open_streams("f", "ba", 1, 1);
-    EXPECT_REFUSED(sion_truncate(sid, 4), 0, "f", "has 3 bytes");
-    EXPECT_REFUSED(sion_truncate(sid, -1), 0, "f", "has 3 bytes");
-    EXPECT(sion_close(sid));
+    CHECK_REFUSED_WITH(sion_truncate(sid, 4), 0, "f", "has 3 bytes");
+    CHECK_REFUSED_WITH(sion_truncate(sid, -1), 0, "f", "has 3 bytes");
+    CHECK(sion_close(sid));
     sid = open_serially("f");
-    EXPECT(holds(sid, 0, &(struct history){3, "abc"}));
-    EXPECT(sion_close(sid));
+    CHECK(holds(sid, 0, &(struct history){3, "abc"}));
+    CHECK(sion_close(sid));
 }
 
 SERIAL_TEST(a_fault_in_an_append_is_reported_and_loses_nothing)
@@ -86,7 +86,7 @@ SERIAL_TEST(a_fault_in_an_append_is_reported_and_loses_nothing)
     for (int nth = 1, struck = 1; struck; nth++) {
         kept->length = 0;
         int sid = open_streams("f", "bw", 2, 2);
-        EXPECT(select_stream(sid, 1) && extend(sid, kept, 0, MORE) && sion_close(sid));
+        CHECK(select_stream(sid, 1) && extend(sid, kept, 0, MORE) && sion_close(sid));
         kept->length /= 2;
         *all = *kept;
 
@@ -99,9 +99,9 @@ SERIAL_TEST(a_fault_in_an_append_is_reported_and_loses_nothing)
         struck = call != NULL;
 
         at_case("call %d, %s", nth, struck ? call : "none");
-        EXPECT(done || (struck && sion_repair("f", "", NULL, NULL) >= 0));
+        CHECK(done || (struck && sion_repair("f", "", NULL, NULL) >= 0));
         sid = open_serially("f");
-        EXPECT(done ? holds(sid, 1, all) : starts_with(sid, 1, kept));
-        EXPECT(sion_close(sid));
+        CHECK(done ? holds(sid, 1, all) : starts_with(sid, 1, kept));
+        CHECK(sion_close(sid));
     }
 }

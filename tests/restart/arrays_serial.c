@@ -13,34 +13,37 @@ SERIAL_TEST(mistakes_in_writing_store_nothing_and_those_in_reading_are_named)
 {
     char data[16] = "abcdefghijklmno";
     int type = SION_TYPE_INT8, sid = open_streams("f", "bw,keyval=inline", 1, 1);
-    EXPECT_REFUSED(sion_array_write(sid, "a", type, 1, AT(4), AT(3), AT(2), data), 0, "f", "fit");
-    EXPECT_REFUSED(sion_array_write(sid, "a", type, 9, AT(4), AT(0), AT(2), data), 0, "f", "9 dim");
-    EXPECT_REFUSED(sion_list_write(sid, "a", 0x103, 1, data), 0, "f", "not a type");
-    EXPECT_REFUSED(sion_list_write(sid, "", type, 1, data), 0, "f", "name");
-    EXPECT_REFUSED(sion_list_write(sid, "a", type, 1, NULL), 0, "f", "NULL");
-    EXPECT_EQ(sion_list_write(sid, "a", type, -1, data), 0);
-    EXPECT_EQ(sion_list_write(sid, "a", SION_TYPE_INT64, INT64_MAX / 2, data), 0);
-    EXPECT(sion_array_write(sid, "b", type, 2, AT(3, 4), AT(0, 0), AT(2, 4), data));
-    EXPECT(sion_list_write(sid, "B", type, 0, NULL));
-    EXPECT(sion_close(sid));
+    CHECK_REFUSED_WITH(sion_array_write(sid, "a", type, 1, AT(4), AT(3), AT(2), data), 0, "f",
+                       "fit");
+    CHECK_REFUSED_WITH(sion_array_write(sid, "a", type, 9, AT(4), AT(0), AT(2), data), 0, "f",
+                       "9 dim");
+    CHECK_REFUSED_WITH(sion_list_write(sid, "a", 0x103, 1, data), 0, "f", "not a type");
+    CHECK_REFUSED_WITH(sion_list_write(sid, "", type, 1, data), 0, "f", "name");
+    CHECK_REFUSED_WITH(sion_list_write(sid, "a", type, 1, NULL), 0, "f", "NULL");
+    CHECK_EQ(sion_list_write(sid, "a", type, -1, data), 0);
+    CHECK_EQ(sion_list_write(sid, "a", SION_TYPE_INT64, INT64_MAX / 2, data), 0);
+    CHECK(sion_array_write(sid, "b", type, 2, AT(3, 4), AT(0, 0), AT(2, 4), data));
+    CHECK(sion_list_write(sid, "B", type, 0, NULL));
+    CHECK(sion_close(sid));
 
     sid = open_serially("f");
-    EXPECT_EQ(sion_array_count(sid), 2);
-    EXPECT(!strcmp(sion_array_name(sid, 0), "B") && !strcmp(sion_array_name(sid, 1), "b"));
-    EXPECT_REFUSED(sion_array_name(sid, 2), 0, "f", "no array number 2");
-    EXPECT_REFUSED(sion_array_inquire(sid, "a", NULL, NULL, NULL), 0, "f", "no array named a");
-    EXPECT_REFUSED(sion_array_read(sid, "b", AT(0, 2), NULL, AT(1, 3), NULL, data), 0, "f", "edge");
-    EXPECT_REFUSED(sion_array_read(sid, "b", AT(0, 0), AT(1, INT64_MAX), AT(1, 2), NULL, data), 0,
-                   "f", "edge");
-    EXPECT_REFUSED(sion_array_read(sid, "b", AT(1, 1), NULL, AT(2, 1), NULL, data), 0, "f",
-                   "no task wrote element [2][1]");
-    EXPECT(sion_array_read(sid, "b", AT(0, 1), AT(1, INT64_MAX), AT(2, 1), NULL, data) &&
-           !memcmp(data, "bf", 2));
-    EXPECT(sion_close(sid));
+    CHECK_EQ(sion_array_count(sid), 2);
+    CHECK(!strcmp(sion_array_name(sid, 0), "B") && !strcmp(sion_array_name(sid, 1), "b"));
+    CHECK_REFUSED_WITH(sion_array_name(sid, 2), 0, "f", "no array number 2");
+    CHECK_REFUSED_WITH(sion_array_inquire(sid, "a", NULL, NULL, NULL), 0, "f", "no array named a");
+    CHECK_REFUSED_WITH(sion_array_read(sid, "b", AT(0, 2), NULL, AT(1, 3), NULL, data), 0, "f",
+                       "edge");
+    CHECK_REFUSED_WITH(sion_array_read(sid, "b", AT(0, 0), AT(1, INT64_MAX), AT(1, 2), NULL, data),
+                       0, "f", "edge");
+    CHECK_REFUSED_WITH(sion_array_read(sid, "b", AT(1, 1), NULL, AT(2, 1), NULL, data), 0, "f",
+                       "no task wrote element [2][1]");
+    CHECK(sion_array_read(sid, "b", AT(0, 1), AT(1, INT64_MAX), AT(2, 1), NULL, data) &&
+          !memcmp(data, "bf", 2));
+    CHECK(sion_close(sid));
 
     sid = open_streams("plain", "bw", 1, 1);
-    EXPECT_REFUSED(sion_list_write(sid, "a", type, 1, data), 0, "plain", "key");
-    EXPECT(sion_close(sid));
+    CHECK_REFUSED_WITH(sion_list_write(sid, "a", type, 1, data), 0, "plain", "key");
+    CHECK(sion_close(sid));
 }
 
 SERIAL_TEST(big_endian_numbers_are_converted_and_records_are_not)
@@ -59,13 +62,13 @@ SERIAL_TEST(big_endian_numbers_are_converted_and_records_are_not)
         for (int byte = 0; byte < 4; byte++)
             description[8 + byte] = (unsigned char)((unsigned)cases[i].type >> 8 * byte);
         int sid = open_streams("f", "bw,keyval=inline", 1, 1);
-        EXPECT(sion_fwrite_key(description, 0xFFFF53494F4E0001, 1, sizeof description, sid));
-        EXPECT(sion_fwrite_key("\10\7\6\5\4\3\2\1", 0xFFFF53494F4E0002, 1, 8, sid));
-        EXPECT(sion_close(sid));
+        CHECK(sion_fwrite_key(description, 0xFFFF53494F4E0001, 1, sizeof description, sid));
+        CHECK(sion_fwrite_key("\10\7\6\5\4\3\2\1", 0xFFFF53494F4E0002, 1, 8, sid));
+        CHECK(sion_close(sid));
         sid = open_serially("f");
-        EXPECT(sion_array_read(sid, "x", AT(0), NULL, AT(1), NULL, got));
-        EXPECT(!memcmp(got, cases[i].value, 8));
-        EXPECT(sion_close(sid));
+        CHECK(sion_array_read(sid, "x", AT(0), NULL, AT(1), NULL, got));
+        CHECK(!memcmp(got, cases[i].value, 8));
+        CHECK(sion_close(sid));
     }
 }
 
@@ -75,14 +78,15 @@ SERIAL_TEST(a_read_touches_only_the_pieces_that_overlap)
     static char data[PIECE];
     int sid = open_streams("f", "bw,keyval=inline", 2, 2);
     for (int task = 0; task < 2; task++)
-        EXPECT(select_stream(sid, task) && sion_list_write(sid, "x", SION_TYPE_INT8, PIECE, data));
-    EXPECT(sion_close(sid));
+        CHECK(select_stream(sid, task) && sion_list_write(sid, "x", SION_TYPE_INT8, PIECE, data));
+    CHECK(sion_close(sid));
 
     sid = open_serially("f");
-    EXPECT_EQ(sion_array_count(sid), 1);
-    EXPECT_EQ(truncate("f.000001", 0), 0);
-    EXPECT(sion_array_read(sid, "x", AT(0), NULL, AT(PIECE), NULL, data));
-    EXPECT_REFUSED(sion_array_read(sid, "x", AT(PIECE), NULL, AT(PIECE), NULL, data), 0, "f", "");
+    CHECK_EQ(sion_array_count(sid), 1);
+    CHECK_EQ(truncate("f.000001", 0), 0);
+    CHECK(sion_array_read(sid, "x", AT(0), NULL, AT(PIECE), NULL, data));
+    CHECK_REFUSED_WITH(sion_array_read(sid, "x", AT(PIECE), NULL, AT(PIECE), NULL, data), 0, "f",
+                       "");
     sion_close(sid);
 }
 
@@ -99,7 +103,7 @@ static bool list_survives(void)
         return false;
     sid = open_serially("f");
     done = sion_array_read(sid, "x", AT(0), NULL, AT(1200), NULL, got);
-    EXPECT(!done || (payload_matches(got[0], 0, 0, 600) && payload_matches(got[1], 1, 0, 600)));
+    CHECK(!done || (payload_matches(got[0], 0, 0, 600) && payload_matches(got[1], 1, 0, 600)));
     return sion_close(sid) && done;
 }
 
@@ -111,7 +115,7 @@ SERIAL_TEST(a_fault_never_passes_for_a_right_array)
         fault_arm(nth, EIO);
         bool done = list_survives();
         struck = fault_disarm() != NULL;
-        EXPECT(done || struck);
+        CHECK(done || struck);
     }
 }
 
@@ -119,8 +123,8 @@ SERIAL_TEST(the_sample_of_the_first_release_stays_readable)
 {
     allow_messages();
     int sid = open_serially(corpus_path("../samples/arrays-1.sion").text);
-    expect_models(sid, 13, 2);
-    EXPECT(sion_close(sid));
+    check_models(sid, 13, 2);
+    CHECK(sion_close(sid));
 }
 
 SERIAL_TEST(shares_are_adjacent_and_differ_by_at_most_one)
@@ -129,10 +133,10 @@ SERIAL_TEST(shares_are_adjacent_and_differ_by_at_most_one)
         for (int parts = 1; parts < 9; parts++) {
             sion_int64 next = 0, start, count;
             for (int part = 0; part < parts; part++, next += count) {
-                EXPECT(sion_split(items, parts, part, &start, &count));
-                EXPECT(start == next && (count == items / parts || count == items / parts + 1));
+                CHECK(sion_split(items, parts, part, &start, &count));
+                CHECK(start == next && (count == items / parts || count == items / parts + 1));
             }
-            EXPECT_EQ(next, items);
+            CHECK_EQ(next, items);
         }
     }
 }

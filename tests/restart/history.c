@@ -63,7 +63,7 @@ void copy_from_corpus(const char *container)
         size_t size;
         unsigned char *bytes = load_file(corpus_path(name).text, &size);
         FILE *copy = fopen(name, "wb");
-        EXPECT(copy && fwrite(bytes, 1, size, copy) == size && fclose(copy) == 0);
+        CHECK(copy && fwrite(bytes, 1, size, copy) == size && fclose(copy) == 0);
         free(bytes);
         snprintf(name, sizeof name, "%s.%06d", container, next);
     }

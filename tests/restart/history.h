@@ -4,7 +4,7 @@
 
 #include "../parallel/frame/sample.h"
 
-/* A test that needs no crew. */
+/* A test that needs no team. */
 #define SERIAL_TEST(name)                                                                          \
     static void name##_alone(void);                                                                \
     KIND_TEST(name, ON_GENERIC)                                                                    \

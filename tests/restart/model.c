@@ -69,9 +69,9 @@ void write_models(int sid, int seeds, int task)
         for (int number = task * BOXES; number < (task + 1) * BOXES; number++) {
             struct box box = box_of(&it, number);
             payload_fill(data, number, 0, (size_t)(box.elements * it.size));
-            EXPECT(sion_array_write(sid, it.name, it.type, it.ndims, it.shape, box.start, box.count,
-                                    data));
-            EXPECT(sion_list_write(sid, it.list, it.type, box.elements % 5, data));
+            CHECK(sion_array_write(sid, it.name, it.type, it.ndims, it.shape, box.start, box.count,
+                                   data));
+            CHECK(sion_list_write(sid, it.list, it.type, box.elements % 5, data));
         }
     }
 }
@@ -113,8 +113,8 @@ static sion_int64 place_in(const struct box *box, const struct slab *slab, int n
     return place;
 }
 
-static void expect_slab(int sid, const struct field *it, int nboxes, const struct slab *slab,
-                        bool plain)
+static void check_slab(int sid, const struct field *it, int nboxes, const struct slab *slab,
+                       bool plain)
 {
     unsigned char want[MAX_BYTES + 1] = {0}, got[MAX_BYTES + 1] = {0};
     for (int number = 0; number < nboxes; number++) {
@@ -126,14 +126,13 @@ static void expect_slab(int sid, const struct field *it, int nboxes, const struc
         }
     }
     bool has_hole = memchr(want, 0, (size_t)(slab->elements * it->size));
-    EXPECT_EQ(sion_array_read(sid, it->name, slab->start, plain ? NULL : slab->stride, slab->count,
-                              plain ? NULL : slab->block, got),
-              !has_hole);
-    EXPECT(has_hole ? !!strstr(sion_last_error(), "no task wrote")
-                    : !memcmp(got, want, sizeof got));
+    CHECK_EQ(sion_array_read(sid, it->name, slab->start, plain ? NULL : slab->stride, slab->count,
+                             plain ? NULL : slab->block, got),
+             !has_hole);
+    CHECK(has_hole ? !!strstr(sion_last_error(), "no task wrote") : !memcmp(got, want, sizeof got));
 }
 
-static void expect_list(int sid, const struct field *it, int nboxes)
+static void check_list(int sid, const struct field *it, int nboxes)
 {
     unsigned char want[MAX_BYTES], got[MAX_BYTES];
     sion_int64 length = 0, found = -1;
@@ -142,30 +141,30 @@ static void expect_list(int sid, const struct field *it, int nboxes)
         payload_fill(want + length * it->size, number, 0, (size_t)(count * it->size));
         length += count;
     }
-    EXPECT(sion_array_inquire(sid, it->list, NULL, NULL, &found));
-    EXPECT_EQ(found, length);
+    CHECK(sion_array_inquire(sid, it->list, NULL, NULL, &found));
+    CHECK_EQ(found, length);
     for (int part = 0; part < 3; part++) {
         sion_int64 start, count;
-        EXPECT(sion_split(length, 3, part, &start, &count) &&
-               sion_array_read(sid, it->list, &start, NULL, &count, NULL, got + start * it->size));
+        CHECK(sion_split(length, 3, part, &start, &count) &&
+              sion_array_read(sid, it->list, &start, NULL, &count, NULL, got + start * it->size));
     }
-    EXPECT(!memcmp(got, want, (size_t)(length * it->size)));
+    CHECK(!memcmp(got, want, (size_t)(length * it->size)));
 }
 
-void expect_models(int sid, int seeds, int ntasks)
+void check_models(int sid, int seeds, int ntasks)
 {
-    EXPECT_EQ(sion_array_count(sid), 2 * seeds);
+    CHECK_EQ(sion_array_count(sid), 2 * seeds);
     for (int seed = 0; seed < seeds; seed++) {
         at_case("seed %d", seed);
         struct field it = field_of(seed), found = {0};
-        EXPECT(sion_array_inquire(sid, it.name, &found.type, &found.ndims, found.shape));
-        EXPECT(found.type == it.type && found.ndims == it.ndims &&
-               !memcmp(found.shape, it.shape, sizeof it.shape));
+        CHECK(sion_array_inquire(sid, it.name, &found.type, &found.ndims, found.shape));
+        CHECK(found.type == it.type && found.ndims == it.ndims &&
+              !memcmp(found.shape, it.shape, sizeof it.shape));
         uint64_t state = ~(uint64_t)seed;
         for (int i = 0; i < SELECTIONS; i++) {
             struct slab slab = random_slab(&it, &state, i < 2);
-            expect_slab(sid, &it, ntasks * BOXES, &slab, i < 2);
+            check_slab(sid, &it, ntasks * BOXES, &slab, i < 2);
         }
-        expect_list(sid, &it, ntasks * BOXES);
+        check_list(sid, &it, ntasks * BOXES);
     }
 }

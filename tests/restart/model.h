@@ -7,6 +7,6 @@
 
 /* Both cover the seeds from 0 to `seeds` - 1. The reader must expect messages about holes. */
 void write_models(int sid, int seeds, int task);
-void expect_models(int sid, int seeds, int ntasks);
+void check_models(int sid, int seeds, int ntasks);
 
 #endif

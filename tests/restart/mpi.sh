@@ -1,5 +1,5 @@
 #!/bin/bash
-# Arrays and appending with MPI and hybrid crews. Arguments pick tests by name.
+# Arrays and appending with MPI and hybrid teams. Arguments pick tests by name.
 
 # shellcheck source=tests/parallel/frame/run.sh
 . "$(dirname "$0")/../parallel/frame/run.sh"

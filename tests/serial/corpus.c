@@ -51,7 +51,7 @@ static void check_manifest(int open_stream(const char *, int),
         char name[128];
         unsigned char data[MAX_STREAM];
         snprintf(name, sizeof name, "%s:%s:%s", row.container, row.task, row.key);
-        context("%s", name);
+        at_case("%s", name);
         int sid = open_stream(corpus_path(row.container).text, (int)strtol(row.task, NULL, 10));
         REQUIRE(sid >= 0);
         size_t length = read_stream(sid, row.key, data);
@@ -86,7 +86,7 @@ static void write_serially(struct recipe *recipe, const char *extra_word)
     char mode[128];
     snprintf(mode, sizeof mode, "%s,%s,%s", recipe->mode, way == WITH_DESCRIPTOR ? "posix" : "ansi",
              extra_word);
-    context("%s with %s", recipe->container, mode);
+    at_case("%s with %s", recipe->container, mode);
     FILE *fp = NULL;
     FILE **fileptr = way == WITH_STDIO ? &fp : NULL;
     int sid = sion_open(recipe->container, mode, &recipe->ntasks, &recipe->nfiles,

@@ -33,14 +33,14 @@ static void check_unreadable(const char *culprit, int task)
 
 static void apply(const char *name, struct change change)
 {
-    context("%lld at offset %d", (long long)change.value, change.offset);
+    at_case("%lld at offset %d", (long long)change.value, change.offset);
     overwrite(name, change.offset, change.width, change.value);
 }
 
 static void check_every_cut(const char *name, int task)
 {
     for (int64_t length = file_size(name) - 1; length >= 0; length--) {
-        context("%s cut at %lld", name, (long long)length);
+        at_case("%s cut at %lld", name, (long long)length);
         REQUIRE(truncate(name, length) == 0);
         check_unreadable(name, task);
     }
@@ -136,11 +136,11 @@ static void foreign_physical_file_is_refused(void)
         apply(SECOND_FILE, changes[i]);
         check_unreadable(SECOND_FILE, 3);
     }
-    context("another container of the same shape");
+    at_case("another container of the same shape");
     copy_from_corpus("big-endian.sion.000001", SECOND_FILE);
     check_unreadable(SECOND_FILE, 3);
 
-    context("an earlier container of the same name and content");
+    at_case("an earlier container of the same name and content");
     write_two_files(NAME);
     REQUIRE(rename(SECOND_FILE, "earlier") == 0);
     write_two_files(NAME);

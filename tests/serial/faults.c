@@ -88,7 +88,7 @@ static void sweep(bool job(void), int error)
         bool succeeded = job();
         const char *victim = fault_disarm();
         bool complained = *captured_output();
-        context("%s, %d files: call %d, %s, error %d", mode, nfiles, nth, victim ? victim : "none",
+        at_case("%s, %d files: call %d, %s, error %d", mode, nfiles, nth, victim ? victim : "none",
                 error);
         CHECK_EQ(complained, !succeeded);
         REQUIRE_EQ(open_descriptors(), descriptors);
@@ -144,7 +144,7 @@ static void close_fails_wherever_the_disk_fills(void)
     nfiles = 1;
     REQUIRE(write_container());
     for (int64_t room = file_size(NAME) - 1; room >= 0; room -= 13) {
-        context("room for %lld bytes", (long long)room);
+        at_case("room for %lld bytes", (long long)room);
         limit_files_to(room);
         write_container();
         limit_files_to(-1);

@@ -42,7 +42,7 @@ static void child_ends_and_leaves_the_parents_writer_alone(void)
 {
     bool (*const work[])(int) = {do_nothing, fail_to_use_it, write_another};
     for (int i = 0; i < COUNT(modes) * COUNT(work); i++) {
-        context("%s, child %d", modes[i / COUNT(work)], i % COUNT(work));
+        at_case("%s, child %d", modes[i / COUNT(work)], i % COUNT(work));
         int sid = create(modes[i / COUNT(work)], 1, 1, (sion_int64)2 * LARGE);
         CHECK(put(sid, 0, 0, LARGE) && put(sid, 0, LARGE, 10) && put(sid, 0, LARGE + 10, 10));
         CHECK(succeeds_in_a_child(work[i % COUNT(work)], sid));

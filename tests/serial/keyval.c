@@ -80,7 +80,7 @@ static void seek_reaches_every_byte_of_a_key(void)
 {
     int sid = open_records();
     for (int at = 244; at >= 0; at--) {
-        context("byte %d", at);
+        at_case("byte %d", at);
         CHECK(sion_seek_key(sid, 7, SION_ABSOLUTE_POS, at));
         CHECK(get_key(sid, 7, 0, at + (at >= 40 ? 30 : 0) + (at >= 240), 1));
     }
@@ -105,7 +105,7 @@ static void refused_seek_keeps_the_key_cursor(void)
                                    {SION_ABSOLUTE_POS, SION_CURRENT_POS}};
     int sid = open_records();
     for (int i = 0; i < COUNT(seeks); i++) {
-        context("record %d, position %d", seeks[i][0], seeks[i][1]);
+        at_case("record %d, position %d", seeks[i][0], seeks[i][1]);
         CHECK_EQ(sion_seek_key(sid, 7, seeks[i][0], seeks[i][1]), 0);
         CHECK(get_key(sid, 7, 0, i, 1));
     }
@@ -120,7 +120,7 @@ static void iterator_visits_records_in_written_order_per_stream(void)
     int sid = open_records();
     for (int i = 0; i < COUNT(records); i++)
         for (int task = 0; task < 2; task++) {
-            context("record %d of stream %d", i, task);
+            at_case("record %d of stream %d", i, task);
             REQUIRE(choose(sid, task) && sion_fread_key_iterator_next(sid, &key, &size) == 1);
             CHECK(key == records[i].key && size == records[i].size);
             CHECK(i == 0 || get_key(sid, key, task, records[i].from, size)); /* one stays unread */
@@ -182,7 +182,7 @@ static void damaged_records_are_refused(void)
     enum { SECOND_LENGTH = 1536 + 16 + 10 + 8 };
     static const int64_t lengths[] = {-1, -16, INT64_MIN, INT64_MAX, INT64_MAX - 40, 67, 60};
     for (int i = 0; i < COUNT(lengths); i++) {
-        context("length %lld", (long long)lengths[i]);
+        at_case("length %lld", (long long)lengths[i]);
         copy_from_corpus("keyval.sion", NAME);
         overwrite(NAME, SECOND_LENGTH, 8, lengths[i]);
         int sid = open_test_file();

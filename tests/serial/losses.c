@@ -165,7 +165,7 @@ static void refused_write_keeps_an_atomic_close_from_replacing(void)
 {
     REQUIRE(mkdir("stage", 0700) == 0);
     for (int i = 0; i < 8; i++) {
-        context("call %d", i);
+        at_case("call %d", i);
         int sid = create("w", 1, 1, BLOCK);
         CHECK(put(sid, 0, 0, 50) && is_refused(sid, i / 2));
         finish(sid);

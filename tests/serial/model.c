@@ -272,7 +272,7 @@ static void operate(void (*const operations[])(void), int seed, int steps)
     current = streams;
     for (int step = 0; step < steps; step++) {
         int choice = one_of(uses_raw_io ? OPERATIONS : OPERATIONS - RAW_OPERATIONS);
-        context("seed %d, %s step %d, operation %d", seed,
+        at_case("seed %d, %s step %d, operation %d", seed,
                 operations == writing ? "writing" : "reading", step, choice);
         operations[choice]();
     }
@@ -313,7 +313,7 @@ static void run_seed(int seed, sion_int64 max_capacity, int steps)
     for (current = streams; current < streams + TASKS; current++)
         place(0, 0);
     operate(reading, seed, steps);
-    context("seed %d, reading everything", seed);
+    at_case("seed %d, reading everything", seed);
     compare_all_and_forget();
     finish(sid);
 }

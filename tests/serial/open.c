@@ -95,7 +95,7 @@ static void mode_words_choose_direction_and_access(void)
     for (int i = 0; i < COUNT(modes); i++) {
         struct arguments a = TWO_STREAMS;
         int sid;
-        context("%s", modes[i].mode);
+        at_case("%s", modes[i].mode);
         a.fp = stdin;
         CHECK_SILENT((sid = open_with(NAME, modes[i].mode, &a)) >= 0, true);
         CHECK_EQ(sion_get_bytes_written(sid) == 0, modes[i].writes);
@@ -122,12 +122,12 @@ static void bad_arguments_are_refused_before_a_file_is_made(void)
     bad[7].nfiles = 3;
     bad[8].nfiles = INT_MAX;
     for (int i = 0; i < COUNT(bad); i++) {
-        context("arguments %d", i);
+        at_case("arguments %d", i);
         CHECK_REFUSED(open_with(NAME, "w", &bad[i]), -1);
         CHECK(!_sion_stat_file(NAME));
     }
     for (int i = 0; i < 5; i++) {
-        context("NULL for pointer %d", i);
+        at_case("NULL for pointer %d", i);
         CHECK_REFUSED(sion_open(i == 0 ? NULL : NAME, i == 1 ? NULL : "w",
                                 i == 2 ? NULL : &good.ntasks, &good.nfiles,
                                 i == 3 ? NULL : &good.sizes, &good.fsblksize,

@@ -134,7 +134,7 @@ static void check_not_open(int sid)
     sion_int64 wide, *array;
     sion_int32 *mapping;
     uint64_t key;
-    context("handle %d", sid);
+    at_case("handle %d", sid);
     int (*const minus_one[])(int) = {sion_feof,
                                      sion_get_fd,
                                      sion_get_file_endianness,

@@ -33,7 +33,7 @@ static void patch_behind_the_cursor_is_kept(void)
     for (int i = 0; i < COUNT(modes); i++) {
         unsigned char right[8];
         payload_fill(right, 0, 0, sizeof right);
-        context("%s", modes[i]);
+        at_case("%s", modes[i]);
         int sid = create(modes[i], 1, 1, BLOCK);
         CHECK(sion_fwrite("unknown", 8, 1, sid) == 1 && put(sid, 0, 8, 40));
         CHECK(raw_patch(sid, 48, right, sizeof right, 40));

@@ -81,7 +81,7 @@ static void seek_lands_where_it_is_told(void)
                  {SION_END_POS, -1130, 0, 0}};
     int sid = open_second_stream();
     for (int i = 0; i < COUNT(seeks); i++) {
-        context("chunk %d, position %d", seeks[i].chunk, seeks[i].position);
+        at_case("chunk %d, position %d", seeks[i].chunk, seeks[i].position);
         CHECK(sion_seek(sid, 1, 0, 33));
         CHECK_SILENT(sion_seek(sid, SION_CURRENT_RANK, seeks[i].chunk, seeks[i].position), 1);
         CHECK(cursor_is(sid, seeks[i].new_chunk, seeks[i].new_offset));
@@ -110,7 +110,7 @@ static void refused_seek_switches_the_stream_but_keeps_its_cursor(void)
                                           {SION_END_POS, INT64_MAX}};
     int sid = open_second_stream();
     for (int i = 0; i < COUNT(seeks); i++) {
-        context("chunk %lld, position %lld", seeks[i][0], seeks[i][1]);
+        at_case("chunk %lld, position %lld", seeks[i][0], seeks[i][1]);
         CHECK(sion_seek(sid, 1, 0, 550) && choose(sid, 0));
         CHECK_REFUSED(sion_seek(sid, 1, (int)seeks[i][0], seeks[i][1]), 0);
         CHECK(get(sid, 1, 550, 10));

@@ -108,9 +108,24 @@ static void stream_holds_a_million_records(void)
     finish(sid);
 }
 
+/* malloc keeps a few freed blocks of each small size in a cache, and counts them as in use. With
+ * that cache full they are the same in every measurement. */
+static void fill_cache_of_malloc(void)
+{
+    enum { STEP = 16, LARGEST_CACHED = 1032, MORE_THAN_CACHED = 64 };
+    for (size_t size = 8; size <= LARGEST_CACHED; size += STEP) {
+        void *volatile blocks[MORE_THAN_CACHED];
+        for (int i = 0; i < MORE_THAN_CACHED; i++)
+            blocks[i] = malloc(size);
+        for (int i = 0; i < MORE_THAN_CACHED; i++)
+            free(blocks[i]);
+    }
+}
+
 /* Stays 0 under the address sanitizer, which has its own check for leaks. */
 static int64_t memory_in_use(void)
 {
+    fill_cache_of_malloc();
     struct mallinfo2 heap = mallinfo2();
     return (int64_t)(heap.uordblks + heap.hblkhd);
 }
@@ -130,7 +145,7 @@ static void thousands_of_opens_leak_nothing(void)
     int64_t before = 0;
     copy_from_corpus("posix.sion", "incomplete");
     for (int round = 0; round < 1000; round++) {
-        if (round == 100) /* by now the caches of malloc are full */
+        if (round == 100) /* by now all tables have their final size */
             before = memory_in_use();
         way = round % WAYS;
         int sid = create("w,keyval", 2, 2, BLOCK);
@@ -142,7 +157,10 @@ static void thousands_of_opens_leak_nothing(void)
         CHECK_REFUSED(try_create("absent/" NAME, "w", 2, 2, BLOCK), -1);
         CHECK(unlink(NAME) == 0 && unlink(SECOND_FILE) == 0);
     }
-    CHECK(memory_in_use() - before < 8192);
+    /* The smallest block takes 32 bytes, so one lost in every tenth round is too much. */
+    int64_t growth = memory_in_use() - before;
+    at_case("%lld bytes more", (long long)growth);
+    CHECK(growth < 2048);
     way = LIBRARY_ONLY;
 }
 

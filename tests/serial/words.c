@@ -4,14 +4,14 @@
 
 static void check_in_force(const char *site, const char *mode, const char *want)
 {
-    context("site \"%s\", mode \"%s\"", site, mode);
+    at_case("site \"%s\", mode \"%s\"", site, mode);
     REQUIRE(!setenv("SION_OPTIONS", site, 1));
     capture_output();
     int sid = try_create(NAME, mode, 2, 2, BLOCK);
     CHECK(!*captured_output());
     REQUIRE(!unsetenv("SION_OPTIONS") && sid >= 0);
     char *words = mode_in_force(sid);
-    context("site \"%s\", mode \"%s\", in force \"%s\"", site, mode, words);
+    at_case("site \"%s\", mode \"%s\", in force \"%s\"", site, mode, words);
     CHECK(words && !strcmp(words, want));
     free(words);
     finish(sid);
@@ -66,7 +66,7 @@ static void sites_words_lock_nobody_out(void)
     static const char *const words[] = {"checksum", "keyval",    "atomic",     "stage=missing",
                                         "buddy",    "nodefiles", "collective", "async"};
     for (int i = 0; i < COUNT(words); i++) {
-        context("%s", words[i]);
+        at_case("%s", words[i]);
         finish(create("w,nochecksum", 1, 1, BLOCK));
         REQUIRE(!setenv("SION_OPTIONS", words[i], 1));
         int sid = try_create(NAME, "a,nochecksum", 1, 1, BLOCK);

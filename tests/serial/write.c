@@ -48,7 +48,7 @@ static void stream_without_capacity_takes_no_data(void)
 {
     static const char *const modes[] = {"w", "w,continuous", "w,keyval"};
     for (int i = 0; i < COUNT(modes); i++) {
-        context("%s", modes[i]);
+        at_case("%s", modes[i]);
         int sid = create(modes[i], 2, 1, 0);
         CHECK_REFUSED(i == 2 ? put_key(sid, 1, 0, 0, 1) : put(sid, 0, 0, 1), 0);
         CHECK_SILENT(sion_ensure_free_space(sid, 0), 1);
@@ -128,7 +128,7 @@ static void large_writes_are_summed_in_shared_and_unshared_files(void)
 {
     enum { HEAD = 100, SIZE = (3 << 20) + 5 };
     for (int ntasks = 1; ntasks <= 2; ntasks++) {
-        context("%d tasks", ntasks);
+        at_case("%d tasks", ntasks);
         int sid = create("w", ntasks, 1, HEAD + SIZE);
         CHECK(put(sid, 0, 0, HEAD) && put(sid, 0, HEAD, SIZE));
         finish(sid);

@@ -4,7 +4,6 @@
 #include <CUnit/Basic.h>
 #include <fcntl.h>
 #include <ftw.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,40 +13,12 @@
 
 enum { MAX_TEXT = 16384, MAX_DESCRIPTOR = 256 };
 
-static char current_case[256];
 static int descriptors_before;
 static int real_stdout, real_stderr, capture;
 
-void context(const char *format, ...)
+static void report_to_cunit(bool passed, bool fatal, const char *report, const char *file, int line)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(current_case, sizeof current_case, format, arguments);
-    va_end(arguments);
-}
-
-static bool record(bool passed, const char *text, const char *detail, const char *file, int line)
-{
-    char report[1024];
-    report[0] = '\0';
-    if (!passed)
-        snprintf(report, sizeof report, "%.300s: %.400s [%s]", text, detail, current_case);
-    return CU_assertImplementation(passed, (unsigned)line, report, file, "", CU_FALSE);
-}
-
-bool check_equal(long long got, long long want, const char *text, const char *file, int line)
-{
-    char detail[64] = "";
-    if (got != want)
-        snprintf(detail, sizeof detail, "got %lld, want %lld", got, want);
-    return record(got == want, text, detail, file, line);
-}
-
-void end_test(const char *text, const char *file, int line)
-{
-    record(false, text, sion_last_error(), file, line);
-    CU_assertImplementation(CU_FALSE, (unsigned)line, "the test cannot go on", file, "", CU_TRUE);
-    abort(); /* CUnit has jumped out, unless no test is running */
+    CU_assertImplementation(passed, (unsigned)line, report, file, "", fatal);
 }
 
 static void direct_output(int out, int err)
@@ -84,13 +55,14 @@ bool check_refused(long long got, long long want, const char *text, const char *
                      strchr(output, '\n') == output + strlen(output) - 1 && *sion_last_error() &&
                      strstr(output, sion_last_error());
     return check_equal(got, want, text, file, line) &&
-           record(explained, text, *output ? output : "no message", file, line);
+           check_that(explained, text, *output ? output : "no message", file, line);
 }
 
 bool check_silent(long long got, long long want, const char *text, const char *file, int line)
 {
     const char *output = captured_output();
-    return record(!*output, text, output, file, line) && check_equal(got, want, text, file, line);
+    return check_that(!*output, text, output, file, line) &&
+           check_equal(got, want, text, file, line);
 }
 
 int open_descriptors(void)
@@ -110,7 +82,7 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 
 static void set_up(void)
 {
-    current_case[0] = '\0';
+    at_case("%s", "");
     descriptors_before = open_descriptors();
 }
 
@@ -142,6 +114,7 @@ int run_tests(const struct test *tests, int count, int argc, char **argv)
         return EXIT_FAILURE;
     }
     setvbuf(stdout, NULL, _IONBF, 0); /* so that the log of a crash names the test */
+    report_checks_to(report_to_cunit);
     CU_set_error_action(CUEA_ABORT);
     CU_pSuite suite = CU_add_suite_with_setup_and_teardown(argv[0], NULL, NULL, set_up, tear_down);
     for (int i = 0; i < count; i++)

@@ -80,7 +80,7 @@ static void *take_part(void *rank)
     return !team_release(&team.team) && right ? rank : NULL;
 }
 
-static void mail_of_any_size_arrives(void)
+static void messages_of_any_size_arrive(void)
 {
     pthread_t threads[MEMBERS];
     REQUIRE(!pthread_barrier_init(&barrier, NULL, MEMBERS));
@@ -90,9 +90,9 @@ static void mail_of_any_size_arrives(void)
     }
     for (int rank = 0; rank < MEMBERS; rank++) {
         void *result = NULL;
-        context("member %d", rank);
+        at_case("member %d", rank);
         CHECK(!pthread_join(threads[rank], &result) && result);
     }
 }
 
-RUN_TESTS(TEST(mail_of_any_size_arrives))
+RUN_TESTS(TEST(messages_of_any_size_arrive))

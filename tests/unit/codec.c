@@ -130,7 +130,7 @@ static void fields_lie_where_the_manual_says(void)
         for (int i = 0; i < COUNT(fields); i++) {
             int at = fields[i].at;
             struct reader field = {image.data + at, 8, big_endian && at < TRAILER_AT, false};
-            context("offset %d, big-endian %d", at, big_endian);
+            at_case("offset %d, big-endian %d", at, big_endian);
             CHECK_EQ(fields[i].size == 4 ? take32(&field) : take64(&field), fields[i].value);
         }
         buffer_free(&image);
@@ -142,7 +142,7 @@ static void every_flipped_bit_of_the_metadata_is_noticed(void)
     struct buffer image = example_image(false);
     for (size_t at = 0; at < image.size; at = at + 1 == 1120 ? TABLE_AT : at + 1)
         for (int bit = 0; bit < 8; bit++) {
-            context("bit %d of byte %zu", bit, at);
+            at_case("bit %d of byte %zu", bit, at);
             ((unsigned char *)image.data)[at] ^= 1 << bit;
             CHECK(is_absent_or_unsound(verdict(&image, true)));
             ((unsigned char *)image.data)[at] ^= 1 << bit;
@@ -154,7 +154,7 @@ static void a_cut_trailer_is_fatal_only_when_verifying(void)
 {
     struct buffer image = example_image(true);
     while (image.size--) {
-        context("%zu bytes", image.size);
+        at_case("%zu bytes", image.size);
         CHECK(is_absent_or_unsound(verdict(&image, true)));
         CHECK_EQ(verdict(&image, false) == 0, image.size >= TRAILER_AT);
     }
@@ -207,7 +207,7 @@ static void a_mapping_must_give_each_task_its_own_slot(void)
     for (int i = 0; i < COUNT(wrong); i++) {
         index.mapping[2] = wrong[i];
         struct buffer image = image_of(&index);
-        context("file %d, slot %d", wrong[i].file, wrong[i].slot);
+        at_case("file %d, slot %d", wrong[i].file, wrong[i].slot);
         CHECK_EQ(verdict(&image, true), -EBADMSG);
         buffer_free(&image);
     }

@@ -48,7 +48,7 @@ static void a_piece_must_follow_the_last_within_one_chunk(void)
         struct contents contents = example();
         add_chunks(&contents, LIST(MAX_PIECE + 1));
         add_piece(&contents, cases[i].at, cases[i].length);
-        context("case %d", i);
+        at_case("case %d", i);
         CHECK_EQ(contents_pieces_fit(&contents), cases[i].fits);
         contents_free(&contents);
     }

@@ -18,7 +18,7 @@ static void a_name_tells_its_copy_and_file(void)
         char *name, *waiting;
         struct file_id id;
         bool pending;
-        context("%s", cases[i].name);
+        at_case("%s", cases[i].name);
         struct file_id want = cases[i].id;
         REQUIRE_EQ(fileset_name(&set, want, &name), 0);
         CHECK(!strcmp(name, cases[i].name));
@@ -41,7 +41,7 @@ static void other_suffixes_are_not_taken_for_ours(void)
     for (int i = 0; i < COUNT(suffixes); i++) {
         struct file_id id;
         bool pending;
-        context("%s", suffixes[i]);
+        at_case("%s", suffixes[i]);
         CHECK(!parse_suffix(suffixes[i], &id, &pending));
     }
 }

@@ -86,7 +86,7 @@ static void the_number_of_groups_changes_at_the_thresholds(void)
         enum role roles[512] = {MAY_COLLECT};
         for (int slot = 0; slot < COUNT(requests); slot++)
             requests[slot] = cases[i].request;
-        context("case %d", i);
+        at_case("case %d", i);
         struct index index = index_of(cases[i].fsblksize, cases[i].slots, requests);
         CHECK(pack_slots(&index, (struct packing){cases[i].group_size, false}, roles));
         int members = 1;
@@ -106,7 +106,7 @@ static void no_two_collectors_share_a_block(void)
         int slots = 1 + rand_r(&seed) % COUNT(requests), fsblksize = 1 + rand_r(&seed) % 600;
         for (int i = 0; i < slots; i++)
             requests[i] = rand_r(&seed) % 4 ? rand_r(&seed) % 400 : 0;
-        context("seed %u", round);
+        at_case("seed %u", round);
         struct index index = index_of(fsblksize, slots, requests);
         CHECK(pack_slots(&index, (struct packing){rand_r(&seed) % 8, round % 2}, roles));
         CHECK_EQ(index.stride % fsblksize, 0);

@@ -82,7 +82,7 @@ static void a_torn_head_leaves_the_other_and_torn_entries_nothing(void)
     write_record(&image, 2, 2, 12);
     for (int64_t at = 0, one = 1; at < PROGRESS_HEADS + 2 * PROGRESS_ENTRY; at++) {
         char *byte = image.data + progress_locate(row, 2, at, &one);
-        context("byte %" PRId64, at);
+        at_case("byte %" PRId64, at);
         *byte ^= 1;
         check_recovery(&image, MARK, at < PROGRESS_HEAD ? 11 : at < PROGRESS_HEADS ? 12 : 0);
         *byte ^= 1;
@@ -109,7 +109,7 @@ static void an_impossible_record_is_ignored(void)
     static const int64_t cases[][2] = {{1, 11}, {2, 41}, {2, 0}, {2, -1}};
     for (int i = 0; i < COUNT(cases); i++) {
         struct buffer image = {0};
-        context("case %d", i);
+        at_case("case %d", i);
         write_record(&image, cases[i][0], 1, cases[i][1]);
         check_recovery(&image, MARK, 0);
         buffer_free(&image);

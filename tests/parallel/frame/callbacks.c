@@ -14,19 +14,19 @@ struct call {
 void group_init(struct group *group, int size)
 {
     group->size = size;
-    EXPECT_EQ(pthread_barrier_init(&group->barrier, NULL, (unsigned)size), 0);
+    CHECK_EQ(pthread_barrier_init(&group->barrier, NULL, (unsigned)size), 0);
 }
 
 static void meet(struct member *member, const struct call *call)
 {
     struct group *group = member->group;
-    EXPECT(pthread_equal(pthread_self(), member->runner->thread));
+    CHECK(pthread_equal(pthread_self(), member->runner->thread));
     member->runner->callbacks += call->operation != SUM;
     group->calls[member->rank] = call;
     pthread_barrier_wait(&group->barrier);
     const struct call *first = group->calls[0];
-    if (!EXPECT(call->operation == first->operation && call->type == first->type &&
-                call->root == first->root && call->root >= 0 && call->root < group->size))
+    if (!CHECK(call->operation == first->operation && call->type == first->type &&
+               call->root == first->root && call->root >= 0 && call->root < group->size))
         abort();
 }
 
@@ -85,7 +85,7 @@ static int create_group(void **local, void *global, int grank, int gsize, int lr
     struct runner *runner = parent->runner;
     struct member *member = unused_member(runner);
     struct call call = {CREATE, .mine = member, .place = {filenumber, lrank, lsize, numfiles}};
-    EXPECT(!*local && grank == parent->rank && gsize == parent->group->size);
+    CHECK(!*local && grank == parent->rank && gsize == parent->group->size);
     meet(parent, &call);
     if (filenumber >= 0 && !runner->refuses_groups) {
         join(member, parent->group, parent->rank, call.place);
@@ -105,7 +105,7 @@ static int free_group(void *local)
     meet(member, &call);
     int result = part(member);
     if (member->rank == 0)
-        EXPECT_EQ(pthread_barrier_destroy(&member->group->barrier), 0);
+        CHECK_EQ(pthread_barrier_destroy(&member->group->barrier), 0);
     member->group = NULL;
     member->runner->groups_freed++;
     return result;
@@ -123,8 +123,8 @@ static int transfer(struct member *member, struct call call)
 {
     meet(member, &call);
     const struct call *root = member->group->calls[call.root];
-    EXPECT(call.type == _SION_INT32 || call.type == _SION_INT64);
-    EXPECT_EQ(call.n, root->n);
+    CHECK(call.type == _SION_INT32 || call.type == _SION_INT64);
+    CHECK_EQ(call.n, root->n);
 
     size_t width = call.type == _SION_INT64 ? 8 : 4, size = width * (size_t)call.n;
     size_t before = 0, total = 0;
@@ -135,7 +135,7 @@ static int transfer(struct member *member, struct call call)
     }
     if (size > 0 && !(call.operation == BCAST && root == &call)) {
         uintptr_t mine = (uintptr_t)call.mine, all = (uintptr_t)root->all;
-        EXPECT(mine + size <= all || all + total <= mine);
+        CHECK(mine + size <= all || all + total <= mine);
         char *share = (char *)root->all + before;
         if (call.operation == GATHER)
             memmove(share, call.mine, size);
@@ -155,7 +155,7 @@ static int never_to_be_called(void *mine, void *all, void *group, int type, int 
                               int root)
 {
     (void)mine, (void)all, (void)group, (void)type, (void)counts, (void)n, (void)root;
-    EXPECT(!"gathervr or scattervr was called");
+    CHECK(!"gathervr or scattervr was called");
     abort();
 }
 
@@ -219,13 +219,13 @@ static int relay_data(struct member *member, void *data, sion_int64 *spec, int s
     struct call call = {relay->write ? COLLECT : DISTRIBUTE, .n = relay->collector, .mine = data,
                         .all = spec};
     int failed = 0;
-    EXPECT_EQ(spec_len, 2);
+    CHECK_EQ(spec_len, 2);
     meet(member, &call);
     if (member->rank != relay->collector)
-        EXPECT(relay->first <= member->rank && member->rank <= relay->last);
+        CHECK(relay->first <= member->rank && member->rank <= relay->last);
     else
         for (int sender = relay->first; sender <= relay->last; sender++) {
-            EXPECT_EQ(member->group->calls[sender]->n, relay->collector);
+            CHECK_EQ(member->group->calls[sender]->n, relay->collector);
             failed |= serve(relay, member->group->calls[sender]);
         }
     part(member);
@@ -252,7 +252,7 @@ static int distribute(void *data, sion_int64 *spec, int spec_len, sion_int64 fsb
 /* In the order in which SIONlib 1.7.6 overlooks them. */
 void register_packing(int api, int capability(void *group))
 {
-    EXPECT_EQ(sion_generic_register_get_capability_cb(api, capability), 1);
-    EXPECT_EQ(sion_generic_register_gather_and_execute_cb(api, collect), 1);
-    EXPECT_EQ(sion_generic_register_execute_and_scatter_cb(api, distribute), 1);
+    CHECK_EQ(sion_generic_register_get_capability_cb(api, capability), 1);
+    CHECK_EQ(sion_generic_register_gather_and_execute_cb(api, collect), 1);
+    CHECK_EQ(sion_generic_register_execute_and_scatter_cb(api, distribute), 1);
 }

@@ -1,8 +1,8 @@
 /* The frame of the parallel tests.
  *
- * A test is written once, for one task of a crew, and runs on every kind of crew that it names and
+ * A test is written once, for one task of a team, and runs on every kind of team that it names and
  * that the program links: MPI ranks, OpenMP threads, pthreads behind the generic interface...
- * Tests and kinds enlist themselves, so a program is just a list of files in Local.am.
+ * Tests and kinds register themselves, so a program is just a list of files in Local.am.
  *
  * Each run has an empty folder. It has also failed if it leaves a descriptor or a communicator
  * behind, or if anything was printed on stderr although it expected no refusal. */
@@ -68,8 +68,8 @@ struct kind {
     const char *name;
     int id;      /* one ON_ bit */
     int threads; /* tasks that count as one process */
-    /* Calls `perform` on a copy of `crew` for each rank. */
-    void (*run)(struct task crew);
+    /* Calls `perform` on a copy of `team` for each rank. */
+    void (*run)(struct task team);
     int (*sum)(const struct task *task, int value);
     int (*open)(const struct task *task, struct opening *opening);
     int (*open_mapped)(const struct task *task, struct opening *opening, struct claims *claims);
@@ -77,68 +77,59 @@ struct kind {
     int (*close)(int sid);
 };
 
-struct promise {
+struct team_test {
     const char *name;
     int kinds, ntasks;
     void (*of_task)(const struct task *task);
     void (*of_kind)(const struct kind *kind);
 };
 
-void enlist_kind(const struct kind *kind);
-void enlist_promise(struct promise promise);
+void register_kind(const struct kind *kind);
+void register_test(struct team_test test);
 const struct kind *kind_at(int index); /* NULL after the last */
 
-#define AT_START(name) __attribute__((constructor)) static void enlist_##name(void)
+#define AT_START(name) __attribute__((constructor)) static void register_##name(void)
 
 /* A test whose body is run by each of `ntasks` tasks. */
-#define CREW_TEST(name, kinds, ntasks)                                                             \
+#define TEAM_TEST(name, kinds, ntasks)                                                             \
     static void name(const struct task *task);                                                     \
     AT_START(name)                                                                                 \
     {                                                                                              \
-        enlist_promise((struct promise){#name, kinds, ntasks, name, NULL});                        \
+        register_test((struct team_test){#name, kinds, ntasks, name, NULL});                       \
     }                                                                                              \
     static void name(const struct task *task)
 
-/* A test whose body is run once by each process, and starts its own crews. */
+/* A test whose body is run once by each process, and starts its own teams. */
 #define KIND_TEST(name, kinds)                                                                     \
     static void name(const struct kind *kind);                                                     \
     AT_START(name)                                                                                 \
     {                                                                                              \
-        enlist_promise((struct promise){#name, kinds, 0, NULL, name});                             \
+        register_test((struct team_test){#name, kinds, 0, NULL, name});                            \
     }                                                                                              \
     static void name(const struct kind *kind)
 
-void run_crew(const struct kind *kind, int ntasks, void (*body)(const struct task *),
+void run_team(const struct kind *kind, int ntasks, void (*body)(const struct task *),
               const void *argument);
 void perform(const struct task *task);
 
-static inline int crew_sum(const struct task *task, int value)
+static inline int team_sum(const struct task *task, int value)
 {
     return task->kind->sum(task, value);
 }
 
-static inline void crew_wait(const struct task *task)
+static inline void team_barrier(const struct task *task)
 {
-    crew_sum(task, 0);
+    team_sum(task, 0);
 }
 
-/* Checks may be made by any thread. A failed one is reported on stdout and the task goes on, as
- * the others may be waiting for it. */
-#define EXPECT(condition) expect_equal(!!(condition), 1, #condition, __FILE__, __LINE__)
-#define EXPECT_EQ(got, want)                                                                       \
-    expect_equal((long long)(got), (long long)(want), #got, __FILE__, __LINE__)
-
 /* The call gave `result`, and stderr and this thread's last error name both file and cause. */
-#define EXPECT_REFUSED(call, result, file, cause)                                                  \
-    (EXPECT_EQ(call, result), expect_message(file, cause, __FILE__, __LINE__))
+#define CHECK_REFUSED_WITH(call, result, file, cause)                                              \
+    (CHECK_EQ(call, result), check_message(file, cause, __FILE__, __LINE__))
 
-/* Names the case that this task has reached, for its reports. */
-void at_case(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void allow_messages(void);
 bool was_printed(const char *text);
 
-bool expect_equal(long long got, long long want, const char *text, const char *file, int line);
-void expect_message(const char *name, const char *cause, const char *file, int line);
+void check_message(const char *name, const char *cause, const char *file, int line);
 
 /* The processes of the program: world_alone.c or world_mpi.c. */
 struct world {

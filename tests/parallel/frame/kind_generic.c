@@ -1,4 +1,4 @@
-/* Crews of pthreads behind the generic interface. All of a crew share one api. */
+/* Teams of pthreads behind the generic interface. All of a team share one api. */
 #include "callbacks.h"
 
 static int anyone_may_collect(void *group)
@@ -12,32 +12,32 @@ static void *start(void *argument)
     struct runner *runner = argument;
     runner->thread = pthread_self();
     perform(&runner->task);
-    EXPECT_EQ(runner->groups_freed, runner->groups_made);
+    CHECK_EQ(runner->groups_freed, runner->groups_made);
     return NULL;
 }
 
-static void run(struct task crew)
+static void run(struct task team)
 {
     int api = sion_generic_create_api("pthreads");
-    if (crew.kind->id == ON_PACKING_GENERIC)
+    if (team.kind->id == ON_PACKING_GENERIC)
         register_packing(api, anyone_may_collect);
     for (int which = 0; which < REQUIRED_CALLBACKS; which++)
-        EXPECT_EQ(register_required(api, which), 1);
+        CHECK_EQ(register_required(api, which), 1);
 
     struct group all;
     struct runner runners[MAX_TASKS];
     pthread_t threads[MAX_TASKS];
-    group_init(&all, crew.size);
-    for (crew.rank = 0; crew.rank < crew.size; crew.rank++) {
-        struct runner *runner = crew.group = &runners[crew.rank];
-        *runner = (struct runner){crew, .api = api, .global = {&all, runner, .rank = crew.rank}};
-        if (pthread_create(&threads[crew.rank], NULL, start, runner) != 0)
+    group_init(&all, team.size);
+    for (team.rank = 0; team.rank < team.size; team.rank++) {
+        struct runner *runner = team.group = &runners[team.rank];
+        *runner = (struct runner){team, .api = api, .global = {&all, runner, .rank = team.rank}};
+        if (pthread_create(&threads[team.rank], NULL, start, runner) != 0)
             abort();
     }
-    for (int rank = 0; rank < crew.size; rank++)
-        EXPECT_EQ(pthread_join(threads[rank], NULL), 0);
-    EXPECT_EQ(pthread_barrier_destroy(&all.barrier), 0);
-    EXPECT_EQ(sion_generic_free_api(api), 1);
+    for (int rank = 0; rank < team.size; rank++)
+        CHECK_EQ(pthread_join(threads[rank], NULL), 0);
+    CHECK_EQ(pthread_barrier_destroy(&all.barrier), 0);
+    CHECK_EQ(sion_generic_free_api(api), 1);
 }
 
 static int sum(const struct task *task, int value)
@@ -57,7 +57,7 @@ static int open_plain(const struct task *task, struct opening *o)
     o->nfiles = place.nfiles;
     o->number = task->rank;
     if (sid >= 0)
-        EXPECT_EQ(place.file, runner->last_group.file);
+        CHECK_EQ(place.file, runner->last_group.file);
     return sid;
 }
 
@@ -68,7 +68,7 @@ static int open_mapped(const struct task *task, struct opening *o, struct claims
     int sid = sion_generic_paropen_mapped(
         runner->api, (char *)o->name, o->mode, &o->nfiles, &runner->global, task->rank, task->size,
         &c->count, &c->ranks, &c->sizes, &c->files, &c->slots, &o->fsblksize, o->fp);
-    EXPECT_EQ(runner->groups_made, groups);
+    CHECK_EQ(runner->groups_made, groups);
     return sid;
 }
 
@@ -94,7 +94,7 @@ AT_START(generic)
     packing = plain;
     packing.name = "packing generic";
     packing.id = ON_PACKING_GENERIC;
-    enlist_kind(&plain);
-    enlist_kind(&packing);
-    enlist_kind(&mapped);
+    register_kind(&plain);
+    register_kind(&packing);
+    register_kind(&mapped);
 }

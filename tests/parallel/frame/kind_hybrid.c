@@ -1,4 +1,4 @@
-/* Crews of MPI ranks with two OpenMP threads each. */
+/* Teams of MPI ranks with two OpenMP threads each. */
 #include "ranks.h"
 #include "team.h"
 
@@ -6,18 +6,18 @@ enum { THREADS = 2 };
 
 static void run_threads(const struct task *first)
 {
-    run_team(first, THREADS);
+    run_omp_threads(first, THREADS);
 }
 
-static void run(struct task crew)
+static void run(struct task team)
 {
-    run_on_ranks(crew, run_threads);
+    run_on_ranks(team, run_threads);
 }
 
 static int sum(const struct task *task, int value)
 {
-    int of_process = sum_over_team(value);
-    return sum_over_team(omp_get_thread_num() == 0 ? sum_over_ranks(task, of_process) : 0);
+    int of_process = sum_over_threads(value);
+    return sum_over_threads(omp_get_thread_num() == 0 ? sum_over_ranks(task, of_process) : 0);
 }
 
 static int open_hybrid(const struct task *task, struct opening *o)
@@ -41,5 +41,5 @@ AT_START(hybrid)
 {
     static const struct kind kind = {
         "hybrid", ON_HYBRID, THREADS, run, sum, .open = open_hybrid, .close = sion_parclose_ompi};
-    enlist_kind(&kind);
+    register_kind(&kind);
 }

@@ -1,24 +1,24 @@
-/* Crews of MPI ranks. */
+/* Teams of MPI ranks. */
 #include "ranks.h"
 
-void run_on_ranks(struct task crew, void (*part)(const struct task *first_of_process))
+void run_on_ranks(struct task team, void (*part)(const struct task *first_of_process))
 {
-    int first = world.size - crew.size / crew.kind->threads;
+    int first = world.size - team.size / team.kind->threads;
     if (first < 0)
         abort();
     MPI_Comm comm;
     PMPI_Comm_split(MPI_COMM_WORLD, world.rank < first ? MPI_UNDEFINED : 0, 0, &comm);
     if (comm == MPI_COMM_NULL)
         return;
-    crew.rank = (world.rank - first) * crew.kind->threads;
-    crew.group = &comm;
-    part(&crew);
+    team.rank = (world.rank - first) * team.kind->threads;
+    team.group = &comm;
+    part(&team);
     PMPI_Comm_free(&comm);
 }
 
-static void run(struct task crew)
+static void run(struct task team)
 {
-    run_on_ranks(crew, perform);
+    run_on_ranks(team, perform);
 }
 
 int sum_over_ranks(const struct task *task, int value)
@@ -64,6 +64,6 @@ AT_START(mpi)
                                        .open = open_own_stream,
                                        .open_mapped = open_mapped,
                                        .close = sion_parclose_mapped_mpi};
-    enlist_kind(&plain);
-    enlist_kind(&mapped);
+    register_kind(&plain);
+    register_kind(&mapped);
 }

@@ -1,16 +1,16 @@
-/* Crews of OpenMP threads. */
+/* Teams of OpenMP threads. */
 #include "sion_omp.h"
 #include "team.h"
 
-static void run(struct task crew)
+static void run(struct task team)
 {
-    run_team(&crew, crew.size);
+    run_omp_threads(&team, team.size);
 }
 
 static int sum(const struct task *task, int value)
 {
     (void)task;
-    return sum_over_team(value);
+    return sum_over_threads(value);
 }
 
 static int open_team(const struct task *task, struct opening *o)
@@ -25,5 +25,5 @@ AT_START(openmp)
 {
     static const struct kind kind = {
         "OpenMP", ON_OPENMP, MAX_TASKS, run, sum, .open = open_team, .close = sion_parclose_omp};
-    enlist_kind(&kind);
+    register_kind(&kind);
 }

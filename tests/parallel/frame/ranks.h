@@ -12,7 +12,7 @@ static inline MPI_Comm comm_of(const struct task *task)
 }
 
 /* Calls `part` on the last ranks of the world, so that a task's number is not its world rank. */
-void run_on_ranks(struct task crew, void (*part)(const struct task *first_of_process));
+void run_on_ranks(struct task team, void (*part)(const struct task *first_of_process));
 int sum_over_ranks(const struct task *task, int value);
 
 /* The collective MPI calls that the library has made in this process. */

@@ -101,7 +101,7 @@ bool holds_sample(int sid, int rank)
         return holds_payload(sid, rank, sample_length(rank));
     char data[RECIPE_MAX_WRITE];
     size_t size = sion_fread_key(data, SAMPLE_KEY, 1, sizeof data, sid);
-    return size == (size_t)sample_length(rank) && EXPECT(payload_matches(data, rank, 0, size));
+    return size == (size_t)sample_length(rank) && CHECK(payload_matches(data, rank, 0, size));
 }
 
 /* A read may come up short, but wrong bytes are a failure in whatever test. */
@@ -111,7 +111,7 @@ bool reads_payload(int sid, int rank, sion_int64 from, sion_int64 size)
     for (sion_int64 end = from + size; from < end; from += sizeof data) {
         size_t wanted = end - from < (sion_int64)sizeof data ? (size_t)(end - from) : sizeof data;
         if (sion_fread(data, 1, wanted, sid) != wanted ||
-            !EXPECT(payload_matches(data, rank, from, wanted)))
+            !CHECK(payload_matches(data, rank, from, wanted)))
             return false;
     }
     return true;
@@ -131,22 +131,22 @@ bool holds_payload(int sid, int rank, sion_int64 size)
 void write_sample(const struct task *task, const char *name, const char *mode, int nfiles)
 {
     int sid = open_as(task, writing(task, name, mode, nfiles));
-    EXPECT(put_sample(sid, task->rank, NULL));
-    EXPECT_CLOSES(task, sid);
+    CHECK(put_sample(sid, task->rank, NULL));
+    CHECK_CLOSES(task, sid);
 }
 
-void expect_sample(const struct task *task, const char *name)
+void check_sample(const struct task *task, const char *name)
 {
     int sid = open_as(task, reading(name));
-    EXPECT(holds_sample(sid, task->rank));
-    EXPECT_CLOSES(task, sid);
+    CHECK(holds_sample(sid, task->rank));
+    CHECK_CLOSES(task, sid);
 }
 
-void expect_payload(const struct task *task, const char *name, sion_int64 size)
+void check_payload(const struct task *task, const char *name, sion_int64 size)
 {
     int sid = open_as(task, reading(name));
-    EXPECT(holds_payload(sid, task->rank, size));
-    EXPECT_CLOSES(task, sid);
+    CHECK(holds_payload(sid, task->rank, size));
+    CHECK_CLOSES(task, sid);
 }
 
 int open_serially(const char *name)

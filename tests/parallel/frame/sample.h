@@ -1,4 +1,4 @@
-/* Opening, filling and checking containers in the same way on every kind of crew. */
+/* Opening, filling and checking containers in the same way on every kind of team. */
 #ifndef TESTS_SAMPLE_H
 #define TESTS_SAMPLE_H
 
@@ -26,7 +26,7 @@ int sample_piece(int rank);
 int sample_length(int rank);
 
 int open_as(const struct task *task, struct opening opening);
-#define EXPECT_CLOSES(task, sid) EXPECT_EQ((task)->kind->close(sid), 1)
+#define CHECK_CLOSES(task, sid) CHECK_EQ((task)->kind->close(sid), 1)
 
 static inline int failed_close(const struct task *task)
 {
@@ -50,8 +50,8 @@ bool is_at_end(int sid);
 
 /* From open to close. */
 void write_sample(const struct task *task, const char *name, const char *mode, int nfiles);
-void expect_sample(const struct task *task, const char *name);
-void expect_payload(const struct task *task, const char *name, sion_int64 size);
+void check_sample(const struct task *task, const char *name);
+void check_payload(const struct task *task, const char *name, sion_int64 size);
 
 /* Serial and one-rank read handles. */
 int open_serially(const char *name);

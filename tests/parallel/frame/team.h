@@ -1,4 +1,4 @@
-/* What the OpenMP and hybrid crews have in common. */
+/* What the OpenMP and hybrid teams have in common. */
 #ifndef TESTS_TEAM_H
 #define TESTS_TEAM_H
 
@@ -6,18 +6,18 @@
 
 #include "frame.h"
 
-static inline void run_team(const struct task *first, int threads)
+static inline void run_omp_threads(const struct task *first, int threads)
 {
 #pragma omp parallel num_threads(threads)
     {
         struct task task = *first;
         task.rank += omp_get_thread_num();
-        EXPECT_EQ(omp_get_num_threads(), threads);
+        CHECK_EQ(omp_get_num_threads(), threads);
         perform(&task);
     }
 }
 
-static inline int sum_over_team(int value)
+static inline int sum_over_threads(int value)
 {
     static int values[MAX_TASKS];
     int sum = 0;

@@ -22,7 +22,7 @@ void world_end(void)
     PMPI_Finalize();
 }
 
-/* Ranks outside a crew wait here. They sleep, to leave the cores to those at work. */
+/* Ranks outside a team wait here. They sleep, to leave the cores to those at work. */
 int world_sum(int value)
 {
     MPI_Request request;
@@ -48,7 +48,7 @@ int collective_calls(void)
 #define WATCH(name, parameters, arguments, afterwards)                                             \
     int MPI_##name parameters                                                                      \
     {                                                                                              \
-        EXPECT(pthread_equal(pthread_self(), main_thread));                                        \
+        CHECK(pthread_equal(pthread_self(), main_thread));                                         \
         int result = PMPI_##name arguments;                                                        \
         afterwards;                                                                                \
         return result;                                                                             \

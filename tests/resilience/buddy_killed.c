@@ -15,16 +15,16 @@ KIND_TEST(a_killed_atomic_writer_leaves_whole_buddies, ON_PACKING_GENERIC)
 
         at_case("call %d of task %d", death.nth, death.victim);
         enum generation found = restart(&cluster);
-        EXPECT(found == SECOND || (found == FIRST && death.happened));
+        CHECK(found == SECOND || (found == FIRST && death.happened));
         /* What killed the job may have taken a disk with it. */
         for (int node = 0; node < NODES; node++) {
             at_case("call %d of task %d, without node %d", death.nth, death.victim, node);
-            EXPECT(restart_without(&cluster, 1U << node) != NO_GENERATION);
+            CHECK(restart_without(&cluster, 1U << node) != NO_GENERATION);
         }
 
         cluster.generation = THIRD;
         write_on_nodes(&cluster);
-        EXPECT_EQ(restart(&cluster), THIRD);
-        EXPECT_EQ(count_files("node*/*"), 2 * NODES);
+        CHECK_EQ(restart(&cluster), THIRD);
+        CHECK_EQ(count_files("node*/*"), 2 * NODES);
     }
 }

@@ -19,12 +19,12 @@ static const struct replacement {
 };
 
 /* Checks that the name holds one of the two, and the new one if its close has returned. */
-static inline enum generation expect_either(const struct kind *kind, const char *name,
-                                            const struct replacement *r, bool closed)
+static inline enum generation check_either(const struct kind *kind, const char *name,
+                                           const struct replacement *r, bool closed)
 {
     enum generation found = generation_at(kind, name);
     if (found != r->next.generation)
-        EXPECT_EQ(found, closed ? r->next.generation : r->previous.generation);
+        CHECK_EQ(found, closed ? r->next.generation : r->previous.generation);
     return found;
 }
 

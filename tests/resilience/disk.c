@@ -43,7 +43,7 @@ static void take_image(const struct file *file, struct image *image)
 {
     *image = (struct image){0};
     ssize_t size = pread(file->fd, image->bytes, MAX_SIZE, 0);
-    if (EXPECT(size >= 0 && size < MAX_SIZE))
+    if (CHECK(size >= 0 && size < MAX_SIZE))
         image->size = (size_t)size;
 }
 
@@ -87,7 +87,7 @@ static void notice_changes(void)
             const struct file *known = file_of(entry->d_ino);
             now.files[number_of(entry->d_name)] = known ? known : new_file(entry);
         }
-    EXPECT_EQ(closedir(folder), 0);
+    CHECK_EQ(closedir(folder), 0);
     if (memcmp(&now, &disk.listings[disk.nchanges], sizeof now) != 0)
         disk.listings[++disk.nchanges] = now;
 }
@@ -125,7 +125,7 @@ static void cut_power(int odds_of_names, int odds_of_bytes)
                     left.files[name] = l[1].files[name];
 
     struct path folder = folder_after_cut(disk.ncuts++);
-    EXPECT_EQ(mkdir(folder.text, 0755), 0);
+    CHECK_EQ(mkdir(folder.text, 0755), 0);
     for (int name = 0; name < disk.nnames; name++)
         if (left.files[name])
             save_remains(left.files[name], path_of("%s/%s", folder.text, disk.names[name]).text,
@@ -146,7 +146,7 @@ static void make_safe(int fd)
     struct file *file = file_of(status.st_ino);
     if (file)
         take_image(file, &file->synced);
-    else if (EXPECT_EQ(status.st_ino, here.st_ino))
+    else if (CHECK_EQ(status.st_ino, here.st_ino))
         sync_names();
 }
 
@@ -186,6 +186,6 @@ int disk_stop(void)
     notice_changes();
     cut_power_in_many_ways();
     for (int i = 0; i < disk.nfiles; i++)
-        EXPECT_EQ(close(disk.files[i].fd), 0);
+        CHECK_EQ(close(disk.files[i].fd), 0);
     return disk.ncuts;
 }

@@ -1,7 +1,7 @@
 #!/bin/bash
 # Damage, faults and lost nodes under the MPI and hybrid interfaces. Arguments pick tests by name.
 
-# shellcheck source=tests/survival/common.sh
+# shellcheck source=tests/resilience/common.sh
 . "$(dirname "$0")/common.sh"
 
 require mpi

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 enum { SLOTS_AT = 24 };
+enum { CLIENTS = 4 }; /* that glusterfs.sh mounts */
 
 struct path path_of(const char *format, ...)
 {
@@ -44,8 +45,8 @@ void enter_new_folder(void)
         abort();
     world_sum(0);
     if (world.rank == 0 && cases > 1 && !on_glusterfs())
-        EXPECT_EQ(
-            nftw(path_of("../case-%d", cases - 1).text, remove_entry, 4, FTW_DEPTH | FTW_PHYS), 0);
+        CHECK_EQ(nftw(path_of("../case-%d", cases - 1).text, remove_entry, 4, FTW_DEPTH | FTW_PHYS),
+                 0);
 }
 
 bool on_glusterfs(void)
@@ -53,28 +54,48 @@ bool on_glusterfs(void)
     return getenv("GLUSTER") != NULL;
 }
 
-void use_client(int client)
+/* The current folder without its client's mount point. The text lies in `here`. */
+static const char *folder_in_volume(struct path *here)
 {
     const char *clients = getenv("GLUSTER");
-    if (!clients)
+    REQUIRE(clients && getcwd(here->text, sizeof here->text));
+    REQUIRE(strncmp(here->text, clients, strlen(clients)) == 0);
+    const char *folder = strchr(here->text + strlen(clients) + 1, '/');
+    REQUIRE(folder);
+    return folder;
+}
+
+void use_client(int client)
+{
+    if (!on_glusterfs())
         return;
     struct path here;
-    size_t length = strlen(clients);
-    if (!getcwd(here.text, sizeof here.text) || strncmp(here.text, clients, length) != 0)
-        abort();
-    const char *folder = strchr(here.text + length + 1, '/');
+    const char *folder = folder_in_volume(&here);
     /* A thread that stands for a rank needs a working directory of its own. */
-    if (!folder || (world.size == 1 && unshare(CLONE_FS) != 0) ||
-        chdir(path_of("%s/%d%s", clients, client, folder).text) != 0)
-        abort();
+    REQUIRE(world.size > 1 || unshare(CLONE_FS) == 0);
+    REQUIRE(chdir(path_of("%s/%d%s", getenv("GLUSTER"), client, folder).text) == 0);
 }
 
 static glob_t matches(const char *pattern)
 {
     glob_t found = {0};
     int result = glob(pattern, 0, NULL, &found);
-    EXPECT(result == 0 || result == GLOB_NOMATCH);
+    CHECK(result == 0 || result == GLOB_NOMATCH);
     return found;
+}
+
+void sync_clients(void)
+{
+    for (int client = CLIENTS - 1; on_glusterfs() && client >= 0; client--) {
+        use_client(client);
+        glob_t found = matches("*");
+        for (size_t i = 0; i < found.gl_pathc; i++) {
+            int fd = open(found.gl_pathv[i], O_RDONLY);
+            CHECK_EQ(fsync(fd), 0);
+            CHECK_EQ(close(fd), 0);
+        }
+        globfree(&found);
+    }
 }
 
 int count_files(const char *pattern)
@@ -117,21 +138,31 @@ uint64_t hash_of_files(const char *pattern)
     return hash_of(pattern, true);
 }
 
+uint64_t hash_of_stored_files(void)
+{
+    if (!on_glusterfs())
+        return hash_of_files("*");
+    struct path here;
+    struct path bricks = path_of("%s/brick?%s/*", getenv("GLUSTER"), folder_in_volume(&here));
+    CHECK(count_files(bricks.text) >= count_files("*"));
+    return hash_of_files(bricks.text);
+}
+
 void save_file(const char *path, const void *bytes, size_t size)
 {
     int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0644);
-    EXPECT_EQ(write(fd, bytes, size), size);
-    EXPECT_EQ(close(fd), 0);
+    CHECK_EQ(write(fd, bytes, size), size);
+    CHECK_EQ(close(fd), 0);
 }
 
 void flip_bit(const char *path, int64_t at)
 {
     unsigned char byte = 0;
     int fd = open(path, O_RDWR);
-    EXPECT_EQ(pread(fd, &byte, 1, at), 1);
+    CHECK_EQ(pread(fd, &byte, 1, at), 1);
     byte ^= 1 << at % 7;
-    EXPECT_EQ(pwrite(fd, &byte, 1, at), 1);
-    EXPECT_EQ(close(fd), 0);
+    CHECK_EQ(pwrite(fd, &byte, 1, at), 1);
+    CHECK_EQ(close(fd), 0);
 }
 
 struct landmarks landmarks_of(const char *path)

@@ -1,7 +1,7 @@
 #!/bin/bash
 # MPI jobs that lose a rank.
 
-# shellcheck source=tests/survival/common.sh
+# shellcheck source=tests/resilience/common.sh
 . "$(dirname "$0")/common.sh"
 
 require mpi

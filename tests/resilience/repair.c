@@ -9,10 +9,10 @@ enum { KEY = 3, MAX_STREAM = 1 << 14, NEVER = 1 << 20 };
 struct writer {
     const char *mode;
     int kinds, nfiles;
-    int how;           /* w: sion_fwrite, f: fwrite, c: collectively, k: by key */
-    int writes, size;  /* into chunks of one block */
-    int flush_every;   /* so many writes */
-    bool over_a_wreck; /* of a writer that got further */
+    int how;            /* w: sion_fwrite, f: fwrite, c: collectively, k: by key */
+    int writes, size;   /* into chunks of one block */
+    int flush_every;    /* so many writes */
+    bool over_unclosed; /* of a writer that got further */
 };
 
 static const struct writer writers[] = {
@@ -28,15 +28,16 @@ static const struct writer writers[] = {
 };
 
 /* What a writer had been told when it died, in memory that outlives it. */
-static struct ledger {
+static struct progress {
     _Atomic bool opened;
     sion_int64 begun[TASKS], flushed[TASKS];
-} * ledger;
+} * progress;
 
-AT_START(ledger)
+AT_START(progress)
 {
-    ledger = mmap(NULL, sizeof *ledger, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (ledger == MAP_FAILED)
+    progress =
+        mmap(NULL, sizeof *progress, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (progress == MAP_FAILED)
         abort();
 }
 
@@ -56,51 +57,51 @@ static int write_streams(const struct task *task, const struct writer *w, int pa
     int sid =
         open_as(task, (struct opening){CHECKPOINT, w->mode, w->nfiles, BLOCK, BLOCK,
                                        .fp = w->how == 'f' ? &fp : NULL, .number = task->rank});
-    ledger->opened = true;
-    sion_int64 *begun = &ledger->begun[task->rank];
+    progress->opened = true;
+    sion_int64 *begun = &progress->begun[task->rank];
     for (int i = 1; i <= w->writes; i++) {
         char data[BLOCK];
         int size = w->size + task->rank;
         payload_fill(data, payload, *begun, (size_t)size);
         *begun += size;
         bool flushes = i % w->flush_every == 0;
-        if (!EXPECT(put(w->how, data, (size_t)size, sid, fp) && (!flushes || sion_flush(sid))))
+        if (!CHECK(put(w->how, data, (size_t)size, sid, fp) && (!flushes || sion_flush(sid))))
             abort();
         if (flushes)
-            ledger->flushed[task->rank] = *begun;
+            progress->flushed[task->rank] = *begun;
     }
     return sid;
 }
 
 static void write_and_close(const struct task *task)
 {
-    if (!EXPECT_CLOSES(task, write_streams(task, task->argument, task->rank)))
+    if (!CHECK_CLOSES(task, write_streams(task, task->argument, task->rank)))
         abort();
-    ledger->flushed[task->rank] = ledger->begun[task->rank];
+    progress->flushed[task->rank] = progress->begun[task->rank];
 }
 
 static void write_other_data_and_leave(const struct task *task)
 {
     write_streams(task, task->argument, payload_of(FIRST, task->rank));
-    crew_wait(task);
+    team_barrier(task);
     _Exit(EXIT_SUCCESS);
 }
 
 static void begin_case(void)
 {
     enter_new_folder();
-    *ledger = (struct ledger){0};
+    *progress = (struct progress){0};
 }
 
 static void kill_writer(const struct kind *kind, const struct writer *w, struct death *death)
 {
     begin_case();
-    if (w->over_a_wreck) {
+    if (w->over_unclosed) {
         struct writer earlier = *w;
         earlier.writes *= 2;
         run_until_death(&(struct death){.victim = -1}, kind, TASKS, write_other_data_and_leave,
                         &earlier);
-        *ledger = (struct ledger){0};
+        *progress = (struct progress){0};
     }
     run_until_death(death, kind, TASKS, write_and_close, w);
 }
@@ -114,7 +115,7 @@ static void note(void *context, int task, sion_int64 bytes)
 {
     struct report *report = context;
     report->calls++;
-    if (EXPECT(task >= 0 && task < TASKS))
+    if (CHECK(task >= 0 && task < TASKS))
         report->saved[task] = bytes;
 }
 
@@ -133,67 +134,67 @@ static size_t read_values(int sid, char data[MAX_STREAM])
     return length;
 }
 
-static void expect_prefix(int sid, const struct writer *w, int rank, sion_int64 saved)
+static void check_prefix(int sid, const struct writer *w, int rank, sion_int64 saved)
 {
     char data[MAX_STREAM];
-    EXPECT(select_stream(sid, rank) && sion_verify(sid, NULL, NULL));
+    CHECK(select_stream(sid, rank) && sion_verify(sid, NULL, NULL));
     size_t length = sion_fread(data, 1, sizeof data, sid);
-    EXPECT_EQ(length, saved);
+    CHECK_EQ(length, saved);
     if (w->how == 'k')
         length = read_values(sid, data);
-    EXPECT(payload_matches(data, rank, 0, length));
-    EXPECT((sion_int64)length >= ledger->flushed[rank]);
-    EXPECT((sion_int64)length <= ledger->begun[rank]);
+    CHECK(payload_matches(data, rank, 0, length));
+    CHECK((sion_int64)length >= progress->flushed[rank]);
+    CHECK((sion_int64)length <= progress->begun[rank]);
 }
 
-static void expect_prefixes(const struct writer *w, const struct report *report)
+static void check_prefixes(const struct writer *w, const struct report *report)
 {
     use_client(1);
     int sid = open_serially(CHECKPOINT);
     use_client(0);
-    if (!EXPECT(sid >= 0))
+    if (!CHECK(sid >= 0))
         return;
-    EXPECT_EQ(report->calls, TASKS);
+    CHECK_EQ(report->calls, TASKS);
     for (int rank = 0; rank < TASKS; rank++)
-        expect_prefix(sid, w, rank, report->saved[rank]);
-    EXPECT_EQ(sion_close(sid), 1);
+        check_prefix(sid, w, rank, report->saved[rank]);
+    CHECK_EQ(sion_close(sid), 1);
 }
 
 /* Returns what the dry run foretold, having checked that it changed nothing. */
 static struct report look_before_repair(void)
 {
-    uint64_t before = hash_of_files("*");
+    uint64_t before = hash_of_stored_files();
     struct report foretold = repair("dryrun");
-    EXPECT_EQ(hash_of_files("*"), before);
+    CHECK_EQ(hash_of_stored_files(), before);
     if (foretold.files > 0)
-        EXPECT_REFUSED(open_serially(CHECKPOINT), -1, CHECKPOINT, "sionrepair");
+        CHECK_REFUSED_WITH(open_serially(CHECKPOINT), -1, CHECKPOINT, "sionrepair");
     return foretold;
 }
 
-static void expect_nothing_left_to_repair(const struct report *report)
+static void check_nothing_left_to_repair(const struct report *report)
 {
-    uint64_t before = hash_of_files("*");
+    uint64_t before = hash_of_stored_files();
     struct report again = repair("");
-    EXPECT_EQ(again.files, 0);
-    EXPECT(memcmp(again.saved, report->saved, sizeof again.saved) == 0);
-    EXPECT_EQ(hash_of_files("*"), before);
+    CHECK_EQ(again.files, 0);
+    CHECK(memcmp(again.saved, report->saved, sizeof again.saved) == 0);
+    CHECK_EQ(hash_of_stored_files(), before);
 }
 
 static void repair_after(const struct kind *kind, const struct writer *w, struct death *death)
 {
     kill_writer(kind, w, death);
     /* Until an open has returned, the name may hold anything that was there, or a part of it. */
-    if (!ledger->opened && w->over_a_wreck)
+    if (!progress->opened && w->over_unclosed)
         return;
     struct report foretold = look_before_repair(), report = repair("");
-    EXPECT(memcmp(&foretold, &report, sizeof report) == 0);
-    EXPECT(death->happened || report.files == 0);
-    if (report.files < 0 && EXPECT(!ledger->opened)) {
-        expect_message(CHECKPOINT, "", __FILE__, __LINE__);
+    CHECK(memcmp(&foretold, &report, sizeof report) == 0);
+    CHECK(death->happened || report.files == 0);
+    if (report.files < 0 && CHECK(!progress->opened)) {
+        check_message(CHECKPOINT, "", __FILE__, __LINE__);
         return;
     }
-    expect_prefixes(w, &report);
-    expect_nothing_left_to_repair(&report);
+    check_prefixes(w, &report);
+    check_nothing_left_to_repair(&report);
 }
 
 KIND_TEST(repair_saves_a_prefix_with_all_that_was_flushed, ON_ALL & ~ON_WORLD)
@@ -208,7 +209,7 @@ KIND_TEST(repair_saves_a_prefix_with_all_that_was_flushed, ON_ALL & ~ON_WORLD)
 static void repair_or_abort(const struct task *task)
 {
     (void)task;
-    if (!EXPECT(repair("").files >= 0))
+    if (!CHECK(repair("").files >= 0))
         abort();
 }
 
@@ -221,12 +222,12 @@ KIND_TEST(a_killed_repair_can_be_run_again, ON_GENERIC)
         for (struct death second = {0}; next_death(&second, 1);) {
             at_case("call %d of the writer, call %d of repair", first.nth, second.nth);
             kill_writer(kind, &w, &first);
-            if (!ledger->opened)
+            if (!progress->opened)
                 break;
             run_until_death(&second, kind, 1, repair_or_abort, NULL);
             struct report report = repair("");
-            EXPECT(report.files >= 0);
-            expect_prefixes(&w, &report);
+            CHECK(report.files >= 0);
+            check_prefixes(&w, &report);
         }
 }
 
@@ -235,15 +236,15 @@ KIND_TEST(flushed_data_keeps_its_checksums_through_repair, ON_GENERIC)
     const struct writer w = {"bw", ON_GENERIC, 1, 'w', 6, 100, 3, false};
     begin_case();
     run_until_death(&(struct death){.victim = -1}, kind, TASKS, write_other_data_and_leave, &w);
-    EXPECT_EQ(repair("").files, 1);
+    CHECK_EQ(repair("").files, 1);
 
     int sid = open_serially(CHECKPOINT);
     const sion_file_info_t *info = sion_get_file_info(sid, 0);
-    EXPECT(info && info->data_bytes > 0 && info->covered_bytes == info->data_bytes);
+    CHECK(info && info->data_bytes > 0 && info->covered_bytes == info->data_bytes);
     flip_bit(CHECKPOINT, sion_get_position(sid));
     allow_messages();
-    EXPECT_EQ(sion_verify(sid, NULL, NULL), 0);
-    EXPECT_EQ(sion_close(sid), 1);
+    CHECK_EQ(sion_verify(sid, NULL, NULL), 0);
+    CHECK_EQ(sion_close(sid), 1);
 }
 
 /* All but the trailer, whose identity is new each time. */
@@ -252,8 +253,8 @@ static unsigned char *bytes_after_close(const struct kind *kind, const struct wr
 {
     size_t size;
     begin_case();
-    run_crew(kind, TASKS, write_and_close, w);
-    EXPECT_EQ(count_files("*"), w->nfiles);
+    run_team(kind, TASKS, write_and_close, w);
+    CHECK_EQ(count_files("*"), w->nfiles);
     struct path last = physical_file(CHECKPOINT, w->nfiles - 1);
     struct landmarks marks = landmarks_of(last.text);
     *length = marks.trailer ? marks.trailer : marks.end;
@@ -272,7 +273,7 @@ KIND_TEST(flushing_leaves_no_trace_in_a_closed_container, ON_ALL & ~ON_WORLD)
         unsigned char *plain = bytes_after_close(kind, &w, &length);
         w.flush_every = 1;
         unsigned char *flushed = bytes_after_close(kind, &w, &flushed_length);
-        EXPECT(flushed_length == length && memcmp(flushed, plain, (size_t)length) == 0);
+        CHECK(flushed_length == length && memcmp(flushed, plain, (size_t)length) == 0);
         free(plain);
         free(flushed);
     }

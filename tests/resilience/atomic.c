@@ -14,27 +14,27 @@ KIND_TEST(atomic_replacement_leaves_only_the_new_files, ON_SEVERAL_FILES)
         enter_new_folder();
         write_checkpoint(kind, r.previous);
         write_checkpoint(kind, r.next);
-        expect_either(kind, CHECKPOINT, &r, true);
+        check_either(kind, CHECKPOINT, &r, true);
         /* At once, while the clients of a distributed file system remember the pending names. */
         r.next.generation = THIRD;
         write_checkpoint(kind, r.next);
-        expect_either(kind, CHECKPOINT, &r, true);
-        EXPECT_EQ(count_files("*"), r.next.nfiles);
+        check_either(kind, CHECKPOINT, &r, true);
+        CHECK_EQ(count_files("*"), r.next.nfiles);
     }
 }
 
-CREW_TEST(atomic_writers_leave_the_previous_one_readable_until_they_close, ON_SEVERAL_FILES, TASKS)
+TEAM_TEST(atomic_writers_leave_the_previous_one_readable_until_they_close, ON_SEVERAL_FILES, TASKS)
 {
     use_client(task->rank);
     write_sample(task, CHECKPOINT, "bw", 2);
     int sid = open_as(task, writing(task, CHECKPOINT, "bw,atomic", 2));
-    EXPECT(put_sample(sid, payload_of(SECOND, task->rank), NULL) && sion_flush(sid));
-    expect_sample(task, CHECKPOINT);
+    CHECK(put_sample(sid, payload_of(SECOND, task->rank), NULL) && sion_flush(sid));
+    check_sample(task, CHECKPOINT);
 
     int reader = open_as(task, reading(CHECKPOINT));
-    EXPECT_CLOSES(task, sid);
-    EXPECT(holds_sample(reader, task->rank));
-    EXPECT_CLOSES(task, reader);
+    CHECK_CLOSES(task, sid);
+    CHECK(holds_sample(reader, task->rank));
+    CHECK_CLOSES(task, reader);
     use_client(0);
 }
 
@@ -51,10 +51,10 @@ static void write_with_a_fault(const struct task *task)
     const struct trial *trial = task->argument;
     if (task->rank == trial->victim)
         fault_arm(trial->nth, EIO);
-    crew_wait(task);
+    team_barrier(task);
     struct attempt attempt = try_to_write(task, trial->checkpoint);
-    int closed = crew_sum(task, attempt.closed);
-    EXPECT(closed == 0 || closed == TASKS);
+    int closed = team_sum(task, attempt.closed);
+    CHECK(closed == 0 || closed == TASKS);
     if (task->rank == trial->victim)
         *trial->verdict =
             (struct verdict){fault_disarm() != NULL, attempt.closed, attempt.complete == TASKS};
@@ -67,14 +67,14 @@ static bool survives_fault(const struct kind *kind, const struct replacement *r,
     struct verdict verdict = {0};
     enter_new_folder();
     write_checkpoint(kind, r->previous);
-    run_crew(kind, TASKS, write_with_a_fault, &(struct trial){&r->next, victim, nth, &verdict});
+    run_team(kind, TASKS, write_with_a_fault, &(struct trial){&r->next, victim, nth, &verdict});
     at_case("%d to %d files, call %d on task %d", r->previous.nfiles, r->next.nfiles, nth, victim);
     if (!world_sum(verdict.closed)) {
-        EXPECT_EQ(generation_at(kind, CHECKPOINT), FIRST);
+        CHECK_EQ(generation_at(kind, CHECKPOINT), FIRST);
         write_checkpoint(kind, r->next);
-        EXPECT_EQ(count_files("*"), r->next.nfiles);
+        CHECK_EQ(count_files("*"), r->next.nfiles);
     } else if (world_sum(verdict.complete)) {
-        EXPECT_EQ(generation_at(kind, CHECKPOINT), SECOND);
+        CHECK_EQ(generation_at(kind, CHECKPOINT), SECOND);
     }
     return world_sum(verdict.hit);
 }
@@ -88,6 +88,6 @@ KIND_TEST(a_failed_open_or_close_keeps_the_previous_checkpoint, ON_GENERIC | ON_
         int nth = 1;
         while (survives_fault(kind, &r, victim, nth))
             nth++;
-        EXPECT(nth > 1);
+        CHECK(nth > 1);
     }
 }

@@ -6,7 +6,7 @@
 
 # shellcheck source=tests/parallel/frame/run.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../parallel/frame/run.sh"
-programs=$top_builddir/tests/survival
+programs=$top_builddir/tests/resilience
 
 # require_root PROGRAM...: skips the test unless it can make namespaces and run these programs.
 require_root() {

@@ -28,10 +28,12 @@ KIND_TEST(sync_makes_every_byte_and_name_safe, ON_PACKING_GENERIC | ON_MAPPED_GE
         {"bw,sync,buddy", 2, FIRST, false},
         {"bw,atomic,buddy", 2, FIRST, false},
     };
+    /* A mapped open makes no buddy copies, and warns of that. */
     for (int i = 0; i < COUNT(ways); i++)
-        EXPECT(is_safe_after_close(kind, ways[i]));
+        if (!(kind->id & ON_MAPPED && strstr(ways[i].mode, "buddy")))
+            CHECK(is_safe_after_close(kind, ways[i]));
     /* Nobody pays for a sync unasked, and the model does lose data. */
-    EXPECT(!is_safe_after_close(kind, (struct checkpoint){"bw", 2, SECOND, false}));
+    CHECK(!is_safe_after_close(kind, (struct checkpoint){"bw", 2, SECOND, false}));
 }
 
 KIND_TEST(a_power_cut_during_atomic_replacement_leaves_a_whole_checkpoint, ON_GENERIC)
@@ -44,7 +46,7 @@ KIND_TEST(a_power_cut_during_atomic_replacement_leaves_a_whole_checkpoint, ON_GE
         for (int cut = 0; cut < cuts; cut++) {
             struct path name = path_of("%s/" CHECKPOINT, folder_after_cut(cut).text);
             at_case("replacement %d, %.40s", i, name.text);
-            expect_either(kind, name.text, r, cut >= cuts - CUTS_PER_MOMENT);
+            check_either(kind, name.text, r, cut >= cuts - CUTS_PER_MOMENT);
         }
     }
 }

@@ -27,11 +27,11 @@ static bool register_file(const char *base)
 
 static int route(const char *name, char *path)
 {
-    if (scr.broken || !EXPECT(strncmp(name, PREFIX, strlen(PREFIX)) == 0))
+    if (scr.broken || !CHECK(strncmp(name, PREFIX, strlen(PREFIX)) == 0))
         return 1;
     const char *base = name + strlen(PREFIX);
     snprintf(path, SCR_MAX_FILENAME, "cache%d/%s", scr.rank, base);
-    return scr.restarting ? access(path, R_OK) != 0 : !EXPECT(register_file(base));
+    return scr.restarting ? access(path, R_OK) != 0 : !CHECK(register_file(base));
 }
 
 static void run_routed(const struct kind *kind, void (*body)(const struct task *),
@@ -39,13 +39,13 @@ static void run_routed(const struct kind *kind, void (*body)(const struct task *
 {
     enter_new_folder();
     if (world.rank == 0)
-        EXPECT(mkdir(PREFIX, 0755) == 0 && mkdir("register", 0755) == 0);
+        CHECK(mkdir(PREFIX, 0755) == 0 && mkdir("register", 0755) == 0);
     for (int rank = 0; world.rank == 0 && rank < TASKS; rank++)
-        EXPECT_EQ(mkdir(path_of("cache%d", rank).text, 0755), 0);
+        CHECK_EQ(mkdir(path_of("cache%d", rank).text, 0755), 0);
     world_sum(0);
-    EXPECT_EQ(sion_set_router(route), 1);
-    run_crew(kind, TASKS, body, argument);
-    EXPECT_EQ(sion_set_router(NULL), 1);
+    CHECK_EQ(sion_set_router(route), 1);
+    run_team(kind, TASKS, body, argument);
+    CHECK_EQ(sion_set_router(NULL), 1);
 }
 
 static void start_phase(const struct task *task, bool restarting)
@@ -68,17 +68,17 @@ static void write_and_restart(const struct task *task)
     write_sample(task, PREFIX CHECKPOINT, dataset->mode, dataset->nfiles);
 
     /* SCR would not protect a file that it has not heard of, and would miss one that it has. */
-    EXPECT_EQ(count_files("register/*"), dataset->routed);
-    EXPECT_EQ(count_files("cache*/*"), dataset->routed);
-    EXPECT_EQ(count_files(PREFIX "*"), 0);
+    CHECK_EQ(count_files("register/*"), dataset->routed);
+    CHECK_EQ(count_files("cache*/*"), dataset->routed);
+    CHECK_EQ(count_files(PREFIX "*"), 0);
     for (int file = 0; file < dataset->nfiles; file++) {
         struct path name = physical_file(CHECKPOINT, file);
-        EXPECT_EQ(count_files(path_of("register/%s", name.text).text), 1);
-        EXPECT_EQ(count_files(path_of("cache*/%s", name.text).text), 1);
+        CHECK_EQ(count_files(path_of("register/%s", name.text).text), 1);
+        CHECK_EQ(count_files(path_of("cache*/%s", name.text).text), 1);
     }
 
     start_phase(task, true);
-    expect_sample(task, PREFIX CHECKPOINT);
+    check_sample(task, PREFIX CHECKPOINT);
 }
 
 KIND_TEST(each_file_is_routed_by_one_rank_under_its_final_name, ON_SEVERAL_FILES)
@@ -99,14 +99,14 @@ static void restart_from_routed_copies(const struct task *task)
     start_phase(task, false);
     write_sample(task, PREFIX CHECKPOINT, "bw,buddy", 2);
     if (task->rank == 0)
-        EXPECT_EQ(unlink("cache0/" CHECKPOINT), 0);
-    crew_wait(task);
+        CHECK_EQ(unlink("cache0/" CHECKPOINT), 0);
+    team_barrier(task);
 
     start_phase(task, true);
     int sid = open_as(
         task, (struct opening){PREFIX CHECKPOINT, "br,buddy", .colours = nodes, .keys = nodes});
-    EXPECT(holds_sample(sid, task->rank));
-    EXPECT_CLOSES(task, sid);
+    CHECK(holds_sample(sid, task->rank));
+    CHECK_CLOSES(task, sid);
 }
 
 KIND_TEST(a_file_that_cannot_be_routed_is_read_from_its_copy, ON_PACKING &ON_SEVERAL_FILES)
@@ -122,10 +122,10 @@ static void meet_refusals(const struct task *task)
 
     start_phase(task, true);
     scr.broken = task->rank >= 2;
-    EXPECT_REFUSED(open_as(task, reading(opening.name)), -1, CHECKPOINT ".000001", "route");
+    CHECK_REFUSED_WITH(open_as(task, reading(opening.name)), -1, CHECKPOINT ".000001", "route");
     scr.restarting = false;
-    EXPECT_REFUSED(open_as(task, opening), -1, CHECKPOINT ".000001", "route");
-    EXPECT_EQ(count_files(PREFIX "*"), 0);
+    CHECK_REFUSED_WITH(open_as(task, opening), -1, CHECKPOINT ".000001", "route");
+    CHECK_EQ(count_files(PREFIX "*"), 0);
 }
 
 KIND_TEST(a_refusal_of_the_router_fails_the_open_on_all_tasks, ON_SEVERAL_FILES)
@@ -141,9 +141,9 @@ static void read_serially_then_without_router(const struct task *task)
         return;
     start_phase(task, true);
     int sid = open_serially(PREFIX CHECKPOINT);
-    EXPECT(holds_sample(sid, 0) && sion_close(sid));
-    EXPECT_EQ(sion_set_router(NULL), 1);
-    EXPECT_REFUSED(open_serially(PREFIX CHECKPOINT), -1, PREFIX CHECKPOINT, strerror(ENOENT));
+    CHECK(holds_sample(sid, 0) && sion_close(sid));
+    CHECK_EQ(sion_set_router(NULL), 1);
+    CHECK_REFUSED_WITH(open_serially(PREFIX CHECKPOINT), -1, PREFIX CHECKPOINT, strerror(ENOENT));
 }
 
 KIND_TEST(serial_opens_are_routed_until_the_router_is_removed, ON_GENERIC)
@@ -152,13 +152,13 @@ KIND_TEST(serial_opens_are_routed_until_the_router_is_removed, ON_GENERIC)
 }
 
 /* hosts.sh has several nodes. */
-CREW_TEST(nodefiles_makes_one_file_on_one_machine, ON_MPI | ON_HYBRID, TASKS)
+TEAM_TEST(nodefiles_makes_one_file_on_one_machine, ON_MPI | ON_HYBRID, TASKS)
 {
     struct opening opening = writing(task, "c", "bw,nodefiles", 2);
     int sid = task->kind->open(task, &opening);
-    EXPECT_EQ(opening.nfiles, 1);
-    EXPECT(put_sample(sid, task->rank, NULL));
-    EXPECT_CLOSES(task, sid);
-    EXPECT_EQ(count_files("*"), 1);
-    expect_sample(task, "c");
+    CHECK_EQ(opening.nfiles, 1);
+    CHECK(put_sample(sid, task->rank, NULL));
+    CHECK_CLOSES(task, sid);
+    CHECK_EQ(count_files("*"), 1);
+    check_sample(task, "c");
 }

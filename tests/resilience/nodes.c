@@ -9,7 +9,7 @@ struct cluster new_cluster(const struct kind *kind, int nodes, int copies)
 {
     enter_new_folder();
     for (int node = 0; world.rank == 0 && node < nodes; node++)
-        EXPECT_EQ(mkdir(path_of("node%d", node).text, 0755), 0);
+        CHECK_EQ(mkdir(path_of("node%d", node).text, 0755), 0);
     world_sum(0);
     int ntasks = kind->id == ON_HYBRID ? MAX_TASKS : 5;
     return (struct cluster){kind, ntasks, nodes, copies, "", FIRST, "cccc"};
@@ -39,10 +39,10 @@ int node_of(const struct task *task, int rank)
 
 static void change_folder(const struct task *task, const char *folder)
 {
-    crew_wait(task);
+    team_barrier(task);
     if (task->kind->id & ON_WORLD && task->rank % task->kind->threads == 0)
-        EXPECT_EQ(chdir(folder), 0);
-    crew_wait(task);
+        CHECK_EQ(chdir(folder), 0);
+    team_barrier(task);
 }
 
 static void enter_node(const struct task *task)
@@ -84,14 +84,14 @@ void write_as_node(const struct task *task)
     bool written = strstr(mode.text, "keyval")
                        ? put_sample(sid, payload, NULL)
                        : run_steps(steps.text, payload, sid, fp, sion_coll_fwrite);
-    if (!EXPECT(written) || !EXPECT_CLOSES(task, sid))
+    if (!CHECK(written) || !CHECK_CLOSES(task, sid))
         abort();
     change_folder(task, "..");
 }
 
 void write_on_nodes(const struct cluster *cluster)
 {
-    run_crew(cluster->kind, cluster->ntasks, write_as_node, cluster);
+    run_team(cluster->kind, cluster->ntasks, write_as_node, cluster);
 }
 
 static bool holds_sample_collectively(int sid, int payload)
@@ -109,11 +109,11 @@ static enum generation read_streams(const struct task *task, int sid)
     const struct cluster *cluster = task->argument;
     enum generation generation = cluster->generation;
     if (!strstr(cluster->words, "keyval")) {
-        generation = crew_sum(task, task->rank == 0 ? (int)generation_of_stream(sid, 0) : 0);
-        EXPECT(holds_sample_collectively(sid, payload_of(generation, task->rank)));
-        EXPECT(sion_seek(sid, SION_CURRENT_RANK, 0, 0));
+        generation = team_sum(task, task->rank == 0 ? (int)generation_of_stream(sid, 0) : 0);
+        CHECK(holds_sample_collectively(sid, payload_of(generation, task->rank)));
+        CHECK(sion_seek(sid, SION_CURRENT_RANK, 0, 0));
     }
-    EXPECT(holds_sample(sid, payload_of(generation, task->rank)));
+    CHECK(holds_sample(sid, payload_of(generation, task->rank)));
     return generation;
 }
 
@@ -129,18 +129,18 @@ static void read_as_node(const struct task *task)
     opening.file = &file;
 
     enter_node(task);
-    int sid = open_on_node(task, &opening), opened = crew_sum(task, sid >= 0);
+    int sid = open_on_node(task, &opening), opened = team_sum(task, sid >= 0);
     if (opened == 0) {
-        expect_message(CHECKPOINT, "", __FILE__, __LINE__);
-    } else if (EXPECT_EQ(opened, task->size)) {
+        check_message(CHECKPOINT, "", __FILE__, __LINE__);
+    } else if (CHECK_EQ(opened, task->size)) {
         struct path original = name_of_copy(node_of(task, task->rank), ORIGINAL);
-        EXPECT(file && strcmp(basename(file), original.text) == 0);
-        EXPECT_EQ(opening.nfiles, cluster->nodes);
-        EXPECT(opening.chunksize >= sample_request(task->rank));
+        CHECK(file && strcmp(basename(file), original.text) == 0);
+        CHECK_EQ(opening.nfiles, cluster->nodes);
+        CHECK(opening.chunksize >= sample_request(task->rank));
         enum generation generation = read_streams(task, sid);
         if (task->rank == 0)
             restarted = generation;
-        EXPECT_CLOSES(task, sid);
+        CHECK_CLOSES(task, sid);
     }
     free(file);
     change_folder(task, "..");
@@ -150,7 +150,7 @@ enum generation restart(const struct cluster *cluster)
 {
     restarted = NO_GENERATION;
     world_sum(0);
-    run_crew(cluster->kind, cluster->ntasks, read_as_node, cluster);
+    run_team(cluster->kind, cluster->ntasks, read_as_node, cluster);
     return world_sum((int)restarted);
 }
 
@@ -159,7 +159,7 @@ enum generation restart_without(const struct cluster *cluster, unsigned lost)
     for (int node = 0; world.rank == 0 && node < cluster->nodes; node++) {
         struct path folder = path_of("node%d", node), aside = path_of("lost%d", node);
         if (lost >> node & 1)
-            EXPECT(rename(folder.text, aside.text) == 0 && mkdir(folder.text, 0755) == 0);
+            CHECK(rename(folder.text, aside.text) == 0 && mkdir(folder.text, 0755) == 0);
     }
     enum generation generation = restart(cluster);
     /* A restart has put the lost files back. The renames fail if it has left any others. */
@@ -169,8 +169,8 @@ enum generation restart_without(const struct cluster *cluster, unsigned lost)
         for (int file = 0; file < cluster->nodes; file++)
             for (int copy = ORIGINAL; copy < cluster->copies; copy++)
                 if (host_of(cluster, file, copy) == node)
-                    EXPECT(!unlink(path_of_copy(cluster, file, copy).text) || !generation);
-        EXPECT_EQ(rename(path_of("lost%d", node).text, path_of("node%d", node).text), 0);
+                    CHECK(!unlink(path_of_copy(cluster, file, copy).text) || !generation);
+        CHECK_EQ(rename(path_of("lost%d", node).text, path_of("node%d", node).text), 0);
     }
     return generation;
 }

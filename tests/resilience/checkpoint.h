@@ -34,12 +34,12 @@ struct attempt {
 
 struct attempt try_to_write(const struct task *task, const struct checkpoint *checkpoint);
 
-/* The body of a crew whose argument is a checkpoint. It aborts if anything fails. */
+/* The body of a team whose argument is a checkpoint. It aborts if anything fails. */
 void write_generation(const struct task *task);
 void write_checkpoint(const struct kind *kind, struct checkpoint checkpoint);
 
 /* Checks that a serial, a one-rank and a parallel open all give one generation, whole, and returns
- * it. NO_GENERATION means that there is no such file. For all processes, outside a crew. */
+ * it. NO_GENERATION means that there is no such file. For all processes, outside a team. */
 enum generation generation_at(const struct kind *kind, const char *name);
 
 #endif

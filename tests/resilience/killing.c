@@ -1,4 +1,4 @@
-/* Forks the crews that are to die. */
+/* Forks the teams that are to die. */
 #include "killing.h"
 
 #include <signal.h>
@@ -17,7 +17,7 @@ bool next_death(struct death *death, int ntasks)
         death->nth = 1;
     else if (death->happened)
         death->nth += on_glusterfs() ? STRIDE_ON_GLUSTERFS : 1;
-    else if (EXPECT(death->nth > 1))
+    else if (CHECK(death->nth > 1))
         *death = (struct death){death->victim + 1, 1, false};
     else
         return false;
@@ -45,12 +45,13 @@ void run_until_death(struct death *death, const struct kind *kind, int ntasks,
 {
     pid_t child = fork();
     if (child == 0) {
-        run_crew(kind, ntasks, live, &(struct doomed){death, body, argument});
+        run_team(kind, ntasks, live, &(struct doomed){death, body, argument});
         _exit(EXIT_SUCCESS);
     }
     int status = -1;
-    EXPECT(child > 0 && waitpid(child, &status, 0) == child);
+    CHECK(child > 0 && waitpid(child, &status, 0) == child);
+    sync_clients();
     death->happened = WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
     if (!death->happened)
-        EXPECT_EQ(status, 0);
+        CHECK_EQ(status, 0);
 }

@@ -1,4 +1,4 @@
-/* Checkpoints on nodes that each have a folder of their own. The processes of a crew are dealt out
+/* Checkpoints on nodes that each have a folder of their own. The processes of a team are dealt out
  * to the nodes in turn, so node n has file n. */
 #ifndef TESTS_NODES_H
 #define TESTS_NODES_H
@@ -25,10 +25,10 @@ enum generation restart(const struct cluster *cluster);
 /* The same after the loss of the nodes in a bit set. They are back afterwards. */
 enum generation restart_without(const struct cluster *cluster, unsigned lost);
 
-/* The body of a crew whose argument is a cluster. It aborts if anything fails. */
+/* The body of a team whose argument is a cluster. It aborts if anything fails. */
 void write_as_node(const struct task *task);
 
-/* For a crew whose argument is a cluster. */
+/* For a team whose argument is a cluster. */
 int node_of(const struct task *task, int rank);
 int open_on_node(const struct task *task, struct opening *opening);
 

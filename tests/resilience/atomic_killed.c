@@ -11,11 +11,11 @@ static void kill_writer(const struct kind *kind, const struct replacement *r, st
     run_until_death(death, kind, TASKS, write_generation, &r->next);
 }
 
-static void expect_a_clean_successor(const struct kind *kind)
+static void check_a_clean_successor(const struct kind *kind)
 {
     write_checkpoint(kind, (struct checkpoint){"bw,atomic", 2, FOURTH, false});
-    EXPECT_EQ(generation_at(kind, CHECKPOINT), FOURTH);
-    EXPECT_EQ(count_files("*"), 2);
+    CHECK_EQ(generation_at(kind, CHECKPOINT), FOURTH);
+    CHECK_EQ(count_files("*"), 2);
 }
 
 static void kill_everywhere(const struct kind *kind, const struct replacement *r)
@@ -25,10 +25,10 @@ static void kill_everywhere(const struct kind *kind, const struct replacement *r
         at_case("%d files to %d of %s, call %d of task %d", r->previous.nfiles, r->next.nfiles,
                 r->next.mode, death.nth, death.victim);
         kill_writer(kind, r, &death);
-        kept += expect_either(kind, CHECKPOINT, r, !death.happened) == r->previous.generation;
-        expect_a_clean_successor(kind);
+        kept += check_either(kind, CHECKPOINT, r, !death.happened) == r->previous.generation;
+        check_a_clean_successor(kind);
     }
-    EXPECT(kept > 0);
+    CHECK(kept > 0);
 }
 
 KIND_TEST(a_killed_atomic_writer_leaves_a_whole_checkpoint, ON_GENERIC)
@@ -54,10 +54,10 @@ static void kill_successor_everywhere(const struct kind *kind, const struct repl
         struct replacement again = {{.generation = generation_at(kind, CHECKPOINT)},
                                     {"bw,atomic", 2 + second.nth % 2, THIRD, false}};
         run_until_death(&second, kind, TASKS, write_generation, &again.next);
-        expect_either(kind, CHECKPOINT, &again, !second.happened);
+        check_either(kind, CHECKPOINT, &again, !second.happened);
         /* Two sets of files, and a second name for the old file 0. */
-        EXPECT(count_files("*") <= 2 * r->next.nfiles + 1);
-        expect_a_clean_successor(kind);
+        CHECK(count_files("*") <= 2 * r->next.nfiles + 1);
+        check_a_clean_successor(kind);
     }
 }
 
@@ -67,7 +67,7 @@ KIND_TEST(two_killed_writers_in_a_row_leave_a_whole_checkpoint, ON_GENERIC)
     uint64_t states[MAX_STATES];
     int nstates = 0;
     /* Once for each set of names that the first can leave. */
-    for (struct death first = {0}; next_death(&first, TASKS) && EXPECT(nstates < MAX_STATES);) {
+    for (struct death first = {0}; next_death(&first, TASKS) && CHECK(nstates < MAX_STATES);) {
         kill_writer(kind, &r, &first);
         states[nstates] = hash_of_names("*");
         int same = 0;
@@ -78,5 +78,5 @@ KIND_TEST(two_killed_writers_in_a_row_leave_a_whole_checkpoint, ON_GENERIC)
             kill_successor_everywhere(kind, &r, first);
         }
     }
-    EXPECT(nstates > 2);
+    CHECK(nstates > 2);
 }

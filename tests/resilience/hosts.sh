@@ -2,7 +2,7 @@
 # One job over three hosts, each a set of namespaces with a disk of its own, and Open MPI over TCP.
 # Their network is a bridge in a further namespace, with no way out.
 
-# shellcheck source=tests/survival/common.sh
+# shellcheck source=tests/resilience/common.sh
 . "$(dirname "$0")/common.sh"
 
 if [[ ${1:-} != inside ]]; then
@@ -11,7 +11,7 @@ if [[ ${1:-} != inside ]]; then
     [[ $($MPIEXEC --version) == *"Open"* ]] || skip "the hosts are started through Open MPI"
     # Whatever is left running ends with the first process of the PID namespace.
     unshare --net --mount-proc --pid --fork --kill-child \
-        bash "$top_srcdir/tests/survival/hosts.sh" inside
+        bash "$top_srcdir/tests/resilience/hosts.sh" inside
     exit
 fi
 

@@ -1,4 +1,4 @@
-/* Kills a crew of threads, in a child process, at each system call of each task in turn:
+/* Kills a team of threads, in a child process, at each system call of each task in turn:
  *
  *     for (struct death death = {0}; next_death(&death, ntasks);) {
  *         run_until_death(&death, kind, ntasks, body, argument);

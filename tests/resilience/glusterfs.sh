@@ -1,14 +1,14 @@
 #!/bin/bash
 # Several files, atomic replacement, repair and staging on GlusterFS, with each rank on its own client.
 
-# shellcheck source=tests/survival/common.sh
+# shellcheck source=tests/resilience/common.sh
 . "$(dirname "$0")/common.sh"
 
 if [[ -z ${GLUSTER:-} ]]; then
     require mpi
     require_root glusterfs glusterfsd ip
     [[ -c /dev/fuse ]] || skip "this machine has no FUSE"
-    "$top_srcdir/tests/bin/with-glusterfs" 4 bash "$top_srcdir/tests/survival/glusterfs.sh"
+    "$top_srcdir/tests/bin/with-glusterfs" 4 bash "$top_srcdir/tests/resilience/glusterfs.sh"
     exit
 fi
 

@@ -6,7 +6,7 @@
 enum generation generation_of_stream(int sid, int rank)
 {
     unsigned char byte = 0;
-    EXPECT(sion_fread(&byte, 1, 1, sid) == 1 && sion_seek(sid, SION_CURRENT_RANK, 0, 0));
+    CHECK(sion_fread(&byte, 1, 1, sid) == 1 && sion_seek(sid, SION_CURRENT_RANK, 0, 0));
     for (enum generation generation = FIRST; generation <= FOURTH; generation++)
         if (byte == payload_byte(payload_of(generation, rank), 0))
             return generation;
@@ -23,37 +23,37 @@ struct attempt try_to_write(const struct task *task, const struct checkpoint *ch
     bool complete = sid >= 0 && put_sample(sid, payload_of(checkpoint->generation, task->rank), fp);
     bool closed = sid >= 0 && task->kind->close(sid) == 1;
     use_client(0);
-    return (struct attempt){crew_sum(task, complete), closed};
+    return (struct attempt){team_sum(task, complete), closed};
 }
 
 void write_generation(const struct task *task)
 {
     struct attempt attempt = try_to_write(task, task->argument);
-    if (!EXPECT(attempt.closed && attempt.complete == task->size))
+    if (!CHECK(attempt.closed && attempt.complete == task->size))
         abort();
 }
 
 void write_checkpoint(const struct kind *kind, struct checkpoint checkpoint)
 {
     if (checkpoint.mode)
-        run_crew(kind, TASKS, write_generation, &checkpoint);
+        run_team(kind, TASKS, write_generation, &checkpoint);
 }
 
 static enum generation read_serially(const char *name)
 {
     int sid = open_serially(name);
     if (sid < 0) {
-        expect_message(name, strerror(ENOENT), __FILE__, __LINE__);
+        check_message(name, strerror(ENOENT), __FILE__, __LINE__);
         return NO_GENERATION;
     }
     enum generation generation = generation_of_stream(sid, 0);
     for (int rank = 0; rank < TASKS; rank++)
-        EXPECT(select_stream(sid, rank) && holds_sample(sid, payload_of(generation, rank)));
-    EXPECT_EQ(sion_close(sid), 1);
+        CHECK(select_stream(sid, rank) && holds_sample(sid, payload_of(generation, rank)));
+    CHECK_EQ(sion_close(sid), 1);
 
     sid = open_one_rank(name, TASKS - 1);
-    EXPECT(holds_sample(sid, payload_of(generation, TASKS - 1)));
-    EXPECT_EQ(sion_close(sid), 1);
+    CHECK(holds_sample(sid, payload_of(generation, TASKS - 1)));
+    CHECK_EQ(sion_close(sid), 1);
     return generation;
 }
 
@@ -68,10 +68,10 @@ static void read_in_parallel(const struct task *task)
     use_client(task->rank);
     int sid = open_as(task, reading(found->name));
     if (found->generation == NO_GENERATION) {
-        EXPECT_EQ(sid, -1);
+        CHECK_EQ(sid, -1);
     } else {
-        EXPECT(holds_sample(sid, payload_of(found->generation, task->rank)));
-        EXPECT_CLOSES(task, sid);
+        CHECK(holds_sample(sid, payload_of(found->generation, task->rank)));
+        CHECK_CLOSES(task, sid);
     }
     use_client(0);
 }
@@ -82,6 +82,6 @@ enum generation generation_at(const struct kind *kind, const char *name)
     int mine = world.rank == 0 ? (int)read_serially(name) : 0;
     use_client(0);
     struct finding found = {name, world_sum(mine)};
-    run_crew(kind, TASKS, read_in_parallel, &found);
+    run_team(kind, TASKS, read_in_parallel, &found);
     return found.generation;
 }

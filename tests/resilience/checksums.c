@@ -36,8 +36,8 @@ static sion_int64 uncovered_bytes(const char *name)
     int sid = open_serially(name), files = 0;
     for (const sion_file_info_t *info; (info = sion_get_file_info(sid, files)); files++)
         bytes += info->data_bytes - info->covered_bytes;
-    EXPECT(files > 0);
-    EXPECT_EQ(sion_close(sid), 1);
+    CHECK(files > 0);
+    CHECK_EQ(sion_close(sid), 1);
     return bytes;
 }
 
@@ -55,52 +55,52 @@ static void note_damage(void *context, sion_int64 first, sion_int64 count)
 static int open_stream(int rank)
 {
     int sid = open_serially(CHECKPOINT);
-    EXPECT(select_stream(sid, rank));
+    CHECK(select_stream(sid, rank));
     return sid;
 }
 
 /* Byte `at` of that stream is damaged, and no other. */
-static void expect_damage(const char *file, int rank, sion_int64 at)
+static void check_damage(const char *file, int rank, sion_int64 at)
 {
     char data[MAX_STREAM];
     struct range bad = {0};
     int sid = open_serially(CHECKPOINT);
     for (int other = 0; other < TASKS; other++)
-        EXPECT_EQ(select_stream(sid, other) && sion_verify(sid, note_damage, &bad), other != rank);
-    EXPECT(bad.reports == 1 && bad.first <= at && at < bad.first + bad.count);
+        CHECK_EQ(select_stream(sid, other) && sion_verify(sid, note_damage, &bad), other != rank);
+    CHECK(bad.reports == 1 && bad.first <= at && at < bad.first + bad.count);
 
     struct path cause = path_of("bytes %lld to %lld of task %d", (long long)bad.first,
                                 (long long)(bad.first + bad.count - 1), rank);
-    EXPECT(select_stream(sid, rank));
-    EXPECT_REFUSED(sion_fread(data, 1, sizeof data, sid), bad.first, file, cause.text);
+    CHECK(select_stream(sid, rank));
+    CHECK_REFUSED_WITH(sion_fread(data, 1, sizeof data, sid), bad.first, file, cause.text);
     if (sion_get_keyval_mode(sid) == SION_KEYVAL_INLINE) {
         int by_key = open_stream(rank);
-        EXPECT_REFUSED(holds_sample(by_key, payload_of(FIRST, rank)), false, file, cause.text);
-        EXPECT_EQ(sion_close(by_key), 0);
+        CHECK_REFUSED_WITH(holds_sample(by_key, payload_of(FIRST, rank)), false, file, cause.text);
+        CHECK_EQ(sion_close(by_key), 0);
     }
     /* Even a program that checks only its close finds out. */
-    EXPECT_EQ(sion_close(sid), 0);
+    CHECK_EQ(sion_close(sid), 0);
 }
 
 static void flip_the_ends_of_each_chunk(const struct checkpoint *checkpoint)
 {
-    EXPECT_EQ(uncovered_bytes(CHECKPOINT), 0);
+    CHECK_EQ(uncovered_bytes(CHECKPOINT), 0);
     for (int rank = 0; rank < TASKS; rank++) {
         int sid = open_stream(rank), chunk, chunks = 0;
         sion_int64 offset, *fills, before = 0;
         struct path file = physical_file(CHECKPOINT, rank * sion_get_number_of_files(sid) / TASKS);
-        EXPECT(sion_get_current_location(sid, &chunk, &offset, &chunks, &fills));
+        CHECK(sion_get_current_location(sid, &chunk, &offset, &chunks, &fills));
         for (chunk = 0; chunk < chunks; before += fills[chunk++])
             for (offset = 0; offset < fills[chunk];
                  offset += fills[chunk] - 1 + (fills[chunk] == 1)) {
                 at_case("%s, task %d, chunk %d", checkpoint->mode, rank, chunk);
-                EXPECT(sion_seek(sid, rank, chunk, offset));
+                CHECK(sion_seek(sid, rank, chunk, offset));
                 flip_bit(file.text, sion_get_position(sid));
-                expect_damage(file.text, rank, before + offset);
+                check_damage(file.text, rank, before + offset);
                 flip_bit(file.text, sion_get_position(sid));
             }
-        EXPECT(before > 0 || strstr(checkpoint->mode, "cmerge"));
-        EXPECT_EQ(sion_close(sid), 1);
+        CHECK(before > 0 || strstr(checkpoint->mode, "cmerge"));
+        CHECK_EQ(sion_close(sid), 1);
     }
 }
 
@@ -114,7 +114,7 @@ static void flip_each(const char *file, int64_t from, int64_t to, int step)
     for (int64_t at = from; at < to; at += step) {
         at_case("byte %lld of %s", (long long)at, file);
         flip_bit(file, at);
-        EXPECT_REFUSED(open_serially(CHECKPOINT), -1, CHECKPOINT, "");
+        CHECK_REFUSED_WITH(open_serially(CHECKPOINT), -1, CHECKPOINT, "");
         flip_bit(file, at);
     }
 }
@@ -138,13 +138,13 @@ KIND_TEST(a_flipped_bit_of_header_table_or_trailer_fails_the_open, ON_PACKING_GE
 
 static void flip_together(const struct task *task, const char *file, int64_t at)
 {
-    crew_wait(task);
+    team_barrier(task);
     if (task->rank == 0)
         flip_bit(file, at);
-    crew_wait(task);
+    team_barrier(task);
 }
 
-CREW_TEST(damaged_metadata_fails_a_parallel_open_on_all_tasks, ON_SEVERAL_FILES, TASKS)
+TEAM_TEST(damaged_metadata_fails_a_parallel_open_on_all_tasks, ON_SEVERAL_FILES, TASKS)
 {
     write_sample(task, "c", "bw", 2);
     for (int number = 0; number < 2; number++) {
@@ -153,57 +153,57 @@ CREW_TEST(damaged_metadata_fails_a_parallel_open_on_all_tasks, ON_SEVERAL_FILES,
         const int64_t places[] = {PREFIX_AT + 100, marks.trailer - 8, marks.end - 9};
         for (int i = 0; i < COUNT(places); i++) {
             flip_together(task, file.text, places[i]);
-            EXPECT_REFUSED(open_as(task, reading("c")), -1, file.text, "");
+            CHECK_REFUSED_WITH(open_as(task, reading("c")), -1, file.text, "");
             flip_together(task, file.text, places[i]);
         }
     }
-    expect_sample(task, "c");
+    check_sample(task, "c");
 }
 
-CREW_TEST(damaged_data_fails_its_own_read_and_the_close, ON_ALL, TASKS)
+TEAM_TEST(damaged_data_fails_its_own_read_and_the_close, ON_ALL, TASKS)
 {
     write_sample(task, "c", "bw", 1);
     int sid = open_as(task, reading("c"));
     if (task->rank == 1)
         flip_bit("c", sion_get_position(sid) + 10);
-    EXPECT_CLOSES(task, sid);
+    CHECK_CLOSES(task, sid);
 
     char data[100];
     sid = open_as(task, reading("c"));
     if (task->rank == 1)
-        EXPECT_REFUSED(sion_coll_fread(data, 1, sizeof data, sid), 0, "c", "of task 1");
+        CHECK_REFUSED_WITH(sion_coll_fread(data, 1, sizeof data, sid), 0, "c", "of task 1");
     else
-        EXPECT(holds_sample(sid, task->rank));
-    EXPECT_EQ(task->kind->close(sid), failed_close(task));
+        CHECK(holds_sample(sid, task->rank));
+    CHECK_EQ(task->kind->close(sid), failed_close(task));
 
     /* What is left can still be rescued. */
     struct opening unverified = reading("c");
     unverified.mode = "br,nochecksum";
     sid = open_as(task, unverified);
     if (task->rank == 1)
-        EXPECT(sion_fread(data, 1, sizeof data, sid) == sizeof data &&
-               payload_matches(data, 1, 0, 10) && !payload_matches(data, 1, 0, 11));
-    EXPECT_CLOSES(task, sid);
+        CHECK(sion_fread(data, 1, sizeof data, sid) == sizeof data &&
+              payload_matches(data, 1, 0, 10) && !payload_matches(data, 1, 0, 11));
+    CHECK_CLOSES(task, sid);
 }
 
-CREW_TEST(damage_in_a_large_chunk_costs_one_mebibyte_at_most, ON_GENERIC, 1)
+TEAM_TEST(damage_in_a_large_chunk_costs_one_mebibyte_at_most, ON_GENERIC, 1)
 {
     enum { MiB = 1 << 20, SIZE = 3 * MiB + 5, FLIPPED = MiB + 77 };
     static char data[SIZE];
     payload_fill(data, 0, 0, SIZE);
     int sid = open_as(task, (struct opening){CHECKPOINT, "bw", 1, SIZE, BLOCK, .number = 0});
     sion_int64 start = sion_get_position(sid);
-    EXPECT_EQ(sion_fwrite(data, 1, SIZE, sid), SIZE);
-    EXPECT_CLOSES(task, sid);
+    CHECK_EQ(sion_fwrite(data, 1, SIZE, sid), SIZE);
+    CHECK_CLOSES(task, sid);
     flip_bit(CHECKPOINT, start + FLIPPED);
 
     sid = open_stream(0);
-    EXPECT_REFUSED(sion_fread(data, 1, SIZE, sid), MiB, CHECKPOINT, "bytes 1048576 to ");
-    EXPECT(sion_seek(sid, 0, 0, 2 * (sion_int64)MiB));
-    EXPECT(reads_payload(sid, 0, 2 * (sion_int64)MiB, SIZE - 2 * MiB));
-    EXPECT(sion_seek(sid, 0, 0, MiB - 1));
-    EXPECT_REFUSED(sion_fread(data, MiB + 2, 1, sid), 0, CHECKPOINT, "of task 0");
-    EXPECT_EQ(sion_close(sid), 0);
+    CHECK_REFUSED_WITH(sion_fread(data, 1, SIZE, sid), MiB, CHECKPOINT, "bytes 1048576 to ");
+    CHECK(sion_seek(sid, 0, 0, 2 * (sion_int64)MiB));
+    CHECK(reads_payload(sid, 0, 2 * (sion_int64)MiB, SIZE - 2 * MiB));
+    CHECK(sion_seek(sid, 0, 0, MiB - 1));
+    CHECK_REFUSED_WITH(sion_fread(data, MiB + 2, 1, sid), 0, CHECKPOINT, "of task 0");
+    CHECK_EQ(sion_close(sid), 0);
 }
 
 enum { OWN_BYTES = 50, PATCH_AT = 20, PATCHED_LENGTH = 750 };
@@ -220,14 +220,14 @@ static void write_and_patch(const struct task *task, const char *mode, bool patc
     int sid = open_as(
         task, (struct opening){CHECKPOINT, mode, 1, 500, BLOCK, .fp = &fp, .number = task->rank});
     sion_int64 start = sion_get_position(sid);
-    EXPECT(sion_fwrite(data, 400, 1, sid) && sion_fwrite(data + 400, 300, 1, sid));
-    EXPECT(sion_ensure_free_space(sid, OWN_BYTES) && fwrite(data + 700, OWN_BYTES, 1, fp));
+    CHECK(sion_fwrite(data, 400, 1, sid) && sion_fwrite(data + 400, 300, 1, sid));
+    CHECK(sion_ensure_free_space(sid, OWN_BYTES) && fwrite(data + 700, OWN_BYTES, 1, fp));
     off_t end = ftello(fp);
     if (patches)
-        EXPECT(fseeko(fp, start + PATCH_AT, SEEK_SET) == 0 && fwrite(&right, 1, 1, fp) &&
-               fseeko(fp, end, SEEK_SET) == 0);
-    EXPECT_CLOSES(task, sid);
-    expect_payload(task, CHECKPOINT, PATCHED_LENGTH);
+        CHECK(fseeko(fp, start + PATCH_AT, SEEK_SET) == 0 && fwrite(&right, 1, 1, fp) &&
+              fseeko(fp, end, SEEK_SET) == 0);
+    CHECK_CLOSES(task, sid);
+    check_payload(task, CHECKPOINT, PATCHED_LENGTH);
 }
 
 static int open_demanding_checksums(const struct task *task)
@@ -237,49 +237,49 @@ static int open_demanding_checksums(const struct task *task)
     return open_as(task, opening);
 }
 
-CREW_TEST(raw_bytes_are_uncovered_and_patched_ones_never_bad, ON_ALL, TASKS)
+TEAM_TEST(raw_bytes_are_uncovered_and_patched_ones_never_bad, ON_ALL, TASKS)
 {
     write_and_patch(task, "bw", false);
-    EXPECT_EQ(uncovered_bytes(CHECKPOINT), TASKS * OWN_BYTES);
-    EXPECT_REFUSED(open_demanding_checksums(task), -1, CHECKPOINT, "no checksum");
+    CHECK_EQ(uncovered_bytes(CHECKPOINT), TASKS * OWN_BYTES);
+    CHECK_REFUSED_WITH(open_demanding_checksums(task), -1, CHECKPOINT, "no checksum");
     write_and_patch(task, "bw", true);
-    EXPECT_EQ(uncovered_bytes(CHECKPOINT), TASKS * OWN_BYTES);
+    CHECK_EQ(uncovered_bytes(CHECKPOINT), TASKS * OWN_BYTES);
 }
 
-CREW_TEST(the_word_checksum_covers_raw_and_patched_bytes, ON_ALL, TASKS)
+TEAM_TEST(the_word_checksum_covers_raw_and_patched_bytes, ON_ALL, TASKS)
 {
     write_and_patch(task, "bw,checksum", true);
-    EXPECT_EQ(uncovered_bytes(CHECKPOINT), 0);
+    CHECK_EQ(uncovered_bytes(CHECKPOINT), 0);
     int sid = open_demanding_checksums(task);
-    EXPECT(holds_payload(sid, task->rank, PATCHED_LENGTH));
-    EXPECT_CLOSES(task, sid);
+    CHECK(holds_payload(sid, task->rank, PATCHED_LENGTH));
+    CHECK_CLOSES(task, sid);
 }
 
-CREW_TEST(without_a_trailer_data_is_read_unless_checksums_are_demanded, ON_ALL, TASKS)
+TEAM_TEST(without_a_trailer_data_is_read_unless_checksums_are_demanded, ON_ALL, TASKS)
 {
     write_sample(task, CHECKPOINT, "bw,nochecksum", 2);
-    EXPECT_EQ(landmarks_of(CHECKPOINT).trailer, 0);
-    expect_sample(task, CHECKPOINT);
-    EXPECT_REFUSED(open_demanding_checksums(task), -1, CHECKPOINT, "no checksum");
+    CHECK_EQ(landmarks_of(CHECKPOINT).trailer, 0);
+    check_sample(task, CHECKPOINT);
+    CHECK_REFUSED_WITH(open_demanding_checksums(task), -1, CHECKPOINT, "no checksum");
 }
 
-CREW_TEST(files_of_different_containers_are_told_apart, ON_SEVERAL_FILES, TASKS)
+TEAM_TEST(files_of_different_containers_are_told_apart, ON_SEVERAL_FILES, TASKS)
 {
     static const char *const modes[][2] = {
         {"bw", "bw"}, {"bw", "bw,nochecksum"}, {"bw,nochecksum", "bw"}};
     for (int i = 0; i < COUNT(modes); i++) {
         write_sample(task, "c", modes[i][0], 2);
         if (task->rank == 0)
-            EXPECT_EQ(rename("c.000001", "kept"), 0);
-        crew_wait(task);
+            CHECK_EQ(rename("c.000001", "kept"), 0);
+        team_barrier(task);
         write_sample(task, "c", modes[i][1], 2);
         if (task->rank == 0)
-            EXPECT_EQ(rename("kept", "c.000001"), 0);
-        crew_wait(task);
-        EXPECT_REFUSED(open_as(task, reading("c")), -1, "c.000001", "container");
-        EXPECT_REFUSED(open_serially("c"), -1, "c.000001", "container");
-        EXPECT_REFUSED(open_one_rank("c", TASKS - 1), -1, "c.000001", "container");
-        crew_wait(task);
+            CHECK_EQ(rename("kept", "c.000001"), 0);
+        team_barrier(task);
+        CHECK_REFUSED_WITH(open_as(task, reading("c")), -1, "c.000001", "container");
+        CHECK_REFUSED_WITH(open_serially("c"), -1, "c.000001", "container");
+        CHECK_REFUSED_WITH(open_one_rank("c", TASKS - 1), -1, "c.000001", "container");
+        team_barrier(task);
     }
 }
 
@@ -288,7 +288,7 @@ KIND_TEST(the_samples_of_trailer_version_1_open_and_verify, ON_ALL)
     static const char *const samples[] = {"trailer-1-single.sion", "trailer-1-multi.sion"};
     for (int i = 0; i < COUNT(samples); i++) {
         struct path name = corpus_path(path_of("../samples/%s", samples[i]).text);
-        EXPECT_EQ(generation_at(kind, name.text), FIRST);
-        EXPECT_EQ(uncovered_bytes(name.text), 0);
+        CHECK_EQ(generation_at(kind, name.text), FIRST);
+        CHECK_EQ(uncovered_bytes(name.text), 0);
     }
 }

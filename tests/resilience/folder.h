@@ -14,7 +14,7 @@ struct path path_of(const char *format, ...) __attribute__((format(printf, 1, 2)
 struct path physical_file(const char *name, int number);
 
 /* Moves to an empty folder beside the current one, and drops that of the last case. For all
- * processes, outside a crew. */
+ * processes, outside a team. */
 void enter_new_folder(void);
 
 bool on_glusterfs(void);
@@ -23,11 +23,19 @@ bool on_glusterfs(void);
  * starts below client 0, and a rank that goes on must return there. */
 void use_client(int client);
 
+/* Under with-glusterfs, waits until every client has written out what it holds of the files in the
+ * current folder. A client goes on writing after the process that gave it the data has died. */
+void sync_clients(void);
+
 int count_files(const char *pattern);
 
 /* Hashes of the names that match, and of those with their contents, but not of their folder. */
 uint64_t hash_of_names(const char *pattern);
 uint64_t hash_of_files(const char *pattern);
+
+/* The hash of the current folder as it is stored. Under with-glusterfs that is on the servers: a
+ * client may show pages from its cache for a while after another has changed them. */
+uint64_t hash_of_stored_files(void);
 
 void save_file(const char *path, const void *bytes, size_t size);
 void flip_bit(const char *path, int64_t at);
