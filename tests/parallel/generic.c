@@ -144,6 +144,7 @@ TEAM_TEST(a_plain_open_takes_at_most_16_callbacks, ON_GENERIC, 6)
     }
 }
 
+/* 15 move data, and two make and free the local group. */
 TEAM_TEST(writing_one_file_takes_17_callbacks, ON_GENERIC, 6)
 {
     int before = runner_of(task)->callbacks;

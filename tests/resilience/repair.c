@@ -57,6 +57,7 @@ static int write_streams(const struct task *task, const struct writer *w, int pa
     int sid =
         open_as(task, (struct opening){CHECKPOINT, w->mode, w->nfiles, BLOCK, BLOCK,
                                        .fp = w->how == 'f' ? &fp : NULL, .number = task->rank});
+    REQUIRE(sid >= 0);
     progress->opened = true;
     sion_int64 *begun = &progress->begun[task->rank];
     for (int i = 1; i <= w->writes; i++) {

@@ -1,0 +1,159 @@
+/* What a name stands for: links, attributes, files that are not regular, the working directory. */
+#include <errno.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include "jobs.h"
+
+static const char *const modes[] = {"bw", "bw,atomic", "bw,stage=local"};
+
+static mode_t mode_of(const char *path)
+{
+    struct stat status = {0};
+    CHECK_EQ(lstat(path, &status), 0);
+    return status.st_mode;
+}
+
+KIND_TEST(replacing_writes_through_the_link_of_each_file, ON_GENERIC)
+{
+    for (int i = 0; i < COUNT(modes); i++) {
+        at_case("%s", modes[i]);
+        enter_folder_with_stage();
+        CHECK_EQ(mkdir("far", 0755), 0);
+        CHECK(sion_close(begin_writing("far/c", (struct checkpoint){"bw", 2, FIRST, false})));
+        CHECK_EQ(symlink("far/c", CHECKPOINT), 0);
+        CHECK_EQ(symlink("far/c.000001", CHECKPOINT ".000001"), 0);
+
+        write_checkpoint(kind, (struct checkpoint){modes[i], 2, SECOND, false});
+        CHECK_EQ(generation_at(kind, CHECKPOINT), SECOND);
+        CHECK_EQ(generation_in("far/c"), SECOND);
+        CHECK(S_ISLNK(mode_of(CHECKPOINT)) && S_ISLNK(mode_of(CHECKPOINT ".000001")));
+        CHECK(count_files(CHECKPOINT "*") == 2 && count_files("far/*") == 2);
+    }
+}
+
+KIND_TEST(writing_through_a_dangling_link_makes_its_target, ON_GENERIC)
+{
+    for (int i = 0; i < COUNT(modes); i++) {
+        at_case("%s", modes[i]);
+        enter_folder_with_stage();
+        CHECK_EQ(symlink("target", CHECKPOINT), 0);
+        write_checkpoint(kind, (struct checkpoint){modes[i], 1, FIRST, false});
+        CHECK_EQ(generation_in(CHECKPOINT), FIRST);
+        CHECK(S_ISLNK(mode_of(CHECKPOINT)) && S_ISREG(mode_of("target")));
+    }
+}
+
+KIND_TEST(several_files_open_through_a_link_to_the_first, ON_GENERIC | ON_MAPPED_GENERIC)
+{
+    enter_new_folder();
+    write_checkpoint(kind, (struct checkpoint){"bw", 3, FIRST, false});
+    CHECK(mkdir("far", 0755) == 0 && symlink("../" CHECKPOINT, "far/latest") == 0);
+    CHECK_EQ(generation_at(kind, "far/latest"), FIRST);
+}
+
+static void check_attributes_are_kept(const struct kind *kind, const char *mode)
+{
+    /* The umask would take bits from the second. */
+    static const mode_t permissions[] = {0600, 0666};
+    const char *const files[] = {CHECKPOINT,
+                                 strstr(mode, "buddy") ? FIRST_COPY : CHECKPOINT ".000001"};
+    bool has_attributes = true;
+    at_case("%s", mode);
+    enter_folder_with_stage();
+    write_checkpoint(kind, (struct checkpoint){mode, 2, FIRST, false});
+    CHECK_EQ(generation_in(CHECKPOINT), FIRST);
+    for (int i = 0; i < COUNT(files); i++) {
+        CHECK_EQ(chmod(files[i], permissions[i]), 0);
+        has_attributes = setxattr(files[i], "user.number", &i, sizeof i, 0) == 0;
+        CHECK(has_attributes || errno == ENOTSUP);
+    }
+
+    write_checkpoint(kind, (struct checkpoint){mode, 2, SECOND, false});
+    CHECK_EQ(generation_in(CHECKPOINT), SECOND);
+    for (int i = 0; i < COUNT(files); i++) {
+        int number = -1;
+        CHECK_EQ(mode_of(files[i]) & ALLPERMS, permissions[i]);
+        if (has_attributes)
+            CHECK(getxattr(files[i], "user.number", &number, sizeof number) > 0 && number == i);
+    }
+}
+
+KIND_TEST(replacing_keeps_mode_bits_and_extended_attributes, ON_PACKING_GENERIC)
+{
+    for (int i = 0; i < COUNT(modes); i++)
+        check_attributes_are_kept(kind, modes[i]);
+    check_attributes_are_kept(kind, "bw,atomic,buddy");
+}
+
+static void check_not_replaced(const char *mode, const char *path, mode_t type)
+{
+    at_case("%s, %s of type %o", mode, path, type);
+    enter_folder_with_stage();
+    CHECK_EQ(type == S_IFDIR ? mkdir(path, 0755) : mkfifo(path, 0644), 0);
+    uint64_t before = hash_of_names("*");
+    CHECK_REFUSED_WITH(begin_writing(CHECKPOINT, (struct checkpoint){mode, 2, FIRST, false}), -1,
+                       path, type == S_IFDIR ? "" : "regular file");
+    CHECK_EQ(mode_of(path) & S_IFMT, type);
+    CHECK(hash_of_names("*") == before && count_files("local/*") == 0);
+    CHECK_REFUSED_WITH(open_serially(path), -1, path, "");
+}
+
+KIND_TEST(what_is_no_regular_file_is_never_replaced, ON_GENERIC)
+{
+    static const mode_t types[] = {S_IFIFO, S_IFDIR};
+    (void)kind;
+    for (int i = 0; i < COUNT(types); i++)
+        for (int file = 0; file < 2; file++) {
+            check_not_replaced("bw,atomic", physical_file(CHECKPOINT, file).text, types[i]);
+            check_not_replaced("bw,stage=local", physical_file(CHECKPOINT, file).text, types[i]);
+        }
+}
+
+static void change_folder(const struct task *task, const char *folder)
+{
+    team_barrier(task);
+    if (task->rank == 0)
+        CHECK_EQ(chdir(folder), 0);
+    team_barrier(task);
+}
+
+static void write_and_read_from_elsewhere(const struct task *task)
+{
+    int payload = payload_of(SECOND, task->rank);
+    int sid = open_as(task, writing(task, CHECKPOINT, task->argument, 2));
+    change_folder(task, "elsewhere");
+    CHECK(put_sample(sid, payload, NULL));
+    CHECK_CLOSES(task, sid);
+    if (task->rank == 0)
+        CHECK_EQ(generation_in("../" CHECKPOINT), SECOND);
+    change_folder(task, "..");
+
+    sid = open_as(task, reading(CHECKPOINT));
+    change_folder(task, "elsewhere");
+    CHECK(holds_sample(sid, payload));
+    CHECK_CLOSES(task, sid);
+    change_folder(task, "..");
+}
+
+KIND_TEST(a_chdir_between_open_and_close_changes_nothing, ON_PACKING_GENERIC)
+{
+    static const struct {
+        const char *mode;
+        int files;
+    } ways[] = {{"bw,sync", 2},
+                {"bw,atomic", 2},
+                {"bw,stage=local", 2},
+                {"bw,buddy", 4},
+                {"bw,atomic,buddy", 4}};
+    for (int i = 0; i < COUNT(ways); i++) {
+        at_case("%s", ways[i].mode);
+        enter_folder_with_stage();
+        CHECK_EQ(mkdir("elsewhere", 0755), 0);
+        write_checkpoint(kind, (struct checkpoint){"bw", 2, FIRST, false});
+        run_team(kind, TASKS, write_and_read_from_elsewhere, ways[i].mode);
+        CHECK_EQ(count_files(CHECKPOINT "*"), ways[i].files);
+        CHECK_EQ(count_files("elsewhere/*") + count_files("local/*"), 0);
+    }
+}
