@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import struct
+import threading
 from pathlib import Path
 
 import numpy
@@ -172,13 +173,16 @@ def test_messages_show_names_as_text(tmp_path):
 def test_a_leased_file_is_waited_for(tmp_path):
     path = write_sample(tmp_path / "c", files=1)
     with open(path, "r+b") as holder:
-        previous = signal.signal(
-            signal.SIGIO, lambda *_: fcntl.fcntl(holder, fcntl.F_SETLEASE, fcntl.F_UNLCK))
+        # Not in a handler: if the signal goes to one of NumPy's threads, the open is not woken.
+        release = threading.Timer(0.2, fcntl.fcntl, (holder, fcntl.F_SETLEASE, fcntl.F_UNLCK))
+        previous = signal.signal(signal.SIGIO, signal.SIG_IGN)
         try:
             try:
                 fcntl.fcntl(holder, fcntl.F_SETLEASE, fcntl.F_WRLCK)
             except OSError:
                 pytest.skip("the file system has no leases")
+            release.start()
             assert read_streams(path) == DATA
+            release.join()
         finally:
             signal.signal(signal.SIGIO, previous)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from ._catalog import Box, find_boxes
 from ._errors import Error
-from ._files import load_tasks
+from ._files import load_container
 from ._stream import Stream
 from ._task import Task
 
@@ -76,11 +76,14 @@ class Arrays(Mapping[str, "Array"]):
 
 
 class Container:
-    """`byteorder` is what the writer declared for the data in its streams: "little" or "big"."""
+    """`byteorder` is what the writer declared for the data in its streams: "little" or "big".
+
+    `repaired` is true if a repair has closed the container, so that streams may lack their ends.
+    """
 
     def __init__(self, path: str) -> None:
         with ExitStack() as cleanup:
-            tasks = load_tasks(path, cleanup)
+            tasks, self.repaired = load_container(path, cleanup)
             self._cleanup = cleanup.pop_all()
         # Among the tasks of a whole container are those of its first file.
         self.is_part = all(task.header.is_later for task in tasks)

@@ -1,8 +1,11 @@
-"""One physical file, and the only code that makes system calls."""
+"""One physical file, and the only code that reads."""
 
 import io
 import os
 import stat
+from collections.abc import Callable
+from contextlib import closing
+from typing import Optional
 
 from ._errors import DamageError, Error, as_text
 
@@ -15,25 +18,25 @@ def _open(path: str) -> io.FileIO:
         return io.FileIO(path)
 
 
-def _version(status: os.stat_result) -> tuple[int, ...]:
-    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
-
-
 class Part:
-    """Unless it is kept open, the file is opened for each read, and must not have changed."""
+    """It stays open until it is closed, or set aside."""
 
-    def __init__(self, path: str, keep_open: bool) -> None:
+    def __init__(self, path: str) -> None:
         self.path = path
         self.closed = False
-        self._location = os.path.realpath(path)
+        self._reopen: Optional[Callable[[], Optional[Part]]] = None
         self._file = _open(path)
-        self._status = os.fstat(self._file.fileno())
-        self.size = self._status.st_size
-        if not stat.S_ISREG(self._status.st_mode):
+        status = os.fstat(self._file.fileno())
+        self.size = status.st_size
+        self.version = status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
+        if not stat.S_ISREG(status.st_mode):
             self.close()
             raise self.damage("not a container: it is not a regular file")
-        if not keep_open:
-            self._file.close()
+
+    def set_aside(self, reopen: Callable[[], Optional["Part"]]) -> None:
+        """Give up the descriptor. For each read, `reopen` finds the same file again, or None."""
+        self._reopen = reopen
+        self._file.close()
 
     def close(self) -> None:
         self.closed = True
@@ -57,13 +60,14 @@ class Part:
     def read_into(self, target: memoryview, at: int) -> None:
         if self.closed:
             raise ValueError(f"{as_text(self.path)}: the container is closed")
-        if not self._file.closed:
+        if not self._reopen:
             self._fill(self._file, target, at)
             return
-        with _open(self._location) as file:
-            if _version(os.fstat(file.fileno())) != _version(self._status):
-                raise self.error("the file has changed since the container was opened")
-            self._fill(file, target, at)
+        again = self._reopen()
+        if not again:
+            raise self.error("the file has changed since the container was opened")
+        with closing(again):
+            self._fill(again._file, target, at)
 
     def _fill(self, file: io.FileIO, target: memoryview, at: int) -> None:
         while target:

@@ -5,21 +5,23 @@
 
 import struct
 from bisect import bisect_right
-from typing import NamedTuple
+from typing import NamedTuple, Optional
 
 from crc32c import crc32c
 
-from ._index import Chunks, Header
+from ._index import FIXED_HEADER, FIXED_HEADER_SIZE, Chunks, Header
 from ._part import Part
 
 MAGIC = b"libsion\n"
 VERSION = 1
 HEAD = struct.Struct("<8sIq")
 SECTION_HEAD = struct.Struct("<IQ")
-IDENTITY_FIELDS = struct.Struct("<q8x")
+STAMP_FIELDS = struct.Struct("<qqqii")
+SHORTEST_STAMP = 16  # it may end after the time of creation
 SEAL_FIELDS = struct.Struct("<12xqII")
 PIECE_FIELDS = struct.Struct("<qII")
-IDENTITY, SEAL, PIECES = 1, 2, 3
+IDENTITY, SEAL, PIECES, REPAIRED = 1, 2, 3, 5
+BUDDY = 1  # a kind of redundancy
 IDENTITY_MASK = (1 << 61) - 1
 MAX_PIECE = 256 << 10
 
@@ -32,8 +34,19 @@ class Piece(NamedTuple):
     crc: int
 
 
+class Stamp(NamedTuple):
+    """What each file says of the container as a whole."""
+
+    identity: int = 0  # 0 if the files have none
+    created: int = 0
+    generation: int = 0
+    scheme: int = 0  # the kind of redundancy
+    layers: int = 0  # redundancy files for each physical file
+
+
 class Trailer(NamedTuple):
-    identity: int  # common to the files of one container, or 0
+    stamp: Stamp
+    repaired: bool
     pieces: list[list[Piece]]  # by slot
 
 
@@ -41,12 +54,36 @@ def decode_trailer(part: Part, header: Header, slots: list[Chunks]) -> Trailer:
     """Also verifies the header and the tables. A file without a trailer gets an empty one."""
     no_pieces: list[list[Piece]] = [[]] * header.slots
     if not _has_trailer(part, header):
-        return Trailer(0, no_pieces)
+        return Trailer(Stamp(), False, no_pieces)
     sections = _load_sections(part, header.flag2)
     _check_seal(part, header, sections[SEAL])
-    identity, = IDENTITY_FIELDS.unpack_from(sections[IDENTITY])
     pieces = _take_pieces(part, slots, sections[PIECES]) if PIECES in sections else no_pieces
-    return Trailer(identity & IDENTITY_MASK, pieces)
+    return Trailer(_take_stamp(bytes(sections[IDENTITY])), REPAIRED in sections, pieces)
+
+
+def peek_at_stamp(part: Part) -> Optional[Stamp]:
+    """From two short reads, unverified. None if the file is no container, or is being written."""
+    if part.size < FIXED_HEADER_SIZE:
+        return None
+    fixed = part.load(0, FIXED_HEADER_SIZE, "header")
+    fields = struct.unpack((">" if fixed[4] & 1 else "<") + FIXED_HEADER, fixed)
+    version, at = fields[2], fields[8]
+    if fixed[:4] != b"sion" or (version >= 5 and at < 0):
+        return None
+    size = HEAD.size + SECTION_HEAD.size + STAMP_FIELDS.size
+    if not 0 < at <= part.size - size:
+        return Stamp()
+    start = part.load(at, size, "trailer")
+    tag, length = SECTION_HEAD.unpack_from(start, HEAD.size)
+    if not start.startswith(MAGIC) or tag != IDENTITY:
+        return Stamp()
+    return _take_stamp(bytes(start[HEAD.size + SECTION_HEAD.size:][:length]))
+
+
+def _take_stamp(section: bytes) -> Stamp:
+    stamp = Stamp(*STAMP_FIELDS.unpack_from(section.ljust(STAMP_FIELDS.size, b"\0")))
+    return stamp._replace(identity=stamp.identity & IDENTITY_MASK,
+                          generation=max(stamp.generation, stamp.created))
 
 
 def _has_trailer(part: Part, header: Header) -> bool:
@@ -77,7 +114,7 @@ def _load_sections(part: Part, at: int) -> dict[int, memoryview]:
         if end > len(rest):
             break
         sections[tag], rest = rest[SECTION_HEAD.size:end], rest[end:]
-    if (rest or len(sections.get(IDENTITY, b"")) < IDENTITY_FIELDS.size
+    if (rest or len(sections.get(IDENTITY, b"")) < SHORTEST_STAMP
             or len(sections.get(SEAL, b"")) < SEAL_FIELDS.size):
         raise part.damage("damaged trailer: a section is missing or cut short")
     return sections
