@@ -1,7 +1,5 @@
 /* siondefrag: rewrites a container so that each task has one chunk, just large enough. */
-#include <dirent.h>
 #include <errno.h>
-#include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,74 +49,24 @@ static bool append(struct sink *sink, const void *data, size_t size)
     return sion_fwrite(data, 1, size, target->sid) == size || cannot_write(target);
 }
 
-/* Replacing a container also removes what is left of earlier ones of that name. */
-static bool is_container_suffix(const char *suffix)
-{
-    return fnmatch("?(_BUDDY_+([0-9]))?(.[0-9][0-9][0-9][0-9][0-9]+([0-9]))?(.sion-@(new|old))",
-                   suffix, FNM_EXTMATCH) == 0;
-}
+struct name_check {
+    const struct input *in;
+    bool is_refused;
+};
 
-/* Tries the files of one set: up to number `last`, and as many more as follow without a gap. */
-static bool set_is_free(const char *first, int last, const struct input *in, bool *exists)
+static int check_name(const char *path, void *context)
 {
-    static const char *const suffixes[] = {"", PENDING, ".sion-old"};
-    bool found = true;
-    *exists = false;
-    for (int file = 0; found || file <= last; file++) {
-        char base[PATH_MAX], name[PATH_MAX + sizeof PENDING];
-        if (!physical_file_name(base, first, file))
-            return false;
-        found = false;
-        for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes; i++) {
-            snprintf(name, sizeof name, "%s%s", base, suffixes[i]);
-            if (!output_replaceable(name, in))
-                return false;
-            found |= output_exists(name);
-        }
-        *exists |= found;
-    }
-    return true;
-}
-
-/* In a folder that cannot be listed, names can only be found by counting. */
-static bool unlisted_names_are_free(const char *path, int nfiles, const struct input *in)
-{
-    bool exists, ok = set_is_free(path, nfiles, in, &exists);
-    exists = true;
-    for (int copy = 0; ok && exists; copy++) {
-        char name[PATH_MAX + 32];
-        snprintf(name, sizeof name, "%s_BUDDY_%02d", path, copy);
-        ok = set_is_free(name, nfiles, in, &exists);
-    }
-    return ok;
+    struct name_check *check = context;
+    check->is_refused = !output_replaceable(path, check->in);
+    return check->is_refused;
 }
 
 /* Whether every file that the replacement may write or remove can be spared. */
-static bool names_are_free(const char *path, int nfiles, const struct input *in)
+static bool names_are_free(const struct target *target, const struct input *in)
 {
-    char name[PATH_MAX];
-    const char *base = basename(path);
-    int folder_length = (int)(base - path);
-    if (snprintf(name, sizeof name, "%.*s.", folder_length, path) >= PATH_MAX)
-        return tool_fail("%s: %s", path, strerror(ENAMETOOLONG));
-    struct dirent **entries;
-    int count = scandir(name, &entries, NULL, NULL);
-    if (count < 0 && errno == EACCES)
-        return unlisted_names_are_free(path, nfiles, in);
-    if (count < 0)
-        return tool_fail("cannot create %s: %s", path, strerror(errno));
-
-    bool ok = output_replaceable(path, in);
-    for (int i = 0; i < count; i++) {
-        const char *entry = entries[i]->d_name;
-        if (ok && !strncmp(entry, base, strlen(base)) &&
-            is_container_suffix(entry + strlen(base)) &&
-            snprintf(name, sizeof name, "%.*s%s", folder_length, path, entry) < PATH_MAX)
-            ok = output_replaceable(name, in);
-        free(entries[i]);
-    }
-    free(entries);
-    return ok;
+    struct name_check check = {in, false};
+    return visit_names(target->path, target->nfiles, check_name, &check) ||
+           (!check.is_refused && tool_fail("cannot create %s", sion_last_error()));
 }
 
 static bool target_allowed(const struct target *target, const struct input *in)
@@ -126,18 +74,16 @@ static bool target_allowed(const struct target *target, const struct input *in)
     if (target->nfiles > in->ntasks)
         return tool_fail("cannot spread the %d tasks of %s over %d files", in->ntasks, in->path,
                          target->nfiles);
-    return names_are_free(target->path, target->nfiles, in) && records_arrays_are_whole(in);
+    return names_are_free(target, in) && records_arrays_are_whole(in);
 }
 
 /* An incomplete copy is never closed: that would put it in the place of the previous output. */
 static void abandon_target(const struct target *target)
 {
     for (int file = 0; file < target->nfiles; file++) {
-        char name[PATH_MAX + sizeof PENDING];
-        if (physical_file_name(name, target->path, file)) {
-            memcpy(name + strlen(name), PENDING, sizeof PENDING);
-            output_discard(name);
-        }
+        char pending[PATH_MAX];
+        if (locate_file(target->path, file, true, pending))
+            output_discard(pending);
     }
 }
 
@@ -157,9 +103,10 @@ static bool describe_tasks(const struct input *in, sion_int64 *sizes, int *ranks
 static bool open_target(struct target *target, const struct input *in, sion_int64 *sizes,
                         int *ranks)
 {
+    /* An earlier output must not give way to one that a power cut could still lose. */
+    bool replaces = access(target->path, F_OK) == 0;
     char mode[64];
-    snprintf(mode, sizeof mode, "bw,atomic%s,endianness=%s%s",
-             output_exists(target->path) ? "" : ",sync=no",
+    snprintf(mode, sizeof mode, "bw,atomic%s,endianness=%s%s", replaces ? "" : ",sync=no",
              sion_get_file_endianness(in->sid) ? "big" : "little", in->keyval ? ",keyval" : "");
 
     int ntasks = in->ntasks;
@@ -219,6 +166,8 @@ static bool defragment(char *path, struct target *target)
         input_close(&in);
         return false;
     }
+    if (in.was_repaired)
+        tool_note("warning: %s was repaired, which its copy will not show", path);
     bool copied = copy_tasks(&in, target);
     bool sound = input_close(&in);
     if (!copied || !sound) {

@@ -1,25 +1,35 @@
-/* sionrepair: closes a container whose writer died. The library does the work. */
+/* sionrepair: makes a container whole after its writer died, or after files were lost. The library
+ * does the work and gives a count; the list of files before and after tells which work that was. */
 #include <errno.h>
 #include <string.h>
 
 #include <sion.h>
 
+#include "common/files.h"
 #include "common/tool.h"
 
-enum { DRY_RUN = FIRST_LONG_OPTION, STAGE };
+enum { DRY_RUN = FIRST_LONG_OPTION, FORCE, STAGE };
 
 static const struct tool sionrepair = {
     .name = "sionrepair",
     .options = TOOL_OPTIONS,
     .long_options = {{"dry-run", no_argument, NULL, DRY_RUN},
+                     {"force", no_argument, NULL, FORCE},
                      {"stage", required_argument, NULL, STAGE}},
     .synopsis = "FILE",
     .operands = 1,
     .help =
         "Make the container FILE readable after its writer died, and say what each task keeps:\n"
-        "at least what it wrote before its last sion_flush. A sound file is left alone.\n\n"
-        "  --dry-run      only say what would be saved\n"
+        "at least what it wrote before its last sion_flush. Finish a commit that was cut short,\n"
+        "and rebuild lost and damaged files from their redundancy. A sound file is left alone.\n\n"
+        "  --dry-run      only say what would be done\n"
+        "  --force        go on where there are no file locks to show that the writer is dead\n"
         "  --stage DIR    finish the copy of a staged container from this node's DIR\n",
+};
+
+struct request {
+    bool dry_run, force;
+    const char *stage;
 };
 
 struct tally {
@@ -43,40 +53,135 @@ static bool fits_a_mode(const char *stage)
     return strlen(stage) < PATH_MAX || tool_fail("%s: %s", stage, strerror(ENAMETOOLONG));
 }
 
-static bool repair(const char *path, bool dry_run, const char *stage)
+/* A whole copy opens like a container, and a repair would give it copies of its own. */
+static bool is_no_copy(const char *path)
 {
-    if (stage && !fits_a_mode(stage))
+    struct stat status;
+    struct files files;
+    if (stat(path, &status) != 0)
+        return true;
+    if (!files_list_around(&files, path))
         return false;
-    char mode[sizeof "dryrun,stage=" + PATH_MAX];
-    snprintf(mode, sizeof mode, "%s%s%s", dry_run ? "dryrun," : "", stage ? "stage=" : "",
-             stage ? stage : "");
+    bool ok = true;
+    struct inode inode = inode_of(&status);
+    for (size_t i = files.originals; ok && i < files.count; i++)
+        if (!compare_inodes(&files.items[i].inode, &inode) && files.items[i].summary.stamp.layers)
+            ok = tool_fail("%s is the %s; run sionrepair %s", path, role_of(&files.items[i]).text,
+                           files.items->path);
+    files_free(&files);
+    return ok;
+}
 
-    struct tally saved = {0};
-    int files = sion_repair(path, mode, report_task, &saved);
-    if (files < 0)
-        return tool_fail("cannot repair %s", path);
-    if (stage && saved.tasks == 0) /* a dry run cannot see into a container that is on its way */
-        tool_say("%s has not arrived: would copy %d file(s) from %s", path, files, stage);
-    else if (files == 0)
+static int64_t identity_of(const struct files *files)
+{
+    for (size_t i = 0; i < files->count; i++)
+        if (is_present(&files->items[i]))
+            return files->items[i].summary.stamp.identity;
+    return 0;
+}
+
+static bool has_unclosed(const struct files *files)
+{
+    for (size_t i = 0; i < files->originals; i++)
+        if (is_present(&files->items[i]) && files->items[i].summary.is_open)
+            return true;
+    return false;
+}
+
+static void name_rebuilt(const struct files *before, const struct files *after)
+{
+    for (size_t i = 0; i < before->count && i < after->count; i++) {
+        const struct file *file = &after->items[i];
+        if (is_present(file) && compare_inodes(&file->inode, &before->items[i].inode))
+            tool_say("rebuilt %s (%s)", file->path, role_of(file).text);
+    }
+}
+
+static void report_steps(const struct request *request, const struct files *before,
+                         const struct files *after, int count)
+{
+    bool dry = request->dry_run;
+    if (request->stage && identity_of(before) != identity_of(after)) {
+        tool_say("finished the copy from %s, and its commit", request->stage);
+        return;
+    }
+    int renamed = 0;
+    for (size_t i = 0; i < before->count; i++)
+        renamed += before->items[i].is_pending;
+    if (renamed)
+        tool_say("%s a commit that was cut short, by renaming %d file(s)",
+                 dry ? "would finish" : "finished", renamed);
+    if (count <= renamed)
+        return;
+    if (has_unclosed(before) || (before->count == before->originals && !request->stage)) {
+        tool_say("%s %d file(s) that the writer had left open", dry ? "would close" : "closed",
+                 count - renamed);
+    } else if (before->count == before->originals) {
+        tool_say("%s what the finished copy had left in %s", dry ? "would remove" : "removed",
+                 request->stage);
+    } else {
+        name_rebuilt(before, after);
+        tool_say("%s %d lost or damaged file(s)", dry ? "would rebuild" : "rebuilt",
+                 count - renamed);
+    }
+}
+
+static bool report(const char *path, const struct request *request, const struct files *before,
+                   int count, const struct tally *saved)
+{
+    bool dry = request->dry_run;
+    if (request->stage && saved->tasks == 0) {
+        /* A dry run cannot see into a container that is on its way. */
+        tool_say("%s has not arrived: would copy %d file(s) from %s", path, count, request->stage);
+        return true;
+    }
+    if (count == 0) {
         tool_say("%s is sound: nothing to repair (sionverify checks its data)", path);
-    else
+        return true;
+    }
+    struct files after;
+    if (!files_list(&after, path))
+        return false;
+    report_steps(request, before, &after, count);
+    files_free(&after);
+    if (saved->tasks) /* nor into a file that is yet to be rebuilt */
         tool_say("%s %d physical file(s) of %s: %s %lld bytes of %d task(s)",
-                 dry_run ? "would repair" : "repaired", files, path,
-                 dry_run ? "would save" : "saved", saved.bytes, saved.tasks);
+                 dry ? "would repair" : "repaired", count, path, dry ? "would save" : "saved",
+                 saved->bytes, saved->tasks);
     return true;
+}
+
+static bool repair(const char *path, const struct request *request)
+{
+    const char *stage = request->stage;
+    if ((stage && !fits_a_mode(stage)) || !is_no_copy(path))
+        return false;
+    char mode[sizeof "dryrun,force,stage=" + PATH_MAX];
+    snprintf(mode, sizeof mode, "%s%s%s%s", request->dry_run ? "dryrun," : "",
+             request->force ? "force," : "", stage ? "stage=" : "", stage ? stage : "");
+
+    struct files before;
+    if (!files_list(&before, path))
+        return false;
+    struct tally saved = {0};
+    int count = sion_repair(path, mode, report_task, &saved);
+    bool ok = count < 0 ? tool_fail("cannot repair %s", path)
+                        : report(path, request, &before, count, &saved);
+    files_free(&before);
+    return ok;
 }
 
 int main(int argc, char **argv)
 {
-    bool dry_run = false;
-    const char *stage = NULL;
+    struct request request = {0};
 
     tool_start(&sionrepair, argc, argv);
+    tool_ignore_tuning();
     for (int option; (option = tool_next_option());) {
-        if (option == DRY_RUN)
-            dry_run = true;
-        else if (option == STAGE)
-            stage = optarg;
+        request.dry_run |= option == DRY_RUN;
+        request.force |= option == FORCE;
+        if (option == STAGE)
+            request.stage = optarg;
     }
-    return tool_finish(repair(argv[optind], dry_run, stage));
+    return tool_finish(repair(argv[optind], &request));
 }

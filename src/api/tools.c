@@ -4,6 +4,8 @@
 #include "api/call.h"
 #include "commit/drain.h"
 #include "fileset/list.h"
+#include "fileset/replace.h"
+#include "os/attributes.h"
 
 char *mode_in_force(int sid)
 {
@@ -38,6 +40,134 @@ int list_container(const char *name, int visit(const struct listed_file *, void 
         err = fail(ECANCELED, "the list was ended early"); /* unless it has failed by itself */
     fileset_free(&set);
     return err ? call_report(NULL, name, SION_NOT_SUCCESS, true) : SION_SUCCESS;
+}
+
+struct name_visitor {
+    int (*visit)(const char *path, void *context);
+    void *context;
+    size_t name_length;
+    bool ended;
+};
+
+static int visit_name(struct name_visitor *visitor, const char *path)
+{
+    visitor->ended = visitor->ended || visitor->visit(path_shown(path), visitor->context);
+    return visitor->ended ? fail(ECANCELED, "the list was ended early") : 0;
+}
+
+static int visit_if_named_alike(const char *path, void *context)
+{
+    struct name_visitor *visitor = context;
+    struct file_id id;
+    bool pending;
+    return parse_suffix(path + visitor->name_length, &id, &pending) ? visit_name(visitor, path) : 0;
+}
+
+static int visit_around(const char *first, struct name_visitor *visitor)
+{
+    visitor->name_length = strlen(first);
+    return path_visit_alike(first, visit_if_named_alike, visitor);
+}
+
+/* These are found even behind links, and in a folder that cannot be listed. */
+static int visit_written(const struct fileset *set, int number, struct name_visitor *visitor)
+{
+    static const char *const ends[] = {"", PENDING, PREVIOUS};
+    struct location location;
+    int err = fileset_locate(set, original(number), &location);
+    for (size_t i = 0; !err && i < sizeof ends / sizeof *ends; i++) {
+        char *path;
+        if (!(err = print_new(&path, "%s%s", location.home, ends[i])))
+            err = visit_name(visitor, path);
+        free(path);
+    }
+    if (!err && !number)
+        err = visit_around(location.home, visitor);
+    location_free(&location);
+    return err;
+}
+
+int visit_names(const char *name, int files, int visit(const char *path, void *context),
+                void *context)
+{
+    struct name_visitor visitor = {.visit = visit, .context = context};
+    struct fileset set;
+    int err = fileset_init(&set, name, NULL, NULL);
+    for (int number = 0; !err && number < files; number++)
+        err = visit_written(&set, number, &visitor);
+    if (!err)
+        err = visit_around(name, &visitor);
+    fileset_free(&set);
+    return err ? call_report(NULL, name, SION_NOT_SUCCESS, true) : SION_SUCCESS;
+}
+
+int verify_file(const char *path)
+{
+    struct channel channel = {0};
+    struct index index = {0};
+    int err = load_closed(&channel.part, path, &index, true);
+    if (!err)
+        err = part_reopen(&channel.part);
+    for (int slot = 0; !err && slot < index.header.slots; slot++) {
+        struct stream stream = stream_of_slot(&channel, &index, slot);
+        err = stream_verify(&stream, NULL, NULL);
+    }
+    err = first_error(err, part_close(&channel.part));
+    free(channel.buffer);
+    unload_closed(&channel.part, &index);
+    return err ? call_report(NULL, path, SION_NOT_SUCCESS, true) : SION_SUCCESS;
+}
+
+static int find_path(const char *name, int number, bool pending, char *path)
+{
+    struct fileset set;
+    struct location location = {0};
+    int err = fileset_init(&set, name, NULL, NULL);
+    if (!err && !(err = fileset_locate(&set, original(number), &location)) &&
+        snprintf(path, PATH_MAX, "%s%s", path_shown(location.home), pending ? PENDING : "") >=
+            PATH_MAX)
+        err = fail_in(name, ENAMETOOLONG, "%s", strerror(ENAMETOOLONG));
+    location_free(&location);
+    fileset_free(&set);
+    return err;
+}
+
+int locate_file(const char *name, int number, bool pending, char *path)
+{
+    int err = find_path(name, number, pending, path);
+    return err ? call_report(NULL, name, SION_NOT_SUCCESS, false) : SION_SUCCESS;
+}
+
+static int find_both_paths(const char *name, char *home, char *pending)
+{
+    int err = find_path(name, 0, false, home);
+    return err ? err : find_path(name, 0, true, pending);
+}
+
+int begin_replacement(const char *name)
+{
+    char home[PATH_MAX], pending[PATH_MAX];
+    struct part part = {0};
+    int err = find_both_paths(name, home, pending);
+    if (!err && !(err = path_remove(pending)))
+        err = part_create_like(&part, pending, home);
+    err = first_error(err, part_close(&part));
+    part_free(&part);
+    return err ? call_report(NULL, name, SION_NOT_SUCCESS, false) : SION_SUCCESS;
+}
+
+int commit_replacement(const char *name)
+{
+    char home[PATH_MAX], pending[PATH_MAX];
+    struct part part = {0};
+    int err = find_both_paths(name, home, pending);
+    if (!err && path_exists(home) && !(err = part_open(&part, pending, READ_WRITE)))
+        err = part_sync(&part);
+    err = first_error(err, part_close(&part));
+    part_free(&part);
+    if (!err)
+        err = rename_pending(home);
+    return err ? call_report(NULL, name, SION_NOT_SUCCESS, false) : SION_SUCCESS;
 }
 
 int remove_container(const char *name, const char *stage)

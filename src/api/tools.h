@@ -19,8 +19,27 @@ int write_records_raw(int sid) SHARED(write_records_raw);
 int list_container(const char *name, int visit(const struct listed_file *, void *context),
                    void *context) SHARED(list_container);
 
-/* Removes all its files, and if `stage` is not NULL the staged files that were kept there. Returns
- * 1, or 0 on failure. */
+/* Visits every path that writing a container of this name and so many files may replace or remove,
+ * whatever is there now. A path may come twice, or lead nowhere. Results as for list_container. */
+int visit_names(const char *name, int files, int visit(const char *path, void *context),
+                void *context) SHARED(visit_names);
+
+/* Reads one physical or redundancy file, alone, against all its checksums. Returns 1; or 0,
+ * silently, with the cause in sion_last_error. */
+int verify_file(const char *path) SHARED(verify_file);
+
+/* Where physical file `number` belongs, with links followed, in PATH_MAX bytes. With `pending`,
+ * where it is written before that. These three return 1, or 0 on failure. */
+int locate_file(const char *name, int number, bool pending, char *path) SHARED(locate_file);
+
+/* Replace any file as `atomic` replaces a container's. The first makes the pending file, empty and
+ * with the attributes of the present one. The second renames it, and waits for the disk if there is
+ * a file to lose. */
+int begin_replacement(const char *name) SHARED(begin_replacement);
+int commit_replacement(const char *name) SHARED(commit_replacement);
+
+/* Removes all files of a container, and if `stage` is not NULL the staged files that were kept
+ * there. Returns 1, or 0 on failure. */
 int remove_container(const char *name, const char *stage) SHARED(remove_container);
 
 #endif

@@ -23,6 +23,13 @@ says 1 'WARNING: --mode is ignored'
 says 0 '^partest mode'
 [[ $(json write) == None ]] || fail "a mode without a container: $(<out)"
 
+# Removal takes all that a mode has left, and waits for what is on its way.
+mkdir local
+for mode in buddy stage=local; do
+    succeeds 2 -n 2 --mode $mode -R 0 -X
+    [[ -z $(find . -name 'x*') ]] || fail "$mode has left $(find . -name 'x*')"
+done
+
 if built ompi && built inih; then
     printf '[*]\natomic = yes\n' >site.ini
     program=$top_builddir/tools/partest/ompi_partest OMP_NUM_THREADS=2 SION_CONFIG=$PWD/site.ini \

@@ -147,8 +147,12 @@ many_names_share_a_place() {
 
 no_lock_is_needed() {
     pack-arrays c.sion list 0x101 5 atoms
-    # While we hold the lock on the pending file, any attempt to take it fails.
-    HDF5_USE_FILE_LOCKING=TRUE flock out.h5.sion-new sion2h5 c.sion out.h5
+    if ! strace -o calls true; then
+        echo "skipped: strace is missing, or not allowed"
+        return
+    fi
+    HDF5_USE_FILE_LOCKING=TRUE ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 \
+        strace -f -o calls -e trace=flock -e inject=flock:error=ENOLCK sion2h5 c.sion out.h5
     same "$(datasets)" /atoms
 }
 

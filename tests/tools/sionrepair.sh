@@ -17,6 +17,7 @@ flushed_data_is_saved() {
 sionrepair: task 0: 5000 bytes
 sionrepair: task 1: 0 bytes
 sionrepair: task 2: 7 bytes
+sionrepair: closed 2 file(s) that the writer had left open
 sionrepair: repaired 2 physical file(s) of c.sion: saved 5007 bytes of 3 task(s)
 END
     sionverify c.sion >/dev/null
@@ -69,7 +70,9 @@ staged_copy_is_finished() {
         'sionrepair: c.sion has not arrived: would copy 0 file(s) from elsewhere'
     sionrepair --dry-run --stage local c.sion | grep 'would copy 2 file'
     absent c.sion
-    sionrepair --stage local c.sion | grep 'saved 10000 bytes of 2 task'
+    sionrepair --stage local c.sion >report
+    grep 'finished the copy from local' report
+    grep 'saved 10000 bytes of 2 task' report
     sioncat c.sion | cmp - <(cat stream stream)
     same "$(echo c.sion* local/*)" 'c.sion c.sion.000001 local/*'
 }

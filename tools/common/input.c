@@ -3,67 +3,30 @@
 #include "input.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <sion_array.h>
 
+#include "files.h"
 #include "tool.h"
 
-/* Names do not identify a file: there are links. */
-struct file_id {
-    dev_t device;
-    ino_t inode;
-};
-
-static int compare_ids(const void *left, const void *right)
+/* Neither the files that are open may be overwritten, nor the rest of their container. */
+static bool note_inodes(struct input *in, const struct files *rest)
 {
-    const struct file_id *a = left, *b = right;
-    if (a->device != b->device)
-        return a->device < b->device ? -1 : 1;
-    return (a->inode > b->inode) - (a->inode < b->inode);
-}
-
-bool physical_file_name(char *name, const char *first, int number)
-{
-    int length = number ? snprintf(name, PATH_MAX, "%s.%06d", first, number)
-                        : snprintf(name, PATH_MAX, "%s", first);
-    return length < PATH_MAX || tool_fail("%s: %s", first, strerror(ENAMETOOLONG));
-}
-
-/* Notes the file's identity, if there is such a file. */
-static bool add_file(struct input *in, const char *path, bool *found)
-{
-    struct stat status;
-    *found = stat(path, &status) == 0;
-    if (!*found)
-        return true;
-
-    size_t count = in->nfile_ids;
-    if ((count & (count - 1)) == 0) { /* the array is full at each power of two */
-        struct file_id *grown = realloc(in->files, (count ? 2 * count : 1) * sizeof *grown);
-        if (!grown)
-            return tool_fail("%s: %s", path, strerror(errno));
-        in->files = grown;
+    in->inodes = calloc((size_t)in->nfiles + rest->count, sizeof *in->inodes);
+    if (!in->inodes)
+        return tool_fail("%s: %s", in->path, strerror(errno));
+    for (int file = 0; file < in->nfiles && in->infos[file]; file++) {
+        struct stat status;
+        if (stat(in->infos[file]->path, &status) != 0)
+            return tool_fail("%s: %s", in->infos[file]->path, strerror(errno));
+        in->inodes[in->ninodes++] = inode_of(&status);
     }
-    in->files[in->nfile_ids++] = (struct file_id){status.st_dev, status.st_ino};
-    return true;
-}
-
-/* A later physical file opens alone, but the rest of its set must not be overwritten either. */
-static bool add_siblings(struct input *in, int number)
-{
-    char first[PATH_MAX], name[PATH_MAX];
-    const char *suffix = strrchr(in->path, '.');
-    if (!suffix || strtol(suffix + 1, NULL, 10) != number)
-        return true;
-    snprintf(first, sizeof first, "%.*s", (int)(suffix - in->path), in->path);
-
-    bool found = true;
-    for (int file = 0; found && file < in->nfiles; file++)
-        if (!physical_file_name(name, first, file) || !add_file(in, name, &found))
-            return false;
+    for (size_t i = 0; i < rest->count; i++)
+        if (is_present(&rest->items[i]))
+            in->inodes[in->ninodes++] = rest->items[i].inode;
+    qsort(in->inodes, in->ninodes, sizeof *in->inodes, compare_inodes);
     return true;
 }
 
@@ -75,18 +38,16 @@ static bool identify_files(struct input *in)
     const sion_file_info_t *info;
     for (int file = 0; file < in->nfiles && (info = sion_get_file_info(in->sid, file)); file++) {
         in->infos[file] = info;
-        bool found;
-        if (!add_file(in, info->path, &found))
-            return false;
-        if (!found)
-            return tool_fail("%s: %s", info->path, strerror(errno));
+        in->was_repaired |= info->repaired;
     }
-    int number = sion_get_file_info(in->sid, 0)->filenumber;
-    in->is_part = in->nfiles > 1 && number > 0;
-    if (in->is_part && !add_siblings(in, number))
+    in->is_part = in->nfiles > 1 && sion_get_file_info(in->sid, 0)->filenumber > 0;
+
+    struct files rest;
+    if (!(in->is_part ? files_list_around : files_list)(&rest, in->path))
         return false;
-    qsort(in->files, in->nfile_ids, sizeof *in->files, compare_ids);
-    return true;
+    bool noted = note_inodes(in, &rest);
+    files_free(&rest);
+    return noted;
 }
 
 static bool load_tables(struct input *in)
@@ -118,7 +79,7 @@ bool input_open(struct input *in, char *path)
 bool input_close(struct input *in)
 {
     free(in->infos);
-    free(in->files);
+    free(in->inodes);
     return sion_close(in->sid) || tool_fail("cannot finish reading %s", in->path);
 }
 
@@ -182,7 +143,7 @@ bool input_skip(const struct input *in, int task, sion_int64 bytes)
 
 bool input_differs_from(const struct input *in, const char *name, const struct stat *status)
 {
-    struct file_id id = {status->st_dev, status->st_ino};
-    return !bsearch(&id, in->files, in->nfile_ids, sizeof id, compare_ids) ||
+    struct inode inode = inode_of(status);
+    return !bsearch(&inode, in->inodes, in->ninodes, sizeof inode, compare_inodes) ||
            tool_fail("refusing to write to %s: it is a file of the input %s", name, in->path);
 }

@@ -15,14 +15,15 @@ struct input {
     int blocks; /* the most chunks that any task has */
     sion_int32 fsblksize;
     bool keyval;
-    bool is_part; /* a later physical file, opened without the others */
+    bool is_part;      /* a later physical file, opened without the others */
+    bool was_repaired; /* a repair has closed it, so its streams may lack their ends */
 
     /* The library's tables, by task. */
     sion_int64 *capacity, *global_rank, *chunks, *fills;
 
     const sion_file_info_t **infos; /* of the physical files that are open */
-    struct file_id *files;          /* sorted */
-    size_t nfile_ids;
+    struct inode *inodes;           /* of all the container's files, sorted */
+    size_t ninodes;
 };
 
 /* Warns if the input is a part. */
@@ -51,10 +52,7 @@ bool input_read(const struct input *in, int task, void *data, size_t size);
 /* Passes over them instead. */
 bool input_skip(const struct input *in, int task, sion_int64 bytes);
 
-/* Fails if the output `name`, which has this status, is a physical file of the input. */
+/* Fails if the output `name`, which has this status, is one of the input's files. */
 bool input_differs_from(const struct input *in, const char *name, const struct stat *status);
-
-/* The name of physical file `number` of the container `first`, in a buffer of PATH_MAX bytes. */
-bool physical_file_name(char *name, const char *first, int number);
 
 #endif

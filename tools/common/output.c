@@ -126,25 +126,3 @@ void output_discard(const char *path)
     if (!remove_regular(path))
         tool_note("cannot remove the incomplete %s: %s", path, strerror(errno));
 }
-
-bool output_exists(const char *path)
-{
-    struct stat status;
-    return lstat(path, &status) == 0;
-}
-
-static bool store(const char *path)
-{
-    struct output out;
-    if (!open_file(&out, path, 0))
-        return false;
-    bool stored = fsync(out.fd) == 0 || errno == EINVAL || cannot_write(&out);
-    return output_close(&out, stored);
-}
-
-bool output_commit(const char *pending, const char *path)
-{
-    if (output_exists(path) && !store(pending))
-        return false;
-    return rename(pending, path) == 0 || tool_fail("cannot create %s: %s", path, strerror(errno));
-}

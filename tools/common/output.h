@@ -27,18 +27,7 @@ bool output_allowed(const char *path, const struct input *in);
 /* Removes a regular file. One behind a symbolic link is emptied; devices and pipes stay. */
 void output_discard(const char *path);
 
-/* An output that is replaced as a whole has this after its name until it is complete. The
- * library's `atomic` mode uses the same. */
-#define PENDING ".sion-new"
-
 /* As output_allowed, for a name that a rename will take over: a device or a pipe must keep it. */
 bool output_replaceable(const char *path, const struct input *in);
-
-/* Whether an earlier output has this name. Its successor must then be on the disk before it takes
- * the name, or a power cut could lose both. */
-bool output_exists(const char *path);
-
-/* Gives the complete file `pending` its name. */
-bool output_commit(const char *pending, const char *path);
 
 #endif

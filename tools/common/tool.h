@@ -8,7 +8,7 @@
 #include <limits.h>
 #include <stdbool.h>
 
-enum { MAX_LONG_OPTIONS = 2, FIRST_LONG_OPTION = UCHAR_MAX + 1 };
+enum { MAX_LONG_OPTIONS = 3, FIRST_LONG_OPTION = UCHAR_MAX + 1 };
 
 struct tool {
     const char *name;

@@ -38,6 +38,9 @@ static bool report(const struct input *in, const struct request *request)
         return false;
     report_usage(in);
     report_checksums(in);
+    report_repair(in);
+    if (!report_file_states(in->path))
+        return false;
     bool arrays_are_sound = report_arrays(in);
     if (request->chunks && !report_chunks(in, request->in_bytes))
         return false;
@@ -51,8 +54,10 @@ static bool report(const struct input *in, const struct request *request)
 static bool dump(char *path, const struct request *request)
 {
     struct input in;
-    if (!input_open(&in, path))
+    if (!input_open(&in, path)) {
+        report_file_states(path);
         return false;
+    }
     bool reported = (request->picture && !request->others) || report(&in, request);
     if (request->picture)
         report_picture(&in);

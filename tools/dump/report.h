@@ -17,6 +17,11 @@ bool report_handle(const struct input *in);
 void report_usage(const struct input *in);
 void report_checksums(const struct input *in);
 
+/* files.c. The second needs no open container, so that it can point to the copies of a lost file.
+ */
+void report_repair(const struct input *in);
+bool report_file_states(const char *path);
+
 /* listings.c */
 bool report_chunks(const struct input *in, bool in_bytes);
 bool report_keys(const struct input *in);

@@ -6,6 +6,7 @@
 #include "../common/output.h"
 #include "../common/progress.h"
 #include "../common/tool.h"
+#include "api/tools.h"
 #include "export.h"
 
 static const struct tool sion2h5 = {
@@ -66,8 +67,8 @@ static bool write_file(const struct input *in, char *path)
 static bool convert(char *path, const char *out)
 {
     char pending[PATH_MAX];
-    if (snprintf(pending, sizeof pending, "%s" PENDING, out) >= PATH_MAX)
-        return tool_fail("%s: %s", out, strerror(ENAMETOOLONG));
+    if (!locate_file(out, 0, true, pending))
+        return tool_fail("cannot create %s", out);
     struct input in;
     if (!input_open(&in, path))
         return false;
@@ -75,8 +76,10 @@ static bool convert(char *path, const char *out)
         input_close(&in);
         return false;
     }
-    bool written = write_file(&in, pending);
-    bool ok = input_close(&in) && written && output_commit(pending, out);
+    bool written =
+        (begin_replacement(out) || tool_fail("cannot create %s", out)) && write_file(&in, pending);
+    bool ok = input_close(&in) && written &&
+              (commit_replacement(out) || tool_fail("cannot create %s", out));
     if (!ok)
         output_discard(pending);
     return ok;

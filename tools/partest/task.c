@@ -8,17 +8,18 @@
 #include <unistd.h>
 
 #include "../common/console.h"
+#include "api/tools.h"
 #include "backend.h"
 
 static void name_file(struct task *task, int file)
 {
     enum storage storage = task->seating->backend->storage;
     const char *name = task->options->filename;
-    if (storage == CONTAINER && file == 0)
-        snprintf(task->path, sizeof task->path, "%s", name);
-    else
+    if (storage != CONTAINER)
         snprintf(task->path, sizeof task->path, "%s.%06d", name,
                  storage == FILE_PER_TASK ? task->owner : file);
+    else if (!locate_file(name, file, false, task->path))
+        snprintf(task->path, sizeof task->path, "%s", name); /* the open will fail too */
 }
 
 void task_init(struct task *task, const struct job *job, int thread, enum direction direction)
@@ -75,17 +76,38 @@ static bool remove_file(struct task *task, int file)
     return unlink(task->path) == 0 || errno == ENOENT || task_fail_to(task, "remove");
 }
 
+/* Each file falls to its first writer, as other nodes may not see it. */
+static bool writes_first(const struct task *task, int file, int files)
+{
+    return task->number == file * (task->job->ranks / files) * task->job->threads;
+}
+
+/* Task 0 goes first. Where it sees all files, the others then find nothing left to look through. */
+static bool remove_whole_container(const struct task *task, int thread, int files)
+{
+    const char *name = task->options->filename;
+    MPI_Comm all = task->seating->all;
+    bool ok = task_agree(task, all, thread != 0 || sion_wait_staged_mpi(MPI_COMM_WORLD)) &&
+              task_agree(task, all, task->number != 0 || remove_container(name, NULL));
+    for (int file = 1; ok && file < files; file++)
+        if (writes_first(task, file, files))
+            ok = remove_container(name, NULL);
+    return ok;
+}
+
 bool task_remove_files(const struct job *job, int thread, int files)
 {
     struct task task;
     task_init(&task, job, thread, WRITING);
+    enum storage storage = task.seating->backend->storage;
     bool ok = true;
-    if (task.seating->backend->storage == FILE_PER_TASK) {
+    if (storage == CONTAINER) {
+        ok = remove_whole_container(&task, thread, files);
+    } else if (storage == FILE_PER_TASK) {
         ok = remove_file(&task, task.file);
     } else {
-        /* Each file falls to its first writer, as other nodes may not see it. */
         for (int file = 0; file < files; file++)
-            if (task.number == file * (job->ranks / files) * job->threads)
+            if (writes_first(&task, file, files))
                 ok &= remove_file(&task, file);
     }
     return task_agree(&task, task.seating->all, ok);

@@ -1,17 +1,19 @@
 /* sionverify: reads a whole container and lists its damage. The open checks headers and tables. */
-#include "common/copy.h"
-#include "common/coverage.h"
-#include "common/progress.h"
-#include "common/records.h"
-#include "common/tool.h"
+#include "../common/copy.h"
+#include "../common/coverage.h"
+#include "../common/progress.h"
+#include "../common/records.h"
+#include "../common/tool.h"
+#include "verify.h"
 
 static const struct tool sionverify = {
     .name = "sionverify",
     .options = TOOL_OPTIONS,
     .synopsis = "FILE",
     .operands = 1,
-    .help = "Check the structure and all data of the container FILE. List what is damaged and say\n"
-            "how much has checksums. The exit status is 0 only if there is no damage.\n\n",
+    .help = "Check the structure and all data of the container FILE and of its redundancy files.\n"
+            "List what is damaged or lost, and say how much has checksums. The exit status is 0\n"
+            "only if all is sound.\n\n",
 };
 
 /* The damage of one stream. Its latest range is held back, since the next may continue it. */
@@ -100,9 +102,12 @@ static bool verify(char *path)
 {
     struct input in;
     if (!input_open(&in, path))
-        return false;
+        return check_redundancy(path, false);
+    if (in.was_repaired)
+        tool_say("%s was repaired after its writer died, so streams may lack their ends", path);
     bool sound = check_tasks(&in);
-    if (!input_close(&in) || !sound)
+    sound = input_close(&in) && sound;
+    if (!check_redundancy(path, sound))
         return false;
     tool_say("%s: no damage found%s", path,
              in.is_part ? " in this file; the others were not checked" : "");
