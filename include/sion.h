@@ -9,6 +9,7 @@
 #include "sion_common.h"
 #include "sion_generic.h"
 #include "sion_serial.h"
+#include "sion_series.h"
 
 #ifdef SION_OMP
 #include "sion_omp.h"

@@ -27,12 +27,36 @@ extern "C" {
 #define SION_TYPE_COMPLEX64 0x408
 #define SION_TYPE_COMPLEX128 0x410
 #define SION_TYPE_RECORD(bytes) (-(int)(bytes)) /* never converted */
+#define SION_TYPE_TEXT 0x501 /* UTF-8, in elements of one byte; for attributes and members */
 
 /* The bytes of one element. */
 #define SION_TYPE_SIZE(type) ((type) < 0 ? -(type) : (type) % 0x100)
 
+/* One task's part of an array, and where that lies in the task's buffer. */
+typedef struct {
+    int ndims;
+    sion_int64 shape[SION_MAX_DIMS]; /* of the whole array */
+    sion_int64 start[SION_MAX_DIMS], count[SION_MAX_DIMS];
+    sion_int64 memory_shape[SION_MAX_DIMS]; /* of the buffer, halos included; all 0: packed */
+    sion_int64 memory_start[SION_MAX_DIMS]; /* where the box begins in the buffer */
+} sion_box;
+
 /* Writes one box of the array. Where boxes overlap, the higher task wins, and within a task the
  * later call. A name has 1 to 1024 bytes. */
+int sion_box_write(int sid, const char *name, int type, const sion_box *box, const void *data);
+
+/* Reads any box, and leaves the rest of the buffer alone. Both refuse an array of another type or
+ * shape. The second is collective, and takes each stored byte from the file system about once,
+ * however the array is cut now. A rank that wants nothing gives it NULL for the box. */
+int sion_box_read(int sid, const char *name, int type, const sion_box *box, void *data);
+int sion_coll_box_read(int sid, const char *name, int type, const sion_box *box, void *data);
+
+/* The boxes with elements that were written, by task and then in the order of the calls. The shares
+ * of a list are its boxes. An absent name has 0; -1 means failure. Either output may be NULL. */
+sion_int64 sion_box_count(int sid, const char *name);
+int sion_box_inquire(int sid, const char *name, sion_int64 index, sion_box *box, int *task);
+
+/* As sion_box_write, from a packed buffer. */
 int sion_array_write(int sid, const char *name, int type, int ndims, const sion_int64 *shape,
                      const sion_int64 *start, const sion_int64 *count, const void *data);
 
@@ -51,6 +75,28 @@ int sion_array_inquire(int sid, const char *name, int *type, int *ndims, sion_in
  * order. */
 int sion_array_read(int sid, const char *name, const sion_int64 *start, const sion_int64 *stride,
                     const sion_int64 *count, const sion_int64 *block, void *data);
+
+/* Names `count` elements of `type`, at byte `offset` of each SION_TYPE_RECORD element of an array,
+ * for HDF5 and NumPy. */
+int sion_record_member(int sid, const char *array, const char *member, int type, int count,
+                       size_t offset);
+
+/* Attributes: of an array, or of the container if `array` is NULL. One task may write an attribute,
+ * or many; the lowest task's last value counts. It has at most 16 MiB.
+ *
+ * An array with the attribute "_FillValue", one element of its type, is sparse: what nobody wrote
+ * reads as that value. The text "dimensions" names its axes, separated by blanks. */
+int sion_attr_write(int sid, const char *array, const char *name, int type, sion_int64 count,
+                    const void *values);
+
+/* Stores at most `room` elements, and after text a NUL if there is room. Returns the count that was
+ * written; or -1, also if the attribute is absent or of another type. */
+sion_int64 sion_attr_read(int sid, const char *array, const char *name, int type, sion_int64 room,
+                          void *values);
+
+/* The number of attributes, or -1; and their names in byte order, which last until close. */
+int sion_attr_count(int sid, const char *array);
+const char *sion_attr_name(int sid, const char *array, int index, int *type);
 
 /* Share number `part` of `items` split over `parts`. Shares differ by at most one item. */
 int sion_split(sion_int64 items, int parts, int part, sion_int64 *start, sion_int64 *count);

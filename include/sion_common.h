@@ -31,6 +31,17 @@ extern "C" {
 /* The cause of this thread's last failed call; empty if there was none. */
 const char *sion_last_error(void);
 
+/* The same as one of the SION_CAUSE_ constants. */
+int sion_last_cause(void);
+
+/* Declares, on this task alone, that what is being written or read is of no use. The close then
+ * fails on all tasks with this reason, and replaces nothing. */
+int sion_reject(int sid, const char *reason);
+
+/* Removes every file of a container that this process can see. It refuses while a writer has the
+ * container open, and if the name is that of another kind of file. */
+int sion_remove(const char *name);
+
 /* Has every later open ask `route` where to keep each physical file. It is given the file's name,
  * stores a path of less than 4096 bytes and returns 0, as SCR_Route_file does. NULL ends that. */
 int sion_set_router(int (*route)(const char *name, char *path));

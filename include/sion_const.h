@@ -11,11 +11,27 @@
 #define SION_SVN_VERSION SION_GIT_VERSION
 #define SION_LVERSION_PREFIX ""
 
+/* libsion's own version, as 100 * major + minor. SIONlib does not define this. */
+#define LIBSION_VERSION 101
+
 /* Results of calls. */
 #define SION_SUCCESS 1
 #define SION_NOT_SUCCESS 0
 #define SION_SIZE_NOT_VALID (-1)
 #define SION_ANSI_SIZE_NOT_VALID 0
+
+/* Results of sion_last_cause. */
+#define SION_CAUSE_NONE 0
+#define SION_CAUSE_USAGE 1 /* a wrong argument, mode or order of calls */
+#define SION_CAUSE_NOT_FOUND 2
+#define SION_CAUSE_UNCLOSED 3 /* its writer is at work, or has died */
+#define SION_CAUSE_DAMAGED 4
+#define SION_CAUSE_TOO_NEW 5 /* it needs a newer libsion, or one with more built in */
+#define SION_CAUSE_PERMISSION 6
+#define SION_CAUSE_NO_SPACE 7
+#define SION_CAUSE_NO_MEMORY 8
+#define SION_CAUSE_IO 9
+#define SION_CAUSE_REJECTED 10 /* by sion_reject, by `complete`, or after a refused transfer */
 
 /* Results of callbacks. */
 #define SION_STD_SUCCESS 0

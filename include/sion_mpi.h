@@ -35,8 +35,12 @@ int sion_paropen_mapped_mpi(char *fname, const char *file_mode, int *numFiles, M
 int sion_parclose_mapped_mpi(int sid);
 
 /* Opens a container for reading on any number of ranks. Each gets all streams, as from sion_open,
- * and can read any part of any array. sion_parclose closes it. */
+ * and can read any part of any array. Or opens one for writing, with a stream for each rank that
+ * takes arrays and keys of any size; with `keyval=no`, plain bytes. sion_parclose closes it. */
 int sion_paropen_any_mpi(const char *fname, const char *mode, MPI_Comm comm);
+
+/* Opens a series of checkpoints; see sion_series.h. */
+int sion_series_open_mpi(const char *folder, const char *mode, MPI_Comm comm);
 
 /* Collective: waits until the containers that these ranks have staged have their real names. */
 int sion_wait_staged_mpi(MPI_Comm comm);

@@ -1,6 +1,8 @@
 /* Entering and leaving the library. */
 #include "api/call.h"
 
+#include "array/catalog.h"
+#include "array/write.h"
 #include "commit/commit.h"
 #include "commit/drain.h"
 #include "redundancy/redundancy.h"
@@ -23,6 +25,14 @@ static int check_needs(const struct container *container, int needs)
     if (has(needs, KEY_VALUE) && !container->overview.keyval)
         return refuse("this is not a key-value container");
     return has(needs, A_WRITER) && container->fault.code ? error_adopt(&container->fault) : 0;
+}
+
+static int need_catalog(struct container *container)
+{
+    struct team alone = solo_team();
+    if (container->kind != SERIAL && container->kind != ANY_RANKS)
+        return refuse("arrays are read through sion_open or sion_paropen_any_mpi");
+    return catalog_of(container) ? 0 : catalog_make(container, &alone, 0);
 }
 
 /* Its position means nothing any more. */
@@ -48,7 +58,8 @@ int call_begin(int sid, int needs, struct container **found)
     int err = 0;
     if (container->current && !is_broken_writer(container))
         err = stream_settle(container->current);
-    return err ? container_blame(container, err) : check_needs(container, needs);
+    err = err ? container_blame(container, err) : check_needs(container, needs);
+    return err || !has(needs, A_CATALOG) ? err : need_catalog(container);
 }
 
 int call_report(const struct team *team, const char *name, int failure, bool quiet)
@@ -84,17 +95,27 @@ int64_t call_end(struct container *container, int err, int64_t result, int failu
     return report_on(container, container->team, container->fileset.name, failure);
 }
 
-int64_t call_end_write(struct container *container, int err, int64_t result)
+int call_reject_after(struct container *container, int err)
 {
-    if (err == REFUSED && container && container->mode.writes && !container->commit->overwrites &&
-        !container->fault.code) {
-        struct error cause = error_take();
-        container_blame(container, fail(ECANCELED,
-                                        "%.1000s; so this container will not replace "
-                                        "the previous one",
-                                        cause.text));
+    if (!err || !container || container->fault.code)
+        return err;
+    bool replaces = container->mode.writes && !container->commit->overwrites;
+    if (!container->in_series && !(replaces && err == REFUSED))
+        return err;
+    if (err == REFUSED)
+        error_append(replaces ? "; so this container will not replace the previous one"
+                              : "; so this checkpoint is rejected");
+    container->fault = *error_pending();
+    if (err == REFUSED) {
+        container->fault.code = -ECANCELED;
+        container->fault.cause = SION_CAUSE_REJECTED;
     }
-    return call_end(container, err, result, 0);
+    return err;
+}
+
+int64_t call_end_transfer(struct container *container, int err, int64_t result)
+{
+    return call_end(container, call_reject_after(container, err), result, 0);
 }
 
 void choose_policies(struct container *container)
@@ -126,6 +147,8 @@ int call_close(struct container *container, int err, int failure)
 {
     if (container->fault.code)
         err = first_error(err, error_adopt(&container->fault));
+    if (!is_inherited(container) && container->mode.writes)
+        err = arrays_finish(container, err);
     if (!is_inherited(container))
         err = container_close(container, err);
     int result = err ? report_on(container, container->team, container->fileset.name, failure)

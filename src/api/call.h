@@ -12,6 +12,7 @@ enum needs {
     A_READER = 2 | A_STREAM,
     A_WRITER = 4 | A_STREAM, /* that has not lost data */
     KEY_VALUE = 8,
+    A_CATALOG = 16 | A_READER, /* which is made if need be */
 };
 
 /* Sets *found, to NULL if the handle is not open. */
@@ -25,9 +26,13 @@ static inline int call_status(struct container *container, int err)
     return (int)call_end(container, err, SION_SUCCESS, SION_NOT_SUCCESS);
 }
 
-/* The same for a call that adds data. After a refusal the container lacks what the program meant to
- * store, so it must not take the place of a whole one. */
-int64_t call_end_write(struct container *container, int err, int64_t result);
+/* The same for a call that moves data, and whose failure is 0. After a refusal a writer's container
+ * lacks what the program meant to store, so it must not take the place of a whole one; and a
+ * program that restarts from a series lacks a part of its state. */
+int64_t call_end_transfer(struct container *container, int err, int64_t result);
+
+/* Does that much for a call with another failure. Gives the error back. */
+int call_reject_after(struct container *container, int err);
 
 /* Reports the pending error and gives `failure`. `team` and `name` may be NULL. */
 int call_report(const struct team *team, const char *name, int failure, bool quiet);

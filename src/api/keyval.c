@@ -12,7 +12,7 @@ size_t sion_fwrite_key(const void *data, uint64_t key, size_t size, size_t nitem
         err = count_bytes(data, size, nitems, &bytes);
     if (!err)
         err = keys_write(container->current, key, data, bytes);
-    return call_end_write(container, err, bytes ? (int64_t)nitems : 0);
+    return call_end_transfer(container, err, bytes ? (int64_t)nitems : 0);
 }
 
 /* Sets *keys to the current stream's index. */
@@ -39,10 +39,10 @@ size_t sion_fread_key(void *data, uint64_t key, size_t size, size_t nitems, int 
     struct key *found;
     int err = begin_with_key(sid, key, &container, &found);
     if (!found || !size || !nitems)
-        return call_end(container, err, 0, 0);
+        return call_end_transfer(container, err, 0);
     err = data ? key_read(container->current, found, data, size, &nitems)
                : refuse("the data pointer is NULL");
-    return call_end(container, err, (int64_t)nitems, 0);
+    return call_end_transfer(container, err, (int64_t)nitems);
 }
 
 int sion_seek_key(int sid, uint64_t key, int entrynum, sion_int64 posinentry)

@@ -4,7 +4,6 @@
 #include "api/call.h"
 #include "api/io_info.h"
 #include "api/outputs.h"
-#include "array/catalog.h"
 #include "sion_generic.h"
 
 int parallel_report(const struct team *team, const char *name, int failure)
@@ -156,36 +155,12 @@ int mapped_open(struct team *team, const struct mapped_open *open)
     return sid;
 }
 
-/* Only the root learns the mapping from the open. */
-static int derive_mapping(struct container *container)
-{
-    if (container->mapping || container->nfiles < 2)
-        return 0;
-    int err = ALLOCATE(container->mapping, container->nstreams);
-    for (int task = 0; !err && task < container->nstreams; task++) {
-        const struct stream *stream = &container->streams[task];
-        container->mapping[task] = (struct place){file_of(stream)->number, stream->slot};
-    }
-    return err;
-}
-
-int any_ranks_open(struct team *team, const char *name, const char *mode)
-{
-    struct request request = {.kind = ANY_RANKS,
-                              .name = name,
-                              .mode = mode,
-                              .wants = team->rank == ROOT ? ALL_STREAMS : AS_LISTED};
-    struct container opening;
-    int err = call_begin_open(&opening, team, &request, 0);
-    if (!err)
-        err = catalog_make(&opening, team, derive_mapping(&opening));
-    return call_end_open(&opening, name, err);
-}
-
 static int check_collective(const struct container *container)
 {
     if (container->duplicate)
         return refuse("a duplicate is released by sion_dedup");
+    if (container->in_series)
+        return refuse("the handle belongs to a series, and is closed by sion_series_end");
     bool collective = container->kind != SERIAL && container->kind != ONE_RANK;
     return collective ? 0 : refuse("the handle comes from a serial open");
 }

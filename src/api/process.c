@@ -6,6 +6,11 @@ const char *sion_last_error(void)
     return error_last();
 }
 
+int sion_last_cause(void)
+{
+    return error_last_cause();
+}
+
 int sion_get_version(int *main_version, int *sub_version, int *patch_level, int *fileformat_version)
 {
     give_int(main_version, SION_MAIN_VERSION);

@@ -1,6 +1,7 @@
 /* The public calls for verifying, repairing and placing checkpoints. */
 #include "api/call.h"
 
+#include "api/tools.h"
 #include "mode/words.h"
 #include "repair/repair.h"
 
@@ -13,6 +14,23 @@ int sion_verify(int sid, void (*on_damage)(void *context, sion_int64 first, sion
     if (!err && stream_verify(container->current, on_damage, context))
         err = REFUSED;
     return call_status(container, err);
+}
+
+int sion_reject(int sid, const char *reason)
+{
+    struct container *container;
+    int err = call_begin(sid, ANY_HANDLE, &container);
+    if (!err) {
+        container_blame(container, fail(ECANCELED, "rejected: %.400s",
+                                        reason ? reason : "the program gave no reason"));
+        error_forget();
+    }
+    return call_status(container, err);
+}
+
+int sion_remove(const char *name)
+{
+    return remove_container(name, NULL);
 }
 
 static int parse_repair_words(const char *text, struct repair *repair)

@@ -2,6 +2,7 @@
 #include "api/tools.h"
 
 #include "api/call.h"
+#include "array/catalog.h"
 #include "commit/drain.h"
 #include "fileset/list.h"
 #include "fileset/replace.h"
@@ -180,4 +181,44 @@ int remove_container(const char *name, const char *stage)
         err = fileset_remove_all(&set, stage);
     fileset_free(&set);
     return err ? call_report(NULL, name, SION_NOT_SUCCESS, false) : SION_SUCCESS;
+}
+
+int record_members(int sid, const char *array, int index, struct record_member *member)
+{
+    struct container *container;
+    const struct listed_attribute *first = NULL;
+    int err = call_begin(sid, A_CATALOG, &container);
+    size_t count = err ? 0 : attributes_of(catalog_of(container), array, true, &first);
+    if (index >= 0 && (size_t)index < count) {
+        const struct attribute *it = &first[index].it;
+        *member =
+            (struct record_member){it->name, it->type, (int)it->count, it->offset, it->big_endian};
+    }
+    return (int)call_end(container, err, min64((int64_t)count, INT_MAX), -1);
+}
+
+struct verdict {
+    void (*found)(const char *flaw, void *context);
+    void *context;
+    int flaws;
+};
+
+static int tell_flaw(int err, void *context)
+{
+    struct verdict *verdict = context;
+    (void)err;
+    verdict->flaws += verdict->flaws < INT_MAX;
+    call_report(NULL, NULL, 0, true);
+    verdict->found(error_last(), verdict->context);
+    return 0;
+}
+
+int judge_arrays(int sid, void found(const char *flaw, void *context), void *context)
+{
+    struct container *container;
+    struct verdict verdict = {found, context, 0};
+    int err = call_begin(sid, A_CATALOG, &container);
+    if (!err)
+        err = catalog_judge(catalog_of(container), tell_flaw, &verdict);
+    return (int)call_end(container, err, verdict.flaws, -1);
 }

@@ -4,6 +4,8 @@
 
 #include "base/base.h"
 
+#include <stddef.h>
+
 struct listed_file; /* see fileset/list.h */
 
 /* The words in force on a handle, the site's and the implied ones included, as in "w,sync,atomic".
@@ -41,5 +43,23 @@ int commit_replacement(const char *name) SHARED(commit_replacement);
 /* Removes all files of a container, and if `stage` is not NULL the staged files that were kept
  * there. Returns 1, or 0 on failure. */
 int remove_container(const char *name, const char *stage) SHARED(remove_container);
+
+/* A part of an array's records, as sion_record_member has named it. */
+struct record_member {
+    const char *name; /* lasts until the close */
+    int type, count;
+    size_t offset;
+    int big_endian; /* the byte order of its writer, in which the records still are */
+};
+
+/* Gives the number of an array's members, or -1. If `index` is below that, it fills in *member.
+ * They come in the order of their names, and need not fit the records: judge_arrays tells. */
+int record_members(int sid, const char *array, int index, struct record_member *member)
+    SHARED(record_members);
+
+/* Calls `found` with each thing that would have failed a close with `complete`, in words. Returns
+ * how many there are, or -1. */
+int judge_arrays(int sid, void found(const char *flaw, void *context), void *context)
+    SHARED(judge_arrays);
 
 #endif

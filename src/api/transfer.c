@@ -16,7 +16,7 @@ static __attribute__((noinline)) size_t write_items(const void *data, size_t siz
         err = container_merge(container, err, data, bytes);
     else if (!err)
         err = container_write(container, data, bytes);
-    return call_end_write(container, err, bytes ? (int64_t)nitems : 0);
+    return call_end_transfer(container, err, bytes ? (int64_t)nitems : 0);
 }
 
 size_t sion_fwrite(const void *data, size_t size, size_t nitems, int sid)
@@ -48,7 +48,7 @@ static __attribute__((noinline)) size_t read_items(void *data, size_t size, size
         err = stream_read(container->current, data, bytes, &done);
     /* The items that came before an error are good, but a failed call never gives them all. */
     size_t items = done ? done / size : 0;
-    return call_status(container, err) || items < nitems ? items : 0;
+    return call_end_transfer(container, err, 1) || items < nitems ? items : 0;
 }
 
 size_t sion_fread(void *data, size_t size, size_t nitems, int sid)
@@ -77,7 +77,7 @@ int sion_ensure_free_space(int sid, sion_int64 bytes)
         err = refuse("cannot make room for %lld bytes", bytes);
     if (!err)
         err = container_make_room(container, bytes);
-    return (int)call_end_write(container, err, SION_SUCCESS);
+    return (int)call_end_transfer(container, err, SION_SUCCESS);
 }
 
 int sion_feof(int sid)

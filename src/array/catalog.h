@@ -1,46 +1,99 @@
-/* What arrays a container holds, and where their boxes lie.
+/* What arrays and attributes a container holds, and where the boxes lie.
  *
- * Scanning the streams gives entries, as bytes. The members of a team each scan a share and pool
- * them; then each builds the same catalog. */
+ * The members of a team each scan a share of the streams and pool the entries; then each builds the
+ * same catalog. */
 #ifndef ARRAY_CATALOG_H
 #define ARRAY_CATALOG_H
 
-#include "array/description.h"
+#include "array/entries.h"
+#include "array/region.h"
 #include "container/container.h"
 
-struct box {
-    struct description description;
-    int task;
-    int64_t at;    /* of its data, in the task's stream */
-    int64_t rank;  /* where boxes overlap, the highest wins */
-    int64_t reach; /* along dimension 0, of this box and all before it */
+/* Why something cannot be relied on, and between which two tasks. */
+struct flaw {
+    const char *text; /* NULL: none */
+    int tasks[2];
 };
 
 struct array {
     char *name;
     struct description description; /* with the shape of the whole */
-    struct box *boxes;              /* by their start along dimension 0 */
+    struct box *boxes;              /* as written; where they overlap, the later one wins */
     size_t nboxes;
-    const char *flaw; /* why it cannot be read, or NULL */
-    int flawed_tasks[2];
+    int64_t *coordinates;
+    struct box_tree tree;
+    struct flaw flaw;
+};
+
+struct listed_attribute {
+    struct attribute it;
+    struct entry entry;
+    int64_t rank;
+    struct flaw flaw;
 };
 
 struct catalog {
     struct buffer entries;
-    struct box *boxes;
-    struct array *arrays; /* by name */
-    size_t nboxes, narrays;
+    struct array *arrays;                /* by name */
+    struct listed_attribute *attributes; /* the values that count, in attribute_order */
+    size_t narrays, nattributes;
+    bool labels_are_ranks;
+    struct buffer slice; /* room for a part of a box, on its way to the program */
 };
 
-static inline const struct catalog *catalog_of(const struct container *container)
+static inline struct catalog *catalog_of(const struct container *container)
 {
     return container->attachment;
+}
+
+/* The rank that a task had when it wrote. */
+static inline int64_t rank_of_task(const struct container *container, const struct catalog *catalog,
+                                   int task)
+{
+    return catalog->labels_are_ranks ? container->streams[task].label : task;
 }
 
 /* Makes a reader's catalog, which needs all streams. Collective over `team`. */
 int catalog_make(struct container *container, struct team *team, int err);
 
+/* Fills in a catalog from its entries. It must be cleared, even after an error. */
+int catalog_build(const struct container *container, struct catalog *catalog);
+void catalog_clear(struct catalog *catalog);
+
+/* NULL if there is none of that name. */
+struct array *catalog_array(const struct catalog *catalog, const char *name);
+
 /* Refuses an unknown or flawed array. */
-int catalog_find(const struct catalog *catalog, const char *name, const struct array **array);
+int catalog_find(const struct catalog *catalog, const char *name, struct array **array);
+
+/* Adds those of an array's boxes that meet the region to the list. */
+int array_find_boxes(struct array *array, const struct region *region, struct box_list *found);
+
+/* attribute_list.c */
+
+/* Fills in the catalog's attributes. */
+int attributes_list(const struct container *container, struct catalog *catalog);
+
+/* Drops the entries of attributes that make no difference to the list. */
+int attributes_drop_repeated(const struct container *container, struct catalog *catalog);
+
+/* The attributes, or the members, of an array; "" stands for the container. Gives their number. */
+size_t attributes_of(const struct catalog *catalog, const char *array, bool members,
+                     const struct listed_attribute **first);
+
+/* NULL if it is absent. */
+const struct attribute *attribute_named(const struct catalog *catalog, const char *array,
+                                        const char *name);
+
+/* judge.c */
+
+/* Sets *value to NULL if the array is not sparse. Refuses a fill value that does not fit it. */
+int array_fill_value(const struct catalog *catalog, const struct array *array,
+                     const struct attribute **value);
+int refuse_gap(const struct array *array, const struct region *gap);
+
+/* Looks for all that `complete` forbids, and calls `found` with each as the pending error. A result
+ * other than 0 ends the search, and is given back. */
+int catalog_judge(const struct catalog *catalog, int found(int err, void *context), void *context);
 
 #endif

@@ -3,7 +3,7 @@
 
 enum { DESCRIPTION_VERSION = 1, IS_LIST = 1, IS_BIG_ENDIAN = 2 };
 
-static bool is_type(int type)
+bool is_element_type(int type)
 {
     static const int scalars[] = {SION_TYPE_INT8,    SION_TYPE_INT16,     SION_TYPE_INT32,
                                   SION_TYPE_INT64,   SION_TYPE_UINT8,     SION_TYPE_UINT16,
@@ -15,13 +15,21 @@ static bool is_type(int type)
     return type < 0 && type > INT_MIN;
 }
 
+void convert_elements(void *elements, int type, int64_t bytes, bool big_endian)
+{
+    bool is_complex = type == SION_TYPE_COMPLEX64 || type == SION_TYPE_COMPLEX128;
+    int64_t number = element_size(type) / (is_complex ? 2 : 1);
+    if (type > 0 && big_endian != HOST_IS_BIG_ENDIAN)
+        reverse_each(elements, number, bytes / number);
+}
+
 int description_check(const struct description *it, int64_t *bytes)
 {
     if (it->name_length < 1 || it->name_length > MAX_ARRAY_NAME ||
         memchr(it->name, 0, it->name_length))
         return refuse("the name of an array has 1 to %d bytes", MAX_ARRAY_NAME);
     int length = (int)min64(it->name_length, 200);
-    if (!is_type(it->type))
+    if (!is_element_type(it->type))
         return refuse("array %.*s: %d is not a type", length, it->name, it->type);
     if (it->ndims < 1 || it->ndims > (it->list ? 1 : SION_MAX_DIMS))
         return refuse("array %.*s cannot have %d dimensions", length, it->name, it->ndims);
@@ -67,6 +75,8 @@ int description_take(struct reader *reader, struct description *it, int64_t *byt
     it->name = reader->next;
     it->name_length = (int)min64((int64_t)reader->left, MAX_ARRAY_NAME + 1);
     if (version != DESCRIPTION_VERSION || (flags & ~(IS_LIST | IS_BIG_ENDIAN)))
-        return refuse("a description of version %d with flags %d is unknown", version, flags);
+        return with_cause(
+            SION_CAUSE_TOO_NEW,
+            refuse("a description of version %d with flags %d is unknown", version, flags));
     return description_check(it, bytes);
 }

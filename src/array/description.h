@@ -8,6 +8,11 @@
 
 #define DESCRIPTION_KEY UINT64_C(0xFFFF53494F4E0001)
 #define DATA_KEY UINT64_C(0xFFFF53494F4E0002)
+
+/* The other keys of this layer. Readers pass over those that they do not know. */
+#define ATTRIBUTE_KEY UINT64_C(0xFFFF53494F4E0003)
+#define SUMMARY_KEY UINT64_C(0xFFFF53494F4E0004)
+#define FOOTER_KEY UINT64_C(0xFFFF53494F4E0005)
 enum { MAX_ARRAY_NAME = 1024, MAX_DESCRIPTION = 16 + 24 * SION_MAX_DIMS + MAX_ARRAY_NAME };
 
 struct description {
@@ -25,6 +30,11 @@ void description_put(struct buffer *buffer, const struct description *it);
 
 /* Takes all that the reader holds, and checks it. The name stays in the reader's bytes. */
 int description_take(struct reader *reader, struct description *it, int64_t *bytes);
+
+bool is_element_type(int type);
+
+/* Brings elements that were stored in this byte order into the host's. */
+void convert_elements(void *elements, int type, int64_t bytes, bool big_endian);
 
 static inline int64_t element_size(int type)
 {

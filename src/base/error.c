@@ -7,6 +7,31 @@
 static _Thread_local struct error pending;
 static _Thread_local char last[PATH_MAX + sizeof pending.text + 40];
 
+static _Thread_local int last_cause;
+
+static int cause_of(int code)
+{
+    static const struct {
+        int cause, codes[4];
+    } causes[] = {
+        {SION_CAUSE_USAGE, {EDOM, EINVAL, EOVERFLOW, EILSEQ}},
+        {SION_CAUSE_USAGE, {EISDIR, ENAMETOOLONG, ESHUTDOWN, EBADF}},
+        {SION_CAUSE_NOT_FOUND, {ENOENT, ENOTDIR}},
+        {SION_CAUSE_UNCLOSED, {EINPROGRESS, EBUSY}},
+        {SION_CAUSE_DAMAGED, {EBADMSG, ENOMSG, EXDEV, ENODATA}},
+        {SION_CAUSE_TOO_NEW, {ENOTSUP}},
+        {SION_CAUSE_PERMISSION, {EACCES, EPERM, EROFS}},
+        {SION_CAUSE_NO_SPACE, {ENOSPC, EDQUOT, EFBIG}},
+        {SION_CAUSE_NO_MEMORY, {ENOMEM}},
+        {SION_CAUSE_REJECTED, {ECANCELED}},
+    };
+    for (size_t i = 0; i < sizeof causes / sizeof *causes; i++)
+        for (int k = 0; k < 4; k++)
+            if (causes[i].codes[k] == -code)
+                return causes[i].cause;
+    return SION_CAUSE_IO;
+}
+
 struct error *error_pending(void)
 {
     return &pending;
@@ -24,6 +49,7 @@ void error_note(int code, const char *path, const char *format, ...)
     if (pending.code)
         return;
     pending.code = code;
+    pending.cause = cause_of(code);
     pending.origin = -1;
     pending.names_file = path != NULL;
 
@@ -88,6 +114,7 @@ void error_report(const char *name, int rank, int thread, int result, bool quiet
     else
         (void)snprintf(last, sizeof last, "%s%s", pending.text, origin);
     pending.code = 0;
+    last_cause = pending.cause;
     make_printable(last);
 
     if (quiet || filtered_out("SION_ERROR_MSG_RANK", rank) ||
@@ -99,6 +126,11 @@ void error_report(const char *name, int rank, int thread, int result, bool quiet
 const char *error_last(void)
 {
     return last;
+}
+
+int error_last_cause(void)
+{
+    return last_cause;
 }
 
 static void print_warning(int rank, char *text)

@@ -4,9 +4,11 @@
 #define BASE_ERROR_H
 
 #include "base/base.h"
+#include "sion_const.h"
 
 struct error {
     int32_t code;       /* 0: none */
+    int32_t cause;      /* a SION_CAUSE_ constant */
     int32_t origin;     /* the task that met it, once it has travelled; else -1 */
     int32_t names_file; /* whether the text starts with a path */
     char text[PATH_MAX + 500];
@@ -55,6 +57,7 @@ static inline void error_restore(const struct error *error)
  * `name` is the container's, or NULL; `result` is what the public call is about to return. */
 void error_report(const char *name, int rank, int thread, int result, bool quiet);
 const char *error_last(void);
+int error_last_cause(void);
 
 /* Prints, and drops, a pending error that does not fail the call. */
 void error_warn(int rank);
@@ -71,6 +74,15 @@ void warn(int rank, const char *path, const char *format, ...)
  * one that no file operation gives. */
 #define REFUSED (-EDOM)
 #define refuse(...) fail(EDOM, __VA_ARGS__)
+
+/* For an error that has just been made, and whose code does not tell its cause. */
+static inline int with_cause(int cause, int err)
+{
+    error_pending()->cause = cause;
+    return err;
+}
+
+#define refuse_absent(...) with_cause(SION_CAUSE_NOT_FOUND, refuse(__VA_ARGS__))
 
 static inline int out_of_memory(void)
 {

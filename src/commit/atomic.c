@@ -38,6 +38,12 @@ int atomic_begin(struct container *container, int err)
     struct owned_file *head = err ? NULL : led_head(container);
     if (head)
         err = atomic_create(container, head);
+    /* Until it was locked, another job could take the file for a dead writer's, and clear it. */
+    if (!err && head && part_is_unlinked(&head->part)) {
+        lock_release(&container->lock);
+        part_free(&head->part);
+        err = atomic_create(container, head);
+    }
     if (container->overview.files < 2)
         return err; /* file 0 is never pending once it is committed */
 

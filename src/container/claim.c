@@ -9,9 +9,10 @@
 static int parse_mode(struct container *container, const struct request *request, char *site)
 {
     struct mode *mode = &container->mode;
-    int err = mode_parse(mode, site, request->mode, request->kind, request->router);
+    struct circumstances open = {request->kind, request->router, request->any_size};
+    int err = mode_parse(mode, site, request->mode, open);
     free(site);
-    mode->quiet |= request->quiet;
+    mode->quiet |= request->quiet || mode_is_quiet(request->mode);
     mode->recovery = request->recovery;
     return err;
 }
@@ -19,6 +20,10 @@ static int parse_mode(struct container *container, const struct request *request
 static int check_request(struct container *container, const struct request *request)
 {
     int err = fileset_init(&container->fileset, request->name, request->namer, request->router);
+    if (!err && request->working_folder) {
+        free(container->fileset.folder);
+        err = print_new(&container->fileset.folder, "%s", request->working_folder);
+    }
     for (int i = 0; !err && i < request->nclaims; i++)
         if (request->claims[i].request < 0)
             err = refuse("task %d asks for a chunk size of %" PRId64, request->claims[i].task,
@@ -36,6 +41,10 @@ static int settle_mode(struct container *container, const struct request *reques
     if (err || mode->reads)
         return err;
 
+    if (mode->files && !mode->any_size && mode->files != request->files)
+        return refuse(
+            "files=%d does not combine with this open, which decides the number of files itself",
+            mode->files);
     if (mode->msa && !request->can_regroup)
         return refuse("collmsa works only with sion_paropen_mpi");
     /* The generic interface has made its groups for the files that the program asked for. */
@@ -59,6 +68,9 @@ struct terms terms_of(const struct container *container, const struct request *r
         terms.placing = (int32_t)(mode->nodefiles ? BY_NODE : request->placing);
         terms.files =
             terms.placing == BY_COMMUNICATOR || terms.placing == BY_NODE ? 0 : request->files;
+        /* The same mode must do for a restart on fewer ranks. */
+        if (mode->any_size && mode->files)
+            terms.files = (int32_t)min64(mode->files, container->team->size);
         terms.fsblksize = (int32_t)max64(request->fsblksize, 0);
     }
     return terms;
@@ -114,7 +126,7 @@ int send_claims(struct container *container, const struct request *request, int 
     struct team *team = container->team;
     bool has_site = request->recovery == AS_NEEDED;
     char *site = NULL;
-    container->mode.quiet = request->quiet;
+    container->mode.quiet = request->quiet || mode_is_quiet(request->mode);
     if (!err)
         err = check_request(container, request);
     if (!err && is_root(container) && has_site)

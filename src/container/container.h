@@ -79,6 +79,7 @@ struct container {
     int sid;
     enum kind kind;
     bool duplicate;
+    bool in_series;         /* then only the series may close it, and no transfer may be refused */
     bool room_spans_chunks; /* the room that was last made, and is still to be filled */
     int forks;              /* process_forks at the open */
     struct fileset fileset;
@@ -119,6 +120,7 @@ struct container {
 struct request {
     enum kind kind;
     const char *name, *mode;
+    const char *working_folder; /* for a relative name; NULL: the process's */
     enum wants wants;
     struct claim *claims;
     int nclaims;
@@ -133,6 +135,7 @@ struct request {
     enum placing placing;
     int files;
     int32_t fsblksize;
+    bool any_size;    /* the program has given neither sizes nor files */
     bool can_regroup; /* collmsa is allowed */
     bool cannot_pack;
 

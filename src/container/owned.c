@@ -138,9 +138,10 @@ static int accept_new(const struct container *container, struct owned_file *file
     header->flag2 = plan->mark;
     index->stamp = (struct stamp){.identity = plan->mark & IDENTITY_MASK, .created = plan->created};
     index->has_checksums = !mode->nochecksum;
-    /* Where two containers of a name can exist at once, they need an identity. */
-    index->has_trailer =
-        index->has_checksums || !container->commit->overwrites || container->redundancy->scheme;
+    /* Where two containers of a name can exist at once, they need an identity; and a series
+     * needs the generation. */
+    index->has_trailer = index->has_checksums || mode->any_size || !container->commit->overwrites ||
+                         container->redundancy->scheme;
     index->absent_fill = container->kind == MAPPED ? -1 : 0;
     index->tasks = container->overview.tasks;
 

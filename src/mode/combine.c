@@ -15,6 +15,7 @@ enum {
     PARALLEL_READER = 8,
     OTHER_READER = 16, /* serial, one-rank and mapped */
     READER = PARALLEL_READER | OTHER_READER,
+    ANY_SIZE_WRITER = 32, /* a parallel one, too */
 };
 
 /* A site's words go to every open, so none that would make a reader demand something applies. */
@@ -30,6 +31,9 @@ static const struct {
     [WORD_NOCHECKSUM] = {WRITER | READER, WRITER | READER},
     [WORD_SYNC] = {WRITER, WRITER},
     [WORD_ATOMIC] = {WRITER, WRITER},
+    [WORD_COMPLETE] = {WRITER, WRITER},
+    [WORD_QUIET] = {WRITER | READER, WRITER | READER},
+    [WORD_FILES] = {WRITER, ANY_SIZE_WRITER},
     [WORD_NODEFILES] = {WRITER, WRITER},
     [WORD_BUDDY] = {PARALLEL_WRITER | SERIAL_WRITER | READER, PARALLEL_WRITER | PARALLEL_READER},
     [WORD_ASYNC] = {WRITER, WRITER},
@@ -54,6 +58,8 @@ static const struct conflict {
     {WORD_APPEND, WORD_STAGE, false},
     {WORD_APPEND, WORD_BUDDY, false},
     {WORD_APPEND, WORD_MERGE, false},
+    {WORD_APPEND, WORD_COMPLETE, false},
+    {WORD_FILES, WORD_NODEFILES, false},
     {WORD_NODEFILES, WORD_MSA, false},
     {WORD_STAGE, WORD_BUDDY, false},
     {WORD_STAGE, WORD_ROUTER, false},
@@ -74,6 +80,7 @@ static void drop_words_without_effect(struct mode *mode, enum kind kind)
                : kind == PARALLEL ? PARALLEL_WRITER
                : kind == MAPPED   ? MAPPED_WRITER
                                   : SERIAL_WRITER;
+    open |= mode->any_size ? ANY_SIZE_WRITER : 0;
     if (open == MAPPED_WRITER && mode_insists(mode, WORD_BUDDY))
         mode->ignored = word_bit(WORD_BUDDY); /* as in SIONlib, but not in silence */
     for (enum word_id word = 0; word <= WORD_ROUTER; word++)
@@ -124,6 +131,7 @@ int mode_combine(struct mode *mode, enum kind kind)
     imply(mode, has(mode, WORD_ATOMIC), WORD_SYNC);
     int err = mode->writes ? resolve_conflicts(mode) : 0;
     imply(mode, mode->writes && has(mode, WORD_STAGE), WORD_ASYNC);
+    imply(mode, mode->any_size && !has(mode, WORD_FILES), WORD_NODEFILES);
 
     mode->appends = has(mode, WORD_APPEND);
     mode->posix = has(mode, WORD_POSIX);
@@ -135,6 +143,9 @@ int mode_combine(struct mode *mode, enum kind kind)
     mode->nochecksum = has(mode, WORD_NOCHECKSUM);
     mode->sync = has(mode, WORD_SYNC);
     mode->buddy = has(mode, WORD_BUDDY) ? mode->buddy : 0;
+    mode->complete = has(mode, WORD_COMPLETE);
+    mode->quiet = has(mode, WORD_QUIET);
+    mode->files = has(mode, WORD_FILES) ? mode->files : 0;
     mode->nodefiles = has(mode, WORD_NODEFILES);
     mode->async = !has(mode, WORD_ASYNC) ? 0 : mode->async ? mode->async : DEFAULT_ASYNC;
     mode->keep_staged = has(mode, WORD_KEEPSTAGED);
@@ -159,7 +170,8 @@ struct steps mode_steps(const struct mode *mode, enum kind kind)
         mode->writes,   mode->appends,    mode->keyval,  mode->big_endian,
         mode->checksum, mode->nochecksum, mode->packed,  mode->merge,
         mode->msa,      mode->collsize,   mode->collnum, mode->sync,
-        mode->buddy,    mode->nodefiles,  steps.for_all, mode->writes ? steps.commit : 0};
+        mode->buddy,    mode->nodefiles,  steps.for_all, mode->writes ? steps.commit : 0,
+        mode->complete};
     steps.signature = crc32c(0, common, sizeof common);
     return steps;
 }

@@ -70,6 +70,13 @@ static int take_buddy(struct mode *mode, struct setting *it)
     return err;
 }
 
+static int take_files(struct mode *mode, struct setting *it)
+{
+    it->on |= is(it->word.value, "0");
+    int err = it->on ? word_as_count(&it->word, &mode->files) : 0;
+    return err || !it->on || mode->files ? err : refuse_value(&it->word, "a number from 1 up");
+}
+
 static int take_async(struct mode *mode, struct setting *it)
 {
     mode->async = 0;
@@ -109,6 +116,9 @@ static const struct meaning {
     {"nochecksum", WORD_NOCHECKSUM, take_switch},
     {"sync", WORD_SYNC, take_switch},
     {"atomic", WORD_ATOMIC, take_switch},
+    {"complete", WORD_COMPLETE, take_switch},
+    {"quiet", WORD_QUIET, take_switch},
+    {"files", WORD_FILES, take_files},
     {"nodefiles", WORD_NODEFILES, take_switch},
     {"buddy", WORD_BUDDY, take_buddy},
     {"async", WORD_ASYNC, take_async},
@@ -163,6 +173,11 @@ static bool says_buddy(const struct word *word)
     return is(word->name, "buddy") && (!word_says_no(word) || is(word->value, "0"));
 }
 
+static bool says_quiet(const struct word *word)
+{
+    return is(word->name, "quiet") && word_says_yes(word);
+}
+
 static bool any_word(const char *text, bool says(const struct word *))
 {
     for (struct word word; next_word(&text, &word);)
@@ -181,6 +196,17 @@ bool mode_has_buddy(const char *text)
     return any_word(text, says_buddy);
 }
 
+bool mode_is_quiet(const char *text)
+{
+    return any_word(text, says_quiet);
+}
+
+bool mode_knows(const struct word *word)
+{
+    const struct meaning *meaning = meaning_of(word);
+    return meaning && meaning->id != WORD_APPEND;
+}
+
 static void turn(struct mode *mode, enum word_id word, bool on)
 {
     mode->on = on ? mode->on | word_bit(word) : mode->on & ~word_bit(word);
@@ -194,7 +220,7 @@ static int apply(struct mode *mode, const char *text, bool from_site)
 {
     for (struct word word; next_word(&text, &word);) {
         const struct meaning *meaning = meaning_of(&word);
-        if (from_site && (!meaning || meaning->id == WORD_APPEND))
+        if (from_site && !mode_knows(&word))
             return refuse("\"%.*s\" is not an option that can be set here",
                           (int)min64(word.name.length, 100), word.name.text);
         if (!meaning)
@@ -255,10 +281,12 @@ static void read_variables(struct mode *mode)
     mode->turn_width = lenient_number(getenv("SION_SERBLOCKSIZE"));
 }
 
-int mode_parse(struct mode *mode, const char *site, const char *text, enum kind kind, bool routed)
+int mode_parse(struct mode *mode, const char *site, const char *text, struct circumstances open)
 {
-    uint32_t router = routed ? word_bit(WORD_ROUTER) : 0;
-    *mode = (struct mode){.big_endian = HOST_IS_BIG_ENDIAN, .on = router, .own = router};
+    enum kind kind = open.kind;
+    uint32_t router = open.routed ? word_bit(WORD_ROUTER) : 0;
+    *mode = (struct mode){
+        .big_endian = HOST_IS_BIG_ENDIAN, .any_size = open.any_size, .on = router, .own = router};
     if (!text)
         return refuse("the mode is NULL");
     mode->writes = mode_writes(text);
@@ -269,6 +297,8 @@ int mode_parse(struct mode *mode, const char *site, const char *text, enum kind 
         return refuse("this open can only read, but the mode is \"%.100s\"", text);
 
     int err = apply(mode, site, true);
+    if (!err && open.any_size)
+        err = apply(mode, "keyval,continuous", false);
     if (!err)
         err = apply(mode, text, false);
     if (err)
@@ -292,6 +322,8 @@ void mode_put_words(struct buffer *text, const struct mode *mode)
             put_formatted(text, "=%s", mode->stage);
         else if (word == WORD_BUDDY || word == WORD_COLLSIZE)
             put_formatted(text, "=%d", word == WORD_BUDDY ? mode->buddy : mode->collsize);
+        else if (word == WORD_FILES)
+            put_formatted(text, "=%d", mode->files);
         else if (word == WORD_ASYNC)
             put_formatted(text, "=%" PRId64, mode->async);
     }

@@ -27,8 +27,10 @@ struct mode {
     bool checksum;   /* cover the program's own bytes too */
     bool nochecksum; /* cover nothing */
 
-    bool sync, atomic, nodefiles;
-    int buddy; /* copies */
+    bool sync, atomic, complete, nodefiles;
+    bool any_size; /* the open has no arguments for a chunk size and a number of files */
+    int files;     /* 0: not given */
+    int buddy;     /* copies */
     enum recovery recovery;
     bool quiet;
 
@@ -58,6 +60,9 @@ enum word_id {
     WORD_NOCHECKSUM,
     WORD_SYNC,
     WORD_ATOMIC,
+    WORD_COMPLETE,
+    WORD_QUIET,
+    WORD_FILES,
     WORD_NODEFILES,
     WORD_BUDDY,
     WORD_ASYNC,
@@ -84,8 +89,14 @@ static inline bool mode_insists(const struct mode *mode, enum word_id word)
 
 /* mode.c */
 
+/* What bears on a mode besides its words. */
+struct circumstances {
+    enum kind kind;
+    bool routed, any_size;
+};
+
 /* `site` holds words that `text` can override. It may be NULL. */
-int mode_parse(struct mode *mode, const char *site, const char *text, enum kind kind, bool routed);
+int mode_parse(struct mode *mode, const char *site, const char *text, struct circumstances open);
 
 /* Refuses what a site may not say: there, an unknown word is an error. */
 int mode_check_site(const char *site);
@@ -96,6 +107,13 @@ void mode_warn(const struct mode *mode, const char *text, const char *name, int 
 /* For an edge, which must know which of its arguments are inputs. */
 bool mode_writes(const char *text) SHARED(mode_writes);
 bool mode_has_buddy(const char *text) SHARED(mode_has_buddy);
+
+/* For a failure that comes before the mode is known. */
+bool mode_is_quiet(const char *text) SHARED(mode_is_quiet);
+
+/* Whether a word is one that any open can be given, and not its direction. */
+struct word;
+bool mode_knows(const struct word *word);
 
 const char *word_name(enum word_id word);
 

@@ -78,6 +78,14 @@ int sion_paropen_any_mpi(const char *fname, const char *mode, MPI_Comm comm)
                : any_ranks_open(&team.team, fname, mode);
 }
 
+int sion_series_open_mpi(const char *folder, const char *mode, MPI_Comm comm)
+{
+    struct mpi_team team;
+    int err = mpi_team_init(&team, comm);
+    return err ? parallel_report(NULL, folder, SION_ID_NOT_VALID)
+               : team_series_open(&team.team, folder, mode);
+}
+
 struct _sion_file_check_par_args_mpi_struct {
     MPI_Comm global, local;
     int files;

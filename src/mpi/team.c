@@ -177,6 +177,31 @@ static int node(struct team *team, int64_t *node)
     return first_error(err, mpi_check(MPI_Comm_free(&shared)));
 }
 
+static int duplicate(struct team *team, struct team *copy)
+{
+    return mpi_team_init((struct mpi_team *)copy, ((struct mpi_team *)team)->comm);
+}
+
+static int start_maximum(struct team *team, int64_t value)
+{
+    struct mpi_team *self = (struct mpi_team *)team;
+    self->value = value;
+    int err = mpi_check_running();
+    return err ? err
+               : mpi_check(MPI_Iallreduce(&self->value, &self->maximum, 1, MPI_INT64_T, MPI_MAX,
+                                          self->comm, &self->request));
+}
+
+static int finish_maximum(struct team *team, int64_t *maximum)
+{
+    struct mpi_team *self = (struct mpi_team *)team;
+    int err = mpi_check_running();
+    if (!err)
+        err = mpi_check(MPI_Wait(&self->request, MPI_STATUS_IGNORE));
+    *maximum = self->maximum;
+    return err;
+}
+
 static int release(struct team *team)
 {
     if (has_ended(team))
@@ -191,6 +216,9 @@ static const struct team_ops ops = {.size = sizeof(struct mpi_team),
                                     .transfer = mpi_transfer,
                                     .relay = mpi_relay,
                                     .node = node,
+                                    .duplicate = duplicate,
+                                    .start_maximum = start_maximum,
+                                    .finish_maximum = finish_maximum,
                                     .has_ended = has_ended,
                                     .release = release};
 

@@ -10,6 +10,10 @@ struct mpi_team {
     struct team team;
     MPI_Comm comm; /* a duplicate, so that no message meets the program's */
     int exchanges;
+
+    /* A maximum that is under way. The team does not move meanwhile. */
+    MPI_Request request;
+    int64_t value, maximum;
 };
 
 enum { TAG_MESSAGE, TAG_MESSAGE_ODD, TAG_RELAYED, TAG_RESULT, TAG_TURN, TAG_BULK };

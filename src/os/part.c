@@ -130,10 +130,15 @@ bool is_page_aligned(int64_t offset)
     return offset % sysconf(_SC_PAGESIZE) == 0;
 }
 
-bool part_was_replaced(const struct part *part)
+bool part_is_unlinked(const struct part *part)
 {
     struct stat status;
-    return !fstat(part->fd, &status) && !status.st_nlink && path_exists(part->path);
+    return !fstat(part->fd, &status) && !status.st_nlink;
+}
+
+bool part_was_replaced(const struct part *part)
+{
+    return part_is_unlinked(part) && path_exists(part->path);
 }
 
 int part_reopen(struct part *part)

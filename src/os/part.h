@@ -47,6 +47,9 @@ int part_check(const struct part *part);
 int part_set_sharing(struct part *part, bool shares_pages);
 bool is_page_aligned(int64_t offset);
 
+/* Whether the open file has no name any more. */
+bool part_is_unlinked(const struct part *part);
+
 /* Whether the open file has lost its name to another. */
 bool part_was_replaced(const struct part *part);
 

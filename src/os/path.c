@@ -30,6 +30,41 @@ bool path_is_archived(const char *path)
     return stat(path, &status) == 0 && status.st_blocks <= 1 && status.st_size > MiB;
 }
 
+int path_examine(const char *path, struct path_facts *facts)
+{
+    struct stat status;
+    *facts = (struct path_facts){0};
+    if (stat(path, &status))
+        return errno == ENOENT ? 0 : fail_errno(path, "examine the file");
+    *facts =
+        (struct path_facts){true, S_ISREG(status.st_mode), status.st_size,
+                            (int64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec};
+    return 0;
+}
+
+/* Several ranks may be making the same folder. */
+static int make_folder(const char *path)
+{
+    if (!mkdir(path, 0777))
+        return path_sync_name(path);
+    return errno == EEXIST ? 0 : fail_errno(path, "make the folder");
+}
+
+int folder_provide(const char *path)
+{
+    char *above;
+    int err = print_new(&above, "%s/", path);
+    for (char *slash = above; !err && (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = 0;
+        err = path_exists(above) ? 0 : make_folder(above);
+    }
+    int folder = err ? -1 : open_folder_of(above);
+    free(above);
+    if (folder >= 0)
+        (void)close(folder); /* it was not used */
+    return err || folder >= 0 ? err : fail_errno(path, "open the folder");
+}
+
 int path_remove(const char *path)
 {
     return unlink(path) && errno != ENOENT ? fail_errno(path, "remove the file") : 0;

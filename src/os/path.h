@@ -21,6 +21,17 @@ bool path_is_empty(const char *path);
 /* Whether the file's data has been moved to an archive, from which a read would fetch it. */
 bool path_is_archived(const char *path);
 
+/* What can be known of a file without opening it. All 0 if there is none. */
+struct path_facts {
+    bool exists, is_regular;
+    int64_t size, changed; /* in nanoseconds since 1970 */
+};
+
+int path_examine(const char *path, struct path_facts *facts);
+
+/* Makes a folder and those above it, as far as they are missing. Fails unless it can be listed. */
+int folder_provide(const char *path);
+
 /* Removing what is not there succeeds. */
 int path_remove(const char *path);
 int path_rename(const char *from, const char *to);

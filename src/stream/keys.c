@@ -1,33 +1,36 @@
 /* Writing, indexing and reading key-value records. */
 #include "stream/keys.h"
 
-enum { HEAD_SIZE = 16 };
-
-static int write_head(struct stream *stream, uint64_t key, int64_t length)
+int keys_begin_record(struct stream *stream, uint64_t key, int64_t length, bool apart)
 {
     bool big_endian = stream->channel->big_endian;
     uint64_t head[] = {ordered64(key, big_endian), ordered64(length, big_endian)};
-    /* The head of a long value gets a checksum of its own, so that a scan need not read values. */
-    bool apart = length >= DIRECT_TRANSFER;
-    stream->new_piece |= apart;
-    int err = stream_write(stream, head, HEAD_SIZE);
-    stream->new_piece |= apart;
-    return err;
-}
-
-int keys_write(struct stream *stream, uint64_t key, const void *data, int64_t length)
-{
     int err = stream_choose_framing(stream, RECORDS);
     if (err)
         return err;
     /* A record is appended, wherever the program has left the position after a patch. */
     stream->offset = stream_fill(stream);
     stream->astray = false;
-    err = write_head(stream, key, length);
+    err = stream_write(stream, head, RECORD_HEAD);
+    stream->new_piece |= apart;
+    return err;
+}
+
+void keys_end_record(struct stream *stream, bool apart)
+{
+    channel_drop_window(stream->channel); /* it would let plain bytes in */
+    stream->new_piece |= apart;
+}
+
+int keys_write(struct stream *stream, uint64_t key, const void *data, int64_t length)
+{
+    /* The head of a long value gets a checksum of its own, so that a scan need not read values. */
+    bool apart = length >= DIRECT_TRANSFER;
+    stream->new_piece |= apart;
+    int err = keys_begin_record(stream, key, length, apart);
     if (!err)
         err = stream_write(stream, data, length);
-    channel_drop_window(stream->channel); /* it would let plain bytes in */
-    stream->new_piece |= length >= DIRECT_TRANSFER;
+    keys_end_record(stream, apart);
     return err;
 }
 
@@ -37,14 +40,14 @@ int keys_read_head(struct stream *stream, int64_t at, int64_t end, struct record
     int64_t done = 0;
     int err = stream_seek_joined(stream, at, LATER);
     if (!err)
-        err = stream_read(stream, head, HEAD_SIZE, &done);
+        err = stream_read(stream, head, RECORD_HEAD, &done);
     if (err)
         return err;
     bool big_endian = stream->channel->big_endian;
     record->key = ordered64(head[0], big_endian);
     record->length = (int64_t)ordered64(head[1], big_endian);
-    record->at = at + HEAD_SIZE;
-    if (done < HEAD_SIZE || record->length < 0 || record->length > end - record->at)
+    record->at = at + RECORD_HEAD;
+    if (done < RECORD_HEAD || record->length < 0 || record->length > end - record->at)
         return damaged(stream->channel->part.path,
                        "damaged key-value record at byte %" PRId64
                        " of task %d: it does not end within the stream",

@@ -9,6 +9,8 @@
 
 #include "stream/stream.h"
 
+enum { RECORD_HEAD = 16 };
+
 struct record {
     uint64_t key;
     int64_t at, length; /* of the value, in the joined stream */
@@ -32,6 +34,11 @@ struct keys {
 };
 
 int keys_write(struct stream *stream, uint64_t key, const void *data, int64_t length);
+
+/* The same in parts: in between, the caller writes `length` bytes to the stream. A value that is
+ * `apart` shares no checksum with other bytes, so it can be read, or skipped, alone. */
+int keys_begin_record(struct stream *stream, uint64_t key, int64_t length, bool apart);
+void keys_end_record(struct stream *stream, bool apart);
 
 /* Builds stream->keys, if it is not there yet. */
 int keys_scan(struct stream *stream);

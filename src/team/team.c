@@ -43,6 +43,14 @@ int team_announce(struct team *team, int err, struct messages *messages, void *n
     return err;
 }
 
+int team_compare(struct team *team, int err, int64_t number, bool *same)
+{
+    struct maxima maxima = {{number, INT64_MAX - number}};
+    err = team_exchange_many(team, err, NULL, &maxima);
+    *same = maxima.of[0] == INT64_MAX - maxima.of[1];
+    return err;
+}
+
 static void take_bodies(struct messages *messages, struct buffer *bytes)
 {
     bytes->size = 0;
@@ -62,6 +70,11 @@ static int spread_by_messages(struct team *team, int err, struct buffer *bytes)
 
 int team_pool(struct team *team, int err, struct buffer *bytes)
 {
+    return team_spread(team, team_gather(team, err, bytes), bytes);
+}
+
+int team_gather(struct team *team, int err, struct buffer *bytes)
+{
     struct messages messages = {0};
     err = first_error(err, buffer_status(bytes));
     if (team->size == 1)
@@ -70,10 +83,19 @@ int team_pool(struct team *team, int err, struct buffer *bytes)
         put(message_to(&messages, ROOT), bytes->data, bytes->size);
     err = team_exchange(team, err, &messages, NULL);
     take_bodies(&messages, bytes);
+    return first_error(err, buffer_status(bytes));
+}
+
+int team_spread(struct team *team, int err, struct buffer *bytes)
+{
     err = first_error(err, buffer_status(bytes));
+    if (team->size == 1)
+        return err;
     if (!team->ops->broadcast)
         return spread_by_messages(team, err, bytes);
 
+    if (team->rank != ROOT)
+        bytes->size = 0;
     int64_t size = (int64_t)bytes->size;
     err = team_exchange(team, err, NULL, &size);
     if (!err && team->rank != ROOT && !buffer_extend(bytes, size))
@@ -124,8 +146,15 @@ static int exchange_alone(struct team *team, int err, struct messages *messages,
     return err;
 }
 
+static int duplicate_alone(struct team *team, struct team *copy)
+{
+    *copy = *team;
+    return 0;
+}
+
 struct team solo_team(void)
 {
-    static const struct team_ops ops = {.size = sizeof(struct team), .exchange = exchange_alone};
+    static const struct team_ops ops = {
+        .size = sizeof(struct team), .exchange = exchange_alone, .duplicate = duplicate_alone};
     return (struct team){&ops, 0, 1, 1};
 }

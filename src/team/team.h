@@ -93,6 +93,13 @@ struct team_ops {
     /* Collective: tells the team where a task has its stream. */
     int (*join)(struct team *team, struct position position);
 
+    /* Collective: makes `copy`, which has `size` bytes, a team of the same members. */
+    int (*duplicate)(struct team *team, struct team *copy);
+
+    /* Collective, but the first waits for nobody. The second gives the maximum of the values. */
+    int (*start_maximum)(struct team *team, int64_t value);
+    int (*finish_maximum)(struct team *team, int64_t *maximum);
+
     /* Whether the means of communication are gone, so that every step fails at once. */
     bool (*has_ended)(const struct team *team);
 
@@ -123,6 +130,13 @@ int team_announce(struct team *team, int err, struct messages *messages, void *n
 /* Collective: replaces each member's bytes with those of all, in the same order everywhere. All
  * have the same result. */
 int team_pool(struct team *team, int err, struct buffer *bytes);
+
+/* Its two halves: all bytes to the root, and the root's to all. */
+int team_gather(struct team *team, int err, struct buffer *bytes);
+int team_spread(struct team *team, int err, struct buffer *bytes);
+
+/* Collective: sets *same to whether all members have given this number, which is not negative. */
+int team_compare(struct team *team, int err, int64_t number, bool *same);
 
 /* All members call this equally often, but it may wait only for their peers. Transfers between the
  * same two members, in one direction, must be adjacent, and in the same order on both sides. Errors

@@ -1,0 +1,140 @@
+/* The public calls that read arrays and lists, and that ask about them. */
+#include "api/call.h"
+
+#include "array/read.h"
+#include "array/select.h"
+
+int sion_array_count(int sid)
+{
+    struct container *container;
+    int err = call_begin(sid, A_CATALOG, &container);
+    return (int)call_end(container, err,
+                         err ? 0 : min64((int64_t)catalog_of(container)->narrays, INT_MAX), -1);
+}
+
+const char *sion_array_name(int sid, int index)
+{
+    struct container *container;
+    int err = call_begin(sid, A_CATALOG, &container);
+    if (!err && (index < 0 || (size_t)index >= catalog_of(container)->narrays))
+        err = refuse_absent("there is no array number %d", index);
+    return call_status(container, err) && !err ? catalog_of(container)->arrays[index].name : NULL;
+}
+
+int sion_array_inquire(int sid, const char *name, int *type, int *ndims, sion_int64 *shape)
+{
+    struct container *container;
+    struct array *array = NULL;
+    int err = call_begin(sid, A_CATALOG, &container);
+    if (!err && !(err = catalog_find(catalog_of(container), name, &array))) {
+        give_int(type, array->description.type);
+        give_int(ndims, array->description.ndims);
+        for (int d = 0; shape && d < array->description.ndims; d++)
+            shape[d] = array->description.shape[d];
+    }
+    return call_status(container, err);
+}
+
+int sion_array_read(int sid, const char *name, const sion_int64 *start, const sion_int64 *stride,
+                    const sion_int64 *count, const sion_int64 *block, void *data)
+{
+    struct container *container;
+    struct array *array = NULL;
+    struct view view;
+    int err = call_begin(sid, A_CATALOG, &container);
+    if (!err && !(err = catalog_find(catalog_of(container), name, &array)))
+        err = select_hyperslab(&array->description, (struct hyperslab){start, stride, count, block},
+                               data, &view);
+    return (int)call_end_transfer(container, err ? err : array_read(container, array, &view),
+                                  SION_SUCCESS);
+}
+
+static int find_box(const struct container *container, const char *name, int type,
+                    const sion_box *box, void *data, struct array **array, struct view *view)
+{
+    int err = catalog_find(catalog_of(container), name, array);
+    if (err)
+        return err;
+    struct description stored = (*array)->description;
+    struct description wanted = {
+        .name = stored.name, .name_length = stored.name_length, .type = type};
+    /* Nobody has had a say in the type of an array without elements. */
+    if (!(*array)->nboxes && !attribute_named(catalog_of(container), name, FILL_VALUE))
+        stored.type = type;
+    err = select_box(box, data, &wanted, view);
+    return err ? err : check_same_array(&stored, &wanted);
+}
+
+int sion_box_read(int sid, const char *name, int type, const sion_box *box, void *data)
+{
+    struct container *container;
+    struct array *array = NULL;
+    struct view view;
+    int err = call_begin(sid, A_CATALOG, &container);
+    if (!err)
+        err = find_box(container, name, type, box, data, &array, &view);
+    return (int)call_end_transfer(container, err ? err : array_read(container, array, &view),
+                                  SION_SUCCESS);
+}
+
+int sion_coll_box_read(int sid, const char *name, int type, const sion_box *box, void *data)
+{
+    struct container *container;
+    struct array *array = NULL;
+    struct view view = {0};
+    struct team alone = solo_team();
+    int err = call_begin(sid, A_CATALOG, &container);
+    if (!err && box)
+        err = find_box(container, name, type, box, data, &array, &view);
+    bool together = container && container->kind == ANY_RANKS && !container->duplicate &&
+                    !is_inherited(container);
+    if (together || !err)
+        err =
+            array_read_together(container, together ? container->team : &alone, err, array, &view);
+    return (int)call_end_transfer(container, err, SION_SUCCESS);
+}
+
+sion_int64 sion_box_count(int sid, const char *name)
+{
+    struct container *container;
+    struct array *array = NULL;
+    int err = call_begin(sid, A_CATALOG, &container);
+    if (!err && (!name || catalog_array(catalog_of(container), name)))
+        err = catalog_find(catalog_of(container), name, &array);
+    return call_end(container, err, array ? (int64_t)array->nboxes : 0, -1);
+}
+
+int sion_box_inquire(int sid, const char *name, sion_int64 index, sion_box *box, int *task)
+{
+    struct container *container;
+    struct array *array = NULL;
+    int err = call_begin(sid, A_CATALOG, &container);
+    if (!err && !(err = catalog_find(catalog_of(container), name, &array)) &&
+        (index < 0 || (size_t)index >= array->nboxes))
+        err =
+            refuse_absent("array %.200s has %zu boxes, so no box %lld", name, array->nboxes, index);
+    if (err)
+        return call_status(container, err);
+    const struct box *found = &array->boxes[index];
+    if (task)
+        *task = (int)rank_of_task(container, catalog_of(container), found->task);
+    if (box)
+        *box = (sion_box){.ndims = array->description.ndims};
+    for (int d = 0; box && d < box->ndims; d++) {
+        box->shape[d] = array->description.shape[d];
+        box->start[d] = found->from[d];
+        box->count[d] = found->to[d] - found->from[d];
+    }
+    return call_status(container, 0);
+}
+
+int sion_split(sion_int64 items, int parts, int part, sion_int64 *start, sion_int64 *count)
+{
+    if (items < 0 || part < 0 || part >= parts || !start || !count)
+        return call_status(NULL, refuse("there is no share %d of %lld items in %d parts, or an "
+                                        "output is NULL",
+                                        part, items, parts));
+    *start = items / parts * part + min64(part, items % parts);
+    *count = items / parts + (part < items % parts);
+    return SION_SUCCESS;
+}

@@ -1,0 +1,130 @@
+/* A binary tree of bounding boxes. Node 1 has all boxes; the children of node n, 2n and 2n + 1,
+ * have its first and its second half, cut along the axis on which they lie furthest apart. */
+#include "array/region.h"
+
+enum { LEAF = 8 };
+
+struct node {
+    size_t number, first, count;
+};
+
+static struct node child(struct node node, bool second)
+{
+    size_t half = node.count / 2;
+    return second ? (struct node){2 * node.number + 1, node.first + half, node.count - half}
+                  : (struct node){2 * node.number, node.first, half};
+}
+
+static int64_t *bounds_of(const struct box_tree *tree, struct node node)
+{
+    return tree->bounds + node.number * 2 * tree->ndims;
+}
+
+/* Quickselect: afterwards no box before the middle one starts later than any from there on. */
+static void split_at_median(box_ref *boxes, int64_t count, int axis)
+{
+    uint64_t random = count;
+    for (int64_t low = 0, high = count - 1; low < high;) {
+        random = random * 6364136223846793005U + 1;
+        int64_t pivot = boxes[low + (random >> 33) % (high - low + 1)]->from[axis];
+        int64_t left = low, right = high;
+        while (left <= right) {
+            while (boxes[left]->from[axis] < pivot)
+                left++;
+            while (boxes[right]->from[axis] > pivot)
+                right--;
+            if (left <= right)
+                swap_boxes(&boxes[left++], &boxes[right--]);
+        }
+        low = count / 2 > right ? left : low;
+        high = count / 2 < left ? right : high;
+    }
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): each call halves the boxes */
+static void build(struct box_tree *tree, struct node node)
+{
+    box_ref *boxes = tree->boxes.items + node.first;
+    int64_t *from = bounds_of(tree, node), *to = from + tree->ndims;
+    double lengths[SION_MAX_DIMS] = {0}, best = 0;
+    for (size_t i = 0; i < node.count; i++)
+        for (int d = 0; d < tree->ndims; d++) {
+            from[d] = i ? min64(from[d], boxes[i]->from[d]) : boxes[i]->from[d];
+            to[d] = max64(to[d], boxes[i]->to[d]);
+            lengths[d] += (double)(boxes[i]->to[d] - boxes[i]->from[d]);
+        }
+    if (node.count <= LEAF)
+        return;
+    int axis = 0;
+    for (int d = 0; d < tree->ndims; d++) {
+        double spread = (double)(to[d] - from[d]) / lengths[d];
+        axis = spread > best ? d : axis;
+        best = spread > best ? spread : best;
+    }
+    split_at_median(boxes, (int64_t)node.count, axis);
+    build(tree, child(node, false));
+    build(tree, child(node, true));
+}
+
+int tree_build(struct box_tree *tree, const struct box *boxes, size_t count, int ndims)
+{
+    *tree = (struct box_tree){.ndims = ndims};
+    int err = 0;
+    for (size_t i = 0; !err && i < count; i++)
+        err = box_list_add(&tree->boxes, &boxes[i]);
+    if (!err)
+        err = ALLOCATE(tree->bounds, (4 * count / LEAF + 4) * 2 * ndims);
+    if (err)
+        tree_free(tree);
+    else
+        build(tree, (struct node){1, 0, count});
+    return err;
+}
+
+void tree_free(struct box_tree *tree)
+{
+    box_list_free(&tree->boxes);
+    free(tree->bounds);
+    tree->bounds = NULL;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): each call halves the boxes */
+static int find(const struct box_tree *tree, struct node node, const struct region *region,
+                size_t most, struct box_list *found)
+{
+    const int64_t *from = bounds_of(tree, node);
+    if (found->count >= most ||
+        !box_meets(&(struct box){.from = from, .to = from + tree->ndims}, region))
+        return 0;
+    int err = 0;
+    if (node.count > LEAF) {
+        err = find(tree, child(node, false), region, most, found);
+        return err ? err : find(tree, child(node, true), region, most, found);
+    }
+    for (size_t i = node.first; !err && i < node.first + node.count && found->count < most; i++)
+        if (box_meets(tree->boxes.items[i], region))
+            err = box_list_add(found, tree->boxes.items[i]);
+    return err;
+}
+
+int tree_find(const struct box_tree *tree, const struct region *region, size_t most,
+              struct box_list *found)
+{
+    return find(tree, (struct node){1, 0, tree->boxes.count}, region, most, found);
+}
+
+static int by_address(const void *left, const void *right)
+{
+    box_ref a = *(const box_ref *)left, b = *(const box_ref *)right;
+    return (a > b) - (a < b);
+}
+
+void box_list_order(struct box_list *list)
+{
+    size_t kept = 0;
+    sort((void *)list->items, list->count, sizeof(box_ref), by_address);
+    for (size_t i = 0; i < list->count; i++)
+        if (!kept || list->items[i] != list->items[kept - 1])
+            list->items[kept++] = list->items[i];
+    list->count = kept;
+}

@@ -1,0 +1,174 @@
+/* A box goes from the program's buffer to the stream in parts that stay in the cache. */
+#include "array/write.h"
+
+#include "array/catalog.h"
+
+#define PART (512 * KiB)
+#define PACKING_STEP (32 * KiB)
+
+/* From this size on a box gets checksums of its own, so that reading it reads nothing else. */
+#define SEPARATE_BOX (4 * KiB)
+
+/* With fewer entries, a scan is as quick as a summary. */
+enum { MANY_ENTRIES = 16 };
+
+/* What a writer keeps with its handle. */
+struct writer {
+    struct buffer entries; /* if the close needs them */
+    int64_t count;
+    struct buffer record, packed;
+};
+
+static void writer_free(void *attachment)
+{
+    struct writer *writer = attachment;
+    buffer_free(&writer->entries);
+    buffer_free(&writer->record);
+    buffer_free(&writer->packed);
+    free(writer);
+}
+
+static int begin_record(struct container *container, struct writer **writer)
+{
+    container->free_attachment = writer_free;
+    int err =
+        container->attachment ? 0 : allocate((void *)&container->attachment, 1, sizeof **writer);
+    if ((*writer = container->attachment))
+        (*writer)->record.size = 0;
+    return err;
+}
+
+/* A summary changes what a stream holds, so only the open that exists for arrays writes one. */
+static bool wants_summary(const struct container *container)
+{
+    return container->mode.any_size && !container->overview.exists;
+}
+
+/* Writes what has been put in the writer's record. A box's data must come next. */
+static int write_record(struct container *container, struct writer *writer, uint64_t key)
+{
+    struct stream *stream = container->current;
+    int err = buffer_status(&writer->record);
+    if (!err)
+        err = keys_write(stream, key, writer->record.data, (int64_t)writer->record.size);
+    if (err || !(container->mode.complete || wants_summary(container)))
+        return err;
+    bool is_attribute = key == ATTRIBUTE_KEY;
+    int64_t at = stream_tell(stream) + (is_attribute ? -(int64_t)writer->record.size : RECORD_HEAD);
+    entry_put(&writer->entries,
+              &(struct entry){stream->task, is_attribute, at, reader_of(&writer->record)});
+    writer->count++;
+    return buffer_status(&writer->entries);
+}
+
+int attribute_write(struct container *container, const struct attribute *attribute)
+{
+    struct writer *writer;
+    int err = begin_record(container, &writer);
+    if (err)
+        return err;
+    attribute_put(&writer->record, attribute);
+    return write_record(container, writer, ATTRIBUTE_KEY);
+}
+
+/* Hands out the bytes of a box in order, packing them if they are not in one run already. */
+struct packer {
+    const struct view *view;
+    bool is_packed;
+    struct slices slices;
+    struct buffer *room;
+    int64_t given; /* bytes of the view if it is packed, else of the room */
+};
+
+static int next_bytes(struct packer *packer, int64_t size, const char **bytes)
+{
+    struct buffer *room = packer->room;
+    struct region slice;
+    if (!packer->is_packed && (int64_t)room->size - packer->given < size) {
+        room->size -= packer->given;
+        if (packer->given)
+            memmove(room->data, room->data + packer->given, room->size);
+        packer->given = 0;
+        while ((int64_t)room->size < size && next_slice(&packer->slices, &slice)) {
+            int64_t element = view_element_size(packer->view);
+            struct view packed =
+                view_of(&slice, element, buffer_extend(room, region_elements(&slice) * element));
+            if (!packed.data)
+                return out_of_memory();
+            view_copy(&packed, packer->view, &slice);
+        }
+    }
+    *bytes = (packer->is_packed ? packer->view->data : room->data) + packer->given;
+    packer->given += size;
+    return 0;
+}
+
+static int write_data(struct stream *stream, struct packer *packer, int64_t size)
+{
+    bool apart = size >= SEPARATE_BOX;
+    int err = keys_begin_record(stream, DATA_KEY, size, apart);
+    for (int64_t done = 0, step; !err && done < size; done += step) {
+        const char *bytes;
+        /* Parts end on round offsets of the file, so that the system can use large pages. */
+        step = packer->is_packed ? size : min64(size - done, PART - stream_position(stream) % PART);
+        if (!(err = next_bytes(packer, step, &bytes)))
+            err = stream_write(stream, bytes, step);
+    }
+    keys_end_record(stream, apart);
+    return err;
+}
+
+int array_write(struct container *container, const struct description *description,
+                const struct view *view)
+{
+    struct region box;
+    struct writer *writer;
+    int64_t size = view_bounds(view, NULL, &box) * view_element_size(view);
+    /* A task with no elements may well have given 0 as its chunk size. It has nothing to say. */
+    if (!size && !container->current->limit)
+        return 0;
+    int err = begin_record(container, &writer);
+    if (err)
+        return err;
+    description_put(&writer->record, description);
+    if ((err = write_record(container, writer, DESCRIPTION_KEY)))
+        return err;
+
+    struct view stored = view_of(&box, view_element_size(view), NULL);
+    struct packer packer = {view, !size || view_span(view, &box) == size,
+                            slices_of(view, &box, &stored, PACKING_STEP), &writer->packed, 0};
+    writer->packed.size = 0;
+    err = write_data(container->current, &packer, size);
+    return err == REFUSED ? -EFBIG : err; /* no mere refusal once the description is written */
+}
+
+static int reject(int err, void *unused)
+{
+    (void)err, (void)unused;
+    struct error flaw = error_take();
+    return fail(ECANCELED, "not complete: %.1000s", flaw.text);
+}
+
+/* The root's verdict reaches the others in the first exchange of the close. */
+static int check_complete(struct container *container, int err)
+{
+    struct writer *writer = container->attachment;
+    struct catalog catalog = {0};
+    if (writer) {
+        catalog.entries = writer->entries;
+        writer->entries = (struct buffer){0};
+    }
+    err = team_gather(container->team, err, &catalog.entries);
+    if (!err && is_root(container) && !(err = catalog_build(container, &catalog)))
+        err = catalog_judge(&catalog, reject, NULL);
+    catalog_clear(&catalog);
+    return err;
+}
+
+int arrays_finish(struct container *container, int err)
+{
+    const struct writer *writer = container->attachment;
+    if (!err && writer && writer->count >= MANY_ENTRIES && wants_summary(container))
+        err = entries_store(container->current, &writer->entries);
+    return container->mode.complete ? check_complete(container, err) : err;
+}

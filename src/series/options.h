@@ -1,0 +1,33 @@
+/* The words of a series' mode. The series is new, so unlike an open it refuses what it does not
+ * know. */
+#ifndef SERIES_OPTIONS_H
+#define SERIES_OPTIONS_H
+
+#include "base/buffer.h"
+
+#define SECOND ((int64_t)1000000000) /* times are in nanoseconds */
+#define NEVER INT64_MAX
+
+struct options {
+    int64_t keep, milestone; /* 0: no milestones */
+    int64_t every;           /* or NEVER */
+    int64_t walltime;        /* from the start of the process; or NEVER */
+    int64_t job_end;         /* since 1970; or NEVER */
+    uint64_t signals;        /* a bit for each number */
+    enum { FROM_NEWEST, FROM_STEP, AFRESH } restart;
+    int64_t restart_step;
+    char *write_mode, *read_mode; /* for the opens */
+};
+
+/* They must be freed, even after an error. */
+int options_parse(struct options *options, const char *text);
+void options_free(struct options *options);
+
+/* A number from 0 up, for what all members must agree on. */
+int64_t options_signature(const struct options *options);
+
+/* duration.c */
+struct word;
+int word_as_duration(const struct word *word, int64_t *duration);
+
+#endif

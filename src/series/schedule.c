@@ -1,0 +1,112 @@
+/* Intervals, deadlines and signals. */
+#include "series/schedule.h"
+
+#include <time.h>
+
+#include "sion_series.h"
+
+/* Before the deadline a tenth of the job's time is kept free, but no more than this. It is for a
+ * first checkpoint, whose cost nobody knows, and for the program's own end. */
+#define MOST_MARGIN (300 * SECOND)
+
+/* Both clocks that are read here always exist. */
+static int64_t read_clock(clockid_t clock)
+{
+    struct timespec time = {0};
+    (void)clock_gettime(clock, &time);
+    return time.tv_sec * SECOND + time.tv_nsec;
+}
+
+static int64_t now(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+static int64_t process_start;
+
+__attribute__((constructor)) static void note_process_start(void)
+{
+    process_start = now();
+}
+
+int schedule_start(struct schedule *schedule, const struct options *options)
+{
+    *schedule = (struct schedule){
+        .every = options->every, .deadline = NEVER, .arrivals = signal_arrivals(options->signals)};
+    schedule->last_checkpoint = schedule->last_call = now();
+    int64_t length = options->job_end == NEVER
+                         ? options->walltime
+                         : options->job_end - read_clock(CLOCK_REALTIME) + now() - process_start;
+    if (length != NEVER)
+        schedule->deadline = process_start + length - max64(0, min64(length / 10, MOST_MARGIN));
+    for (uint64_t rest = options->signals; rest; rest &= rest - 1) {
+        int err = signal_watch(__builtin_ctzll(rest));
+        if (err)
+            return err;
+        schedule->signals |= rest & -rest;
+    }
+    return 0;
+}
+
+int schedule_stop(struct schedule *schedule)
+{
+    int err = 0;
+    for (; schedule->signals; schedule->signals &= schedule->signals - 1)
+        err = first_error(err, signal_unwatch(__builtin_ctzll(schedule->signals)));
+    return err;
+}
+
+/* If the answer is not LAST now, the next can reach the program only two steps from now. A third
+ * step, and twice the longest checkpoint, allow for a slow day. */
+static int own_answer(struct schedule *schedule)
+{
+    int64_t time = now();
+    schedule->longest_step = max64(schedule->longest_step, time - schedule->last_call);
+    schedule->last_call = time;
+    int64_t needed = 3 * schedule->longest_step + 2 * schedule->longest_checkpoint;
+    if (time + needed >= schedule->deadline ||
+        signal_arrivals(schedule->signals) != schedule->arrivals)
+        return SION_DUE_LAST;
+    return time - schedule->last_checkpoint >= schedule->every ? SION_DUE_NOW : SION_DUE_NOT;
+}
+
+static int collect(struct schedule *schedule, struct team *team, int64_t *answer)
+{
+    int err = schedule->under_way ? team->ops->finish_maximum(team, answer) : 0;
+    schedule->under_way = false;
+    schedule->ending |= *answer == SION_DUE_LAST;
+    return err;
+}
+
+int schedule_settle(struct schedule *schedule, struct team *team)
+{
+    return collect(schedule, team, &(int64_t){SION_DUE_NOT});
+}
+
+int schedule_ask(struct schedule *schedule, struct team *team, int *due)
+{
+    int own = own_answer(schedule);
+    int64_t answer = team->size == 1 ? own : SION_DUE_NOT;
+    int err = collect(schedule, team, &answer);
+    bool can_be_due = schedule->every != NEVER || schedule->deadline != NEVER || schedule->signals;
+    if (!err && team->size > 1 && can_be_due && !schedule->ending) {
+        err = team->ops->start_maximum(team, own);
+        schedule->under_way = !err;
+    }
+    *due = schedule->ending ? SION_DUE_LAST : (int)answer;
+    return err;
+}
+
+void schedule_pause(struct schedule *schedule)
+{
+    schedule->began = now();
+}
+
+void schedule_resume(struct schedule *schedule, bool succeeded)
+{
+    int64_t time = now();
+    schedule->longest_checkpoint = max64(schedule->longest_checkpoint, time - schedule->began);
+    schedule->last_call = time;
+    if (succeeded)
+        schedule->last_checkpoint = time;
+}
