@@ -79,11 +79,17 @@ static int64_t first_byte_of(const char *name)
     return position;
 }
 
-enum damage { IN_DATA, IN_TABLE, DAMAGES };
+enum damage { IN_DATA, IN_TABLE, IN_TRAILER, CUT_SHORT, DAMAGES };
 
 static void damage(const char *name, enum damage how)
 {
-    flip_bit(name, how == IN_DATA ? first_byte_of(name) : landmarks_of(name).table);
+    struct landmarks marks = landmarks_of(name);
+    if (how == CUT_SHORT)
+        CHECK_EQ(truncate(name, marks.table), 0);
+    else if (how == IN_DATA)
+        flip_bit(name, first_byte_of(name));
+    else
+        flip_bit(name, how == IN_TABLE ? marks.table : marks.trailer);
 }
 
 KIND_TEST(damaged_instances_are_passed_over_for_the_sound_one, ON_PACKING_GENERIC)
