@@ -21,31 +21,34 @@ static int derive_mapping(struct container *container)
     return err;
 }
 
-struct container *any_ranks_try(struct team *team, struct request request, int err, bool *quiet)
+static int prepare_reader(struct container *container, void *unused)
 {
-    struct claim claim = {.task = team->rank, .label = team->rank, .request = CHUNK_SIZE};
-    bool writes = mode_writes(request.mode);
-    request.kind = writes ? PARALLEL : ANY_RANKS;
-    request.any_size = writes;
-    if (writes) {
-        request.claims = &claim;
-        request.nclaims = request.files = 1;
-        request.cannot_pack = !team->ops->relay;
-    } else if (team->rank == ROOT) {
-        request.wants = ALL_STREAMS;
+    (void)unused;
+    return catalog_make(container, container->team, derive_mapping(container));
+}
+
+void request_any_ranks(struct request *request, const struct team *team, struct claim *claim)
+{
+    if (mode_writes(request->mode)) {
+        *claim = (struct claim){.task = team->rank, .label = team->rank, .request = CHUNK_SIZE};
+        request->kind = PARALLEL;
+        request->any_size = true;
+        request->claims = claim;
+        request->nclaims = request->files = 1;
+        request->cannot_pack = !team->ops->relay;
+    } else {
+        request->kind = ANY_RANKS;
+        request->wants = team->rank == ROOT ? ALL_STREAMS : AS_LISTED;
+        request->prepare = prepare_reader;
+        request->prepares_together = true;
     }
-    struct container opening;
-    err = call_begin_open(&opening, team, &request, err);
-    if (!err && !writes)
-        err = catalog_make(&opening, team, derive_mapping(&opening));
-    *quiet = opening.mode.quiet;
-    return container_confirm(&opening, err);
 }
 
 int any_ranks_open(struct team *team, const char *name, const char *mode)
 {
-    bool quiet;
-    const struct container *container =
-        any_ranks_try(team, (struct request){.name = name, .mode = mode}, 0, &quiet);
-    return container ? container->sid : call_report(team, name, SION_ID_NOT_VALID, quiet);
+    struct request request = {.name = name, .mode = mode};
+    struct claim claim;
+    request_any_ranks(&request, team, &claim);
+    const struct container *container = call_open(team, &request, 0);
+    return container ? container->sid : SION_ID_NOT_VALID;
 }

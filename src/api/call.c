@@ -72,11 +72,14 @@ int call_report(const struct team *team, const char *name, int failure, bool qui
     return failure;
 }
 
-static int report_on(const struct container *container, const struct team *team, const char *name,
-                     int failure)
+static bool has_rank(enum kind kind)
 {
-    bool has_rank = container->kind != SERIAL && container->kind != ONE_RANK;
-    return call_report(has_rank ? team : NULL, name, failure, container->mode.quiet);
+    return kind != SERIAL && kind != ONE_RANK;
+}
+
+static int report_on(const struct container *container, int failure)
+{
+    return call_report(has_rank(container->kind) ? container->team : NULL, container->fileset.name, failure, container->mode.quiet);
 }
 
 int64_t call_end(struct container *container, int err, int64_t result, int failure)
@@ -92,7 +95,7 @@ int64_t call_end(struct container *container, int err, int64_t result, int failu
         return result;
     if (container->current)
         channel_drop_window(container->channel);
-    return report_on(container, container->team, container->fileset.name, failure);
+    return report_on(container, failure);
 }
 
 int call_reject_after(struct container *container, int err)
@@ -126,21 +129,22 @@ void choose_policies(struct container *container)
     container->redundancy = redundancy_of(container->steps.scheme);
 }
 
-int call_begin_open(struct container *opening, struct team *team, struct request *request, int err)
+struct container *call_try_open(struct team *team, struct request *request, int err, bool *quiet)
 {
     request->router = current_router;
     request->choose_policies = choose_policies;
     if (!err && request->name)
         err = drain_wait(request->name);
-    return container_open(opening, team, request, err);
+    return container_open(team, request, err, quiet);
 }
 
-int call_end_open(struct container *opening, const char *name, int err)
+struct container *call_open(struct team *team, struct request *request, int err)
 {
-    const struct container *container = container_confirm(opening, err);
-    if (container)
-        return container->sid;
-    return report_on(opening, opening->team, name, SION_ID_NOT_VALID);
+    bool quiet;
+    struct container *container = call_try_open(team, request, err, &quiet);
+    if (!container)
+        call_report(has_rank(request->kind) ? team : NULL, request->name, SION_ID_NOT_VALID, quiet);
+    return container;
 }
 
 int call_close(struct container *container, int err, int failure)
@@ -151,7 +155,7 @@ int call_close(struct container *container, int err, int failure)
         err = arrays_finish(container, err);
     if (!is_inherited(container))
         err = container_close(container, err);
-    int result = err ? report_on(container, container->team, container->fileset.name, failure)
+    int result = err ? report_on(container, failure)
                      : SION_SUCCESS;
     container_free(container);
     return result;

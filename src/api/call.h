@@ -37,14 +37,12 @@ int call_reject_after(struct container *container, int err);
 /* Reports the pending error and gives `failure`. `team` and `name` may be NULL. */
 int call_report(const struct team *team, const char *name, int failure, bool quiet);
 
-/* Begins an open, with what is the same for all: the router, the tables, and the wait for a staged
- * container of that name. */
-int call_begin_open(struct container *opening, struct team *team, struct request *request, int err);
+/* Opens, with what is the same for all: the router, the tables, and the wait for a staged container
+ * of that name. On failure both give NULL; the first reports it, the second leaves it pending. */
+struct container *call_open(struct team *team, struct request *request, int err);
+struct container *call_try_open(struct team *team, struct request *request, int err, bool *quiet);
 void choose_policies(struct container *container);
 extern file_router *_Atomic current_router __attribute__((visibility("hidden")));
-
-/* Ends an open: gives the handle, or reports and gives -1. */
-int call_end_open(struct container *opening, const char *name, int err);
 
 /* Closes and frees; `err` is what call_begin gave. */
 int call_close(struct container *container, int err, int failure);
@@ -56,6 +54,9 @@ bool is_inherited(const struct container *container);
 
 /* Exports the FILE if the program has asked for it, and the mode has one. */
 int export_if_asked(struct container *container, FILE *const *fileptr);
+
+/* any_ranks.c: completes a request that has a name and a mode, for the open that needs no sizes. */
+void request_any_ranks(struct request *request, const struct team *team, struct claim *claim);
 
 /* Fortran programs pass constants, in read-only memory, for values that they expect unchanged. */
 static inline void give_int(int *output, int value)

@@ -8,15 +8,15 @@
 struct outputs {
     sion_int64 **capacities;
     int **labels, **files, **slots;
+    FILE **fileptr;
 
-    /* Allocated before the open is confirmed, and handed over after. */
+    /* Allocated while the open can still fail, and handed over after. */
     sion_int64 *new_capacities;
     int *new_labels, *new_files, *new_slots;
 };
 
-int outputs_prepare(struct outputs *outputs, const struct container *container);
-
-/* With NULL, for an open that failed, it only frees. */
-void outputs_deliver(struct outputs *outputs, const struct container *container);
+/* As call_open, and it fills in the outputs. */
+struct container *open_with_outputs(struct team *team, struct request *request, int err,
+                                    struct outputs *outputs);
 
 #endif

@@ -33,6 +33,28 @@ static void give_outputs(const struct container *container, const struct paropen
         *open->fileptr = container->channel->exported.file;
 }
 
+struct preparation {
+    const struct paropen *open;
+    char *name;
+};
+
+static int prepare_parallel(struct container *container, void *context)
+{
+    struct preparation *it = context;
+    const struct paropen *open = it->open;
+    free(it->name);
+    it->name = NULL;
+    int err = open->joins_file ? join_file(container) : 0;
+    if (!err && container->mode.writes && container->mode.buddy)
+        err = name_buddy_files(container);
+    if (!err && open->newfname)
+        err = print_new(&it->name, "%s", container->files->name);
+    /* A program that restarts from buddy copies by its own choice gets no FILE. */
+    if (!err && (container->mode.writes || !mode_has_buddy(open->mode)))
+        err = export_if_asked(container, open->fileptr);
+    return err;
+}
+
 int parallel_open(struct team *team, const struct paropen *open, int err)
 {
     struct claim claim = open->claim;
@@ -57,28 +79,18 @@ int parallel_open(struct team *team, const struct paropen *open, int err)
         request.fsblksize = *open->fsblksize;
     }
 
-    struct container opening;
-    char *name = NULL;
-    err = call_begin_open(&opening, team, &request, err);
-    /* All readers have the same result so far. */
-    if (!err && open->joins_file)
-        err = join_file(&opening);
-    if (!err && opening.mode.writes && opening.mode.buddy)
-        err = name_buddy_files(&opening);
-    if (!err && open->newfname)
-        err = print_new(&name, "%s", opening.files->name);
-    /* A program that restarts from buddy copies by its own choice gets no FILE. */
-    if (!err && (mode_writes(open->mode) || !mode_has_buddy(open->mode)))
-        err = export_if_asked(&opening, open->fileptr);
-    int sid = call_end_open(&opening, open->name, err);
-
-    if (sid >= 0)
-        give_outputs(handle_find(sid), open);
-    if (sid >= 0 && open->newfname)
-        *open->newfname = name;
+    struct preparation prepared = {open, NULL};
+    request.prepare = prepare_parallel;
+    request.context = &prepared;
+    request.prepares_together = open->joins_file;
+    const struct container *container = call_open(team, &request, err);
+    if (container)
+        give_outputs(container, open);
+    if (container && open->newfname)
+        *open->newfname = prepared.name;
     else
-        free(name);
-    return sid;
+        free(prepared.name);
+    return container ? container->sid : SION_ID_NOT_VALID;
 }
 
 static bool is_array(int *const *array)
@@ -128,31 +140,21 @@ int mapped_open(struct team *team, const struct mapped_open *open)
                               .namer = open->namer,
                               .placing = AS_GIVEN};
     bool writes = mode_writes(open->mode);
-    struct container opening;
-    int err = call_begin_open(&opening, team, &request, claim_mapped(open, writes, &request));
-    free(request.claims);
-
+    int err = claim_mapped(open, writes, &request);
     struct outputs outputs = {0};
     if (!writes)
         outputs = (struct outputs){.capacities = open->chunksizes,
                                    .labels = request.wants == A_FAIR_SHARE ? open->tasks : NULL,
                                    .files = open->file_numbers,
                                    .slots = open->slots};
-    if (!err)
-        err = outputs_prepare(&outputs, &opening);
-    if (!err)
-        err = export_if_asked(&opening, open->fileptr);
-    int sid = call_end_open(&opening, open->name, err);
-
-    const struct container *container = handle_find(sid);
-    outputs_deliver(&outputs, container);
+    outputs.fileptr = open->fileptr;
+    const struct container *container = open_with_outputs(team, &request, err, &outputs);
+    free(request.claims);
     if (!container)
-        return sid;
+        return SION_ID_NOT_VALID;
     give_int(open->files, container->overview.files);
     give_int(open->count, container->nstreams);
-    if (open->fileptr)
-        *open->fileptr = container->channel->exported.file;
-    return sid;
+    return container->sid;
 }
 
 static int check_collective(const struct container *container)

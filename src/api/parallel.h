@@ -43,13 +43,6 @@ int any_ranks_open(struct team *team, const char *name, const char *mode) SHARED
 int team_series_open(struct team *team, const char *folder, const char *mode)
     SHARED(team_series_open);
 
-struct container;
-struct request;
-
-/* As any_ranks_open, but it leaves an error pending and gives NULL. The request needs only the name
- * and the mode. `quiet` is set to what the mode says. */
-struct container *any_ranks_try(struct team *team, struct request request, int err, bool *quiet);
-
 /* Reports the pending error, and gives `failure`. `team` and `name` may be NULL. */
 int parallel_report(const struct team *team, const char *name, int failure) SHARED(parallel_report);
 

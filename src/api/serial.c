@@ -38,26 +38,16 @@ int sion_open(char *fname, const char *file_mode, int *ntasks, int *nfiles, sion
     }
 
     struct team team = solo_team();
-    struct container opening;
-    err = call_begin_open(&opening, &team, &request, err);
+    outputs.fileptr = fileptr;
+    const struct container *container = open_with_outputs(&team, &request, err, &outputs);
     free(request.claims);
-    if (!err)
-        err = outputs_prepare(&outputs, &opening);
-    if (!err)
-        err = export_if_asked(&opening, fileptr);
-    int sid = call_end_open(&opening, fname, err);
-
-    const struct container *container = handle_find(sid);
-    outputs_deliver(&outputs, container);
     if (!container)
-        return sid;
+        return SION_ID_NOT_VALID;
     give_int(ntasks, container->nstreams);
     give_int(fsblksize, container->files->fsblksize);
     if (container->overview.exists)
         give_int(nfiles, container->overview.files);
-    if (fileptr)
-        *fileptr = container->channel->exported.file;
-    return sid;
+    return container->sid;
 }
 
 int sion_open_rank(char *fname, const char *file_mode, sion_int64 *chunksize, sion_int32 *fsblksize,
@@ -67,21 +57,13 @@ int sion_open_rank(char *fname, const char *file_mode, sion_int64 *chunksize, si
     struct request request = {
         .kind = ONE_RANK, .name = fname, .mode = file_mode, .claims = &claim, .nclaims = 1};
     struct team team = solo_team();
-    struct container opening;
-    int err = call_begin_open(&opening, &team, &request, rank ? 0 : refuse("rank is NULL"));
-    if (!err)
-        err = export_if_asked(&opening, fileptr);
-    int sid = call_end_open(&opening, fname, err);
-
-    const struct container *container = handle_find(sid);
+    const struct container *container = open_with_outputs(&team, &request, rank ? 0 : refuse("rank is NULL"), &(struct outputs){.fileptr = fileptr});
     if (!container)
-        return sid;
+        return SION_ID_NOT_VALID;
     if (chunksize)
         *chunksize = container->current->capacity;
     give_int(fsblksize, container->files->fsblksize);
-    if (fileptr)
-        *fileptr = container->channel->exported.file;
-    return sid;
+    return container->sid;
 }
 
 int sion_close(int sid)

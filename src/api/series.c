@@ -127,7 +127,9 @@ static int open_checkpoint(struct open_series *it, int64_t step, const char *mod
         return err;
     err = checkpoint_name(series->folder.name, step, &name);
     struct request request = {.name = name, .mode = mode, .working_folder = series->working_folder};
-    it->current = any_ranks_try(it->spare_team, request, err, &(bool){false});
+    struct claim claim;
+    request_any_ranks(&request, it->spare_team, &claim);
+    it->current = call_try_open(it->spare_team, &request, err, &(bool){false});
     free(name);
     if (!it->current)
         return error_pending()->code;

@@ -93,7 +93,7 @@ struct container {
     const struct redundancy_ops *redundancy;
     struct lock lock;      /* at a writer's leader of file 0 */
     int64_t generation;    /* the highest that this member has found under its files' names */
-    bool replaces_several; /* one of those was a file of a container that had several */
+    bool replaces_several, replaces_anonymous; /* files of a set; files without an identity */
     void *commit_state;
 
     /* For the redundancy. */
@@ -131,6 +131,12 @@ struct request {
     /* Sets the container's two tables from its steps, which are final only after an exchange. */
     void (*choose_policies)(struct container *container);
 
+    /* Lets the edge prepare what it will hand out, while a failure can still fail the open for all.
+     * A reader that starts again runs it again. It may be collective for a reader, if it says so. */
+    int (*prepare)(struct container *container, void *context);
+    void *context;
+    bool prepares_together;
+
     /* For writing. */
     enum placing placing;
     int files;
@@ -141,15 +147,12 @@ struct request {
 
     bool quiet;
     enum recovery recovery; /* other than AS_NEEDED, the site's words do not apply */
+    int *rebuilt;           /* if not NULL, it is told the container's count, also after a failure */
 };
 
-/* open.c. Both are collective, and both are called whatever has failed. The container is on the
- * caller's stack, so that a member with no memory can take part. In between, if there is no error,
- * the edge prepares what it will hand out. The second gives the handle's container or NULL, and
- * takes over the team either way. */
-int container_open(struct container *opening, struct team *team, const struct request *request,
-                   int err);
-struct container *container_confirm(struct container *opening, int err);
+/* open.c. Collective, and called whatever has failed. It takes over the team, and gives the
+ * handle's container; or NULL, and then sets *quiet to what the mode says of messages. */
+struct container *container_open(struct team *team, const struct request *request, int err, bool *quiet);
 
 /* reinit.c. Collective. */
 int container_reinit(struct container *container, int err, int64_t request);

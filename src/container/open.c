@@ -32,10 +32,12 @@ static int appoint_leaders(struct container *container, const struct request *re
 static void note_predecessor(struct container *container, const char *home)
 {
     struct summary old;
-    if (path_is_archived(home))
-        return;
-    if (summarize(home, &old))
+    if (path_is_archived(home) || summarize(home, &old)) {
         error_forget();
+        container->replaces_anonymous = true;
+        return;
+    }
+    container->replaces_anonymous |= old.is_container && !old.stamp.identity;
     container->generation = max64(container->generation, old.stamp.generation);
     container->replaces_several |= old.files > 1;
 }
@@ -159,46 +161,49 @@ static bool was_overtaken(const struct container *container, int err, int64_t *l
     return changed;
 }
 
-int container_open(struct container *opening, struct team *team, const struct request *request,
-                   int err)
+/* The edge's part, and the memory that the container is to be kept in. */
+static int prepare(struct container *opening, const struct request *request, int err, struct container **kept, struct team **kept_team)
 {
-    int64_t last_seen = -1;
-    for (int attempts = 1;; attempts++) {
-        int outcome = attempt(opening, team, request, err);
-        if (opening->steps.writes || !(outcome = team_agree(team, outcome)))
-            return outcome;
-        int64_t again = is_root(opening) && attempts < MAX_ATTEMPTS &&
-                        was_overtaken(opening, outcome, &last_seen);
-        (void)team_exchange(team, 0, NULL, &again); /* if this fails, nobody tries again */
-        if (!again)
-            return outcome;
-        error_forget();
-        container_clear(opening);
-    }
+    if (request->prepares_together && !opening->steps.writes)
+        err = team_agree(opening->team, err);
+    if (!err && request->prepare)
+        err = request->prepare(opening, request->context);
+    if (!err && ((!*kept && ALLOCATE(*kept, 1)) || (!*kept_team && allocate(kept_team, 1, opening->team->ops->size))))
+        err = -ENOMEM;
+    return opening->steps.writes && opening->overview.exists ? append_begin(opening, err) : err;
 }
 
-struct container *container_confirm(struct container *opening, int err)
+struct container *container_open(struct team *team, const struct request *request, int err, bool *quiet)
 {
-    struct container *kept = NULL;
-    struct team *team = opening->team, *kept_team = NULL;
-    if (!err && (ALLOCATE(kept, 1) || allocate(&kept_team, 1, team->ops->size)))
-        err = -ENOMEM;
-    if (opening->steps.writes && opening->overview.exists)
-        err = append_begin(opening, err);
-    if (team_agree(team, err) || !kept || !kept_team) {
-        if (opening->steps.writes && opening->commit->abort)
-            opening->commit->abort(opening);
-        lock_release(&opening->lock);
-        /* Nobody returns, and looks for the files, before they are gone. */
-        (void)team_agree(team, error_pending()->code);
-        (void)team_release(team);
-        container_clear(opening);
-        free(kept);
-        free(kept_team);
-        return NULL;
+    /* On the stack, so that a member with no memory can take part. */
+    struct container opening, *kept = NULL;
+    struct team *kept_team = NULL;
+    int64_t last_seen = -1, again = true;
+    for (int attempts = 1; again; attempts++) {
+        int outcome = attempt(&opening, team, request, err);
+        outcome = team_agree(team, prepare(&opening, request, outcome, &kept, &kept_team));
+        if (request->rebuilt)
+            *request->rebuilt = opening.rebuilt;
+        if (!outcome && kept && kept_team) {
+            opening.team = memcpy(kept_team, team, team->ops->size);
+            *kept = opening;
+            handle_publish(kept->sid, kept);
+            return kept;
+        }
+        if (opening.steps.writes && opening.commit->abort)
+            opening.commit->abort(&opening);
+        lock_release(&opening.lock);
+        again = !opening.steps.writes && is_root(&opening) && attempts < MAX_ATTEMPTS && was_overtaken(&opening, outcome, &last_seen);
+        /* This also keeps all from returning, and looking for the files, before they are gone. */
+        if (team_exchange(team, 0, NULL, &again))
+            again = false;
+        if (again)
+            error_forget();
+        *quiet = opening.mode.quiet;
+        container_clear(&opening);
     }
-    opening->team = memcpy(kept_team, team, team->ops->size);
-    *kept = *opening;
-    handle_publish(kept->sid, kept);
-    return kept;
+    (void)team_release(team); /* the error that led here is the one to report */
+    free(kept);
+    free(kept_team);
+    return NULL;
 }

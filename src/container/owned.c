@@ -216,20 +216,24 @@ static int write_header(const struct container *container, struct owned_file *fi
     return err;
 }
 
-static int with_each_file(struct container *container, int err,
-                          int step(const struct container *, struct owned_file *))
+static int with_each_file(struct container *container, int err, int step(const struct container *, struct owned_file *))
 {
-    /* An old container is given up only when every new file could be created. And all files are
-     * emptied before any gets its header, so that a repair never meets a mix of two containers. */
-    if (container->commit->overwrites && container->overview.files > 1)
-        err = team_agree(container->team, err);
     for (int i = 0; !err && i < container->nled; i++)
         if (!(err = step(container, &container->owned[i])))
             err = owned_rest(container, &container->owned[i]);
     return err;
 }
 
+/* An old container is given up only when every new file could be created. If its files have no
+ * identity, all are emptied before any gets its header, or a repair could mix the two containers. */
 int begin_files(struct container *container, int err)
 {
-    return with_each_file(container, with_each_file(container, err, empty_file), write_header);
+    bool overwrites_several = container->commit->overwrites && container->overview.files > 1;
+    int64_t anonymous = container->replaces_anonymous;
+    if (overwrites_several)
+        err = team_exchange(container->team, err, NULL, &anonymous);
+    err = with_each_file(container, err, empty_file);
+    if (overwrites_several && anonymous)
+        err = team_agree(container->team, err);
+    return with_each_file(container, err, write_header);
 }

@@ -29,6 +29,7 @@ int summarize(const char *path, struct summary *summary)
         summary->files = header.files;
         summary->number = file_number(&header);
         summary->permissions = part.permissions;
+        summary->lost_stamp = header.format >= 5 && header.flag2 > 0 && !summary->stamp.identity;
         summary->is_container = true;
         err = find_if_open(&source, &header, &summary->is_open);
     }

@@ -16,6 +16,7 @@ struct summary {
     uint32_t permissions;
     bool exists;
     bool is_container; /* the rest is 0 if not */
+    bool lost_stamp;   /* to damage, so it is not known whose file it is */
     bool is_open;      /* its writer is at work, or has died */
 };
 

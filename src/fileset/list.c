@@ -34,11 +34,17 @@ static int count_layers(const struct fileset *set, struct summary *container)
 static int summarize_container(const struct fileset *set, struct summary *container)
 {
     int err = summarize_file(set, original(0), container);
-    for (int i = 0; !err && !container->is_container && i < FIRST_FILES * SCHEMES; i++) {
+    for (int i = 0;
+         !err && (!container->is_container || (container->lost_stamp && container->files > 1)) &&
+         i < FIRST_FILES * SCHEMES;
+         i++) {
         struct file_id id = {SCHEMES - 1 - i % SCHEMES, 0, i / SCHEMES};
-        if (!(err = summarize_file(set, id, container)) && container->is_container)
-            container->is_container = container->number == id.number && container->files > 1;
-        container->number = 0;
+        struct summary other;
+        err = summarize_file(set, id, &other);
+        if (!err && other.number == id.number && other.files > 1 && !container->number) {
+            *container = other;
+            container->number = 0;
+        }
     }
     if (!err && !container->is_container)
         return fail_in(set->name, ENOENT, "there is no container of this name");
@@ -99,9 +105,9 @@ int fileset_advise(const struct fileset *set, int number, int err)
         (void)summarize_pending(location.home, &pending);
     error_restore(&cause);
     if (is_protected)
-        error_append(
-            "; it was written with a %s of each file, from which sionrepair can rebuild it",
-            scheme_noun(container.stamp.scheme));
+        error_append("; it was written with a %s for each file, and sionrepair rebuilds it if "
+                     "enough of those survive",
+                     scheme_noun(container.stamp.scheme));
     else if (pending.exists)
         error_append("; %s" PENDING " is a replacement that has not been committed",
                      path_shown(location.home));

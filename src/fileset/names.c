@@ -133,6 +133,15 @@ bool parse_suffix(const char *suffix, struct file_id *id, bool *pending)
     return *pending || !*suffix;
 }
 
+bool fileset_is_redundancy(const struct fileset *set)
+{
+    struct file_id id;
+    for (const char *at = path_base(set->name); (at = strchr(at, '_')); at++)
+        if (parse_suffix(at, &id, &(bool){false}) && id.scheme)
+            return true;
+    return false;
+}
+
 int fileset_staged_prefix(const struct fileset *set, const char *stage, char **prefix)
 {
     char *folder;

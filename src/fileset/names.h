@@ -68,6 +68,9 @@ static inline bool is_pending(const struct location *location, const char *path)
  * file that is being rebuilt counts as pending. */
 bool parse_suffix(const char *suffix, struct file_id *id, bool *pending) SHARED(parse_suffix);
 
+/* Whether the program has named a redundancy file as if it were a container. */
+bool fileset_is_redundancy(const struct fileset *set);
+
 /* In words, such as "buddy copy". */
 const char *scheme_noun(enum scheme scheme) SHARED(scheme_noun);
 

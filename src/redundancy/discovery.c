@@ -143,6 +143,14 @@ static bool are_of_one_container(const struct summary *a, const struct summary *
     return a->stamp.identity == b->stamp.identity && a->files == b->files;
 }
 
+/* A file that has lost its stamp is taken for a damaged one of any container with as many files. */
+static bool is_newer(const struct summary *it, const struct summary *best)
+{
+    if (it->lost_stamp != best->lost_stamp && it->files == best->files)
+        return best->lost_stamp;
+    return it->stamp.generation > best->stamp.generation;
+}
+
 /* A pending file counts only as a part of a container that has been committed. */
 static const struct summary *newest(const struct inventory *inventory, bool of_originals)
 {
@@ -150,7 +158,7 @@ static const struct summary *newest(const struct inventory *inventory, bool of_o
     for (const struct instance *it = inventory->instances;
          it < inventory->instances + inventory->count; it++)
         if (!it->pending && !(of_originals && it->id.scheme) &&
-            (!best || it->summary.stamp.generation > best->stamp.generation))
+            (!best || is_newer(&it->summary, best)))
             best = &it->summary;
     return best;
 }
@@ -172,7 +180,7 @@ static void choose_container(struct inventory *inventory)
 {
     sort(inventory->instances, inventory->count, sizeof *inventory->instances, by_id);
     const struct summary *best = newest(inventory, true);
-    if (!best || !has_all_originals(inventory, best))
+    if (!best || best->lost_stamp || !has_all_originals(inventory, best))
         best = newest(inventory, false);
     if (!best)
         return;

@@ -323,7 +323,7 @@ int redundancy_recover(struct container *container, int err, struct recovered *r
                              scheme_ops_of(scheme)->layers(&container->mode));
     /* A container without redundancy is opened as usual, and fails as usual. */
     container->overview.identity = inventory.stamp.identity; /* to tell whether it was overtaken */
-    bool is_protected = !err && inventory.layers;
+    bool is_protected = !err && inventory.layers && !fileset_is_redundancy(&container->fileset);
     if (is_protected)
         err = make_whole(&inventory);
     if (!err && container->mode.recovery == ONLY_COUNT)

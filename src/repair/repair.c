@@ -24,21 +24,21 @@ static int finish_rename(const struct listed_file *file, void *context)
                : complete_replacement(file->home, file->summary.stamp.identity);
 }
 
+static int stop(struct container *container, void *unused)
+{
+    (void)container, (void)unused;
+    return fail(ECANCELED, "the open has done its work");
+}
+
 /* Opening with redundancy is what rebuilds. */
 static int rebuild(struct repair *repair, enum scheme scheme, int *rebuilt)
 {
     char mode[32];
-    struct container opening;
     struct team team = solo_team();
     (void)snprintf(mode, sizeof mode, "r,%s", word_name(scheme_word(scheme)));
-    struct request request = {.kind = SERIAL,
-                              .name = repair->fileset.name,
-                              .mode = mode,
-                              .choose_policies = repair->choose_policies,
-                              .recovery = repair->dry_run ? ONLY_COUNT : THOROUGH};
-    int err = container_open(&opening, &team, &request, 0);
-    *rebuilt = opening.rebuilt;
-    container_clear(&opening);
+    struct request request = {.kind = SERIAL, .name = repair->fileset.name, .mode = mode, .choose_policies = repair->choose_policies, .prepare = stop, .rebuilt = rebuilt, .recovery = repair->dry_run ? ONLY_COUNT : THOROUGH};
+    (void)container_open(&team, &request, 0, &(bool){false});
+    int err = error_pending()->code;
     if (err != -ECANCELED)
         return err;
     error_forget();

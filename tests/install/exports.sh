@@ -11,7 +11,7 @@ defined() {
 # declarations INTERFACE: the functions in this interface's headers.
 declarations() {
     local headers=("$prefix/include/sion_$1.h")
-    [[ $1 != ser ]] || headers=("$prefix"/include/sion_{common,serial,generic,debug}.h)
+    [[ $1 != ser ]] || headers=("$prefix"/include/sion_{common,serial,generic,debug,array,series}.h)
     sed -n 's/^[a-zA-Z_][a-zA-Z0-9_ ]*[ *]\(_\?sion_[a-zA-Z0-9_]*\)(.*/\1/p' "${headers[@]}" | sort -u
 }
 
@@ -29,7 +29,7 @@ for interface in "${interfaces[@]}"; do
         fail "$library has no versioned name"
     defined -D --with-symbol-versions "$library" >shared
     expect "internal names in $library" "" \
-        "$(grep -vE '^(_sion_private_.*@@SION_PRIVATE|_?sion_.*@@SION_1\.7)$' shared)"
+        "$(grep -vE '^(_sion_private_.*@@SION_PRIVATE|_?sion_.*@@(SION_1\.7|LIBSION_1\.1))$' shared)"
     expect "private names with the public version" "" "$(grep '_private_.*@@SION_1' shared)"
     expect "missing from $library" "" "$(sed 's/@.*//' shared | sort | comm -23 declared -)"
 done

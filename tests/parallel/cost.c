@@ -6,7 +6,7 @@
 #include "frame/ranks.h"
 
 /* To write a container and read it back. doc/architecture.md must give the same figures. */
-enum { CALLS_FOR_ONE_FILE = 16, CALLS_FOR_SEVERAL = 18 };
+enum { CALLS_FOR_ONE_FILE = 15, CALLS_FOR_SEVERAL = 16 };
 
 static int calls_to_write(const struct task *task, int nfiles, int blocks)
 {
