@@ -40,7 +40,7 @@ static int finish(struct container *container, struct owned_file *file)
     if (!err && sync)
         err = path_sync_name(part->path);
     /* The predecessor's copies would stand in for this container if it were damaged. */
-    if (!err && file == led_head(container) && container->replaces_several &&
+    if (!err && file == led_head(container) && container->replaces_protected &&
         remove_leftovers(container))
         error_warn(container->team->rank);
     return err;

@@ -91,9 +91,9 @@ struct container {
 
     const struct commit_ops *commit;
     const struct redundancy_ops *redundancy;
-    struct lock lock;      /* at a writer's leader of file 0 */
-    int64_t generation;    /* the highest that this member has found under its files' names */
-    bool replaces_several, replaces_anonymous; /* files of a set; files without an identity */
+    struct lock lock;   /* at a writer's leader of file 0 */
+    int64_t generation; /* the highest that this member has found under its files' names */
+    bool replaces_protected, replaces_anonymous; /* files with redundancy; without an identity */
     void *commit_state;
 
     /* For the redundancy. */
@@ -132,7 +132,8 @@ struct request {
     void (*choose_policies)(struct container *container);
 
     /* Lets the edge prepare what it will hand out, while a failure can still fail the open for all.
-     * A reader that starts again runs it again. It may be collective for a reader, if it says so. */
+     * A reader that starts again runs it again. It may be collective for a reader, if it says so.
+     */
     int (*prepare)(struct container *container, void *context);
     void *context;
     bool prepares_together;
@@ -147,12 +148,13 @@ struct request {
 
     bool quiet;
     enum recovery recovery; /* other than AS_NEEDED, the site's words do not apply */
-    int *rebuilt;           /* if not NULL, it is told the container's count, also after a failure */
+    int *rebuilt; /* if not NULL, it is told the container's count, also after a failure */
 };
 
 /* open.c. Collective, and called whatever has failed. It takes over the team, and gives the
  * handle's container; or NULL, and then sets *quiet to what the mode says of messages. */
-struct container *container_open(struct team *team, const struct request *request, int err, bool *quiet);
+struct container *container_open(struct team *team, const struct request *request, int err,
+                                 bool *quiet);
 
 /* reinit.c. Collective. */
 int container_reinit(struct container *container, int err, int64_t request);

@@ -39,7 +39,7 @@ static void note_predecessor(struct container *container, const char *home)
     }
     container->replaces_anonymous |= old.is_container && !old.stamp.identity;
     container->generation = max64(container->generation, old.stamp.generation);
-    container->replaces_several |= old.files > 1;
+    container->replaces_protected |= old.stamp.layers > 0;
 }
 
 static int create_led_files(struct container *container)
@@ -162,18 +162,21 @@ static bool was_overtaken(const struct container *container, int err, int64_t *l
 }
 
 /* The edge's part, and the memory that the container is to be kept in. */
-static int prepare(struct container *opening, const struct request *request, int err, struct container **kept, struct team **kept_team)
+static int prepare(struct container *opening, const struct request *request, int err,
+                   struct container **kept, struct team **kept_team)
 {
     if (request->prepares_together && !opening->steps.writes)
         err = team_agree(opening->team, err);
     if (!err && request->prepare)
         err = request->prepare(opening, request->context);
-    if (!err && ((!*kept && ALLOCATE(*kept, 1)) || (!*kept_team && allocate(kept_team, 1, opening->team->ops->size))))
+    if (!err && ((!*kept && ALLOCATE(*kept, 1)) ||
+                 (!*kept_team && allocate(kept_team, 1, opening->team->ops->size))))
         err = -ENOMEM;
     return opening->steps.writes && opening->overview.exists ? append_begin(opening, err) : err;
 }
 
-struct container *container_open(struct team *team, const struct request *request, int err, bool *quiet)
+struct container *container_open(struct team *team, const struct request *request, int err,
+                                 bool *quiet)
 {
     /* On the stack, so that a member with no memory can take part. */
     struct container opening, *kept = NULL;
@@ -193,7 +196,8 @@ struct container *container_open(struct team *team, const struct request *reques
         if (opening.steps.writes && opening.commit->abort)
             opening.commit->abort(&opening);
         lock_release(&opening.lock);
-        again = !opening.steps.writes && is_root(&opening) && attempts < MAX_ATTEMPTS && was_overtaken(&opening, outcome, &last_seen);
+        again = !opening.steps.writes && is_root(&opening) && attempts < MAX_ATTEMPTS &&
+                was_overtaken(&opening, outcome, &last_seen);
         /* This also keeps all from returning, and looking for the files, before they are gone. */
         if (team_exchange(team, 0, NULL, &again))
             again = false;

@@ -10,7 +10,7 @@ enum { CALLS_FOR_ONE_FILE = 15, CALLS_FOR_SEVERAL = 16 };
 
 static int calls_to_write(const struct task *task, int nfiles, int blocks)
 {
-    char steps[16];
+    char steps[32];
     snprintf(steps, sizeof steps, "w256*%d", blocks);
     int before = collective_calls();
     int sid = open_as(task, (struct opening){"counted", "bw", nfiles, BLOCK, .fsblksize = BLOCK});
