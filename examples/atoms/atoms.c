@@ -1,16 +1,18 @@
 /* A warm Lennard-Jones cluster moves in a periodic box. A rank owns the atoms in its slab of the
- * box, so ranks hold different and changing numbers of them, or none. The checkpoint is a list of
- * records, and the history has the kinetic and the potential energy of each step.
+ * box, so ranks hold different and changing numbers of them, or none. A checkpoint is a list of
+ * records with named members, and restarts on any number of ranks.
  *
- *   mpicc atoms.c ../job/job.c $(sionconfig --mpi --cflags) $(sionconfig --mpi --libs) -lm -o atoms
- *   mpirun -n 4 ./atoms drop 1000 100 */
-#include "../job/job.h"
-
+ *     mpicc atoms.c $(sionconfig --mpi --cflags) $(sionconfig --mpi --libs) -lm -o atoms
+ *     mpirun -n 4 ./atoms drop 1000 100 milestone=500 */
 #include <math.h>
+#include <mpi.h>
+#include <sion_series.h>
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { EDGE = 6, ATOMS = EDGE * EDGE * EDGE };
-enum { KINETIC, POTENTIAL, ENERGIES };
 static const double BOX = 10, SPACING = 1.1, CUTOFF = 2.5, TIME_STEP = 0.004;
 
 struct atom {
@@ -19,7 +21,17 @@ struct atom {
 };
 
 static struct atom mine[ATOMS], all[ATOMS];
-static int owned;
+static int owned, rank, ranks;
+static double initial_energy;
+
+/* The library has already said on stderr what went wrong. */
+static void require(bool ok)
+{
+    if (ok)
+        return;
+    MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+    exit(EXIT_FAILURE);
+}
 
 static void make_crystal(void)
 {
@@ -34,19 +46,19 @@ static void make_crystal(void)
 
 /* Every rank learns of all atoms, and keeps those in its slab. A larger program would talk to its
  * neighbours only. With `all` in the order of the ids, no force depends on the number of ranks. */
-static void migrate(const struct job *job)
+static void migrate(void)
 {
     static struct atom gathered[ATOMS];
-    int bytes = owned * (int)sizeof *mine, sizes[job->ranks], offsets[job->ranks];
+    int bytes = owned * (int)sizeof *mine, sizes[ranks], offsets[ranks];
     MPI_Allgather(&bytes, 1, MPI_INT, sizes, 1, MPI_INT, MPI_COMM_WORLD);
-    for (int rank = 0; rank < job->ranks; rank++)
-        offsets[rank] = rank ? offsets[rank - 1] + sizes[rank - 1] : 0;
+    for (int i = 0; i < ranks; i++)
+        offsets[i] = i ? offsets[i - 1] + sizes[i - 1] : 0;
     MPI_Allgatherv(mine, bytes, MPI_BYTE, gathered, sizes, offsets, MPI_BYTE, MPI_COMM_WORLD);
 
     owned = 0;
     for (const struct atom *atom = gathered; atom < gathered + ATOMS; atom++) {
         all[atom->id] = *atom;
-        if ((int)(atom->position[0] / BOX * job->ranks) % job->ranks == job->rank)
+        if ((int)(atom->position[0] / BOX * ranks) % ranks == rank)
             mine[owned++] = *atom;
     }
 }
@@ -79,8 +91,8 @@ static double find_force(struct atom *atom)
     return energy;
 }
 
-/* One step of velocity Verlet. Adds this rank's share to the energies. */
-static void advance(const struct job *job, double *energies)
+/* One step of velocity Verlet. */
+static void advance(void)
 {
     for (struct atom *atom = mine; atom < mine + owned; atom++)
         for (int axis = 0; axis < 3; axis++) {
@@ -88,60 +100,115 @@ static void advance(const struct job *job, double *energies)
             atom->position[axis] += TIME_STEP * atom->velocity[axis];
             atom->position[axis] -= BOX * floor(atom->position[axis] / BOX);
         }
-    migrate(job);
+    migrate();
     for (struct atom *atom = mine; atom < mine + owned; atom++) {
-        energies[POTENTIAL] += find_force(atom);
-        for (int axis = 0; axis < 3; axis++) {
+        find_force(atom);
+        for (int axis = 0; axis < 3; axis++)
             atom->velocity[axis] += TIME_STEP / 2 * atom->force[axis];
-            energies[KINETIC] += atom->velocity[axis] * atom->velocity[axis] / 2;
-        }
     }
 }
 
-static void start_afresh(const struct job *job)
+/* Also brings the forces up to date. */
+static double total_energy(void)
 {
-    if (job->rank == 0)
+    double own = 0, total = 0;
+    migrate();
+    for (struct atom *atom = mine; atom < mine + owned; atom++) {
+        own += find_force(atom);
+        for (int axis = 0; axis < 3; axis++)
+            own += atom->velocity[axis] * atom->velocity[axis] / 2;
+    }
+    MPI_Allreduce(&own, &total, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    return total;
+}
+
+/* With these, HDF5 and NumPy see a structure, and not 80 bytes. */
+static void name_members(int sid)
+{
+    sion_record_member(sid, "atoms", "id", SION_TYPE_INT64, 1, offsetof(struct atom, id));
+    sion_record_member(sid, "atoms", "position", SION_TYPE_FLOAT64, 3,
+                       offsetof(struct atom, position));
+    sion_record_member(sid, "atoms", "velocity", SION_TYPE_FLOAT64, 3,
+                       offsetof(struct atom, velocity));
+    sion_record_member(sid, "atoms", "force", SION_TYPE_FLOAT64, 3, offsetof(struct atom, force));
+}
+
+/* In a list, nobody needs to know how many atoms the others have. A write that fails makes the end
+ * fail on all ranks, so only the end needs a check. */
+static void save(int series, sion_int64 step)
+{
+    int sid = sion_series_begin(series, step);
+    require(sid >= 0);
+    sion_list_write(sid, "atoms", SION_TYPE_RECORD(sizeof *mine), owned, mine);
+    if (rank == 0) {
+        name_members(sid);
+        sion_attr_write(sid, NULL, "initial_energy", SION_TYPE_FLOAT64, 1, &initial_energy);
+    }
+    require(sion_series_end(series, sid));
+}
+
+/* Each rank reads an equal share, and the next step hands the atoms to their owners. Returns the
+ * step. */
+static sion_int64 restore_or_start(int series)
+{
+    sion_box share = {.ndims = 1, .shape = {ATOMS}};
+    require(sion_split(ATOMS, ranks, rank, share.start, share.count));
+    sion_int64 step = 0;
+    int sid;
+    while ((sid = sion_series_restart(series, &step)) >= 0) {
+        sion_coll_box_read(sid, "atoms", SION_TYPE_RECORD(sizeof *mine), &share, mine);
+        if (sion_attr_read(sid, NULL, "initial_energy", SION_TYPE_FLOAT64, 1, &initial_energy) != 1)
+            sion_reject(sid, "it has no initial energy");
+        if (sion_series_end(series, sid)) {
+            if (rank == 0)
+                printf("resuming after step %lld on %d ranks\n", (long long)step, ranks);
+            owned = (int)share.count[0];
+            return step;
+        }
+    }
+    require(sid == SION_SERIES_EMPTY);
+    if (rank == 0)
         make_crystal();
-    migrate(job);
-    for (int i = 0; i < owned; i++)
-        find_force(&mine[i]);
+    initial_energy = total_energy();
+    return 0;
 }
 
-/* In a list, nobody needs to know how many atoms the others have. */
-static void save(struct job *job)
+static void run(const char *folder, const char *words, sion_int64 last, sion_int64 interval)
 {
-    int sid = job_begin_checkpoint(job, owned * (sion_int64)sizeof *mine);
-    require(sion_list_write(sid, "atoms", SION_TYPE_RECORD(sizeof *mine), owned, mine));
-    job_commit_checkpoint(job, sid);
+    int series = sion_series_open_mpi(folder, words, MPI_COMM_WORLD);
+    require(series >= 0);
+    sion_int64 step = restore_or_start(series);
+    for (int due = SION_DUE_NOT; step < last && due != SION_DUE_LAST;) {
+        advance();
+        step++;
+        due = sion_series_due(series);
+        if (due > 0 || step % interval == 0 || step == last)
+            save(series, step);
+    }
+    require(sion_series_close(series));
+    double energy = total_energy();
+    if (rank == 0)
+        printf("step %lld: the energy was %.6f and is %.6f\n", (long long)step, initial_energy,
+               energy);
 }
 
-/* Each rank reads an equal share. The next step hands the atoms to their owners. */
-static void restore(int sid, const struct job *job)
+/* 0 unless the text is a number of 1 to 18 digits. */
+static sion_int64 count_in(const char *text)
 {
-    sion_int64 start, count;
-    require(sion_split(ATOMS, job->ranks, job->rank, &start, &count));
-    require(sion_array_read(sid, "atoms", &start, NULL, &count, NULL, mine));
-    require(sion_parclose(sid));
-    owned = (int)count;
+    size_t digits = strspn(text, "0123456789");
+    return text[digits] || digits > 18 ? 0 : strtoll(text, NULL, 10);
 }
 
 int main(int argc, char **argv)
 {
-    struct job job;
-    int checkpoint = job_start(&job, argc, argv);
-    if (checkpoint >= 0)
-        restore(checkpoint, &job);
-    else
-        start_afresh(&job);
-
-    while (job.step < job.last_step) {
-        double shares[ENERGIES] = {0}, energies[ENERGIES] = {0};
-        advance(&job, shares);
-        MPI_Reduce(shares, energies, ENERGIES, MPI_DOUBLE, MPI_SUM, 0, MPI_COMM_WORLD);
-        job_log_step(&job, energies, ENERGIES);
-        if (job_checkpoint_is_due(&job))
-            save(&job);
-    }
-    job_finish(&job);
-    return EXIT_SUCCESS;
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    bool understood = (argc == 4 || argc == 5) && count_in(argv[2]) && count_in(argv[3]);
+    if (understood)
+        run(argv[1], argc == 5 ? argv[4] : "", count_in(argv[2]), count_in(argv[3]));
+    else if (rank == 0)
+        fprintf(stderr, "usage: atoms FOLDER STEPS INTERVAL [WORDS]\n");
+    MPI_Finalize();
+    return understood ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,110 +1,201 @@
-/* Heat spreads from a ring and a disc through a plate with cold edges. Each rank has a strip of
- * rows, and the history has the highest temperature of each step. Kill it, and start it again on
- * another number of ranks: it ends with the same bits.
+/* Heat spreads from a ring and a disc through a plate with cold edges. Each rank has a tile of the
+ * plate, inside a halo that mirrors its neighbours. Kill the program, and start it again on another
+ * number of ranks: it ends with the same bits.
  *
- *     mpicc heat.c ../job/job.c $(sionconfig --mpi --cflags) $(sionconfig --mpi --libs) -lm -o heat
- *     mpirun -n 4 ./heat plate 100 20 */
-#include "../job/job.h"
-
+ *     mpicc heat.c $(sionconfig --mpi --cflags) $(sionconfig --mpi --libs) -lm -o heat
+ *     mpirun -n 4 ./heat plate 100 20 keep=3 */
 #include <math.h>
+#include <mpi.h>
+#include <sion_series.h>
+#include <stdbool.h>
+#include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { ROWS = 101, COLUMNS = 151 };
 static const double DIFFUSIVITY = 0.2; /* in cells^2 per step; stable up to 0.25 */
 
-/* Rows 1 to count[0] are this rank's. The row before and the row after mirror the neighbours'. */
-struct strip {
-    sion_int64 start[2], count[2];
-    double (*now)[COLUMNS], (*next)[COLUMNS];
-    int above, below;
+struct tile {
+    sion_box box;
+    double *now, *next;
+    MPI_Comm grid;
+    MPI_Datatype edges[2]; /* a row and a column */
 };
 
-static struct strip make_strip(const struct job *job)
+static int rank, ranks;
+
+/* The library has already said on stderr what went wrong. */
+static void require(bool ok)
 {
-    struct strip strip = {.count[1] = COLUMNS};
-    require(sion_split(ROWS, job->ranks, job->rank, &strip.start[0], &strip.count[0]));
-    if (!strip.count[0])
-        fprintf(stderr, "heat: %d ranks are more than the %d rows\n", job->ranks, ROWS);
-    strip.now = calloc(strip.count[0] + 2, sizeof *strip.now);
-    strip.next = calloc(strip.count[0] + 2, sizeof *strip.next);
-    require(strip.count[0] && strip.now && strip.next);
-    strip.above = job->rank > 0 ? job->rank - 1 : MPI_PROC_NULL;
-    strip.below = job->rank < job->ranks - 1 ? job->rank + 1 : MPI_PROC_NULL;
-    return strip;
+    if (ok)
+        return;
+    MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+    exit(EXIT_FAILURE);
 }
 
-static void heat_up(struct strip *strip)
+static struct tile make_tile(void)
 {
-    for (int i = 1; i <= strip->count[0]; i++)
-        for (int x = 0; x < COLUMNS; x++) {
-            double y = (double)(strip->start[0] + i - 1);
+    struct tile tile = {.box = {.ndims = 2, .shape = {ROWS, COLUMNS}, .memory_start = {1, 1}}};
+    sion_box *box = &tile.box;
+    int parts[2] = {0}, place[2];
+    MPI_Dims_create(ranks, 2, parts);
+    MPI_Cart_create(MPI_COMM_WORLD, 2, parts, (int[]){false, false}, false, &tile.grid);
+    MPI_Cart_coords(tile.grid, rank, 2, place);
+    for (int axis = 0; axis < 2; axis++) {
+        require(sion_split(box->shape[axis], parts[axis], place[axis], &box->start[axis],
+                           &box->count[axis]));
+        box->memory_shape[axis] = box->count[axis] + 2;
+    }
+    MPI_Type_contiguous((int)box->count[1], MPI_DOUBLE, &tile.edges[0]);
+    MPI_Type_vector((int)box->count[0], 1, (int)box->memory_shape[1], MPI_DOUBLE, &tile.edges[1]);
+    MPI_Type_commit(&tile.edges[0]);
+    MPI_Type_commit(&tile.edges[1]);
+    tile.now = calloc(box->memory_shape[0] * box->memory_shape[1], sizeof(double));
+    tile.next = calloc(box->memory_shape[0] * box->memory_shape[1], sizeof(double));
+    require(tile.now && tile.next);
+    return tile;
+}
+
+static void free_tile(struct tile *tile)
+{
+    free(tile->now);
+    free(tile->next);
+    MPI_Type_free(&tile->edges[0]);
+    MPI_Type_free(&tile->edges[1]);
+    MPI_Comm_free(&tile->grid);
+}
+
+/* Rows and columns count from the tile's corner, so -1 is in the halo. */
+static double *cell(const struct tile *tile, sion_int64 row, sion_int64 column)
+{
+    return &tile->now[(row + 1) * tile->box.memory_shape[1] + column + 1];
+}
+
+static void heat_up(struct tile *tile)
+{
+    for (int i = 0; i < tile->box.count[0]; i++)
+        for (int j = 0; j < tile->box.count[1]; j++) {
+            double y = (double)(tile->box.start[0] + i), x = (double)(tile->box.start[1] + j);
             bool in_ring = fabs(hypot(x - 55, y - 50) - 28) < 5;
             bool in_disc = hypot(x - 115, y - 35) < 10;
-            strip->now[i][x] = in_ring || in_disc ? 100 : 0;
+            *cell(tile, i, j) = in_ring || in_disc ? 100 : 0;
         }
 }
 
-static void shift_row(const double *sent, int to, double *received, int from)
+static void fill_halo(struct tile *tile)
 {
-    MPI_Sendrecv(sent, COLUMNS, MPI_DOUBLE, to, 0, received, COLUMNS, MPI_DOUBLE, from, 0,
-                 MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    for (int axis = 0; axis < 2; axis++) {
+        sion_int64 stride = axis ? 1 : tile->box.memory_shape[1];
+        double *first = cell(tile, 0, 0), *last = first + (tile->box.count[axis] - 1) * stride;
+        MPI_Datatype edge = tile->edges[axis];
+        int before, after;
+        MPI_Cart_shift(tile->grid, axis, 1, &before, &after);
+        MPI_Sendrecv(first, 1, edge, before, 0, last + stride, 1, edge, after, 0, tile->grid,
+                     MPI_STATUS_IGNORE);
+        MPI_Sendrecv(last, 1, edge, after, 0, first - stride, 1, edge, before, 0, tile->grid,
+                     MPI_STATUS_IGNORE);
+    }
 }
 
-/* Returns the strip's highest temperature. */
-static double advance(struct strip *strip)
+static void advance(struct tile *tile)
 {
-    double(*now)[COLUMNS] = strip->now, highest = 0;
-    sion_int64 rows = strip->count[0];
-    shift_row(now[1], strip->above, now[rows + 1], strip->below);
-    shift_row(now[rows], strip->below, now[0], strip->above);
-
-    for (int i = 1; i <= rows; i++)
-        for (int x = 1; x < COLUMNS - 1; x++) {
-            double around = now[i - 1][x] + now[i + 1][x] + now[i][x - 1] + now[i][x + 1];
-            strip->next[i][x] = now[i][x] + DIFFUSIVITY * (around - 4 * now[i][x]);
-            highest = fmax(highest, strip->next[i][x]);
+    double *now = tile->now;
+    sion_int64 width = tile->box.memory_shape[1];
+    fill_halo(tile);
+    for (int i = 0; i < tile->box.count[0]; i++)
+        for (int j = 0; j < tile->box.count[1]; j++) {
+            const double *it = cell(tile, i, j);
+            double around = it[-width] + it[width] + it[-1] + it[1];
+            tile->next[it - now] = *it + DIFFUSIVITY * (around - 4 * *it);
         }
-    strip->now = strip->next;
-    strip->next = now;
-    return highest;
+    tile->now = tile->next;
+    tile->next = now;
 }
 
-static void save(struct job *job, const struct strip *strip)
+/* A write that fails makes the end fail on all ranks, so only the end needs a check. */
+static void save(int series, sion_int64 step, const struct tile *tile)
 {
-    static const sion_int64 shape[] = {ROWS, COLUMNS};
-    int sid = job_begin_checkpoint(job, strip->count[0] * (sion_int64)sizeof *strip->now);
-    require(sion_array_write(sid, "temperature", SION_TYPE_FLOAT64, 2, shape, strip->start,
-                             strip->count, strip->now[1]));
-    job_commit_checkpoint(job, sid);
+    static const char axes[] = "row column";
+    int sid = sion_series_begin(series, step);
+    require(sid >= 0);
+    sion_box_write(sid, "temperature", SION_TYPE_FLOAT64, &tile->box, tile->now);
+    sion_attr_write(sid, "temperature", "dimensions", SION_TYPE_TEXT, sizeof axes - 1, axes);
+    sion_attr_write(sid, NULL, "diffusivity", SION_TYPE_FLOAT64, 1, &DIFFUSIVITY);
+    require(sion_series_end(series, sid));
 }
 
-/* Each rank asks for the rows that it has now, whoever wrote them. */
-static void restore(int sid, struct strip *strip)
+/* Each rank asks for the tile that it has now, whoever wrote it. Returns the step. */
+static sion_int64 restore_or_start(int series, struct tile *tile)
 {
-    require(
-        sion_array_read(sid, "temperature", strip->start, NULL, strip->count, NULL, strip->now[1]));
-    require(sion_parclose(sid));
+    sion_int64 step = 0;
+    int sid;
+    while ((sid = sion_series_restart(series, &step)) >= 0) {
+        double diffusivity = 0;
+        sion_attr_read(sid, NULL, "diffusivity", SION_TYPE_FLOAT64, 1, &diffusivity);
+        sion_coll_box_read(sid, "temperature", SION_TYPE_FLOAT64, &tile->box, tile->now);
+        if (diffusivity != DIFFUSIVITY)
+            sion_reject(sid, "it is not of a plate with this diffusivity");
+        if (sion_series_end(series, sid)) {
+            if (rank == 0)
+                printf("resuming after step %lld on %d ranks\n", (long long)step, ranks);
+            return step;
+        }
+    }
+    require(sid == SION_SERIES_EMPTY);
+    heat_up(tile);
+    return 0;
+}
+
+/* The cells' bits are added as integers, so the order of the sum makes no difference. */
+static void print_result(sion_int64 step, const struct tile *tile)
+{
+    uint64_t bits, own = 0, sum = 0;
+    for (int i = 0; i < tile->box.count[0]; i++)
+        for (int j = 0; j < tile->box.count[1]; j++) {
+            memcpy(&bits, cell(tile, i, j), sizeof bits);
+            own += bits;
+        }
+    MPI_Reduce(&own, &sum, 1, MPI_UINT64_T, MPI_SUM, 0, MPI_COMM_WORLD);
+    if (rank == 0)
+        printf("step %lld: the plate's checksum is %016llx\n", (long long)step,
+               (unsigned long long)sum);
+}
+
+static void run(const char *folder, const char *words, sion_int64 last, sion_int64 interval)
+{
+    int series = sion_series_open_mpi(folder, words, MPI_COMM_WORLD);
+    require(series >= 0);
+    struct tile tile = make_tile();
+    sion_int64 step = restore_or_start(series, &tile);
+    for (int due = SION_DUE_NOT; step < last && due != SION_DUE_LAST;) {
+        advance(&tile);
+        step++;
+        due = sion_series_due(series);
+        if (due > 0 || step % interval == 0 || step == last)
+            save(series, step, &tile);
+    }
+    require(sion_series_close(series));
+    print_result(step, &tile);
+    free_tile(&tile);
+}
+
+/* 0 unless the text is a number of 1 to 18 digits. */
+static sion_int64 count_in(const char *text)
+{
+    size_t digits = strspn(text, "0123456789");
+    return text[digits] || digits > 18 ? 0 : strtoll(text, NULL, 10);
 }
 
 int main(int argc, char **argv)
 {
-    struct job job;
-    int checkpoint = job_start(&job, argc, argv);
-    struct strip strip = make_strip(&job);
-    if (checkpoint >= 0)
-        restore(checkpoint, &strip);
-    else
-        heat_up(&strip);
-
-    while (job.step < job.last_step) {
-        double mine = advance(&strip), highest = 0;
-        MPI_Reduce(&mine, &highest, 1, MPI_DOUBLE, MPI_MAX, 0, MPI_COMM_WORLD);
-        job_log_step(&job, &highest, 1);
-        if (job_checkpoint_is_due(&job))
-            save(&job, &strip);
-    }
-    free(strip.now);
-    free(strip.next);
-    job_finish(&job);
-    return EXIT_SUCCESS;
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    bool understood = (argc == 4 || argc == 5) && count_in(argv[2]) && count_in(argv[3]);
+    if (understood && ranks <= ROWS)
+        run(argv[1], argc == 5 ? argv[4] : "", count_in(argv[2]), count_in(argv[3]));
+    else if (rank == 0)
+        fprintf(stderr, "usage: heat FOLDER STEPS INTERVAL [WORDS], on at most %d ranks\n", ROWS);
+    MPI_Finalize();
+    return understood && ranks <= ROWS ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,4 +1,4 @@
-"""Draw the heat solver's checkpoint: python3 plot.py plate.sion plate.png"""
+"""Draw a checkpoint of the heat solver: python3 plot.py plate/step-0000000100.sion plate.png"""
 
 import argparse
 
@@ -13,10 +13,9 @@ arguments = parser.parse_args()
 
 with sionlib.open(arguments.checkpoint) as container:
     temperature = container.arrays["temperature"][...]
-    step = container.arrays["step"][0]
 
 figure = Figure(figsize=(5.6, 3.4), layout="constrained")
 axes = figure.subplots()
-axes.set(title=f"The plate after step {step}", xlabel="column", ylabel="row")
+axes.set(title=arguments.checkpoint, xlabel="column", ylabel="row")
 figure.colorbar(axes.imshow(temperature, cmap="inferno"), label="temperature")
 figure.savefig(arguments.picture)

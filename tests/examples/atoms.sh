@@ -4,7 +4,9 @@
 # shellcheck source=tests/examples/restart.sh
 . "$(dirname "$0")/restart.sh"
 
-survives between-checkpoints 20 3 25 'step *'
-survives in-the-history 10 0 20 'write *-history.sion'
-survives in-a-checkpoint 20 1 30 'write *.sion-new'
+falls_back atoms
+kill_run between-checkpoints 3 25 'step *'
+resumes between-checkpoints 20 3
 all_end_as_the_whole_run
+
+awk '{ exit !($6 < -100 && ($6 - $9) ^ 2 < 1) }' whole.log || fail "energy is lost: $(<whole.log)"

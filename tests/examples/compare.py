@@ -8,44 +8,44 @@ from numpy.testing import assert_allclose, assert_array_equal
 import sionlib
 
 STEPS = 40
+LAST = f"step-{STEPS:010}.sion"
 ATOM = numpy.dtype([("id", "i8"), ("position", "3f8"), ("velocity", "3f8"), ("force", "3f8")])
 
 
 def load(run, array):
-    """The final state, and the history's values."""
-    with sionlib.open(f"{run}.sion") as checkpoint, sionlib.open(f"{run}-history.sion") as log:
-        assert checkpoint.arrays["step"][0] == STEPS, run
-        assert checkpoint.arrays["history_length"][0] == log.streams[0].size, run
-        history = numpy.loadtxt(log.streams[0])
-        assert_array_equal(history[:, 0], range(1, STEPS + 1), run)
-        return checkpoint.arrays[array][...], history[:, 1:]
+    with sionlib.open(f"{run}/{LAST}") as checkpoint:
+        return checkpoint.arrays[array][...]
+
+
+def solve_heat():
+    """The same plate in one piece, so that a wrong halo or box shows."""
+    y, x = numpy.mgrid[:101, :151]
+    hot = (abs(numpy.hypot(x - 55, y - 50) - 28) < 5) | (numpy.hypot(x - 115, y - 35) < 10)
+    plate = 100.0 * hot
+    for _ in range(STEPS):
+        halo = numpy.pad(plate, 1)
+        around = halo[:-2, 1:-1] + halo[2:, 1:-1] + halo[1:-1, :-2] + halo[1:-1, 2:]
+        plate += 0.2 * (around - 4 * plate)
+    return plate
 
 
 def heat(whole, restarted):
-    plate, highest = load(whole, "temperature")
-    assert all(size % ranks for size in plate.shape for ranks in (3, 4, 7))
-    assert 0 < plate.max() == highest[-1, 0] < highest[0, 0]
+    plate = load(whole, "temperature")
+    assert_allclose(plate, solve_heat(), atol=1e-10)
     for run in restarted:
-        other_plate, other_highest = load(run, "temperature")
-        assert other_plate.tobytes() == plate.tobytes(), run
-        assert_array_equal(other_highest, highest, run)
+        assert load(run, "temperature").tobytes() == plate.tobytes(), run
 
 
 def atoms(whole, restarted):
     def load_atoms(run):
-        records, energies = load(run, "atoms")
-        return numpy.sort(records.view(ATOM), order="id"), energies
+        return numpy.sort(numpy.frombuffer(load(run, "atoms").tobytes(), ATOM), order="id")
 
-    state, energies = load_atoms(whole)
+    state = load_atoms(whole)
     assert_array_equal(state["id"], range(216))
-    assert numpy.ptp(energies.sum(axis=1)) < 0.05 * numpy.ptp(energies[:, 0]), "energy is not kept"
-    with sionlib.open(f"{whole}.sion") as checkpoint:
+    with sionlib.open(f"{whole}/{LAST}") as checkpoint:
         assert len({stream.size for stream in checkpoint.streams[1:]}) > 1, "the shares are equal"
     for run in restarted:
-        other_state, other_energies = load_atoms(run)
-        assert other_state.tobytes() == state.tobytes(), run
-        # These are sums over ranks, so their rounding depends on the number of ranks.
-        assert_allclose(other_energies, energies, rtol=1e-12, err_msg=run)
+        assert load_atoms(run).tobytes() == state.tobytes(), run
 
 
 {"heat": heat, "atoms": atoms}[sys.argv[1]](sys.argv[2], sys.argv[3:])

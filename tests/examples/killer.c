@@ -3,7 +3,8 @@
  *     KILL_RANK=2 KILL_STEP=20 KILL_AT='write *.sion-new'
  *
  * From that step on, the rank's calls are matched against the pattern, as "step ", "write PATH" or
- * "rename PATH". It dies at the first match after KILL_SKIP of them; in a write, halfway. */
+ * "rename PATH". It dies at the first match after KILL_SKIP of them; in a write, halfway.
+ * The pattern "warning " sends SIGUSR1 instead, as a batch system does before the time limit. */
 #include <fnmatch.h>
 #include <limits.h>
 #include <mpi.h>
@@ -14,6 +15,7 @@
 
 #include "format/index.h"
 #include "os/part.h"
+#include "sion_series.h"
 
 static long steps, matches;
 
@@ -40,14 +42,16 @@ static void die(void)
     raise(SIGKILL);
 }
 
-/* Each example reduces once in a step. */
-int MPI_Reduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
-               int root, MPI_Comm comm)
+/* Each example asks once in a step. */
+__typeof__(sion_series_due) __real_sion_series_due, __wrap_sion_series_due;
+int __wrap_sion_series_due(int series)
 {
     steps++;
     if (is_fatal("step", ""))
         die();
-    return PMPI_Reduce(sendbuf, recvbuf, count, datatype, op, root, comm);
+    if (is_fatal("warning", ""))
+        raise(SIGUSR1);
+    return __real_sion_series_due(series);
 }
 
 __typeof__(part_write) __real_part_write, __wrap_part_write;

@@ -10,23 +10,47 @@ require_modules crc32c numpy
 example=$(basename "$0" .sh)
 program=$top_builddir/examples/$example/$example
 restarted=()
-mpi_run 4 "$program" whole 40 10
+mpi_run 4 "$program" whole 40 10 >whole.log
 
-# survives NAME SAVED RANK STEP CALL: kills a run on 4 ranks as killer.c describes. Copies of what
-# it leaves must resume after step SAVED (0: start over) on 3 and on 7 ranks.
-survives() {
-    local name=$1 saved=$2 ranks
-    mkdir "$name"
-    KILL_RANK=$3 KILL_STEP=$4 KILL_AT=$5 mpi_run 4 "$top_builddir/tests/examples/doomed_$example" \
-        "$name/run" 40 10 >log 2>&1 && fail "$name: the run was not killed"
-    grep -q '^killed as planned' log || fail "$name: the run died of something else: $(cat log)"
+# kill_run FOLDER RANK STEP CALL: kills a run on 4 ranks as killer.c describes.
+kill_run() {
+    KILL_RANK=$2 KILL_STEP=$3 KILL_AT=$4 mpi_run 4 "$top_builddir/tests/examples/doomed_$example" \
+        "$1" 40 10 >log 2>&1 && fail "$1: the run was not killed"
+    grep -q '^killed as planned' log || fail "$1: the run died of something else: $(<log)"
+}
 
+# damage FILE ARRAY: overwrites some of the elements that follow the array's name.
+damage() {
+    local name_at
+    name_at=$(grep -aboF "$2" "$1" | awk -F: 'NR == 1 { print $1 }')
+    printf damage | dd of="$1" bs=1 seek=$((name_at + 1000)) conv=notrunc status=none
+}
+
+# resumes FOLDER STEP RANKS...: copies of the folder resume after STEP (0: start afresh), print what
+# the whole run did, and keep nothing but the last two checkpoints.
+resumes() {
+    local ranks run
+    for ranks in "${@:3}"; do
+        run=$1-$ranks
+        cp -R "$1" "$run"
+        mpi_run "$ranks" "$program" "$run" 40 10 >log 2>"$run.errors" || fail "$(<"$run.errors")"
+        [[ $(awk '/^resuming/ { step = $4 } END { print step + 0 }' log) == "$2" ]] ||
+            fail "$run: not resumed after step $2: $(<log)"
+        [[ $(tail -n 1 log) == "$(<whole.log)" ]] || fail "$run: $(<log), and not $(<whole.log)"
+        diff <(ls whole) <(ls "$run") || fail "$run holds other files"
+        restarted+=("$run")
+    done
+}
+
+# falls_back ARRAY: a run dies in its last checkpoint, and the one before is damaged.
+falls_back() {
+    local ranks
+    kill_run damaged 1 40 'write *.sion-new'
+    damage damaged/step-0000000030.sion "$1"
+    resumes damaged 20 3 7
     for ranks in 3 7; do
-        cp -R "$name" "$name-$ranks"
-        mpi_run $ranks "$program" "$name-$ranks/run" 40 10 >log
-        [[ $(awk '/^resuming/ { step = $4 } END { print step + 0 }' log) == "$saved" ]] ||
-            fail "$name: not resumed after step $saved: $(cat log)"
-        restarted+=("$name-$ranks/run")
+        grep -q 'passes over step 30: .*checksum' damaged-$ranks.errors ||
+            fail "the damage is not named: $(<damaged-$ranks.errors)"
     done
 }
 

@@ -23,7 +23,7 @@ try_commands() {
 cp -R "$top_srcdir"/{README.md,examples} .
 chmod -R u+w .
 try_commands README.md
-mpi_run 2 ./checkpoint state.sion
+mpi_run 2 ./heat plate 100 20
 grep -rl sionconfig examples --include='*.c' --include='*.f90' --include='*.md' >files
 while read -r file; do
     try_commands "$file"
