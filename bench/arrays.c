@@ -1,11 +1,14 @@
-/* Usage: arrays plain|array|independent|collective PLANES
+/* Usage: arrays WAY EDGE [WORDS]
  *
- * Writes a field of PLANES x 512 x 512 doubles, split over the ranks along its first axis, and
- * reads it back split along each of the others. Prints the seconds of each, from open to close.
- * The last two ways are HDF5's; `plain` is sion_fwrite, and only writes. */
-#include <mpi.h>
-#include <stdbool.h>
-#include <stdlib.h>
+ * Writes a field of EDGE^3 doubles, which the ranks hold with halos and split along its first axis,
+ * and reads it back split along each axis. Prints the seconds of each, from open to close. The
+ * ways:
+ *
+ *   box                      sion_box_write, with WORDS in the mode, and sion_coll_box_read
+ *   packed                   packing by hand, around sion_array_write and sion_array_read
+ *   independent, collective  parallel HDF5 */
+#include "field.h"
+
 #include <string.h>
 #include <unistd.h>
 
@@ -13,142 +16,105 @@
 #include <hdf5.h>
 #endif
 
-#include "sion.h"
-#include "sion_array.h"
+static const char *way, *words;
 
-enum { DIMS = 3, EDGE = 512 };
-
-#define MUST(condition) ((condition) ? (void)0 : give_up(#condition))
-
-struct share {
-    sion_int64 shape[DIMS], start[DIMS], count[DIMS], elements;
-    double *data;
-};
-
-static const char file_name[] = "field";
-static const char *way;
-static int rank, ranks;
-
-static _Noreturn void give_up(const char *what)
+static int open_container(bool writes)
 {
-    (void)fprintf(stderr, "arrays: not true: %s\n", what);
-    MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
-    abort();
+    char mode[200];
+    (void)snprintf(mode, sizeof mode, writes ? "w,files=2,%s" : "r", words);
+    return sion_paropen_any_mpi(FIELD_NAME, mode, MPI_COMM_WORLD);
 }
 
-static bool way_is(const char *name)
+static void with_boxes(const sion_box *box, double *data, bool writes)
 {
-    return strcmp(way, name) == 0;
+    int sid = open_container(writes);
+    MUST(writes ? sion_box_write(sid, "T", SION_TYPE_FLOAT64, box, data)
+                : sion_coll_box_read(sid, "T", SION_TYPE_FLOAT64, box, data));
+    MUST(sion_parclose(sid));
 }
 
-static void with_libsion(const struct share *it, bool writes)
+static void copy_rows(const sion_box *box, double *data, double *packed, bool packs)
 {
-    if (!writes) {
-        int sid = sion_paropen_any_mpi(file_name, "br", MPI_COMM_WORLD);
-        MUST(sion_array_read(sid, "T", it->start, NULL, it->count, NULL, it->data));
-        MUST(sion_parclose(sid));
-        return;
+    for (sion_int64 row = 0; row < box->count[0] * box->count[1]; row++) {
+        double *inner = row_in_memory(box, data, row), *dense = packed + row * box->count[2];
+        memcpy(packs ? dense : inner, packs ? inner : dense, box->count[2] * sizeof *data);
     }
-    int nfiles = 1, number = rank;
-    sion_int32 block = -1;
-    sion_int64 chunk = it->elements * (sion_int64)sizeof(double) + 4096; /* and the description */
-    MPI_Comm local = MPI_COMM_WORLD;
-    int sid = sion_paropen_mpi(file_name, way_is("plain") ? "bw" : "bw,keyval=inline", &nfiles,
-                               MPI_COMM_WORLD, &local, &chunk, &block, &number, NULL, NULL);
-    if (way_is("plain"))
-        MUST(sion_fwrite(it->data, sizeof(double), (size_t)it->elements, sid));
-    else
-        MUST(sion_array_write(sid, "T", SION_TYPE_FLOAT64, DIMS, it->shape, it->start, it->count,
-                              it->data));
-    MUST(sion_parclose_mpi(sid));
+}
+
+/* The packed copy is allocated once, as a careful program would. */
+static void with_packing(const sion_box *box, double *data, bool writes)
+{
+    static double *packed;
+    sion_int64 edge = box->shape[0];
+    MUST(packed || (packed = malloc(edge * edge * (edge / 2 + 1) * sizeof *packed)));
+    int sid = open_container(writes);
+    if (writes)
+        copy_rows(box, data, packed, true);
+    MUST(writes ? sion_array_write(sid, "T", SION_TYPE_FLOAT64, DIMS, box->shape, box->start,
+                                   box->count, packed)
+                : sion_array_read(sid, "T", box->start, NULL, box->count, NULL, packed));
+    if (!writes)
+        copy_rows(box, data, packed, false);
+    MUST(sion_parclose(sid));
 }
 
 #ifdef BENCH_HDF5
-/* A contiguous, aligned dataset that is never filled. The memory space has the shape of the
- * selection, which keeps HDF5 on its fast path. */
-static void with_hdf5(const struct share *it, bool writes)
+static hid_t make_space(const sion_int64 *shape, const sion_int64 *start, const sion_int64 *count)
 {
-    hsize_t shape[DIMS], start[DIMS], count[DIMS];
+    hsize_t rows[3][DIMS];
     for (int d = 0; d < DIMS; d++) {
-        shape[d] = (hsize_t)it->shape[d];
-        start[d] = (hsize_t)it->start[d];
-        count[d] = (hsize_t)it->count[d];
+        rows[0][d] = shape[d];
+        rows[1][d] = start[d];
+        rows[2][d] = count[d];
     }
+    hid_t space = H5Screate_simple(DIMS, rows[0], NULL);
+    MUST(H5Sselect_hyperslab(space, H5S_SELECT_SET, rows[1], NULL, rows[2], NULL) >= 0);
+    return space;
+}
+
+/* A contiguous, aligned dataset that is never filled. */
+static void with_hdf5(const sion_box *box, double *data, bool writes)
+{
     hid_t access = H5Pcreate(H5P_FILE_ACCESS), layout = H5Pcreate(H5P_DATASET_CREATE);
     hid_t transfer = H5Pcreate(H5P_DATASET_XFER), type = H5T_NATIVE_DOUBLE;
-    hid_t whole = H5Screate_simple(DIMS, shape, NULL), own = H5Screate_simple(DIMS, count, NULL);
+    hid_t whole = make_space(box->shape, box->start, box->count);
+    hid_t own = make_space(box->memory_shape, box->memory_start, box->count);
     MUST(H5Pset_fapl_mpio(access, MPI_COMM_WORLD, MPI_INFO_NULL) >= 0);
     MUST(H5Pset_alignment(access, 1 << 20, 1 << 20) >= 0);
     MUST(H5Pset_fill_time(layout, H5D_FILL_TIME_NEVER) >= 0);
-    MUST(!way_is("collective") || H5Pset_dxpl_mpio(transfer, H5FD_MPIO_COLLECTIVE) >= 0);
-    MUST(H5Sselect_hyperslab(whole, H5S_SELECT_SET, start, NULL, count, NULL) >= 0);
+    MUST(strcmp(way, "collective") != 0 || H5Pset_dxpl_mpio(transfer, H5FD_MPIO_COLLECTIVE) >= 0);
 
-    hid_t file = writes ? H5Fcreate(file_name, H5F_ACC_TRUNC, H5P_DEFAULT, access)
-                        : H5Fopen(file_name, H5F_ACC_RDONLY, access);
+    hid_t file = writes ? H5Fcreate(FIELD_NAME, H5F_ACC_TRUNC, H5P_DEFAULT, access)
+                        : H5Fopen(FIELD_NAME, H5F_ACC_RDONLY, access);
     hid_t set = writes ? H5Dcreate2(file, "T", type, whole, H5P_DEFAULT, layout, H5P_DEFAULT)
                        : H5Dopen2(file, "T", H5P_DEFAULT);
-    MUST((writes ? H5Dwrite(set, type, own, whole, transfer, it->data)
-                 : H5Dread(set, type, own, whole, transfer, it->data)) >= 0);
+    MUST((writes ? H5Dwrite(set, type, own, whole, transfer, data)
+                 : H5Dread(set, type, own, whole, transfer, data)) >= 0);
     MUST(H5Dclose(set) >= 0 && H5Fclose(file) >= 0 && H5Sclose(own) >= 0 && H5Sclose(whole) >= 0);
     MUST(H5Pclose(transfer) >= 0 && H5Pclose(layout) >= 0 && H5Pclose(access) >= 0);
 }
 #endif
 
-/* Each element holds its index in the whole field. */
-static double value_at(const struct share *it, sion_int64 index)
+static void remove_field(void)
 {
-    sion_int64 row = index / it->count[2];
-    sion_int64 plane = it->start[0] + row / it->count[1], line = it->start[1] + row % it->count[1];
-    return (double)((plane * EDGE + line) * EDGE + it->start[2] + index % it->count[2]);
-}
-
-static double seconds_along(int axis, sion_int64 planes,
-                            void (*transfer)(const struct share *, bool writes))
-{
-    bool writes = axis == 0;
-    struct share it = {.shape = {planes, EDGE, EDGE}, .count = {planes, EDGE, EDGE}};
-    MUST(sion_split(it.shape[axis], ranks, rank, &it.start[axis], &it.count[axis]));
-    it.elements = it.count[0] * it.count[1] * it.count[2];
-    MUST(it.data = malloc((size_t)it.elements * sizeof(double)));
-    for (sion_int64 i = 0; i < it.elements; i++)
-        it.data[i] = writes ? value_at(&it, i) : -1;
-
-    MPI_Barrier(MPI_COMM_WORLD);
-    double start = MPI_Wtime();
-    transfer(&it, writes);
-    MPI_Barrier(MPI_COMM_WORLD);
-    double seconds = MPI_Wtime() - start;
-
-    for (sion_int64 i = 0; !writes && i < it.elements; i++)
-        MUST(it.data[i] == value_at(&it, i));
-    free(it.data);
-    return seconds;
+    MUST(strcmp(way, "box") && strcmp(way, "packed") ? !unlink(FIELD_NAME)
+                                                     : sion_remove(FIELD_NAME));
 }
 
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    MUST(argc == 3);
+    MUST(argc == 3 || argc == 4);
     way = argv[1];
-    sion_int64 planes = strtoll(argv[2], NULL, 10);
-    void (*transfer)(const struct share *, bool) = NULL;
-    if (way_is("plain") || way_is("array"))
-        transfer = with_libsion;
+    words = argc == 4 ? argv[3] : "";
+    field_transfer *transfer = !strcmp(way, "box")      ? with_boxes
+                               : !strcmp(way, "packed") ? with_packing
+                                                        : NULL;
 #ifdef BENCH_HDF5
-    if (way_is("independent") || way_is("collective"))
+    if (!strcmp(way, "independent") || !strcmp(way, "collective"))
         transfer = with_hdf5;
 #endif
-    MUST(transfer && planes >= ranks && planes <= 1 << 20);
-
-    /* The first pass loads libraries and touches fresh memory, so the second counts. */
-    for (int pass = 0; pass < 2; pass++) {
-        for (int axis = 0; axis < (way_is("plain") ? 1 : DIMS); axis++) {
-            double seconds = seconds_along(axis, planes, transfer);
-            MUST(rank != 0 || pass == 0 || printf("%.9f\n", seconds) > 0);
-        }
-        MUST(rank != 0 || unlink(file_name) == 0);
-    }
+    MUST(transfer);
+    time_field(strtoll(argv[2], NULL, 10), transfer, remove_field);
     return MPI_Finalize() != MPI_SUCCESS;
 }

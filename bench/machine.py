@@ -7,7 +7,7 @@ import shlex
 import statistics
 import subprocess
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -58,14 +58,18 @@ class Machine:
     def has_hdf5(self) -> bool:
         return "built_hdf5=yes" in (self.build / "tests/config.sh").read_text()
 
+    def launch(self, site: Site, program: Sequence[str | Path], mca: Mapping[str, str]) -> str:
+        """Runs a rank in each of the site's folders, and returns the output."""
+        command: list[str | Path] = [*shlex.split(self.mpiexec)]
+        for folder in site.folders:
+            command += ["-n", "1", "-wdir", folder, *program, ":"]
+        settings = {f"OMPI_MCA_{name}": value for name, value in mca.items()}
+        return run(command[:-1], self.scratch, MPI_SETTINGS | settings)
+
     def partest(self, site: Site, options: Sequence[str], mca: Mapping[str, str]) -> Sample:
         """The bytes per second and the standstill of the last phases: `write`, `write_still`."""
-        command = shlex.split(self.mpiexec)
-        for folder in site.folders:
-            command += ["-n", "1", "-wdir", str(folder), str(self.build / "tools/partest/partest"),
-                        "--json", "--filename=bench", *options, ":"]
-        settings = {f"OMPI_MCA_{name}": value for name, value in mca.items()}
-        report = json.loads(run(command[:-1], self.scratch, MPI_SETTINGS | settings))
+        report = json.loads(self.launch(site, [self.build / "tools/partest/partest", "--json",
+                                               "--filename=bench", *options], mca))
         sample = {}
         for phase in report.keys() & {"write", "read"}:
             seconds = report[phase]["standstill"]["runs"][-1]
@@ -73,8 +77,9 @@ class Machine:
             sample[f"{phase}_still"] = seconds
         return sample
 
-    def in_turn(self, runs: Mapping[str, Callable[[], Sample]], rounds: int) -> dict[str, Sample]:
-        """The medians over several rounds, in each of which everyone runs once.
+    def in_turn(self, runs: Mapping[str, Callable[[], Sample]], rounds: int,
+                pick: Callable[[Iterable[float]], float] = statistics.median) -> dict[str, Sample]:
+        """The medians, or what `pick` gives, over rounds in each of which everyone runs once.
 
         Taking turns spreads the machine's moods evenly over the contenders. The order changes,
         because a run also pays for what the one before it left to the system.
@@ -85,8 +90,7 @@ class Machine:
                 show_progress(name)
                 samples[name].append(runs[name]())
         show_progress("")
-        return {name: {figure: statistics.median(sample[figure] for sample in taken)
-                       for figure in taken[0]}
+        return {name: {figure: pick(sample[figure] for sample in taken) for figure in taken[0]}
                 for name, taken in samples.items()}
 
 

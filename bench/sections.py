@@ -1,6 +1,5 @@
 """What is measured, against what, and the speeds that libsion is meant to reach."""
 
-import shlex
 import shutil
 import tempfile
 import time
@@ -9,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from machine import MPI_SETTINGS, RANKS, Machine, Sample, Site, run
+from machine import RANKS, Machine, Sample, Site, run
 from table import BASELINE, KIB, MIB, Comparison, Sweep, size_name
 
 RECORD_SIZES = (64, 4 * KIB, 256 * KIB, 4 * MIB, 16 * MIB)
@@ -118,27 +117,31 @@ def resilience(machine: Machine, site: Site) -> list[Comparison]:
             for phase in phases]
 
 
+FIELD_PHASES = ("write", "read with the same cut", "read cut along the middle axis",
+                "read cut along the last axis")
+
+
+def time_field(machine: Machine, site: Site, edge: int, way: Contender) -> Sample:
+    """The bytes per second of each phase. The way's first option is the program."""
+    program, name, *words = way.options
+    seconds = machine.launch(site, [machine.build / program, name, str(edge), *words], way.mca)
+    return {phase: 8 * edge**3 / float(each) for phase, each in zip(FIELD_PHASES, seconds.split())}
+
+
 def arrays(machine: Machine, site: Site) -> list[Comparison]:
-    """a 512 MiB field, written as an array and read back split along the other axes"""
-    planes = machine.scaled(256, RANKS)
-    size = planes * 2 * MIB
-    phases = ("write", "read split along the middle axis", "read split along the last axis")
-
-    def measure(way: Contender) -> Sample:
-        settings = {f"OMPI_MCA_{name}": value for name, value in way.mca.items()}
-        seconds = run([*shlex.split(machine.mpiexec), "-n", str(RANKS),
-                       machine.build / "bench/arrays", *way.options, str(planes)],
-                      site.folders[0], MPI_SETTINGS | settings)
-        return {phase: size / float(each) for phase, each in zip(phases, seconds.split())}
-
-    ours, plain = Contender("libsion", ["array"]), Contender("sion_fwrite", ["plain"])
-    rivals = [Contender(f"HDF5, {calls}, {io}", [calls], {"io": io})
+    """a field with halos, in two files; best times"""
+    edge = max(RANKS, round(400 * machine.scale**(1 / 3)))
+    ours = Contender("libsion", ["bench/arrays", "box"])
+    by_hand = Contender("packing by hand", ["bench/arrays", "packed"])
+    rivals = [Contender(f"HDF5, {calls}, {io}", ["bench/arrays", calls], {"io": io})
               for calls in ("independent", "collective") for io in ("ompio", "romio321")
               if machine.has_hdf5()]
-    speeds = machine.in_turn({way.name: partial(measure, way) for way in (ours, plain, *rivals)}, 7)
-    return [compare(speeds, size_name(size), "write", ours, [plain], 0.9),
-            *(compare(speeds, size_name(size), phase, ours, rivals, 1.0)
-              for phase in phases[1:] if rivals)]
+    speeds = machine.in_turn({way.name: partial(time_field, machine, site, edge, way)
+                              for way in (ours, by_hand, *rivals)}, 5, max)
+    work = size_name(round(8 * edge**3 / MIB) * MIB)
+    return [*(compare(speeds, work, phase, ours, [by_hand], target)
+              for phase, target in zip(FIELD_PHASES, (1.25, 1.25, 1.1, 1.1))),
+            *(compare(speeds, work, phase, ours, rivals, 1.0) for phase in FIELD_PHASES if rivals)]
 
 
 def streams(machine: Machine, site: Site) -> list[Comparison]:

@@ -1,0 +1,94 @@
+/* A field of doubles with halos, and the timing of one way to write and read it. */
+#ifndef BENCH_FIELD_H
+#define BENCH_FIELD_H
+
+#include <mpi.h>
+#include <stdbool.h>
+#include <stdlib.h>
+
+#include "sion.h"
+
+#define FIELD_NAME "field"
+#define MUST(condition) ((condition) ? (void)0 : give_up(#condition))
+
+enum { DIMS = 3, HALO = 2 };
+
+typedef void field_transfer(const sion_box *box, double *data, bool writes);
+
+static inline _Noreturn void give_up(const char *what)
+{
+    (void)fprintf(stderr, "bench: not true: %s\n", what);
+    MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+    abort();
+}
+
+static inline double *row_in_memory(const sion_box *box, double *data, sion_int64 row)
+{
+    sion_int64 plane = HALO + row / box->count[1], line = HALO + row % box->count[1];
+    return data + (plane * box->memory_shape[1] + line) * box->memory_shape[2] + HALO;
+}
+
+/* Each element holds its index in the whole field. */
+static inline void set_or_check(const sion_box *box, double *data, bool sets)
+{
+    for (sion_int64 row = 0; row < box->count[0] * box->count[1]; row++) {
+        sion_int64 plane = box->start[0] + row / box->count[1],
+                   line = box->start[1] + row % box->count[1];
+        sion_int64 first = (plane * box->shape[1] + line) * box->shape[2] + box->start[2];
+        double *values = row_in_memory(box, data, row);
+        for (sion_int64 i = 0; i < box->count[2]; i++)
+            if (sets)
+                values[i] = (double)(first + i);
+            else
+                MUST(values[i] == (double)(first + i));
+    }
+}
+
+static inline double seconds_along(int axis, sion_int64 edge, field_transfer *transfer, bool writes)
+{
+    sion_box box = {DIMS, .shape = {edge, edge, edge}, .count = {edge, edge, edge}};
+    int rank, ranks;
+    size_t elements = 1;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    MUST(ranks >= 2 && edge >= ranks && edge <= 10000);
+    MUST(sion_split(edge, ranks, rank, &box.start[axis], &box.count[axis]));
+    for (int d = 0; d < DIMS; d++) {
+        box.memory_start[d] = HALO;
+        elements *= box.memory_shape[d] = HALO + box.count[d] + HALO;
+    }
+    double *data = malloc(elements * sizeof *data);
+    MUST(data);
+    for (size_t i = 0; i < elements; i++)
+        data[i] = -1;
+    if (writes)
+        set_or_check(&box, data, true);
+
+    MPI_Barrier(MPI_COMM_WORLD);
+    double start = MPI_Wtime();
+    transfer(&box, data, writes);
+    MPI_Barrier(MPI_COMM_WORLD);
+    double seconds = MPI_Wtime() - start;
+
+    set_or_check(&box, data, false);
+    free(data);
+    return seconds;
+}
+
+/* Prints the seconds of the write, and of the read split along each axis. The first pass loads
+ * libraries and touches fresh memory, so the second counts. */
+static inline void time_field(sion_int64 edge, field_transfer *transfer, void remove_field(void))
+{
+    int rank;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    for (int pass = 0; pass < 2; pass++) {
+        for (int axis = -1; axis < DIMS; axis++) {
+            double seconds = seconds_along(axis < 0 ? 0 : axis, edge, transfer, axis < 0);
+            MUST(rank != 0 || pass == 0 || printf("%.9f\n", seconds) > 0);
+        }
+        if (rank == 0)
+            remove_field();
+    }
+}
+
+#endif
