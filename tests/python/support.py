@@ -34,6 +34,11 @@ def share(task, name, values):
                    name=name)
 
 
+def fill(task, name, values):
+    return request("v", task, values.tobytes(), code=type_code(values.dtype), count=values.shape,
+                   name=name)
+
+
 def write(path, requests, mode="bw,keyval", files=1, chunk=256, ranks=range(3)):
     subprocess.run([WRITER, path, mode, *map(str, [files, chunk, *ranks])],
                    input=b"".join(requests), check=True, timeout=60)

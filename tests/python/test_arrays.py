@@ -11,9 +11,9 @@ import pytest
 
 import sionlib
 from sionlib._selection import overlap
-from support import box, request, share, write
+from support import box, fill, request, share, write
 
-DESCRIPTION, DATA = 0xFFFF53494F4E0001, 0xFFFF53494F4E0002
+DESCRIPTION, DATA, ATTRIBUTE = 0xFFFF53494F4E0001, 0xFFFF53494F4E0002, 0xFFFF53494F4E0003
 TYPES = "i1 i2 i4 i8 u1 u2 u4 u8 f4 f8 c8 c16 V3".split()
 
 
@@ -106,6 +106,48 @@ def test_what_nobody_wrote_is_an_error(tmp_path):
     for index in numpy.s_[:2, :3], numpy.s_[2, 0], ...:
         with pytest.raises(sionlib.Error, match="nobody wrote"):
             read(path, index)
+
+
+@pytest.mark.parametrize("dtype", TYPES)
+def test_gaps_read_as_the_last_fill_value_of_the_lowest_task(tmp_path, dtype):
+    values = numpy.frombuffer(bytes(range(5 * numpy.dtype(dtype).itemsize)), dtype)
+    requests = [fill(task, "a", values[nth:nth + 1]) for nth, task in enumerate([2, 2, 0])]
+    path = write(tmp_path / "c", requests + [box(1, "a", [2**40], [2**39], values[3:])],
+                 ranks=[2, 0, 1])
+    assert same(read(path, numpy.s_[2**39 - 1:2**39 + 3]), values[[1, 3, 4, 1]])
+
+
+@pytest.mark.parametrize("value", [numpy.zeros(1, "f4"), numpy.zeros(2)])
+def test_an_unfit_fill_value_spoils_only_the_gaps(tmp_path, value):
+    path = write(tmp_path / "c", [box(0, "a", [2], [0], numpy.ones(1)), fill(0, "a", value)])
+    assert read(path, 0) == 1
+    with pytest.raises(sionlib.Error, match="not one element of its type"):
+        read(path)
+
+
+def with_attribute(version=1, flags=0, code=0x102, count=1, rest=b"a\0_FillValue\0\1\2", cut=None):
+    record = struct.pack("<IIiqq", version, flags, code, count, 0) + rest
+    return [request("k", 0, record[:cut], ATTRIBUTE), box(0, "a", [2], [0], numpy.ones(1, "i2"))]
+
+
+def test_a_big_endian_fill_value_is_converted(tmp_path):
+    assert list(read(write(tmp_path / "c", with_attribute(flags=2)))) == [1, 0x102]
+
+
+@pytest.mark.parametrize("change, cause", [
+    (dict(version=2), "newer"), (dict(cut=10), "10 bytes"), (dict(code=0x303), "type"),
+    (dict(count=2), "another size"), (dict(rest=b"a\0b"), "name"),
+    (dict(flags=1, rest=b"a\0_FillValue\0"), "nobody wrote")])
+def test_no_attribute_is_trusted(tmp_path, change, cause):
+    with pytest.raises(sionlib.Error, match=cause):
+        read(write(tmp_path / "c", with_attribute(**change)))
+
+
+def test_a_box_without_elements_has_no_say(tmp_path):
+    idle = [box(0, "a", [7, 7], [0, 0], numpy.zeros((0, 3), "i1")), share(2, "a", numpy.zeros(0))]
+    assert same(read(write(tmp_path / "c", idle + [box(1, "a", [2], [0], numpy.ones(2))])),
+                numpy.ones(2))
+    assert same(read(write(tmp_path / "c", idle), numpy.s_[:0]), numpy.zeros((0, 7), "i1"))
 
 
 @pytest.mark.parametrize("other", [

@@ -28,6 +28,9 @@ static int perform(int sid, const struct request *request, const char *data)
                                 request->shape, request->start, request->count, data);
     case 'l':
         return sion_list_write(sid, request->name, (int)request->type, request->count[0], data);
+    case 'v':
+        return sion_attr_write(sid, request->name, "_FillValue", (int)request->type,
+                               request->count[0], data);
     case 'k':
         return sion_fwrite_key(data, request->key, 1, bytes, sid) == bytes;
     case 'f': /* past the library, so without a checksum */

@@ -9,7 +9,7 @@ from typing import Any, Optional
 import numpy
 from numpy.typing import DTypeLike, NDArray
 
-from ._catalog import Box
+from ._catalog import Attribute, Box, Written
 from ._errors import Error, as_text
 from ._selection import overlap, select
 
@@ -20,9 +20,12 @@ MAX_GAP = 4096  # reading through less than a page is cheaper than skipping it
 class Array:
     """Indexing reads from the file, and gives what a NumPy array would, in the host's order."""
 
-    def __init__(self, path: str, name: str, boxes: list[Box]) -> None:
+    def __init__(self, path: str, name: str, written: Written) -> None:
         self.name = name
         self._title = f"{as_text(path)}: array {name!r}"
+        self._fill = written.fill
+        # A box without elements has no say, unless there are no others.
+        boxes = [box for box in written.boxes if all(box.extent)] or written.boxes[:1]
         kind = boxes[0].kind
         for box in boxes:
             if box.kind != kind:
@@ -79,13 +82,22 @@ class Array:
                 shares.append((box, where))
                 volume += size
         # By volume first, so that no memory is spent on a shape that the data does not bear out.
-        if volume < math.prod(shape) or not _covers([where for _, where in shares], shape):
+        if volume >= math.prod(shape) and _covers([where for _, where in shares], shape):
+            result = numpy.empty(shape, self.dtype)
+        elif self._fill:
+            result = numpy.full(shape, self._read_fill(self._fill), self.dtype)
+        else:
             raise Error(f"{self._title}: the selection has elements that nobody wrote")
 
-        result = numpy.empty(shape, self.dtype)
         for box, where in shares:
             _read_box(box, [chosen[side] for chosen, side in zip(ranges, where)], result[where])
         return result
+
+    def _read_fill(self, fill: Attribute) -> NDArray[Any]:
+        if fill.length != 1 or numpy.dtype(fill.type) != self.dtype:
+            raise Error(f"{self._title}: its _FillValue is not one element of its type")
+        stored = self.dtype.newbyteorder(fill.byteorder)
+        return numpy.ndarray((), stored, fill.task.read(fill.at, stored.itemsize))
 
 
 def _covers(regions: list[tuple[slice, ...]], shape: list[int]) -> bool:

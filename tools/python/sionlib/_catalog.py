@@ -1,22 +1,28 @@
-"""Finding the boxes of arrays among key-value records.
+"""Finding the boxes and fill values of arrays among key-value records.
 
 A box is two records: a description, then directly its row-major data. The description is always
 little-endian: u32 version, u32 flags, i32 type, i32 ndims, then shape, start and count with an i64
 for each dimension, then the name.
+
+An attribute is one record: u32 version, u32 flags, i32 type, i64 count and i64 offset, also
+little-endian, then the array's name and its own, each with a NUL, then the values.
 """
 
 import math
 import struct
-from collections.abc import Iterator
 from typing import Literal, NamedTuple, Optional
 
 from ._task import Record, Task
 
 DESCRIPTION_KEY = 0xFFFF53494F4E0001
 DATA_KEY = 0xFFFF53494F4E0002
+ATTRIBUTE_KEY = 0xFFFF53494F4E0003
 HEAD = struct.Struct("<IIii")
+ATTRIBUTE_HEAD = struct.Struct("<IIiqq")
 VERSION = 1
 IS_LIST, IS_BIG_ENDIAN = 1, 2
+IS_MEMBER = 1  # in place of IS_LIST, for an attribute
+TEXT = 0x501
 MAX_DIMS = 8
 MAX_NAME = 1024
 
@@ -48,24 +54,65 @@ class Box(NamedTuple):
     at: int  # of the data
 
 
-def find_boxes(tasks: list[Task]) -> dict[str, list[Box]]:
-    """The names in byte order, and the boxes of each in the order in which they count."""
+class Attribute(NamedTuple):
+    type: str
+    length: int  # in elements
+    byteorder: Literal["<", ">"]
+    task: Task
+    at: int  # of the values
+
+
+class Written(NamedTuple):
+    boxes: list[Box]  # in the order in which they count
+    fill: Optional[Attribute]
+
+
+def find_arrays(tasks: list[Task]) -> dict[str, Written]:
+    """The names come in byte order."""
     if not tasks[0].header.keyval:
         return {}
     by_rank = sorted(tasks, key=lambda task: task.label)
     ranks_are_tasks = all(task.label == rank for rank, task in enumerate(by_rank))
-    found: dict[bytes, list[Box]] = {}
+    boxes: dict[bytes, list[Box]] = {}
+    fills: dict[bytes, Attribute] = {}
     for task in by_rank if ranks_are_tasks else tasks:
-        for name, box in _boxes_of(task):
-            found.setdefault(name, []).append(box)
-    return {name.decode(errors="surrogateescape"): found[name] for name in sorted(found)}
+        records = task.records()
+        for record in records:
+            if record.key == DESCRIPTION_KEY:
+                name, box = _decode(task, record, next(records, None))
+                boxes.setdefault(name, []).append(box)
+            elif record.key == ATTRIBUTE_KEY and (found := _decode_fill(task, record)):
+                name, fill = found
+                if name not in fills or fills[name].task is task:  # the lowest task's last counts
+                    fills[name] = fill
+    return {name.decode(errors="surrogateescape"): Written(boxes[name], fills.get(name))
+            for name in sorted(boxes)}
 
 
-def _boxes_of(task: Task) -> Iterator[tuple[bytes, Box]]:
-    records = task.records()
-    for record in records:
-        if record.key == DESCRIPTION_KEY:
-            yield _decode(task, record, next(records, None))
+def _decode_fill(task: Task, record: Record) -> Optional[tuple[bytes, Attribute]]:
+    """Checks any attribute. If it is a _FillValue, gives it with the name of its array."""
+    def require(condition: object, cause: str) -> None:
+        if not condition:
+            raise task.damage("attribute", record.at, cause)
+
+    require(record.size >= ATTRIBUTE_HEAD.size, f"it has {record.size} bytes")
+    raw = bytes(task.read(record.at, min(record.size, ATTRIBUTE_HEAD.size + 2 * (MAX_NAME + 1))))
+    version, flags, code, count, _ = ATTRIBUTE_HEAD.unpack_from(raw)
+    if version != VERSION or flags & ~(IS_MEMBER | IS_BIG_ENDIAN):
+        raise task.part.error(f"attributes of version {version} with flags {flags} "
+                              "need a newer sionlib")
+    require(code in TYPES or code == TEXT or -2**31 < code < 0, f"the type is {code}")
+    *names, _ = raw[ATTRIBUTE_HEAD.size:].split(b"\0", 2)
+    require(len(names) == 2 and names[1], "it has no proper name")
+    if flags & IS_MEMBER:
+        return None
+
+    array, name = names
+    dtype = "S1" if code == TEXT else TYPES.get(code, f"V{-code}")
+    start = ATTRIBUTE_HEAD.size + len(array) + len(name) + 2
+    require(record.size - start == count * int(dtype[1:]), "its values are of another size")
+    fill = Attribute(dtype, count, ">" if flags & IS_BIG_ENDIAN else "<", task, record.at + start)
+    return (array, fill) if name == b"_FillValue" else None
 
 
 def _decode(task: Task, description: Record, data: Optional[Record]) -> tuple[bytes, Box]:

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from ._catalog import Box, find_boxes
+from ._catalog import Written, find_arrays
 from ._errors import Error
 from ._files import load_container
 from ._stream import Stream
@@ -50,28 +50,28 @@ class Arrays(Mapping[str, "Array"]):
         self._tasks = tasks
 
     @cached_property
-    def _boxes(self) -> dict[str, list[Box]]:
-        boxes = find_boxes(self._tasks)
-        if boxes and self._is_part:
+    def _written(self) -> dict[str, Written]:
+        written = find_arrays(self._tasks)
+        if written and self._is_part:
             raise Error(f"{self._path}: this file has only a part of each array and list; "
                         "open the container's first")
-        return boxes
+        return written
 
     def __len__(self) -> int:
-        return len(self._boxes)
+        return len(self._written)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._boxes)
+        return iter(self._written)
 
     def __contains__(self, name: object) -> bool:
-        return name in self._boxes
+        return name in self._written
 
     def __getitem__(self, name: str) -> "Array":
         if name not in self:
             raise KeyError(f"{self._path}: there is no array named {name!r}")
         from ._array import Array  # here, so that nothing else needs NumPy
         if name not in self._made:
-            self._made[name] = Array(self._path, name, self._boxes[name])
+            self._made[name] = Array(self._path, name, self._written[name])
         return self._made[name]
 
 
