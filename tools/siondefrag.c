@@ -130,7 +130,8 @@ static bool create_target(struct target *target, const struct input *in)
 }
 
 /* Records are not copied as bytes, since their heads must be in the byte order of the new file's
- * header, which is this host's. Nor with sion_fwrite_key, which wants a whole value in memory. */
+ * header, which is this host's. Nor with sion_fwrite_key, which wants a whole value in memory.
+ * Each must keep its offset in the stream, by which a summary of the arrays refers to it. */
 static bool copy_record(const struct input *in, int task, const struct record_head *head,
                         void *sink)
 {

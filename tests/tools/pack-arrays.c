@@ -5,7 +5,12 @@
  *   array   split over the tasks along the last dimension
  *   holed   the same without the middle task's box
  *   list    of one dimension
- *   record  no array, but NAME as a value of the middle task under the key TYPE */
+ *   record  no array, but NAME as a value of the middle task under the key TYPE
+ * The middle task alone writes these, whose NAME is ARRAY:NAME, or :NAME for the container:
+ *   attribute  with text, or with the bytes that SHAPE gives in hex
+ *   member     for which SHAPE is COUNTxOFFSET
+ * and this one, whose bytes are all 1:
+ *   patch   a box, for which SHAPE is like 9x9,2x3,4x4: the shape, the start and the count */
 #include <err.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,12 +20,58 @@
 
 enum { TASKS = 3, MIDDLE = 1, WORDS = 4, PERIOD = 251 };
 
+static int write_attribute(int sid, const char *array, const char *name, int type, const char *text)
+{
+    unsigned char bytes[1024];
+    size_t size = 0;
+    if (type == SION_TYPE_TEXT)
+        return sion_attr_write(sid, array, name, type, (sion_int64)strlen(text), text);
+    for (; size < sizeof bytes && text[0] && text[1]; text += 2)
+        bytes[size++] = strtol((char[]){text[0], text[1], 0}, NULL, 16);
+    return sion_attr_write(sid, array, name, type, (sion_int64)size / SION_TYPE_SIZE(type), bytes);
+}
+
+static int write_about_array(int sid, int type, char **words)
+{
+    char array[64], *rest;
+    int length = (int)strcspn(words[3], ":");
+    const char *name = words[3] + length + 1;
+    snprintf(array, sizeof array, "%.*s", length, words[3]);
+    if (!strcmp(words[0], "attribute"))
+        return write_attribute(sid, length ? array : NULL, name, type, words[2]);
+    int count = (int)strtol(words[2], &rest, 10);
+    return sion_record_member(sid, array, name, type, count, strtoul(rest + 1, NULL, 10));
+}
+
+static int write_patch(int sid, const char *name, int type, char *rest)
+{
+    sion_box box = {0};
+    sion_int64 *rows[] = {box.shape, box.start, box.count};
+    size_t size = SION_TYPE_SIZE(type);
+    for (int row = 0; row < 3; row++) {
+        box.ndims = 0;
+        do
+            rows[row][box.ndims++] = strtoll(rest, &rest, 10);
+        while (*rest++ == 'x');
+    }
+    for (int dim = 0; dim < box.ndims; dim++)
+        size *= box.count[dim];
+    void *data = malloc(size + 1);
+    int ok = data && sion_box_write(sid, name, type, &box, memset(data, 1, size));
+    free(data);
+    return ok;
+}
+
 static int write_share(int sid, int task, char **words)
 {
     const char *kind = words[0], *name = words[3];
     int type = (int)strtol(words[1], NULL, 0), ndims = 0;
     if (!strcmp(kind, "record"))
         return task != MIDDLE || sion_fwrite_key(name, (uint64_t)type, strlen(name), 1, sid) == 1;
+    if (!strcmp(kind, "attribute") || !strcmp(kind, "member"))
+        return task != MIDDLE || write_about_array(sid, type, words);
+    if (!strcmp(kind, "patch"))
+        return task != MIDDLE || write_patch(sid, name, type, words[2]);
     if (!strcmp(kind, "holed") && task == MIDDLE)
         return 1;
 

@@ -97,6 +97,96 @@ defragmented_arrays_are_the_same() {
     holds_pattern /atoms 40
 }
 
+# values OPTION...: those that h5dump selects.
+values() {
+    h5dump -y -w 0 -A 0 -o "$scratch/values" "$@" out.h5 >/dev/null
+    tr -d , <"$scratch/values" | xargs
+}
+
+attribute() {
+    h5dump -y -a "$1" out.h5 | sed 1,2d | tr -d '";{},' | xargs
+}
+
+attributes_are_kept_through_defragmenting() {
+    pack-arrays a.sion attribute 0x501 kelvin /T:units array 0x101 3 /T attribute 0x102 0101 :step \
+        attribute 0x201 010203 :several attribute 0x201 '' :none attribute 0x501 '' :blank \
+        attribute 0x501 "$(printf %0100000d 7)" :long attribute 0x501 mine /T:sion_name
+    siondefrag -q 1 a.sion dense.sion >/dev/null
+    sion2h5 dense.sion out.h5
+    same "$(datasets)" /T
+    [[ $(attribute /T/units) == *UTF8*'SCALAR DATA kelvin' ]]
+    [[ $(attribute /T/sion_name) == *'DATA mine' ]]
+    [[ $(attribute /step) == *I16*'SCALAR DATA 257' ]]
+    [[ $(attribute /several) == *'DATA 1 2 3' ]]
+    [[ $(attribute /none) == *'SIMPLE ( 0 )'* ]]
+    [[ $(attribute /long) == *00007 ]]
+}
+
+# A list of two bytes, a summary that points to them, and the footer that points to the summary.
+a_summary_is_no_stream_and_outlasts_a_copy() {
+    perl -e '
+        sub record { pack "Qqa*", 0xFFFF5349 << 32 | 0x4F4E0000 | $_[0], length $_[1], $_[1] }
+        $list = pack "V4(q3)<a", 1, 1, 0x201, 1, 0, 0, 2, "a";
+        $all = record(1, $list) . record(2, "hi");
+        $at = length $all;
+        $all .= record(4, pack "VVq<V/a", 0, 0, $at - 2, $list);
+        print $all, record(5, pack "(qq)<", length $all, $at)' >stream
+    pack a.sion bw,keyval,continuous,nochecksum 1 16 48 0=stream
+    siondefrag -q 1 a.sion dense.sion >/dev/null
+    sioncat dense.sion | cmp - stream
+    for container in a.sion dense.sion; do
+        sion2h5 $container out.h5
+        same "$(datasets) $(bytes /a)" '/a hi'
+    done
+}
+
+members_make_a_compound_if_they_fit() {
+    pack-arrays a.sion list -40 5 atoms member 0x304 3x4 atoms:x member 0x501 4x0 atoms:tag \
+        member 0x408 1x16 atoms:z member 0x108 1x24 atoms:id member -8 1x32 atoms:rest \
+        list -4 5 short member 0x108 1x0 short:id list 0x104 5 plain member 0x104 1x0 plain:id \
+        list -4 5 union member 0x104 1x0 union:a member 0x102 1x2 union:b \
+        patch -2 3,1,1 few member 0x102 1x0 few:n attribute -2 0202 few:_FillValue
+    sion2h5 a.sion out.h5 2>said
+    [[ $(declaration /atoms) == *COMPOUND*'STRSIZE 4'*'tag H5T_ARRAY [3] H5T_IEEE_F32 x '*' i z H5T_STD_I64 id '*rest* ]]
+    holds_pattern /atoms 200
+    same "$(values -d /few | tr -d '{}' | xargs)" '514 257 514'
+    for name in short union; do
+        [[ $(declaration /$name) == *OPAQUE* ]]
+        holds_pattern /$name 20
+    done
+    same "$(grep -c 'warning: the members of array' said)" 3
+}
+
+only_the_written_part_is_stored() {
+    local side=$((1 << 20))
+    local shape=${side}x$side
+    pack-arrays a.sion attribute 0x102 0707 level:_FillValue patch 0x102 "$shape,5x5,100x100" level \
+        patch 0x102 "$shape,$((side - 2))x$((side - 1)),2x1" level \
+        patch 0x102 "$shape,0x9999,1000x1" level \
+        patch 0x101 "$shape,0x0,0x0" bare attribute 0x101 09 bare:_FillValue \
+        array 0x101 3x0 empty attribute 0x101 09 empty:_FillValue \
+        array 0x308 2x3x400000 full attribute 0x308 0000000000000000 full:_FillValue
+    timeout 60 sion2h5 a.sion out.h5 2>said
+    same "$(<said)" ''
+    (($(wc -c <out.h5) < 19200000 * 12 / 10)) || fail "it takes $(wc -c <out.h5) bytes"
+    same "$(values -d /level -s 104,103 -c 2,3)" '257 257 1799 1799 1799 1799'
+    same "$(values -d /level -s $((side - 1)),$((side - 2)) -c 1,2)" '1799 257'
+    same "$(values -d /level -s 500000,500000 -c 1,1)" 1799
+    same "$(values -d /bare -s 7,7 -c 1,1)" 9
+    holds_pattern /full 19200000
+}
+
+holes_stop_nothing() {
+    pack-arrays a.sion array 0x101 4x6 fine holed 0x101 6 gappy \
+        patch 0x101 4,0,2 hidden patch 0x101 4,1,2 hidden patch 0x101 $((1 << 40)),1,1 vast
+    sion2h5 a.sion out.h5 2>said
+    same "$(grep -c 'warning: .*no task wrote' said)" 3
+    holds_pattern /fine 24
+    same "$(values -d /gappy)" '0 1 0 0 4 5'
+    same "$(values -d /hidden)" '1 1 1 0'
+    same "$(values -d /vast -s 0 -c 3)" '0 1 0'
+}
+
 memory_does_not_depend_on_the_shape() {
     pack-arrays a.sion array 0x308 1x2x1700000 rows array 0x308 3x1100x1000 planes \
         array -5000000 2 records
@@ -107,14 +197,12 @@ memory_does_not_depend_on_the_shape() {
 }
 
 previous_output_survives_a_failure() {
-    pack-arrays holed.sion array 0x101 3 fine holed 0x101 4x6 gappy
     pack-arrays disputed.sion array 0x101 3 twice array 0x102 3 twice
     pack-arrays big.sion array 0x308 100000 T
     echo victim >stream
     pack bad.sion bw 1 512 512 0=stream
     spoil bad.sion
     echo previous >out.h5
-    refused gappy sion2h5 holed.sion out.h5
     refused twice sion2h5 disputed.sion out.h5
     refused 'task 0' sion2h5 bad.sion out.h5
     refused 'missing.*No such file' sion2h5 missing out.h5
@@ -168,4 +256,6 @@ run_tests plain_streams_become_byte_datasets unfit_outputs_are_refused \
     other_records_are_kept_beside_arrays every_type_keeps_its_meaning_and_bytes \
     every_name_finds_a_place defragmented_arrays_are_the_same memory_does_not_depend_on_the_shape \
     previous_output_survives_a_failure many_names_share_a_place no_lock_is_needed \
-    groups_are_of_the_kind_that_scales
+    groups_are_of_the_kind_that_scales attributes_are_kept_through_defragmenting \
+    members_make_a_compound_if_they_fit only_the_written_part_is_stored holes_stop_nothing \
+    a_summary_is_no_stream_and_outlasts_a_copy

@@ -200,7 +200,32 @@ END
     same "$(sed -n 's/.*array: *//p' report | xargs)" 'disputed: unreadable fine: int8, 3'
 }
 
+attributes_members_and_boxes_are_listed() {
+    pack-arrays a.sion attribute 0x501 $'a\nb' :title attribute 0x101 ff02030405060708 :many \
+        attribute 0x501 "x$(printf 'é%.0s' {1..40})" :long attribute 0x202 '' :none \
+        attribute 0x408 3f80803fc00000c0 :z attribute -2 abcd :raw \
+        patch 0x208 9x9,2x3,4x4 level attribute 0x208 ffffffffffffffff level:_FillValue \
+        list -32 7 atoms member 0x308 3x8 atoms:x member 0x501 8x0 atoms:tag
+    diff - <(siondump a.sion | grep -E 'array|attribute|member|boxes' | sed 's/, big-endian//' |
+        cut -c 11-) <<END
+attribute:                 long: text of 81 bytes = "x$(printf 'é%.0s' {1..29})"...
+attribute:                 many: 8 x int8 = -1, 2, 3, 4, 5, 6, ...
+attribute:                 none: 0 x uint16
+attribute:                 raw: record of 2 bytes = abcd
+attribute:                 title: text of 3 bytes = "a\x0ab"
+attribute:                 z: complex64 = 1.00391-2.00005i
+array:                     atoms: record of 32 bytes, 7
+  boxes:                   3
+  member:                  tag: text of 8 bytes at byte 0
+  member:                  x: 3 x float64 at byte 8
+array:                     level: uint64, 9 x 9
+  boxes:                   1, sparse
+  attribute:               _FillValue: uint64 = 18446744073709551615
+END
+}
+
 run_tests summary_is_sionlibs chunks_are_counted_by_fullness percentages_of_nothing_are_left_out \
     header_is_the_files_own chunk_table_comes_in_groups_of_ten files_and_mapping_end_the_report \
     keys_and_records_are_listed checksums_are_shown_for_each_file \
-    picture_shows_how_full_each_chunk_is picture_fits_the_terminal arrays_are_listed
+    picture_shows_how_full_each_chunk_is picture_fits_the_terminal arrays_are_listed \
+    attributes_members_and_boxes_are_listed

@@ -67,6 +67,20 @@ damaged_structure_is_found() {
     refused 'a.sion.000001.*another container' sionverify a.sion
 }
 
+each_flaw_of_the_arrays_is_named() {
+    local sound=(array 0x101 4x6 whole holed 0x101 6 sparse attribute 0x101 00 sparse:_FillValue)
+    pack-arrays a.sion "${sound[@]}"
+    sionverify a.sion | grep 'no damage'
+    pack-arrays b.sion "${sound[@]}" patch 0x101 4,0,2 hidden patch 0x101 4,1,2 hidden \
+        array 0x101 3 twice array 0x102 3 twice list -4 3 atoms member 0x308 1x0 atoms:x
+    refused 'b.sion is not complete: 3 flaw' sionverify b.sion >report
+    grep 'array hidden: no task wrote element \[3\]' report
+    grep 'array twice: .*disagree on its type' report
+    grep 'array atoms: .*member x' report
+    ! grep 'no damage' report || fail "the report contradicts itself"
+    sionverify b.sion.000001 | grep 'no damage found in this file'
+}
+
 run_tests sionlibs_files_are_sound_but_not_covered coverage_leaves_out_raw_writes \
     all_damage_is_listed_by_file_task_and_range records_are_checked_for_framing_and_content \
-    damaged_structure_is_found
+    damaged_structure_is_found each_flaw_of_the_arrays_is_named

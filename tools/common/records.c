@@ -8,8 +8,9 @@
 /* Below this, reading a value costs less than seeking past it. */
 enum { WORTH_A_SEEK = 256 * 1024 };
 
-#define DESCRIPTION_KEY UINT64_C(0xFFFF53494F4E0001)
-#define DATA_KEY UINT64_C(0xFFFF53494F4E0002)
+/* Descriptions, data, attributes, the summary and its footer. */
+#define FIRST_ARRAY_KEY UINT64_C(0xFFFF53494F4E0001)
+#define LAST_ARRAY_KEY UINT64_C(0xFFFF53494F4E0005)
 
 static bool damaged(const struct input *in, int task, sion_int64 position)
 {
@@ -51,7 +52,7 @@ bool records_skip_value(const struct input *in, int task, const struct record_he
 
 bool record_holds_array(const struct record_head *head)
 {
-    return head->key == DESCRIPTION_KEY || head->key == DATA_KEY;
+    return head->key >= FIRST_ARRAY_KEY && head->key <= LAST_ARRAY_KEY;
 }
 
 static bool note_array(const struct input *in, int task, const struct record_head *head,

@@ -22,7 +22,7 @@ bool records_visit(const struct input *in, int task, record_visitor *visit, void
 
 bool records_skip_value(const struct input *in, int task, const struct record_head *head);
 
-/* Whether the record is the description or the data of a box of an array. */
+/* Whether the record is one of those in which the library keeps arrays and attributes. */
 bool record_holds_array(const struct record_head *head);
 
 /* Whether any stream has such a record. */

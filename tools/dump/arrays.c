@@ -1,40 +1,57 @@
-/* The list of a container's arrays: name, type and shape. */
+/* The list of a container's attributes and arrays. What belongs to an array is indented below it.
+ */
+#include <stdlib.h>
+
 #include <sion_array.h>
 
 #include "../common/records.h"
 #include "../common/tool.h"
+#include "api/tools.h"
 #include "report.h"
 
-enum { TYPE_TEXT = 32, SHAPE_TEXT = SION_MAX_DIMS * 24 };
-
-static void word_type(char text[TYPE_TEXT], int type)
+static bool print_attribute(const struct input_attribute *attribute, void *label)
 {
-    static const char *const kinds[] = {"int", "uint", "float", "complex"};
-    if (type < 0)
-        snprintf(text, TYPE_TEXT, "record of %d bytes", SION_TYPE_SIZE(type));
-    else
-        snprintf(text, TYPE_TEXT, "%s%d", kinds[type / 0x100 - 1], CHAR_BIT * SION_TYPE_SIZE(type));
+    tool_say("%-27s%s: %s", (const char *)label, attribute->name,
+             words_of_attribute(attribute).text);
+    return true;
 }
 
-static void word_shape(char text[SHAPE_TEXT], int ndims, const sion_int64 *shape)
+static bool print_boxes(const struct input *in, const char *name, int type)
 {
-    for (int dim = 0, used = 0; dim < ndims; dim++)
-        used += snprintf(text + used, (size_t)(SHAPE_TEXT - used), "%s%lld", dim ? " x " : ", ",
-                         shape[dim]);
+    void *fill;
+    sion_int64 boxes = sion_box_count(in->sid, name);
+    if (boxes < 0 || !attributes_find_fill(in, name, type, &fill))
+        return false;
+    tool_say("  boxes:                   %lld%s", boxes, fill ? ", sparse" : "");
+    free(fill);
+    return true;
+}
+
+static bool print_members(const struct input *in, const char *name)
+{
+    struct record_member it;
+    int count;
+    for (int index = 0; (count = record_members(in->sid, name, index, &it)) > index; index++)
+        tool_say("  member:                  %s: %s at byte %zu%s", it.name,
+                 words_of_type(it.type, it.count).text, it.offset,
+                 it.big_endian ? ", big-endian" : "");
+    return count >= 0;
 }
 
 static bool print_array(const struct input *in, const char *name)
 {
     int type, ndims;
     sion_int64 shape[SION_MAX_DIMS];
-    char type_text[TYPE_TEXT] = "unreadable", shape_text[SHAPE_TEXT] = "";
-    bool readable = sion_array_inquire(in->sid, name, &type, &ndims, shape);
-    if (readable) {
-        word_type(type_text, type);
-        word_shape(shape_text, ndims, shape);
+    if (!sion_array_inquire(in->sid, name, &type, &ndims, shape)) {
+        tool_say("array:                     %s: unreadable", name);
+        return false;
     }
-    tool_say("array:                     %s: %s%s", name, type_text, shape_text);
-    return readable;
+    struct words words = words_of_type(type, 1);
+    for (int dim = 0; dim < ndims; dim++)
+        words_add(&words, "%s%lld", dim ? " x " : ", ", shape[dim]);
+    tool_say("array:                     %s: %s", name, words.text);
+    return print_boxes(in, name, type) && print_members(in, name) &&
+           attributes_visit(in, name, print_attribute, "  attribute:");
 }
 
 /* A part knows neither the length of a list nor all the names. */
@@ -53,7 +70,7 @@ bool report_arrays(const struct input *in)
     if (in->is_part)
         return report_part(in);
     int count = input_count_arrays(in);
-    bool ok = count >= 0;
+    bool ok = count >= 0 && attributes_visit(in, NULL, print_attribute, "attribute:");
     for (int index = 0; index < count; index++)
         ok &= print_array(in, sion_array_name(in->sid, index));
     return ok;

@@ -12,17 +12,17 @@ static const struct tool siondump = {
     .long_options = {{"picture", no_argument, NULL, PICTURE}},
     .synopsis = "FILE",
     .operands = 1,
-    .help =
-        "Describe the container FILE: its header, size, checksums, physical files and arrays.\n\n"
-        "  -a             add a table of all chunks of all tasks\n"
-        "  -l             give that table in bytes instead of MB\n"
-        "  -m             list each task's physical file and place in it\n"
-        "  -M             list each physical file's tasks\n"
-        "  -k             list the keys of each task, with record counts and sizes\n"
-        "  -K             list the records of each task in stored order\n"
-        "  -S             give the memory and descriptors that the open container takes\n"
-        "  -v             accepted; changes nothing\n"
-        "  --picture      draw how full the chunks are, tasks by blocks, to fit the terminal\n",
+    .help = "Describe the container FILE: its header, size, checksums, physical files,\n"
+            "attributes and arrays.\n\n"
+            "  -a             add a table of all chunks of all tasks\n"
+            "  -l             give that table in bytes instead of MB\n"
+            "  -m             list each task's physical file and place in it\n"
+            "  -M             list each physical file's tasks\n"
+            "  -k             list the keys of each task, with record counts and sizes\n"
+            "  -K             list the records of each task in stored order\n"
+            "  -S             give the memory and descriptors that the open container takes\n"
+            "  -v             accepted; changes nothing\n"
+            "  --picture      draw how full the chunks are, tasks by blocks, to fit the terminal\n",
 };
 
 struct request {

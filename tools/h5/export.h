@@ -4,14 +4,42 @@
 
 #include <hdf5.h>
 
+#include <sion_array.h>
+
 #include "../common/input.h"
 
 /* An array's name, made fit for HDF5, and a number to tell it from others. */
 enum { MAX_H5_PATH = 1024 + 24 };
 
+/* HDF5 keeps a dataset's type and its fill value in messages of less than 64 KiB. */
+enum { MAX_H5_MESSAGE = 63 << 10 };
+
+struct array {
+    const char *name;
+    int type, ndims;
+    sion_int64 shape[SION_MAX_DIMS];
+    sion_int64 boxes;
+    void *fill; /* NULL unless it is sparse */
+    bool may_have_gaps;
+};
+
 /* arrays.c and streams.c. The arrays come first, so that they keep their names. */
 bool export_arrays(const struct input *in, hid_t file);
 bool export_streams(const struct input *in, hid_t file);
+
+/* attributes.c. `array` is NULL for those of the container. */
+bool export_attributes(const struct input *in, const struct array *array, hid_t object);
+
+/* Adds an attribute of text, unless the name is taken. */
+bool add_label(hid_t object, const char *name, const char *text);
+
+/* types.c */
+hid_t type_of_element(int type);
+hid_t type_of_text(size_t size, H5T_str_t padding);
+hid_t type_of_array(const struct input *in, const struct array *array);
+
+/* layout.c: the properties with which the array's dataset is created. */
+hid_t layout_create(const struct input *in, const struct array *array, hid_t type);
 
 /* names.c */
 
@@ -26,10 +54,10 @@ bool path_make_unique(hid_t file, char *path);
 
 /* objects.c. A negative id is a failure, and is passed on like one. */
 
-hid_t dataset_create(hid_t parent, const char *path, hid_t type, int ndims, const hsize_t *shape);
+hid_t dataset_create(hid_t parent, const char *path, hid_t type, int ndims, const hsize_t *shape,
+                     hid_t layout);
 bool dataset_write(hid_t dataset, hid_t type, const hsize_t *start, const hsize_t *count,
                    const void *data);
-bool dataset_label(hid_t dataset, const char *attribute, const char *text);
 
 /* A compound of equal members with these names, which end with NULL. */
 hid_t compound_create(hid_t member, const char *const *names);

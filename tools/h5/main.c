@@ -16,6 +16,7 @@ static const struct tool sion2h5 = {
     .operands = 2,
     .help = "Convert the container FILE to HDF5. Each array becomes a dataset at its name, and\n"
             "the other data of each task a dataset of bytes: /streams/00000, ...\n"
+            "Attributes are kept. Of a sparse array only the written part is stored.\n"
             "An existing OUT.h5 is replaced only once the conversion is complete.\n\n",
 };
 

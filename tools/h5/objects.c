@@ -1,6 +1,4 @@
 /* HDF5's objects, each made and used in one call. */
-#include <string.h>
-
 #include "export.h"
 
 bool release(hid_t object, bool ok)
@@ -8,12 +6,13 @@ bool release(hid_t object, bool ok)
     return object >= 0 && H5Idec_ref(object) >= 0 && ok;
 }
 
-hid_t dataset_create(hid_t parent, const char *path, hid_t type, int ndims, const hsize_t *shape)
+hid_t dataset_create(hid_t parent, const char *path, hid_t type, int ndims, const hsize_t *shape,
+                     hid_t layout)
 {
     hid_t space = type < 0 ? type : H5Screate_simple(ndims, shape, NULL);
     if (space < 0)
         return space;
-    hid_t dataset = H5Dcreate2(parent, path, type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+    hid_t dataset = H5Dcreate2(parent, path, type, space, H5P_DEFAULT, layout, H5P_DEFAULT);
     return release(space, true) ? dataset : H5I_INVALID_HID;
 }
 
@@ -28,14 +27,6 @@ bool dataset_write(hid_t dataset, hid_t type, const hsize_t *start, const hsize_
               H5Sselect_hyperslab(whole, H5S_SELECT_SET, start, NULL, count, NULL) >= 0 &&
               H5Dwrite(dataset, type, part, whole, H5P_DEFAULT, data) >= 0;
     return release(whole, release(part, ok));
-}
-
-bool dataset_label(hid_t dataset, const char *attribute, const char *text)
-{
-    hid_t type = H5Tcreate(H5T_STRING, strlen(text) + 1), space = H5Screate(H5S_SCALAR);
-    hid_t label = H5Acreate2(dataset, attribute, type, space, H5P_DEFAULT, H5P_DEFAULT);
-    bool ok = release(label, label >= 0 && H5Awrite(label, type, text) >= 0);
-    return release(type, release(space, ok));
 }
 
 hid_t compound_create(hid_t member, const char *const *names)

@@ -51,7 +51,7 @@ static bool column_open(struct column *column, hid_t group, int task, const char
     column->sink.write = column_append;
     column->stored = column->held = 0;
     column->item_size = H5Tget_size(column->type);
-    column->dataset = dataset_create(group, name, column->type, 1, &items);
+    column->dataset = dataset_create(group, name, column->type, 1, &items, H5P_DEFAULT);
     return column->dataset >= 0;
 }
 

@@ -4,6 +4,7 @@
 #include "../common/progress.h"
 #include "../common/records.h"
 #include "../common/tool.h"
+#include "api/tools.h"
 #include "verify.h"
 
 static const struct tool sionverify = {
@@ -12,8 +13,8 @@ static const struct tool sionverify = {
     .synopsis = "FILE",
     .operands = 1,
     .help = "Check the structure and all data of the container FILE and of its redundancy files.\n"
-            "List what is damaged or lost, and say how much has checksums. The exit status is 0\n"
-            "only if all is sound.\n\n",
+            "List what is damaged or lost, and the arrays that have holes or whose writers\n"
+            "disagree. Say how much has checksums. The exit status is 0 only if all is sound.\n\n",
 };
 
 /* The damage of one stream. Its latest range is held back, since the next may continue it. */
@@ -22,7 +23,9 @@ struct damage {
     int task;
     const char *kind;
     sion_int64 first, end;
-    sion_int64 bytes; /* of all ranges */
+    sion_int64 bytes;   /* of all ranges */
+    sion_int64 reached; /* by the walk through its records */
+    bool has_arrays;
 };
 
 static void list_range(const struct damage *damage)
@@ -46,10 +49,11 @@ static void add_range(void *context, sion_int64 first, sion_int64 count)
 static bool read_record(const struct input *in, int task, const struct record_head *head,
                         void *context)
 {
-    sion_int64 *reached = context;
+    struct damage *damage = context;
     if (!copy_nowhere(in, task, head->length))
         return false;
-    *reached += (sion_int64)sizeof *head + head->length;
+    damage->reached += (sion_int64)sizeof *head + head->length;
+    damage->has_arrays |= record_holds_array(head);
     return true;
 }
 
@@ -66,19 +70,18 @@ static bool check_bytes(const struct input *in, struct damage *damage)
 static bool check_records(const struct input *in, struct damage *damage)
 {
     /* The walk verifies what it reads, so only a damaged stream is read twice. */
-    sion_int64 reached = 0;
-    if (records_visit(in, damage->task, read_record, &reached))
+    if (records_visit(in, damage->task, read_record, damage))
         return true;
     if (!check_bytes(in, damage))
         return false;
     if (!damage->bytes) {
         damage->kind = "not a whole key-value record";
-        add_range(damage, reached, input_length(in, damage->task) - reached);
+        add_range(damage, damage->reached, input_length(in, damage->task) - damage->reached);
     }
     return true;
 }
 
-static bool check_tasks(const struct input *in)
+static bool check_tasks(const struct input *in, bool *has_arrays)
 {
     sion_int64 bytes = 0;
     int tasks = 0;
@@ -92,10 +95,26 @@ static bool check_tasks(const struct input *in)
         list_range(&damage);
         bytes += damage.bytes;
         tasks += damage.bytes > 0;
+        *has_arrays |= damage.has_arrays;
     }
     tool_say("checksums %s", coverage_of_input(in).text);
     return !tasks || tool_fail("%s is damaged: %lld bytes in %d of %d tasks", in->path, bytes,
                                tasks, in->ntasks);
+}
+
+static void list_flaw(const char *flaw, void *unused)
+{
+    (void)unused;
+    tool_say("%s", flaw);
+}
+
+static bool check_arrays(const struct input *in)
+{
+    int flaws = judge_arrays(in->sid, list_flaw, NULL);
+    if (flaws < 0)
+        return tool_fail("cannot check the arrays of %s", in->path);
+    return !flaws || tool_fail("%s is not complete: %d flaw(s) in its arrays and attributes",
+                               in->path, flaws);
 }
 
 static bool verify(char *path)
@@ -105,9 +124,11 @@ static bool verify(char *path)
         return check_redundancy(path, false);
     if (in.was_repaired)
         tool_say("%s was repaired after its writer died, so streams may lack their ends", path);
-    bool sound = check_tasks(&in);
+    bool has_arrays = false, sound = check_tasks(&in, &has_arrays);
+    /* Flaws are the writer's doing, so they are no reason to suspect a file or advise a repair. */
+    bool complete = !sound || !has_arrays || in.is_part || check_arrays(&in);
     sound = input_close(&in) && sound;
-    if (!check_redundancy(path, sound))
+    if (!check_redundancy(path, sound) || !complete)
         return false;
     tool_say("%s: no damage found%s", path,
              in.is_part ? " in this file; the others were not checked" : "");

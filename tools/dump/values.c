@@ -1,0 +1,107 @@
+/* Types and the values of attributes, in words that fit a line. */
+#include <float.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include <sion_array.h>
+
+#include "report.h"
+
+enum { SHOWN_ELEMENTS = 6, SHOWN_TEXT = 60, SHOWN_OF_RECORD = 16 };
+enum { SIGNED = 1, UNSIGNED, REAL, COMPLEX }; /* the upper byte of a type */
+
+void words_add(struct words *words, const char *format, ...)
+{
+    size_t used = strlen(words->text);
+    va_list args;
+    va_start(args, format);
+    vsnprintf(words->text + used, sizeof words->text - used, format, args);
+    va_end(args);
+}
+
+struct words words_of_type(int type, sion_int64 count)
+{
+    static const char *const kinds[] = {
+        [SIGNED] = "int", [UNSIGNED] = "uint", [REAL] = "float", [COMPLEX] = "complex"};
+    struct words words = {""};
+    if (count != 1 && type != SION_TYPE_TEXT)
+        words_add(&words, "%lld x ", count);
+    if (type == SION_TYPE_TEXT)
+        words_add(&words, "text of %lld bytes", count);
+    else if (type < 0)
+        words_add(&words, "record of %d bytes", SION_TYPE_SIZE(type));
+    else
+        words_add(&words, "%s%d", kinds[type / 0x100], CHAR_BIT * SION_TYPE_SIZE(type));
+    return words;
+}
+
+static uint64_t unsigned_at(const void *value, int size)
+{
+    return size == 1   ? *(const uint8_t *)value
+           : size == 2 ? *(const uint16_t *)value
+           : size == 4 ? *(const uint32_t *)value
+                       : *(const uint64_t *)value;
+}
+
+static int64_t signed_at(const void *value, int size)
+{
+    uint64_t sign = UINT64_C(1) << (CHAR_BIT * size - 1);
+    return (int64_t)((unsigned_at(value, size) ^ sign) - sign);
+}
+
+/* With the digits that survive in the type, so that 0.1 is shown as it was typed. */
+static void add_real(struct words *words, const void *value, int size, bool with_sign)
+{
+    bool single = size == sizeof(float);
+    words_add(words, with_sign ? "%+.*g" : "%.*g", single ? FLT_DIG : DBL_DIG,
+              single ? *(const float *)value : *(const double *)value);
+}
+
+static void add_element(struct words *words, int type, const unsigned char *value)
+{
+    int size = SION_TYPE_SIZE(type);
+    if (type < 0) {
+        for (int i = 0; i < size && i < SHOWN_OF_RECORD; i++)
+            words_add(words, "%02x", value[i]);
+        words_add(words, "%s", size > SHOWN_OF_RECORD ? "..." : "");
+    } else if (type / 0x100 == SIGNED) {
+        words_add(words, "%" PRId64, signed_at(value, size));
+    } else if (type / 0x100 == UNSIGNED) {
+        words_add(words, "%" PRIu64, unsigned_at(value, size));
+    } else if (type / 0x100 == REAL) {
+        add_real(words, value, size, false);
+    } else {
+        add_real(words, value, size / 2, false);
+        add_real(words, value + size / 2, size / 2, true);
+        words_add(words, "i");
+    }
+}
+
+/* The cut comes at a NUL, or else between two characters of UTF-8. */
+static void add_text(struct words *words, const char *text, sion_int64 bytes)
+{
+    int shown = (int)strnlen(text, SHOWN_TEXT);
+    while (shown > SHOWN_TEXT - 3 && (text[shown] & 0xC0) == 0x80)
+        shown--;
+    words_add(words, "\"%.*s\"%s", shown, text, shown < bytes ? "..." : "");
+}
+
+struct words words_of_attribute(const struct input_attribute *it)
+{
+    struct words words = words_of_type(it->type, it->count);
+    if (it->type == SION_TYPE_TEXT) {
+        words_add(&words, " = ");
+        add_text(&words, it->values, it->count);
+        return words;
+    }
+    const unsigned char *next = it->values;
+    for (int i = 0; i < it->count && i < SHOWN_ELEMENTS; i++, next += SION_TYPE_SIZE(it->type)) {
+        words_add(&words, "%s", i ? ", " : " = ");
+        add_element(&words, it->type, next);
+    }
+    words_add(&words, "%s", it->count > SHOWN_ELEMENTS ? ", ..." : "");
+    return words;
+}
