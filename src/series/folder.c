@@ -156,7 +156,8 @@ static void release_locks(struct writers_locks *it)
     lock_release(&it->locks[1]);
 }
 
-/* A file that cannot be read is a checkpoint all the same, of which only the time is known. */
+/* A file that cannot be read is a checkpoint all the same. Its time stands in for its generation,
+ * but comes from another clock: it may be the newest, and so is not pruned. */
 static int look_at(const char *path, struct checkpoint *it)
 {
     struct path_facts facts;
@@ -167,8 +168,8 @@ static int look_at(const char *path, struct checkpoint *it)
     if (facts.is_regular && (err = summarize(path, &file)) == -ENOMEM)
         return err;
     error_forget();
-    it->is_foreign |= !facts.is_regular ||
-                      (!err && !file.is_container && facts.size && facts.size < FIXED_HEADER_SIZE);
+    it->must_stay |= err || !facts.is_regular ||
+                     (!file.is_container && facts.size && facts.size < FIXED_HEADER_SIZE);
     it->exists |= facts.is_regular;
     if (err || !file.is_container) {
         it->generation = max64(it->generation, facts.changed);
@@ -179,7 +180,7 @@ static int look_at(const char *path, struct checkpoint *it)
     it->files = file.files;
     it->is_closed = !file.is_open;
     it->is_protected = file.stamp.layers;
-    it->is_foreign = false;
+    it->must_stay = false;
     return 0;
 }
 

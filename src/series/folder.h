@@ -15,7 +15,7 @@ struct checkpoint {
     int32_t files, originals; /* those that it should have, and those that were seen */
     bool exists;              /* else there are only files that were never committed */
     bool is_closed, is_protected;
-    bool is_foreign;    /* a file that can never have been a container has its name */
+    bool must_stay;     /* the file with its name cannot be read, or was never a container */
     bool has_leftovers; /* pending files, or others that only a writer needs */
     bool is_staged;     /* a repair may yet complete it from a stage */
     bool has_lock;      /* the file was seen that its writer would hold locked */

@@ -61,9 +61,12 @@ int schedule_stop(struct schedule *schedule)
 static int own_answer(struct schedule *schedule)
 {
     int64_t time = now();
-    schedule->longest_step = max64(schedule->longest_step, time - schedule->last_call);
+    int64_t step = max64(schedule->longest_step, time - schedule->last_call);
+    /* The time up to the first call includes the program's setup, so it counts only that once. */
+    schedule->longest_step = schedule->was_asked ? step : 0;
+    schedule->was_asked = true;
     schedule->last_call = time;
-    int64_t needed = 3 * schedule->longest_step + 2 * schedule->longest_checkpoint;
+    int64_t needed = 3 * step + 2 * schedule->longest_checkpoint;
     if (time + needed >= schedule->deadline ||
         signal_arrivals(schedule->signals) != schedule->arrivals)
         return SION_DUE_LAST;

@@ -13,6 +13,7 @@ struct schedule {
     unsigned arrivals;       /* of those, before the open */
     int64_t last_checkpoint, last_call, began;
     int64_t longest_step, longest_checkpoint;
+    bool was_asked;
     bool under_way; /* a maximum */
     bool ending;    /* the team knows that the job is about to end */
 };

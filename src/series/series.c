@@ -48,7 +48,6 @@ int series_open(struct series *series, int err, const char *folder, const char *
 {
     bool same, any;
     series->quiet = mode_is_quiet(mode);
-    series->passed_from = NEVER;
     if (!err && !(err = options_parse(&series->options, mode)))
         err = working_folder(&series->working_folder);
     err = team_compare(series->team, err, options_signature(&series->options), &same);
@@ -132,12 +131,13 @@ int series_next(struct series *series, const struct checkpoint **next)
 /* All that is newer has been passed over, whether it was tried or not. */
 void series_restored(struct series *series)
 {
-    int64_t generation = series->candidates[series->tried - 1].generation;
+    const struct checkpoint *it = &series->candidates[series->tried - 1];
     series->must_restore = false;
-    if (generation < series->generation) {
-        series->passed_from = min64(series->passed_from, generation + 1);
-        series->passed_to = series->generation;
-    }
+    if (series->tried == 1 && it->generation == series->generation)
+        return;
+    if (!series->passed_to || newest_first(&series->fell_back_to, it) < 0)
+        series->fell_back_to = *it;
+    series->passed_to = series->generation;
 }
 
 void series_passed_over(struct series *series, const char *reason)
@@ -166,7 +166,8 @@ int series_begin(struct series *series, int err, int64_t step)
 
 static bool counts_as_kept(const struct series *series, const struct checkpoint *it)
 {
-    bool passed_over = it->generation >= series->passed_from && it->generation <= series->passed_to;
+    bool passed_over =
+        newest_first(it, &series->fell_back_to) < 0 && it->generation <= series->passed_to;
     return it->is_closed && it->identity && (it->originals >= it->files || it->is_protected) &&
            !passed_over;
 }
@@ -179,7 +180,7 @@ static void decide_fates(const struct series *series, struct folder *folder)
     for (struct checkpoint *it = folder->checkpoints; it < folder->checkpoints + folder->count;
          it++) {
         bool is_milestone = options->milestone && it->step % options->milestone == 0;
-        if (it->exists && kept >= options->keep && !is_milestone && !it->is_foreign)
+        if (it->exists && kept >= options->keep && !is_milestone && !it->must_stay)
             it->fate = REMOVE;
         else if (it->has_leftovers)
             it->fate = REMOVE_LEFTOVERS;

@@ -26,8 +26,9 @@ struct series {
     size_t ncandidates, tried;
     struct error first_failure;
 
-    /* The generations that restarts have passed over lie between these two. */
-    int64_t passed_from, passed_to;
+    /* Restarts have passed over all that is newer than this checkpoint, up to this generation. */
+    struct checkpoint fell_back_to;
+    int64_t passed_to;
 };
 
 /* It must be cleared, even after an error. `series` is zeroed, but has its team. */
