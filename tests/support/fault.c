@@ -11,9 +11,10 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/types.h>
 
-static atomic_int countdown;
+static atomic_int countdown, lock_error;
 static int planned_error;
 static const char *_Atomic victim;
 static fault_observer *_Atomic observer;
@@ -34,6 +35,19 @@ const char *fault_disarm(void)
 void fault_observe(fault_observer *before)
 {
     observer = before;
+}
+
+void fault_refuse_locks(int error)
+{
+    lock_error = error;
+}
+
+static bool lock_fails(const char *name, int request)
+{
+    if (!lock_error || !strstr(name, "fcntl") || request != F_OFD_SETLK)
+        return false;
+    errno = lock_error;
+    return true;
 }
 
 static void announce(const char *name, int synced)
@@ -117,7 +131,8 @@ static size_t shortened(const char *name, size_t size)
         va_start(rest, request);                                                                   \
         third argument = va_arg(rest, third);                                                      \
         va_end(rest);                                                                              \
-        return call_fails(#name) ? -1 : __real_##name(file, request, argument);                    \
+        bool failed = call_fails(#name) || lock_fails(#name, request);                             \
+        return failed ? -1 : __real_##name(file, request, argument);                               \
     }
 
 #define CALLS_WITH_OFFSETS(bits, offset)                                                           \
@@ -144,6 +159,7 @@ CALL(char *, getcwd, NULL, (char *path, size_t size), (path, size))
 CALL(int, rename, -1, (const char *from, const char *to), (from, to))
 CALL(int, link, -1, (const char *from, const char *to), (from, to))
 CALL(int, unlink, -1, (const char *path), (path))
+CALL(int, mkdir, -1, (const char *path, mode_t mode), (path, mode))
 CALL(FILE *, fdopen, NULL, (int fd, const char *mode), (fd, mode))
 CALL(int, fflush, EOF, (FILE * fp), (fp))
 CALL(int, setvbuf, EOF, (FILE * fp, char *buffer, int mode, size_t size), (fp, buffer, mode, size))

@@ -12,6 +12,9 @@ void fault_arm(int nth, int error);
 /* The name of the call that failed, or NULL if the run ended before call number `nth`. */
 const char *fault_disarm(void);
 
+/* Every lock fails with `error`, as on a file system that has none, until this is called with 0. */
+void fault_refuse_locks(int error);
+
 /* `before` is told of each call but allocations, by the thread that makes it, until it is replaced
  * by NULL. `synced` is the descriptor of an fsync or fdatasync, and -1 for other calls. */
 typedef void fault_observer(const char *call, int synced);

@@ -1,0 +1,8 @@
+#!/bin/bash
+# Series of three MPI ranks. Arguments pick tests by name.
+
+# shellcheck source=tests/resilience/common.sh
+. "$(dirname "$0")/../resilience/common.sh"
+
+require mpi
+MPI_TIMEOUT=${MPI_TIMEOUT:-300} run mpi_run 3 "$top_builddir/tests/series/mpi" "$@"

@@ -1,0 +1,74 @@
+/* Modes and folders that are refused, whether all ranks give them or only one. */
+#include <unistd.h>
+
+#include "simulation.h"
+
+static const struct {
+    const char *mode, *complaint;
+} bad_modes[] = {{"kepe=3", "kepe"},
+                 {"%s%n", "%s%n"},
+                 {"w", "\"w\""},
+                 {"append", "append"},
+                 {"=3", "not a word"},
+                 {"keep", "keep takes"},
+                 {"keep=0", "keep takes"},
+                 {"keep=-1", "keep takes"},
+                 {"keep=3;every=1h", "keep takes"},
+                 {"keep=3 every=1h", "keep takes"},
+                 {"keep=99999999999999999999", "keep takes"},
+                 {"milestone=0", "milestone takes"},
+                 {"milestone=1,000", "000"},
+                 {"every", "every takes"},
+                 {"every=30", "ambiguous"},
+                 {"every=01:30", "ambiguous"},
+                 {"every=1,5h", "ambiguous"},
+                 {"every=1h30", "every takes"},
+                 {"every=30m1h", "every takes"},
+                 {"every=-5m", "every takes"},
+                 {"every=1:60:00", "every takes"},
+                 {"every=1:00:00:00", "every takes"},
+                 {"every=99999999999999999999d", "ten years"},
+                 {"walltime", "SLURM_JOB_END_TIME"},
+                 {"walltime=", "walltime takes"},
+                 {"signal", "USR1"},
+                 {"signal=KILL", "USR1"},
+                 {"restart=", "restart takes"},
+                 {"restart=-1", "restart takes"},
+                 {"restart=latest", "restart takes"},
+                 {"files=0", "files takes"},
+                 {"atomic=perhaps", "atomic takes"}};
+
+SERIES_TEST(a_bad_mode_is_refused_before_anything_is_made)
+{
+    unsetenv("SLURM_JOB_END_TIME");
+    for (int i = 0; i < COUNT(bad_modes); i++) {
+        const char *mode = bad_modes[i].mode, *complaint = bad_modes[i].complaint;
+        at_case("%s", mode);
+        CHECK_FAILS(open_series(task, FOLDER, mode), -1, USAGE, complaint);
+        CHECK_FAILS(open_series(task, FOLDER, is_last(task) ? mode : ""), -1, USAGE, complaint);
+    }
+    setenv("SLURM_JOB_END_TIME", is_last(task) ? "2030-01-01T12:00:00" : "1893499200", 1);
+    CHECK_FAILS(open_series(task, FOLDER, "walltime"), -1, USAGE, "seconds since 1970");
+    unsetenv("SLURM_JOB_END_TIME");
+    CHECK_EQ(count_files("*"), 0);
+}
+
+SERIES_TEST(blanks_capitals_and_empty_words_do_no_harm)
+{
+    run_afresh(task, " KEEP = 3 ,, Milestone=\"100\",\r\n", "0 1 2 3 4");
+    CHECK_HOLDS(task, "0 2 3 4");
+}
+
+SERIES_TEST(a_bad_folder_is_refused)
+{
+    struct path long_name = path_of("%0300d", 0);
+    const char *const folders[] = {NULL, "", "file", "file/below", "nowhere", long_name.text};
+    BY_HAND(task, (save_file("file", "mine", 4), CHECK_EQ(symlink("gone/away", "nowhere"), 0)));
+    allow_messages();
+    for (int i = 0; i < COUNT(folders); i++)
+        for (int on_all = 0; on_all < 2; on_all++) {
+            at_case("folder %d", i);
+            CHECK_EQ(open_series(task, on_all || is_last(task) ? folders[i] : FOLDER, ""), -1);
+            CHECK(strstr(sion_last_error(), folders[i] && *folders[i] ? folders[i] : "folder"));
+        }
+}
