@@ -86,21 +86,31 @@ class SIONFile : public SION_Base
     }
 
   private:
-    /* As the library reads a mode: blanks and case do not count. */
+    /* As the library reads a mode: blanks, quotes and case do not count. */
     bool writes() const
     {
-        std::string mode = ",";
-        for (size_t i = 0; i < mode_.size(); i++) {
-            int letter = static_cast<unsigned char>(mode_[i]);
-            if (!std::isspace(letter))
-                mode += static_cast<char>(std::tolower(letter));
+        std::string word, mode = mode_ + ',';
+        for (size_t i = 0; i < mode.size(); i++) {
+            int letter = static_cast<unsigned char>(mode[i]);
+            if (letter == ',') {
+                if (saysWrite(word))
+                    return true;
+                word.clear();
+            } else if (!std::isspace(letter) && letter != '"' && letter != '\'') {
+                word += static_cast<char>(std::tolower(letter));
+            }
         }
-        mode += ',';
-        const char *const words[] = {",w,", ",wb,", ",bw,", ",a,", ",ab,", ",ba,", ",append,"};
-        for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-            if (mode.find(words[i]) != std::string::npos)
-                return true;
         return false;
+    }
+
+    static bool saysWrite(const std::string &word)
+    {
+        std::string name = word.substr(0, word.find('=')), value = word.substr(name.size());
+        if (name == "w" || name == "wb" || name == "bw")
+            return true;
+        bool off =
+            value == "=" || value == "=no" || value == "=off" || value == "=false" || value == "=0";
+        return !off && (name == "a" || name == "ab" || name == "ba" || name == "append");
     }
 
     void makeDefaultTables()

@@ -65,5 +65,6 @@ int main(int argc, char **argv)
     write_container(rank);
     read_container(rank);
     a_failure_is_remembered_until_the_close(rank);
+    assert(sion_series_close(sion_series_open_mpi("ranks", "keep=1", MPI_COMM_WORLD)));
     MPI_Finalize();
 }

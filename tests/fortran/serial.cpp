@@ -109,8 +109,37 @@ static void a_failure_is_remembered_until_the_close()
     assert(value == 7 && file.close() == SION_NOT_SUCCESS);
 }
 
+static void append_takes_a_value()
+{
+    const char *const modes[] = {"append=yes", "append = 'On',posix", "ba=1"};
+    for (int i = 0; i < 3; i++) {
+        SIONFile file("history.sion", modes[i]);
+        file.open();
+        assert((file << i).close() == SION_SUCCESS);
+    }
+
+    int values[4] = {0};
+    SIONFile file("history.sion", "br,append=no", 0);
+    file.open();
+    assert(file.getChunkSizes() && file.getChunkSizes()[0] > 0);
+    file.read(values, sizeof(int), 4);
+    assert(file.getNumberOfSuccessfulReadElements() == 3 && values[2] == 2);
+    assert(file.close() == SION_SUCCESS);
+}
+
+static void a_series_takes_boxes()
+{
+    sion_box box = {1, {2}, {0}, {2}, {4}, {1}};
+    double field[] = {0, 1, 2, 0};
+    int run = sion_series_open("run", "keep=1"), sid = sion_series_begin(run, 5);
+    assert(sion_box_write(sid, "u", SION_TYPE_FLOAT64, &box, field));
+    assert(sion_series_end(run, sid) && sion_series_close(run));
+}
+
 int main()
 {
+    append_takes_a_value();
+    a_series_takes_boxes();
     the_defaults_are_enough();
     the_constructor_lays_out_the_container();
     a_copy_outlives_its_original();
