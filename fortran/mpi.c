@@ -1,4 +1,4 @@
-/* Fortran's MPI open and close. */
+/* Fortran's MPI opens and closes. */
 #include "mpi_opening.h"
 #include "sion_generic.h"
 #include "sion_mpi.h"
@@ -19,6 +19,17 @@ void fsion_paropen_any_mpi_(char *fname, char *file_mode, const MPI_Fint *comm, 
     });
     *sid = sion_paropen_any_mpi(open.name, open.mode, communicator_of(*comm));
     _sion_opening_end(&open, *sid);
+}
+
+void fsion_series_open_mpi_(char *folder, char *mode, const MPI_Fint *comm, int *series,
+                            size_t folder_length, size_t mode_length)
+{
+    struct opening open = _sion_opening_begin((struct open_arguments){
+        .name = {folder, folder_length},
+        .mode = {mode, mode_length},
+    });
+    *series = sion_series_open_mpi(open.name, open.mode, communicator_of(*comm));
+    _sion_opening_end(&open, *series);
 }
 
 void fsion_parclose_(const int *sid, int *ierr)

@@ -33,15 +33,6 @@ static bool store_unless_constant(void *place, const void *value, size_t size)
             (void)store_unless_constant(place, &(value), sizeof *(place));                         \
     } while (0)
 
-/* Some programs end their strings with char(0), as for a C function. */
-char *_sion_trimmed_copy(struct text text)
-{
-    size_t length = strnlen(text.chars, text.length);
-    while (length > 0 && text.chars[length - 1] == ' ')
-        length--;
-    return strndup(text.chars, length);
-}
-
 void _sion_store_padded(struct text text, const char *string)
 {
     if (!text.length || !store_unless_constant(text.chars, *string ? string : " ", 1))
@@ -54,15 +45,15 @@ struct opening _sion_opening_begin(struct open_arguments program)
 {
     struct opening opening = {
         .program = program,
-        .name = _sion_trimmed_copy(program.name),
-        .mode = _sion_trimmed_copy(program.mode),
+        .name = trimmed_copy(program.name),
+        .mode = trimmed_copy(program.mode),
     };
     opening.writes = opening.mode && mode_writes(opening.mode);
     if (opening.writes) {
         opening.ntasks = program.ntasks ? *program.ntasks : 0;
         opening.nfiles = program.nfiles ? *program.nfiles : 0;
         opening.chunksize = program.chunksize ? *program.chunksize : 0;
-        opening.fsblksize = *program.fsblksize;
+        opening.fsblksize = program.fsblksize ? *program.fsblksize : 0;
     }
     return opening;
 }

@@ -10,16 +10,7 @@
 #include <stddef.h>
 
 #include "sion_datatypes.h"
-
-/* A CHARACTER(*) argument: padded with blanks, not terminated. */
-struct text {
-    char *chars;
-    size_t length;
-};
-
-/* Without trailing blanks, for the caller to free; NULL without memory. */
-char *_sion_trimmed_copy(struct text text);
-void _sion_store_padded(struct text text, const char *string);
+#include "text.h"
 
 /* Where the program keeps an open's arguments. Those that a routine lacks stay NULL. */
 struct open_arguments {

@@ -1,6 +1,6 @@
 ! The constants, the serial opens, and the calls that work on every handle.
 !
-! The modules hold interfaces only; the routines are the C functions in this folder. An argument
+! The modules hold no code; the routines are the C functions in this folder. An argument
 ! of an open that is an input in one direction and an output in the other has no intent: INOUT
 ! would refuse constants, and IN would let the optimiser miss the output. The directives, which
 ! sion_f90_transfers explains, let an array argument be a scalar, a first element or a whole array.
@@ -35,6 +35,8 @@ module sion_f90
     private :: c_int, c_long_long
 
     include 'sion_f77.h'
+    include 'arrays.inc'
+    include 'resilience.inc'
 
     interface
         subroutine fsion_open(fname, file_mode, ntasks, nfiles, chunksizes, fsblksize, &
@@ -69,72 +71,6 @@ module sion_f90
             import
             integer(c_int), intent(in) :: sid
             integer(c_long_long), intent(in) :: bytes
-            integer(c_int), intent(out) :: ierr
-        end subroutine
-
-        subroutine fsion_array_write(sid, name, type, ndims, shape, start, count, data, ierr)
-            import
-            integer(c_int), intent(in) :: sid, type, ndims
-            character(*), intent(in) :: name
-            integer(c_long_long), intent(in) :: shape(*), start(*), count(*)
-            !GCC$ ATTRIBUTES NO_ARG_CHECK :: data
-            !DEC$ ATTRIBUTES NO_ARG_CHECK :: data
-            !DIR$ IGNORE_TKR data
-            type(*) :: data(*)
-            integer(c_int), intent(out) :: ierr
-        end subroutine
-
-        subroutine fsion_list_write(sid, name, type, count, data, ierr)
-            import
-            integer(c_int), intent(in) :: sid, type
-            character(*), intent(in) :: name
-            integer(c_long_long), intent(in) :: count
-            !GCC$ ATTRIBUTES NO_ARG_CHECK :: data
-            !DEC$ ATTRIBUTES NO_ARG_CHECK :: data
-            !DIR$ IGNORE_TKR data
-            type(*) :: data(*)
-            integer(c_int), intent(out) :: ierr
-        end subroutine
-
-        subroutine fsion_array_count(sid, count)
-            import
-            integer(c_int), intent(in) :: sid
-            integer(c_int), intent(out) :: count
-        end subroutine
-
-        subroutine fsion_array_name(sid, index, name, ierr)
-            import
-            integer(c_int), intent(in) :: sid, index
-            character(*), intent(out) :: name
-            integer(c_int), intent(out) :: ierr
-        end subroutine
-
-        subroutine fsion_array_inquire(sid, name, type, ndims, shape, ierr)
-            import
-            integer(c_int), intent(in) :: sid
-            character(*), intent(in) :: name
-            integer(c_int), intent(out) :: type, ndims, ierr
-            integer(c_long_long), intent(out) :: shape(*)
-        end subroutine
-
-        subroutine fsion_array_read(sid, name, start, stride, count, block, data, ierr)
-            import
-            integer(c_int), intent(in) :: sid
-            character(*), intent(in) :: name
-            integer(c_long_long), intent(in) :: start(*), count(*)
-            integer(c_long_long), intent(in), optional :: stride(*), block(*)
-            !GCC$ ATTRIBUTES NO_ARG_CHECK :: data
-            !DEC$ ATTRIBUTES NO_ARG_CHECK :: data
-            !DIR$ IGNORE_TKR data
-            type(*) :: data(*)
-            integer(c_int), intent(out) :: ierr
-        end subroutine
-
-        subroutine fsion_split(items, parts, part, start, count, ierr)
-            import
-            integer(c_long_long), intent(in) :: items
-            integer(c_int), intent(in) :: parts, part
-            integer(c_long_long), intent(out) :: start, count
             integer(c_int), intent(out) :: ierr
         end subroutine
 
@@ -175,6 +111,18 @@ module sion_f90
             integer(c_int), intent(in) :: sid
             integer(c_long_long) :: fsion_get_position
         end function
+
+        subroutine fsion_get_bytes_written(sid, bytes)
+            import
+            integer(c_int), intent(in) :: sid
+            integer(c_long_long), intent(out) :: bytes
+        end subroutine
+
+        subroutine fsion_get_bytes_read(sid, bytes)
+            import
+            integer(c_int), intent(in) :: sid
+            integer(c_long_long), intent(out) :: bytes
+        end subroutine
 
         subroutine fsion_get_fileno(sid, filenumber)
             import

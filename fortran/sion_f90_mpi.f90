@@ -42,6 +42,13 @@ module sion_f90_mpi
             integer(c_int), intent(out) :: sid
         end subroutine
 
+        subroutine fsion_series_open_mpi(folder, mode, comm, series)
+            import
+            character(*), intent(in) :: folder, mode
+            integer(c_int), intent(in) :: comm
+            integer(c_int), intent(out) :: series
+        end subroutine
+
         subroutine fsion_wait_staged_mpi(comm, ierr)
             import
             integer(c_int), intent(in) :: comm

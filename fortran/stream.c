@@ -43,6 +43,16 @@ sion_int64 fsion_get_position_(const int *sid)
     return sion_get_position(*sid);
 }
 
+void fsion_get_bytes_written_(const int *sid, sion_int64 *bytes)
+{
+    *bytes = sion_get_bytes_written(*sid);
+}
+
+void fsion_get_bytes_read_(const int *sid, sion_int64 *bytes)
+{
+    *bytes = sion_get_bytes_read(*sid);
+}
+
 void fsion_get_fileno_(const int *sid, int *descriptor)
 {
     /* A posix handle has only the descriptor, and any other only the FILE. */

@@ -3,6 +3,7 @@
       integer, parameter :: sion_sub_version = 7
       integer, parameter :: sion_version_patchlevel = 6
       integer, parameter :: sion_fileformat_version = 5
+      integer, parameter :: libsion_version = 101
 
       integer, parameter :: sion_success = 1
 
@@ -27,3 +28,23 @@
       integer, parameter :: sion_type_float64 = 776
       integer, parameter :: sion_type_complex64 = 1032
       integer, parameter :: sion_type_complex128 = 1040
+      integer, parameter :: sion_type_text = 1281
+
+! Results of fsion_series_restart and fsion_series_due.
+      integer, parameter :: sion_series_empty = -2
+      integer, parameter :: sion_due_not = 0
+      integer, parameter :: sion_due_now = 1
+      integer, parameter :: sion_due_last = 2
+
+! Results of fsion_last_cause.
+      integer, parameter :: sion_cause_none = 0
+      integer, parameter :: sion_cause_usage = 1
+      integer, parameter :: sion_cause_not_found = 2
+      integer, parameter :: sion_cause_unclosed = 3
+      integer, parameter :: sion_cause_damaged = 4
+      integer, parameter :: sion_cause_too_new = 5
+      integer, parameter :: sion_cause_permission = 6
+      integer, parameter :: sion_cause_no_space = 7
+      integer, parameter :: sion_cause_no_memory = 8
+      integer, parameter :: sion_cause_io = 9
+      integer, parameter :: sion_cause_rejected = 10
