@@ -54,7 +54,9 @@ int attribute_take(struct reader *reader, struct attribute *it)
     it->array = take_text(reader);
     it->name = take_text(reader);
     it->values = reader->next;
-    if (version != ATTRIBUTE_VERSION || (flags & ~(IS_MEMBER | IS_BIG_ENDIAN)))
+    if (version < 1)
+        return refuse("an attribute has no version");
+    if (version > ATTRIBUTE_VERSION || (flags & ~(IS_MEMBER | IS_BIG_ENDIAN)))
         return with_cause(
             SION_CAUSE_TOO_NEW,
             refuse("an attribute of version %d with flags %d is unknown", version, flags));

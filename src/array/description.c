@@ -74,7 +74,9 @@ int description_take(struct reader *reader, struct description *it, int64_t *byt
             rows[row][d] = take64(reader);
     it->name = reader->next;
     it->name_length = (int)min64((int64_t)reader->left, MAX_ARRAY_NAME + 1);
-    if (version != DESCRIPTION_VERSION || (flags & ~(IS_LIST | IS_BIG_ENDIAN)))
+    if (version < 1)
+        return refuse("a description has no version");
+    if (version > DESCRIPTION_VERSION || (flags & ~(IS_LIST | IS_BIG_ENDIAN)))
         return with_cause(
             SION_CAUSE_TOO_NEW,
             refuse("a description of version %d with flags %d is unknown", version, flags));
