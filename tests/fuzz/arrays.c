@@ -1,5 +1,5 @@
-/* Fuzzes array descriptions and selections through the public calls. A selection within the shape
- * gives what its elements give one by one, and any other is refused. */
+/* Fuzzes descriptions, attributes, summaries and selections through the public calls. A selection
+ * within the shape gives what its elements give one by one, and any other is refused. */
 #include "fuzz.h"
 
 #include "format/crc.h"
@@ -87,6 +87,33 @@ static void check_selection(const struct array *array, size_t size, unsigned *se
     free(apart);
 }
 
+static void check_attributes(int sid, const char *array)
+{
+    const char *previous = "";
+    for (int i = 0, type, count = sion_attr_count(sid, array); i < count; i++) {
+        const char *name = sion_attr_name(sid, array, i, &type);
+        REQUIRE(name && strlen(name) <= 1024 && strcmp(previous, name) < 0);
+        previous = name;
+        sion_int64 elements = sion_attr_read(sid, array, name, type, 0, NULL);
+        char *values;
+        REQUIRE(elements >= 0 && elements * SION_TYPE_SIZE(type) <= 16 * MiB);
+        REQUIRE(!ALLOCATE(values, elements * SION_TYPE_SIZE(type)));
+        REQUIRE(sion_attr_read(sid, array, name, type, elements, values) == elements);
+        free(values);
+    }
+}
+
+static void check_boxes(const struct array *array)
+{
+    sion_box box;
+    for (sion_int64 i = sion_box_count(array->sid, array->name); i-- > 0;) {
+        REQUIRE(sion_box_inquire(array->sid, array->name, i, &box, NULL));
+        for (int d = 0; d < array->ndims; d++)
+            REQUIRE(box.start[d] >= 0 && box.count[d] > 0 &&
+                    box.count[d] <= array->shape[d] - box.start[d]);
+    }
+}
+
 static void check_array(struct array *array, unsigned *seed)
 {
     if (!sion_array_inquire(array->sid, array->name, &array->type, &array->ndims, array->shape))
@@ -94,6 +121,7 @@ static void check_array(struct array *array, unsigned *seed)
     REQUIRE(array->ndims >= 1 && array->ndims <= SION_MAX_DIMS);
     for (int d = 0; d < array->ndims; d++)
         REQUIRE(array->shape[d] >= 0);
+    check_boxes(array);
     int size = SION_TYPE_SIZE(array->type);
     REQUIRE(size >= 1);
     for (int i = 0; size <= LARGEST_ELEMENT && i < SELECTIONS; i++)
@@ -113,6 +141,8 @@ void fuzz(char *bytes, int64_t size)
         REQUIRE(array.name && strlen(array.name) <= 1024 && strcmp(previous, array.name) < 0);
         previous = array.name;
         check_array(&array, &seed);
+        check_attributes(sid, array.name);
     }
+    check_attributes(sid, NULL);
     (void)sion_close(sid); /* it repeats any damage that was met */
 }

@@ -6,6 +6,7 @@
 
 "$top_builddir/tests/fuzz/seeds"
 for target in header tables trailer progress keys arrays; do
-    "$top_builddir/tests/fuzz/$target" ./* "$top_srcdir"/tests/corpus/*.sion* ||
+    "$top_builddir/tests/fuzz/$target" ./* "$top_srcdir"/tests/corpus/*.sion* \
+        "$top_srcdir"/tests/samples/*.sion ||
         fail "the target $target"
 done

@@ -64,6 +64,19 @@ static int write_cube(int sid)
     return sid;
 }
 
+static int write_attributes(int sid)
+{
+    for (int task = 0; task < TASKS; task++) {
+        select_task(sid, task);
+        REQUIRE(sion_attr_write(sid, NULL, "title", SION_TYPE_TEXT, 4 + task, text));
+        REQUIRE(sion_attr_write(sid, "s", "_FillValue", SION_TYPE_RECORD(2), 1, text));
+        REQUIRE(sion_record_member(sid, "s", "m", SION_TYPE_INT8, 1, 1));
+        REQUIRE(sion_array_write(sid, "s", SION_TYPE_RECORD(2), 1, (sion_int64[]){9},
+                                 (sion_int64[]){task}, (sion_int64[]){2}, text));
+    }
+    return sid;
+}
+
 /* Saves the file as a writer that died after two flushes would leave it. */
 static void write_unclosed(const char *name, sion_int64 chunk_size)
 {
@@ -84,6 +97,7 @@ int main(void)
     REQUIRE(sion_close(write_keys(create("keys-small", "bw,keyval=inline", 1, 40))));
     REQUIRE(sion_close(write_arrays(create("arrays-shared", "bw,keyval=inline", 1, 104))));
     REQUIRE(sion_close(write_cube(create("arrays-cube", "bw,keyval=inline", 1, 304))));
+    REQUIRE(sion_close(write_attributes(create("arrays-sparse", "bw,keyval=inline", 1, 304))));
     write_unclosed("progress-narrow", 32);
     write_unclosed("progress-wide", 200);
     return 0;
