@@ -4,4 +4,5 @@
 # shellcheck source=tests/resilience/common.sh
 . "$(dirname "$0")/../resilience/common.sh"
 
-run timeout 600 "$top_builddir/tests/series/serial" "$@"
+# All kill points take minutes, and longer under the sanitizers.
+run timeout 3000 "$top_builddir/tests/series/serial" "$@"
