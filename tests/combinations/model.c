@@ -19,7 +19,7 @@ static const struct word {
     {"endianness=little", .sets = LITTLE, .clears = BIG},
     {"continuous", .sets = CONTINUOUS},
     {"collective", .sets = PACKED},
-    {"collsize=2", .sets = 0},
+    {"collsize=2", .sets = COLLSIZE},
     {"cmerge", .sets = MERGE},
     {"collective,cmerge", .sets = PACKED | MERGE},
     {"collective,collsize=2,collmsa", .sets = PACKED | MSA},
@@ -36,6 +36,9 @@ static const struct word {
     {"keepstaged", .sets = KEEPSTAGED},
     {"buffered", .sets = 0},
     {"compress", .sets = 0},
+    {"complete", .sets = COMPLETE},
+    {"quiet", .sets = QUIET},
+    {"files=2", .sets = TWO_FILES},
     {"", .sets = ROUTER},
 };
 
@@ -43,16 +46,22 @@ static const struct conflict {
     int effects;
     const char *one, *other; /* as messages name them */
 } conflicts[] = {
-    {APPEND | ATOMIC, "append", "atomic"},     {APPEND | STAGE, "append", "stage"},
-    {APPEND | BUDDY, "append", "buddy"},       {APPEND | MERGE, "append", "cmerge"},
-    {STAGE | BUDDY, "stage", "buddy"},         {STAGE | ROUTER, "stage", "a router"},
+    {APPEND | ATOMIC, "append", "atomic"},
+    {APPEND | STAGE, "append", "stage"},
+    {APPEND | BUDDY, "append", "buddy"},
+    {APPEND | MERGE, "append", "cmerge"},
+    {STAGE | BUDDY, "stage", "buddy"},
+    {STAGE | ROUTER, "stage", "a router"},
     {NODEFILES | MSA, "nodefiles", "collmsa"},
+    {APPEND | COMPLETE, "append", "complete"},
+    {TWO_FILES | NODEFILES, "files", "nodefiles"},
 };
 
 enum { KEY = 7, LONG_WRITE = BLOCK + 50 };
-enum { FOR_ORDER = 1, FOR_FILES, FOR_ROUTER, FOR_SIZES = 1000 };
+enum { FOR_ORDER = 1, FOR_FILES, FOR_ROUTER, FOR_AGREEMENT, FOR_SAMPLE, FOR_SIZES = 1000 };
 
 int (*open_on_any_ranks)(const struct task *task, const char *mode);
+struct kind any_size_kind;
 
 int draw(const struct trial *trial, int purpose, int limit)
 {
@@ -79,12 +88,18 @@ static bool has_too_few_files(const struct trial *trial)
 
 static bool cannot_regroup(const struct trial *trial)
 {
-    return has(trial, MSA) && trial->kind->id != ON_MPI;
+    return has(trial, MSA) && (trial->kind->id != ON_MPI || has(trial, ANY_SIZE));
+}
+
+static bool contradicts_open(const struct trial *trial)
+{
+    return has(trial, TWO_FILES) && trial->files_asked != 2;
 }
 
 bool must_be_refused(const struct trial *trial)
 {
-    return are_in_conflict(trial->effects) || has_too_few_files(trial) || cannot_regroup(trial);
+    return are_in_conflict(trial->effects) || has_too_few_files(trial) || cannot_regroup(trial) ||
+           contradicts_open(trial);
 }
 
 bool may_be_refused(const struct trial *trial)
@@ -104,6 +119,7 @@ bool explains_refusal(const struct trial *trial, const char *message)
             (names_both(message, it->one, it->other) || names_both(message, it->other, it->one)))
             return true;
     return (has_too_few_files(trial) && strstr(message, "buddy") && strstr(message, "files")) ||
+           (contradicts_open(trial) && strstr(message, "files=2")) ||
            (cannot_regroup(trial) && strstr(message, "collmsa"));
 }
 
@@ -111,7 +127,7 @@ bool explains_refusal(const struct trial *trial, const char *message)
 
 static int effects_under(const struct kind *kind, int asked)
 {
-    int effects = asked;
+    int effects = asked | (kind == &any_size_kind ? ANY_SIZE : 0);
     if (kind->id & ON_MAPPED)
         effects &= ~BUDDY;
     if (effects & BUDDY)
@@ -171,6 +187,8 @@ static struct trial trial_of(const struct kind *kind, unsigned seed, int one, in
     /* The frame expects a generic open to keep each task in the file that it asked for. */
     if (has(&trial, NODEFILES) && kind->id & (ON_GENERIC | ON_PACKING_GENERIC))
         files = 1;
+    if (has(&trial, TWO_FILES) && (has(&trial, ANY_SIZE) || draw(&trial, FOR_AGREEMENT, 4)))
+        files = 2;
     trial.files_asked = kind->id == ON_OPENMP ? 1 : files;
     trial.files = has(&trial, NODEFILES) ? 1 : trial.files_asked;
 
@@ -197,7 +215,9 @@ void for_each_trial(const struct kind *kind, void run(const struct trial *trial)
     for (int one = 0; one < COUNT(words); one++)
         for (int other = one; other < COUNT(words); other++) {
             struct trial trial = trial_of(kind, (seed * 64 + one) * 64 + other, one, other);
-            if (only && !strstr(trial.title, only))
+            /* Chunks of a MiB make a trial slow, so that open gets a sample of the pairs. */
+            bool is_left_out = has(&trial, ANY_SIZE) && draw(&trial, FOR_SAMPLE, 10);
+            if (only ? !strstr(trial.title, only) : is_left_out)
                 continue;
             at_case("%s", trial.title);
             enter_new_folder();
@@ -333,6 +353,9 @@ bool write_rounds(const struct task *task, const struct trial *trial, int sid, i
 static int collector_of(const struct trial *trial, int stream, int generation)
 {
     if (!has(trial, MERGE) || has(trial, KEYVAL) || is_plain(trial, generation))
+        return stream;
+    /* The chunks of the open without sizes fill their blocks, so `collective` groups none. */
+    if (has(trial, ANY_SIZE) && trial->asked & PACKED && !has(trial, COLLSIZE))
         return stream;
     int first = 0;
     while (file_of(trial, first) != file_of(trial, stream))

@@ -34,6 +34,11 @@ enum {
     KEEPSTAGED = 1 << 17,
     ROUTER = 1 << 18,
     CHECKSUM = 1 << 19,
+    COMPLETE = 1 << 20,
+    QUIET = 1 << 21,
+    TWO_FILES = 1 << 22,
+    COLLSIZE = 1 << 23,
+    ANY_SIZE = 1 << 24, /* not a word, but the open that takes no sizes */
 };
 
 struct trial {
@@ -48,6 +53,9 @@ struct trial {
 
 /* sion_open as a team of one task, which writes all streams. */
 extern const struct kind serial_kind;
+
+/* MPI ranks that write through sion_paropen_any_mpi, in the program that has MPI. */
+extern struct kind any_size_kind;
 
 /* Calls `run` for each trial, in an empty folder and with its router set. For all processes. */
 void for_each_trial(const struct kind *kind, void run(const struct trial *trial));

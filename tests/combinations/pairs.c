@@ -103,8 +103,8 @@ static void check_layout(const struct trial *trial, int sid)
         for (size_t stream = 0; stream < (size_t)trial->streams; stream++)
             CHECK_EQ(mapping[2 * stream], file_of(trial, (int)stream));
 
-    if (!CHECK(sion_get_locations(sid, &ntasks, &blocks, &stride, &table, &sizes, &ranks, &counts,
-                                  &fills)))
+    if (has(trial, ANY_SIZE) || !CHECK(sion_get_locations(sid, &ntasks, &blocks, &stride, &table,
+                                                          &sizes, &ranks, &counts, &fills)))
         return;
     for (int stream = 0; stream < trial->streams; stream++) {
         bool last = true;
@@ -150,7 +150,9 @@ static void check_effects_in_files(const struct trial *trial)
 static void check_warnings(const struct trial *trial)
 {
     static bool has_warned; /* a process does so once */
-    if (trial->asked & BUDDY && !has(trial, BUDDY))
+    if (has(trial, QUIET))
+        CHECK(!was_printed("SION_"));
+    else if (trial->asked & BUDDY && !has(trial, BUDDY))
         CHECK(has_warned |= was_printed("SION_WARNING") && was_printed("buddy"));
     else if (trial->kind->id & ON_UNMAPPED && trial->asked & PACKED && !has(trial, PACKED))
         CHECK(was_printed("SION_WARNING") && was_printed("packed"));
@@ -173,8 +175,9 @@ static void finish_writing(const struct task *task, int sid, uint64_t previous)
     team_barrier(task);
     CHECK(write_rounds(task, trial, sid, 2, 0, ROUNDS));
     /* Packed data waits for the close, and small writes follow the program into its FILE. Others
-     * are gathered until one lies apart, which is certain for the last stream of a shared file. */
-    if (has(trial, ASYNC) && !has(trial, PACKED | OWN_IO) && trial->files < PROCESSES &&
+     * are gathered until one lies apart, which is certain for the last stream of a shared file,
+     * if its chunks are small. */
+    if (has(trial, ASYNC) && !has(trial, PACKED | OWN_IO | ANY_SIZE) && trial->files < PROCESSES &&
         task->rank == task->size - 1)
         CHECK(is_written_in_background(earlier_writes));
     team_barrier(task);
