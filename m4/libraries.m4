@@ -49,6 +49,9 @@ AS_IF([test $have_isal = no], [AC_MSG_ERROR([ISA-L is required (Debian: libisal-
 SION_OPTIONAL([inih], [the options file],
   [SION_LIBRARY([inih], [inih], [-linih], [ini.h], [return ini_parse("", 0, 0);])])
 
+SION_OPTIONAL([blosc], [compressed arrays],
+  [SION_LIBRARY([blosc], [blosc], [-lblosc], [blosc.h], [return blosc_cbuffer_validate(0, 0, 0);])])
+
 dnl Parallel HDF5 must be built on the MPI in use, and Debian has one for each.
 AS_CASE([$MPI_LIBS], [*mpich*], [sion_hdf5_module=hdf5-mpich], [sion_hdf5_module=hdf5-openmpi])
 SION_OPTIONAL([hdf5], [sion2h5 and partest],

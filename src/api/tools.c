@@ -2,8 +2,9 @@
 #include "api/tools.h"
 
 #include "api/call.h"
-#include "array/catalog.h"
+#include "array/read.h"
 #include "commit/drain.h"
+#include "container/whole_file.h"
 #include "fileset/list.h"
 #include "fileset/replace.h"
 #include "os/attributes.h"
@@ -104,18 +105,12 @@ int visit_names(const char *name, int files, int visit(const char *path, void *c
 
 int verify_file(const char *path)
 {
-    struct channel channel = {0};
+    struct part part;
     struct index index = {0};
-    int err = load_closed(&channel.part, path, &index, true);
+    int err = load_closed(&part, path, &index, true);
     if (!err)
-        err = part_reopen(&channel.part);
-    for (int slot = 0; !err && slot < index.header.slots; slot++) {
-        struct stream stream = stream_of_slot(&channel, &index, slot);
-        err = stream_verify(&stream, NULL, NULL);
-    }
-    err = first_error(err, part_close(&channel.part));
-    free(channel.buffer);
-    unload_closed(&channel.part, &index);
+        err = file_verify(&part, &index);
+    unload_closed(&part, &index);
     return err ? call_report(NULL, path, SION_NOT_SUCCESS, true) : SION_SUCCESS;
 }
 
@@ -151,7 +146,7 @@ int begin_replacement(const char *name)
     struct part part = {0};
     int err = find_both_paths(name, home, pending);
     if (!err && !(err = path_remove(pending)))
-        err = part_create_like(&part, pending, home);
+        err = part_create_like(&part, pending, home, NULL);
     err = first_error(err, part_close(&part));
     part_free(&part);
     return err ? call_report(NULL, name, SION_NOT_SUCCESS, false) : SION_SUCCESS;
@@ -195,6 +190,16 @@ int record_members(int sid, const char *array, int index, struct record_member *
             (struct record_member){it->name, it->type, (int)it->count, it->offset, it->big_endian};
     }
     return (int)call_end(container, err, min64((int64_t)count, INT_MAX), -1);
+}
+
+int measure_array(int sid, const char *array, int64_t *written, int64_t *stored)
+{
+    struct container *container;
+    struct array *found = NULL;
+    int err = call_begin(sid, A_CATALOG, &container);
+    if (!err && !(err = catalog_find(catalog_of(container), array, &found)))
+        err = array_measure(container, found, written, stored);
+    return call_status(container, err);
 }
 
 struct verdict {

@@ -57,6 +57,11 @@ struct record_member {
 int record_members(int sid, const char *array, int index, struct record_member *member)
     SHARED(record_members);
 
+/* The bytes of all boxes of an array: as they were given, and as they are stored, which is fewer if
+ * they are compressed. Returns 1, or 0 on failure. */
+int measure_array(int sid, const char *array, int64_t *written, int64_t *stored)
+    SHARED(measure_array);
+
 /* Calls `found` with each thing that would have failed a close with `complete`, in words. Returns
  * how many there are, or -1. */
 int judge_arrays(int sid, void found(const char *flaw, void *context), void *context)

@@ -78,7 +78,8 @@ static void add_box(struct array *array, const struct entry *entry, struct descr
         from[d] = it->start[d];
         to[d] = it->start[d] + it->count[d];
     }
-    array->boxes[array->nboxes++] = (struct box){from, to, entry->at, entry->task, it->big_endian};
+    array->boxes[array->nboxes++] =
+        (struct box){from, to, entry->at, entry->task, it->big_endian, it->compressed};
 }
 
 /* A box without elements has no say, unless there are no others. */
@@ -136,6 +137,7 @@ void catalog_clear(struct catalog *catalog)
     free(catalog->attributes);
     buffer_free(&catalog->entries);
     buffer_free(&catalog->slice);
+    frame_cache_free(&catalog->frames);
 }
 
 static void catalog_free(void *catalog)
@@ -144,14 +146,19 @@ static void catalog_free(void *catalog)
     free(catalog);
 }
 
+static bool is_own_share(const struct container *container, const struct team *team, int64_t task)
+{
+    int keeper = team->size > 1 ? stream_keeper(container, (int)task) : -1;
+    return team->rank == (keeper < 0 ? task * team->size / container->nstreams : keeper);
+}
+
 static int scan_share(struct container *container, const struct team *team, struct buffer *entries)
 {
     struct stream *current = container->current;
-    int64_t tasks = container->overview.keyval ? container->nstreams : 0;
     int err = 0;
-    for (int64_t task = tasks * team->rank / team->size;
-         !err && task < tasks * (team->rank + 1) / team->size; task++)
-        if (!(err = container_select(container, &container->streams[task])))
+    for (int task = 0; !err && container->overview.keyval && task < container->nstreams; task++)
+        if (is_own_share(container, team, task) &&
+            !(err = container_select(container, &container->streams[task])))
             err = entries_scan(container->current, entries);
     return first_error(err, container_select(container, current));
 }

@@ -6,6 +6,7 @@
 #define ARRAY_CATALOG_H
 
 #include "array/entries.h"
+#include "array/frames.h"
 #include "array/region.h"
 #include "container/container.h"
 
@@ -39,6 +40,7 @@ struct catalog {
     size_t narrays, nattributes;
     bool labels_are_ranks;
     struct buffer slice; /* room for a part of a box, on its way to the program */
+    struct frame_cache frames;
 };
 
 static inline struct catalog *catalog_of(const struct container *container)

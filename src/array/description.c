@@ -1,7 +1,7 @@
 /* Checking and coding descriptions. */
 #include "array/description.h"
 
-enum { DESCRIPTION_VERSION = 1, IS_LIST = 1, IS_BIG_ENDIAN = 2 };
+enum { DESCRIPTION_VERSION = 1, IS_LIST = 1, IS_BIG_ENDIAN = 2, IS_COMPRESSED = 4 };
 
 bool is_element_type(int type)
 {
@@ -52,7 +52,8 @@ int description_check(const struct description *it, int64_t *bytes)
 void description_put(struct buffer *buffer, const struct description *it)
 {
     put32(buffer, DESCRIPTION_VERSION);
-    put32(buffer, (it->list ? IS_LIST : 0) | (it->big_endian ? IS_BIG_ENDIAN : 0));
+    put32(buffer, (it->list ? IS_LIST : 0) | (it->big_endian ? IS_BIG_ENDIAN : 0) |
+                      (it->compressed ? IS_COMPRESSED : 0));
     put32(buffer, it->type);
     put32(buffer, it->ndims);
     const int64_t *rows[] = {it->shape, it->start, it->count};
@@ -65,7 +66,9 @@ void description_put(struct buffer *buffer, const struct description *it)
 int description_take(struct reader *reader, struct description *it, int64_t *bytes)
 {
     int version = take32(reader), flags = take32(reader);
-    *it = (struct description){.list = flags & IS_LIST, .big_endian = flags & IS_BIG_ENDIAN};
+    *it = (struct description){.list = flags & IS_LIST,
+                               .big_endian = flags & IS_BIG_ENDIAN,
+                               .compressed = flags & IS_COMPRESSED};
     it->type = take32(reader);
     it->ndims = take32(reader);
     int64_t *rows[] = {it->shape, it->start, it->count};
@@ -76,7 +79,7 @@ int description_take(struct reader *reader, struct description *it, int64_t *byt
     it->name_length = (int)min64((int64_t)reader->left, MAX_ARRAY_NAME + 1);
     if (version < 1)
         return refuse("a description has no version");
-    if (version > DESCRIPTION_VERSION || (flags & ~(IS_LIST | IS_BIG_ENDIAN)))
+    if (version > DESCRIPTION_VERSION || (flags & ~(IS_LIST | IS_BIG_ENDIAN | IS_COMPRESSED)))
         return with_cause(
             SION_CAUSE_TOO_NEW,
             refuse("a description of version %d with flags %d is unknown", version, flags));

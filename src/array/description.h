@@ -13,12 +13,13 @@
 #define ATTRIBUTE_KEY UINT64_C(0xFFFF53494F4E0003)
 #define SUMMARY_KEY UINT64_C(0xFFFF53494F4E0004)
 #define FOOTER_KEY UINT64_C(0xFFFF53494F4E0005)
+#define FRAME_KEY UINT64_C(0xFFFF53494F4E0006)
 enum { MAX_ARRAY_NAME = 1024, MAX_DESCRIPTION = 16 + 24 * SION_MAX_DIMS + MAX_ARRAY_NAME };
 
 struct description {
     const char *name; /* not terminated */
     int name_length;
-    bool list, big_endian;
+    bool list, big_endian, compressed;
     int type, ndims;
     int64_t shape[SION_MAX_DIMS], start[SION_MAX_DIMS], count[SION_MAX_DIMS];
 };

@@ -1,6 +1,8 @@
 /* Finding a stream's entries: in its summary if it ends with one, else record by record. */
 #include "array/entries.h"
 
+#include "array/frames.h"
+
 /* The last record of a stream with a summary. It holds its own offset and that of the summary. */
 enum { FOOTER_VALUE = 16, FOOTER = RECORD_HEAD + FOOTER_VALUE };
 
@@ -39,9 +41,12 @@ static int add_checked(const struct stream *stream, struct entry entry, int64_t 
                        struct buffer *entries)
 {
     struct reader body = entry.body;
+    struct description it = {0};
     int64_t size = 0;
     int err = entry.is_attribute ? attribute_take(&body, &(struct attribute){0})
-                                 : description_take(&body, &(struct description){0}, &size);
+                                 : description_take(&body, &it, &size);
+    if (!err && it.compressed)
+        size = frame_table_size(it.type, size);
     if (!err && !entry.is_attribute && (size < least || size > most))
         err = refuse("its data is missing, or of another size");
     if (err) {

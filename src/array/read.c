@@ -7,20 +7,50 @@ struct view stored_view(const struct array *array, const struct box *box)
     return view_of(&region, element_size(array->description.type), NULL);
 }
 
+static struct framed_box framed(const struct container *container, const struct array *array,
+                                const struct box *box)
+{
+    struct region region = region_of(box, array->description.ndims);
+    int type = array->description.type;
+    return (struct framed_box){&container->streams[box->task], box, type,
+                               region_elements(&region) * element_size(type)};
+}
+
 /* Leaves the box's stream current, with its cursor as it was. */
 static int load_bytes(struct container *container, const struct array *array, const struct box *box,
                       int64_t offset, int64_t size, void *to)
 {
     struct stream *stream = &container->streams[box->task];
     struct cursor cursor = stream_cursor(stream);
-    int64_t done;
     int err = container_select(container, stream);
-    if (!err && !(err = stream_seek_joined(stream, box->at + offset, LATER)))
-        err = stream_read(stream, to, size, &done);
+    if (!err && box->compressed)
+        err = frames_read(&catalog_of(container)->frames, framed(container, array, box), offset,
+                          size, to);
+    else if (!err && !(err = stream_seek_joined(stream, box->at + offset, LATER)))
+        err = stream_read(stream, to, size, &(int64_t){0});
     stream_return(stream, cursor);
     if (!err)
         convert_elements(to, array->description.type, size, box->big_endian);
     return err;
+}
+
+int array_measure(struct container *container, const struct array *array, int64_t *written,
+                  int64_t *stored)
+{
+    struct stream *current = container->current;
+    int err = 0;
+    *written = *stored = 0;
+    for (const struct box *box = array->boxes; !err && box < array->boxes + array->nboxes; box++) {
+        struct framed_box it = framed(container, array, box);
+        struct cursor cursor = stream_cursor(it.stream);
+        int64_t size = it.bytes;
+        if (box->compressed && !(err = container_select(container, it.stream)))
+            err = frames_measure(it, &size);
+        stream_return(it.stream, cursor);
+        *written += min64(it.bytes, INT64_MAX - *written);
+        *stored += min64(size, INT64_MAX - *stored);
+    }
+    return first_error(err, container_select(container, current));
 }
 
 int box_load(struct container *container, const struct array *array, const struct box *box,

@@ -16,6 +16,10 @@ int array_read(struct container *container, struct array *array, const struct vi
 int array_fill_gaps(const struct catalog *catalog, struct array *array, const struct view *view,
                     struct box_list *boxes);
 
+/* The bytes of all boxes: as the program gave them, and as they are stored. */
+int array_measure(struct container *container, const struct array *array, int64_t *written,
+                  int64_t *stored);
+
 /* The box as it lies in its stream, without data. */
 struct view stored_view(const struct array *array, const struct box *box);
 

@@ -204,8 +204,12 @@ static int read_region(struct reading *it, box_ref box, const struct region *reg
 
 /* Of the members that want at least half as much as any other, the one with the least work. Sets
  * *reader to -1 if nobody wants the unit. */
-static int choose_reader(struct reading *it, const struct region *unit, int64_t bytes, int *reader)
+static int choose_reader(struct reading *it, box_ref box, const struct region *unit, int64_t bytes,
+                         int *reader)
 {
+    *reader = it->team->size > 1 ? stream_keeper(it->container, box->task) : -1;
+    if (*reader >= 0)
+        return 0;
     int64_t shares[FEW + 1], most = 0;
     it->found.count = 0;
     int err = tree_find(&it->tree, unit, FEW + 1, &it->found);
@@ -231,7 +235,7 @@ static int read_large_box(struct reading *it, box_ref box, const struct region *
     int err = 0, reader;
     for (struct slices units = slices_of(&stored, whole, &stored, it->unit);
          !err && next_slice(&units, &unit);)
-        if (!(err = choose_reader(it, &unit, bytes_of(it, &unit), &reader)) &&
+        if (!(err = choose_reader(it, box, &unit, bytes_of(it, &unit), &reader)) &&
             reader == it->team->rank)
             err = read_region(it, box, &unit);
     return err;
@@ -252,7 +256,7 @@ static int read_next_boxes(struct reading *it, const box_ref *boxes, size_t coun
         bytes += bytes_of(it, &next);
         region_widen(&bounds, &next);
     }
-    int reader, err = choose_reader(it, &bounds, bytes, &reader);
+    int reader, err = choose_reader(it, *boxes, &bounds, bytes, &reader);
     for (size_t i = 0; !err && reader == it->team->rank && i < *done; i++) {
         struct region region = region_of(boxes[i], it->tree.ndims);
         err = read_region(it, boxes[i], &region);

@@ -17,7 +17,7 @@ struct box {
     const int64_t *from, *to;
     int64_t at; /* of its data, in the task's stream */
     int32_t task;
-    bool big_endian;
+    bool big_endian, compressed;
 };
 
 static inline struct region region_of(const struct box *box, int ndims)

@@ -9,6 +9,9 @@
 /* From this size on a box gets checksums of its own, so that reading it reads nothing else. */
 #define SEPARATE_BOX (4 * KiB)
 
+/* What compression adds to a box of one run. */
+enum { FRAMING = 2 * RECORD_HEAD };
+
 /* With fewer entries, a scan is as quick as a summary. */
 enum { MANY_ENTRIES = 16 };
 
@@ -17,6 +20,7 @@ struct writer {
     struct buffer entries; /* if the close needs them */
     int64_t count;
     struct buffer record, packed;
+    struct frame_writer frames;
 };
 
 static void writer_free(void *attachment)
@@ -25,6 +29,8 @@ static void writer_free(void *attachment)
     buffer_free(&writer->entries);
     buffer_free(&writer->record);
     buffer_free(&writer->packed);
+    buffer_free(&writer->frames.frame);
+    buffer_free(&writer->frames.table);
     free(writer);
 }
 
@@ -118,27 +124,60 @@ static int write_data(struct stream *stream, struct packer *packer, int64_t size
     return err;
 }
 
-int array_write(struct container *container, const struct description *description,
-                const struct view *view)
+static struct packer packer_for(const struct view *view, struct buffer *room)
 {
     struct region box;
-    struct writer *writer;
     int64_t size = view_bounds(view, NULL, &box) * view_element_size(view);
+    struct view stored = view_of(&box, view_element_size(view), NULL);
+    room->size = 0;
+    return (struct packer){view, !size || view_span(view, &box) == size,
+                           slices_of(view, &box, &stored, PACKING_STEP), room, 0};
+}
+
+/* Writes nothing if the box is one run that does not shrink. */
+static int write_frames(struct container *container, struct writer *writer, const struct view *view,
+                        int64_t size, struct description *description)
+{
+    struct packer packer = packer_for(view, &writer->packed);
+    int err = 0;
+    writer->frames.table.size = 0;
+    for (int64_t done = 0, step; !err && done < size; done += step) {
+        struct reader run = {.left = step = min64(size - done, run_size(description->type))},
+                      stored;
+        if ((err = next_bytes(&packer, step, &run.next)) ||
+            (err = frame_make(&writer->frames, container->mode.codec, description->type, run,
+                              &stored)))
+            return err;
+        if (step == size && (int64_t)stored.left + FRAMING >= size)
+            return 0;
+        err = frame_write(&writer->frames, container->current, stored);
+        description->compressed |= !err;
+    }
+    frames_end(&writer->frames, container->current);
+    return err;
+}
+
+int array_write(struct container *container, const struct description *given,
+                const struct view *view)
+{
+    struct description description = *given;
+    struct writer *writer;
+    int64_t size = view_bounds(view, NULL, &(struct region){0}) * view_element_size(view);
     /* A task with no elements may well have given 0 as its chunk size. It has nothing to say. */
     if (!size && !container->current->limit)
         return 0;
     int err = begin_record(container, &writer);
+    if (!err && container->mode.codec)
+        err = write_frames(container, writer, view, size, &description);
     if (err)
         return err;
-    description_put(&writer->record, description);
+    description_put(&writer->record, &description);
     if ((err = write_record(container, writer, DESCRIPTION_KEY)))
         return err;
 
-    struct view stored = view_of(&box, view_element_size(view), NULL);
-    struct packer packer = {view, !size || view_span(view, &box) == size,
-                            slices_of(view, &box, &stored, PACKING_STEP), &writer->packed, 0};
-    writer->packed.size = 0;
-    err = write_data(container->current, &packer, size);
+    struct packer packer = packer_for(view, &writer->packed);
+    err = description.compressed ? frames_write_table(&writer->frames, container->current)
+                                 : write_data(container->current, &packer, size);
     return err == REFUSED ? -EFBIG : err; /* no mere refusal once the description is written */
 }
 

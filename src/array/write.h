@@ -7,7 +7,7 @@
 #include "container/container.h"
 
 /* Both take what has been checked. */
-int array_write(struct container *container, const struct description *description,
+int array_write(struct container *container, const struct description *given,
                 const struct view *view);
 int attribute_write(struct container *container, const struct attribute *attribute);
 

@@ -17,6 +17,7 @@ int atomic_create(struct container *container, struct owned_file *file)
 {
     char *pending;
     struct lock predecessor = {0};
+    struct striping striping = owned_striping(container, file);
     bool is_head = file == led_head(container);
     int err = print_new(&pending, "%s" PENDING, file->location.home);
     if (!err && is_head)
@@ -24,7 +25,7 @@ int atomic_create(struct container *container, struct owned_file *file)
     if (!err)
         err = path_remove(pending);
     if (!err)
-        err = part_create_like(&file->part, pending, file->location.home);
+        err = part_create_like(&file->part, pending, file->location.home, &striping);
     if (!err && is_head)
         err = lock_take(&container->lock, &file->part);
     file->part.created &= err != -EBUSY; /* another writer was faster, and the name is now theirs */

@@ -7,7 +7,8 @@
 
 static int create(struct container *container, struct owned_file *file)
 {
-    int err = part_open(&file->part, file->location.home, CREATE);
+    struct striping striping = owned_striping(container, file);
+    int err = part_open_or_create(&file->part, file->location.home, &striping);
     if (err || file != led_head(container))
         return err;
     err = lock_take(&container->lock, &file->part);

@@ -94,17 +94,20 @@ static void put_claims(const struct container *container, const struct request *
     }
 }
 
-/* Two members share a node if SION_NODE says so. Without it, they do if they agree on the host's
- * name and the team does not know better. */
-int find_node(struct team *team, int64_t *node)
+int find_machine(struct team *team, int64_t *machine)
+{
+    uint32_t host = 0;
+    *machine = 0;
+    int err = team->ops->node ? team->ops->node(team, machine) : 0;
+    err = first_error(err, host_number(&host));
+    *machine = *machine << 32 | host;
+    return err;
+}
+
+int64_t node_of(int64_t machine)
 {
     const char *named = getenv("SION_NODE");
-    uint32_t host = 0;
-    *node = 0;
-    int err = team->ops->node ? team->ops->node(team, node) : 0;
-    err = first_error(err, host_number(&host));
-    *node = named && *named ? number_of_text(named) : *node << 32 | host;
-    return err;
+    return named && *named ? number_of_text(named) : machine;
 }
 
 /* Finding the nodes is collective, so it has to wait until all know that they will. */
@@ -112,11 +115,12 @@ static int send_claims_by_node(struct container *container, const struct request
                                struct messages *messages)
 {
     struct team *team = container->team;
-    int64_t node;
-    err = first_error(err, find_node(team, &node));
+    int64_t machine;
+    err = first_error(err, find_machine(team, &machine));
     messages_free(messages);
     if (!err)
-        put_claims(container, request, team->rank % team->threads ? WITH_PREVIOUS : node, messages);
+        put_claims(container, request,
+                   team->rank % team->threads ? WITH_PREVIOUS : node_of(machine), messages);
     return team_exchange(team, err, messages, NULL);
 }
 

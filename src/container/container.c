@@ -92,7 +92,7 @@ int container_select(struct container *container, struct stream *stream)
     struct channel *channel = stream->channel;
     int err = 0;
     if (channel != container->channel) {
-        if (part_reopen(&channel->part))
+        if (!file_of(stream)->out_of_reach && part_reopen(&channel->part))
             return REFUSED; /* nothing is lost */
         err = check_untouched(channel);
         if (err)
@@ -151,8 +151,8 @@ int container_expose(struct container *container, struct file *file)
 int container_export(struct container *container)
 {
     struct channel *channel = container->channel;
-    if (channel->exported.active)
-        return 0;
+    if (channel->exported.active || container->current->out_of_reach)
+        return stream_check_in_reach(container->current);
     if (container->room_spans_chunks)
         return refuse("the room that task %d has asked for spans several of the container's chunks "
                       "of %" PRId64 " bytes, so only sion_fwrite can fill it",

@@ -38,6 +38,7 @@ struct file {
     int32_t fsblksize;
     int64_t table_at, old_size; /* of a file that exists */
     int64_t folder;             /* the leader's `folder`; 0 if the file has no name there */
+    bool out_of_reach;          /* like all its streams */
     struct stream *first_stream;
     struct part target; /* if the commit has redirected the channel, the file itself */
 };
@@ -100,6 +101,8 @@ struct container {
     int layers;
     int64_t folder; /* a number for the one in which this member sees the name */
     int rebuilt;    /* files that the recovery has made again, or would have */
+    bool
+        fetched_own_only; /* of the streams on other nodes, each member has just that of its rank */
     struct buffer redundancy_state;
 
     /* For a parallel handle. */
@@ -162,8 +165,10 @@ int container_reinit(struct container *container, int err, int64_t request);
 /* close.c. Collective. It leaves the memory to container_free. */
 int container_close(struct container *container, int err);
 
-/* claim.c. Collective: a number that the members on one node have in common. */
-int find_node(struct team *team, int64_t *node);
+/* claim.c. Collective: a number that members have in common if they agree on the host's name, and
+ * the team does not know better. That is also their node, unless SION_NODE names one. */
+int find_machine(struct team *team, int64_t *machine);
+int64_t node_of(int64_t machine);
 
 /* owned.c */
 
@@ -173,6 +178,7 @@ struct owned_file *container_find_led(const struct container *container, int num
 
 /* Lets go of the descriptor, if the member owns more files than it may keep open. */
 int owned_rest(const struct container *container, struct owned_file *file);
+struct striping owned_striping(const struct container *container, const struct owned_file *file);
 void owned_free(struct owned_file *file);
 
 /* container.c */
@@ -232,6 +238,14 @@ static inline bool uses_backlogs(const struct container *container)
 static inline struct file *file_of(const struct stream *stream)
 {
     return (struct file *)stream->channel;
+}
+
+/* Where not every member can read every stream, one that can read this one. Else -1. */
+static inline int stream_keeper(const struct container *container, int task)
+{
+    return !container->fetched_own_only   ? -1
+           : task < container->team->size ? task
+                                          : file_of(&container->streams[task])->leader;
 }
 
 static inline bool is_root(const struct container *container)

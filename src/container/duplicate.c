@@ -9,7 +9,7 @@ static int copy_file(struct file *copy, const struct file *file, bool busy)
     copy->name = NULL;
     copy->target = (struct part){0};
     copy->channel = (struct channel){.big_endian = file->channel.big_endian};
-    int err = part_open_again(&copy->channel.part, &file->channel.part);
+    int err = file->out_of_reach ? 0 : part_open_again(&copy->channel.part, &file->channel.part);
     return err || busy ? err : channel_rest(&copy->channel);
 }
 

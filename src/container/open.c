@@ -79,7 +79,7 @@ static int open_files(struct container *container)
     int err = 0;
     for (int i = 0; !err && i < (all ? container->nfiles : 1); i++) {
         struct channel *channel = &container->files[i].channel;
-        err = part_reopen(&channel->part);
+        err = container->files[i].out_of_reach ? 0 : part_reopen(&channel->part);
         if (!err && container->mode.async)
             err = background_open(&channel->background, container->mode.async);
         if (!err && i >= BUSY_FILES)

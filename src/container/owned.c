@@ -18,6 +18,17 @@ int owned_rest(const struct container *container, struct owned_file *file)
     return file - container->owned < BUSY_FILES ? 0 : part_close(&file->part);
 }
 
+/* A writer that gives no sizes is taken to have much. */
+struct striping owned_striping(const struct container *container, const struct owned_file *file)
+{
+    struct striping striping = container->mode.striping;
+    striping.writers = container->kind == SERIAL ? 1 : file->nclaims;
+    striping.bytes = container->mode.any_size ? MAX_OFFSET : 0;
+    for (int i = 0; i < file->nclaims; i++)
+        striping.bytes += min64(file->claims[i].request, MAX_OFFSET - striping.bytes);
+    return striping;
+}
+
 int container_own(struct container *container, struct file_id id)
 {
     /* The list doubles each time that its length reaches a power of two. */
@@ -216,7 +227,8 @@ static int write_header(const struct container *container, struct owned_file *fi
     return err;
 }
 
-static int with_each_file(struct container *container, int err, int step(const struct container *, struct owned_file *))
+static int with_each_file(struct container *container, int err,
+                          int step(const struct container *, struct owned_file *))
 {
     for (int i = 0; !err && i < container->nled; i++)
         if (!(err = step(container, &container->owned[i])))
@@ -225,7 +237,8 @@ static int with_each_file(struct container *container, int err, int step(const s
 }
 
 /* An old container is given up only when every new file could be created. If its files have no
- * identity, all are emptied before any gets its header, or a repair could mix the two containers. */
+ * identity, all are emptied before any gets its header, or a repair could mix the two containers.
+ */
 int begin_files(struct container *container, int err)
 {
     bool overwrites_several = container->commit->overwrites && container->overview.files > 1;

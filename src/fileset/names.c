@@ -9,6 +9,7 @@ static const struct {
 } schemes[SCHEMES] = {
     [NO_REDUNDANCY] = {"", "file"},
     [BUDDY] = {"_BUDDY_", "buddy copy"},
+    [PARITY] = {"_PARITY_", "parity file"},
 };
 
 const char *scheme_noun(enum scheme scheme)

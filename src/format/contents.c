@@ -1,6 +1,8 @@
 /* The fills and checksums of one stream. */
 #include "format/contents.h"
 
+#include "format/crc.h"
+
 void put_piece(struct buffer *buffer, const struct piece *piece)
 {
     put64(buffer, piece->at);
@@ -31,6 +33,21 @@ int contents_add_piece(struct contents *contents, struct piece piece)
     if (!err)
         contents->pieces[contents->npieces++] = piece;
     return err;
+}
+
+int contents_add_bytes(struct contents *contents, const void *data, int64_t size)
+{
+    for (int64_t done = 0, step; done < size; done += step) {
+        if (*contents->fills % MAX_PIECE == 0 &&
+            contents_add_piece(contents, (struct piece){.at = *contents->fills}))
+            return -ENOMEM;
+        struct piece *piece = &contents->pieces[contents->npieces - 1];
+        step = min64(size - done, MAX_PIECE - piece->length);
+        piece->crc = crc32c(piece->crc, (const char *)data + done, step);
+        piece->length += step;
+        *contents->fills += step;
+    }
+    return 0;
 }
 
 int64_t contents_length(const struct contents *contents)

@@ -39,6 +39,9 @@ struct piece take_piece(struct reader *reader);
 
 int contents_add_chunk(struct contents *contents, int64_t fill);
 int contents_add_piece(struct contents *contents, struct piece piece);
+
+/* Adds bytes, with their checksum, to a stream that has one chunk. */
+int contents_add_bytes(struct contents *contents, const void *data, int64_t size);
 int64_t contents_length(const struct contents *contents);
 int64_t contents_covered(const struct contents *contents);
 

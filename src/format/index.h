@@ -42,7 +42,7 @@ struct place {
 };
 
 /* The kinds of redundancy. The numbers are stored. */
-enum scheme { NO_REDUNDANCY, BUDDY, SCHEMES };
+enum scheme { NO_REDUNDANCY, BUDDY, PARITY, SCHEMES };
 
 /* What the trailer says of the container as a whole. It is the same in all its files. */
 struct stamp {

@@ -1,5 +1,5 @@
-/* How mode words combine with each other and with the kinds of open. The two tables here are all
- * the rules there are, and doc/api.md shows them. */
+/* How mode words combine with each other and with the kinds of open. The two tables here and
+ * check_needs are all the rules there are, and doc/api.md shows them. */
 #include "mode/mode.h"
 
 #include "format/crc.h"
@@ -36,6 +36,11 @@ static const struct {
     [WORD_FILES] = {WRITER, ANY_SIZE_WRITER},
     [WORD_NODEFILES] = {WRITER, WRITER},
     [WORD_BUDDY] = {PARALLEL_WRITER | SERIAL_WRITER | READER, PARALLEL_WRITER | PARALLEL_READER},
+    [WORD_PARITY] = {WRITER | READER, PARALLEL_WRITER | PARALLEL_READER},
+    [WORD_GROUP] = {WRITER | READER, PARALLEL_WRITER | PARALLEL_READER},
+    [WORD_COMPRESS] = {WRITER, WRITER},
+    [WORD_STRIPES] = {WRITER, WRITER},
+    [WORD_STRIPESIZE] = {WRITER, WRITER},
     [WORD_ASYNC] = {WRITER, WRITER},
     [WORD_STAGE] = {WRITER | READER, WRITER | READER},
     [WORD_KEEPSTAGED] = {WRITER, WRITER},
@@ -61,6 +66,9 @@ static const struct conflict {
     {WORD_APPEND, WORD_COMPLETE, false},
     {WORD_FILES, WORD_NODEFILES, false},
     {WORD_NODEFILES, WORD_MSA, false},
+    {WORD_APPEND, WORD_PARITY, false},
+    {WORD_BUDDY, WORD_PARITY, false},
+    {WORD_STAGE, WORD_PARITY, false},
     {WORD_STAGE, WORD_BUDDY, false},
     {WORD_STAGE, WORD_ROUTER, false},
     /* A program that asks for these relies on its close, which a stage returns from early. */
@@ -124,6 +132,20 @@ static void set_packing(struct mode *mode, enum kind kind)
         mode->collsize = mode->collnum = 0;
 }
 
+/* Words that would do nothing without another. */
+static int check_needs(const struct mode *mode)
+{
+    if (mode_insists(mode, WORD_GROUP) && !mode->parity)
+        return refuse("group needs parity");
+    if (mode->parity >= mode->group)
+        return refuse("parity=%d needs a group of more files than that, but group is %d",
+                      mode->parity, mode->group);
+    if (mode_insists(mode, WORD_COMPRESS) && !mode->keyval && !mode->appends)
+        return refuse("compress=%s is for arrays and lists, which need keyval",
+                      codec_name(mode->codec));
+    return mode->codec && (mode->keyval || mode->appends) ? codec_check_built() : 0;
+}
+
 int mode_combine(struct mode *mode, enum kind kind)
 {
     drop_words_without_effect(mode, kind);
@@ -152,8 +174,13 @@ int mode_combine(struct mode *mode, enum kind kind)
     if (!has(mode, WORD_STAGE))
         *mode->stage = 0;
     mode->atomic = has(mode, WORD_ATOMIC);
+    mode->parity = has(mode, WORD_PARITY) ? mode->parity : 0;
+    mode->group = has(mode, WORD_GROUP) ? mode->group : DEFAULT_GROUP;
+    mode->codec = has(mode, WORD_COMPRESS) ? mode->codec : NO_CODEC;
+    mode->striping.count = has(mode, WORD_STRIPES) ? mode->striping.count : 0;
+    mode->striping.size = has(mode, WORD_STRIPESIZE) ? mode->striping.size : 0;
     set_packing(mode, kind);
-    return err;
+    return err || !mode->writes ? err : check_needs(mode);
 }
 
 struct steps mode_steps(const struct mode *mode, enum kind kind)
@@ -161,17 +188,32 @@ struct steps mode_steps(const struct mode *mode, enum kind kind)
     struct steps steps = {.commit = *mode->stage   ? STAGED_COMMIT
                                     : mode->atomic ? ATOMIC
                                                    : IN_PLACE,
-                          .scheme = mode->buddy ? BUDDY : NO_REDUNDANCY,
+                          .scheme = mode->parity  ? PARITY
+                                    : mode->buddy ? BUDDY
+                                                  : NO_REDUNDANCY,
                           .writes = mode->writes,
                           .by_node = mode->nodefiles,
                           .for_all = kind == ANY_RANKS};
     /* A reader's stage is its own affair, and takes no step. */
-    const int common[] = {
-        mode->writes,   mode->appends,    mode->keyval,  mode->big_endian,
-        mode->checksum, mode->nochecksum, mode->packed,  mode->merge,
-        mode->msa,      mode->collsize,   mode->collnum, mode->sync,
-        mode->buddy,    mode->nodefiles,  steps.for_all, mode->writes ? steps.commit : 0,
-        mode->complete};
+    const int common[] = {mode->writes,
+                          mode->appends,
+                          mode->keyval,
+                          mode->big_endian,
+                          mode->checksum,
+                          mode->nochecksum,
+                          mode->packed,
+                          mode->merge,
+                          mode->msa,
+                          mode->collsize,
+                          mode->collnum,
+                          mode->sync,
+                          mode->buddy,
+                          mode->nodefiles,
+                          steps.for_all,
+                          mode->writes ? steps.commit : 0,
+                          mode->complete,
+                          mode->parity,
+                          mode->parity ? mode->group : 0};
     steps.signature = crc32c(0, common, sizeof common);
     return steps;
 }

@@ -3,6 +3,7 @@
 #include "mode/mode.h"
 
 #include <stdatomic.h>
+#include <stdio.h>
 
 #include "format/crc.h"
 #include "mode/words.h"
@@ -70,11 +71,58 @@ static int take_buddy(struct mode *mode, struct setting *it)
     return err;
 }
 
+/* A count from 1 up to `most`. A word that can stand alone then means 1, and can be turned off. */
+static int take_count(struct setting *it, bool stands_alone, int most, int *count)
+{
+    *count = 1;
+    if (stands_alone && (!it->on || word_says_yes(&it->word)))
+        return 0;
+    it->on |= is(it->word.value, "0");
+    if (!it->on || (!word_as_count(&it->word, count) && *count >= 1 && *count <= most))
+        return 0;
+    char wanted[64];
+    (void)snprintf(wanted, sizeof wanted,
+                   most == INT_MAX ? "a number from 1 up" : "a number from 1 to %d", most);
+    error_forget();
+    return refuse_value(&it->word, wanted);
+}
+
 static int take_files(struct mode *mode, struct setting *it)
 {
+    return take_count(it, false, INT_MAX, &mode->files);
+}
+
+static int take_parity(struct mode *mode, struct setting *it)
+{
+    return take_count(it, true, MAX_GROUP - 1, &mode->parity);
+}
+
+static int take_group(struct mode *mode, struct setting *it)
+{
+    return take_count(it, false, MAX_GROUP, &mode->group);
+}
+
+static int take_stripes(struct mode *mode, struct setting *it)
+{
+    return take_count(it, false, MAX_STRIPES, &mode->striping.count);
+}
+
+static int take_stripesize(struct mode *mode, struct setting *it)
+{
+    int64_t *size = &mode->striping.size;
     it->on |= is(it->word.value, "0");
-    int err = it->on ? word_as_count(&it->word, &mode->files) : 0;
-    return err || !it->on || mode->files ? err : refuse_value(&it->word, "a number from 1 up");
+    int err = it->on ? word_as_size(&it->word, size) : 0;
+    bool fits = *size % STRIPE_UNIT == 0 && *size <= UINT32_MAX;
+    return err || !it->on || fits ? err : refuse_value(&it->word, "a multiple of 64K below 4G");
+}
+
+/* Without a codec it is SIONlib's word, which has no effect. */
+static int take_compress(struct mode *mode, struct setting *it)
+{
+    mode->codec = is(it->word.value, "lz4") ? LZ4 : is(it->word.value, "zstd") ? ZSTD : NO_CODEC;
+    it->on = mode->codec;
+    bool understood = it->on || word_says_yes(&it->word) || word_says_no(&it->word);
+    return understood ? 0 : refuse_value(&it->word, "lz4 or zstd");
 }
 
 static int take_async(struct mode *mode, struct setting *it)
@@ -121,6 +169,11 @@ static const struct meaning {
     {"files", WORD_FILES, take_files},
     {"nodefiles", WORD_NODEFILES, take_switch},
     {"buddy", WORD_BUDDY, take_buddy},
+    {"parity", WORD_PARITY, take_parity},
+    {"group", WORD_GROUP, take_group},
+    {"compress", WORD_COMPRESS, take_compress},
+    {"stripes", WORD_STRIPES, take_stripes},
+    {"stripesize", WORD_STRIPESIZE, take_stripesize},
     {"async", WORD_ASYNC, take_async},
     {"stage", WORD_STAGE, take_stage},
     {"keepstaged", WORD_KEEPSTAGED, take_switch},
@@ -130,7 +183,6 @@ static const struct meaning {
     {"collectivemerge", WORD_MERGE, take_sionlib_switch},
     {"collmsa", WORD_MSA, take_sionlib_switch},
     {"buffered", WORD_WITHOUT_EFFECT, take_sionlib_switch},
-    {"compress", WORD_WITHOUT_EFFECT, take_sionlib_switch},
     {"sionfwd", WORD_WITHOUT_EFFECT, take_sionfwd},
 };
 
@@ -309,6 +361,29 @@ int mode_parse(struct mode *mode, const char *site, const char *text, struct cir
     return mode_combine(mode, kind);
 }
 
+/* Of a word that is on; negative if it has none that is a number. */
+static int64_t number_of(const struct mode *mode, enum word_id word)
+{
+    switch (word) {
+    case WORD_FILES:
+        return mode->files;
+    case WORD_BUDDY:
+        return mode->buddy;
+    case WORD_PARITY:
+        return mode->parity;
+    case WORD_GROUP:
+        return mode->group;
+    case WORD_STRIPES:
+        return mode->striping.count;
+    case WORD_STRIPESIZE:
+        return mode->striping.size;
+    case WORD_ASYNC:
+        return mode->async;
+    default:
+        return -1;
+    }
+}
+
 void mode_put_words(struct buffer *text, const struct mode *mode)
 {
     put_formatted(text, "%s", mode->appends ? "a" : mode->writes ? "w" : "r");
@@ -320,12 +395,12 @@ void mode_put_words(struct buffer *text, const struct mode *mode)
             put_formatted(text, "=%s", mode->big_endian ? "big" : "little");
         else if (word == WORD_STAGE)
             put_formatted(text, "=%s", mode->stage);
-        else if (word == WORD_BUDDY || word == WORD_COLLSIZE)
-            put_formatted(text, "=%d", word == WORD_BUDDY ? mode->buddy : mode->collsize);
-        else if (word == WORD_FILES)
-            put_formatted(text, "=%d", mode->files);
-        else if (word == WORD_ASYNC)
-            put_formatted(text, "=%" PRId64, mode->async);
+        else if (word == WORD_COMPRESS)
+            put_formatted(text, "=%s", codec_name(mode->codec));
+        else if (word == WORD_COLLSIZE)
+            put_formatted(text, "=%d", mode->collsize);
+        else if (number_of(mode, word) >= 0)
+            put_formatted(text, "=%" PRId64, number_of(mode, word));
     }
     put_text(text, mode->atomic && !mode->sync ? ",sync=no" : "");
 }

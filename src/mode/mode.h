@@ -3,7 +3,11 @@
 #ifndef MODE_MODE_H
 #define MODE_MODE_H
 
+#include "format/codec.h"
 #include "format/index.h"
+#include "os/striping.h"
+
+enum { DEFAULT_GROUP = 8, MAX_GROUP = 64 };
 
 /* The kinds of open. */
 enum kind {
@@ -28,9 +32,12 @@ struct mode {
     bool nochecksum; /* cover nothing */
 
     bool sync, atomic, complete, nodefiles;
-    bool any_size; /* the open has no arguments for a chunk size and a number of files */
-    int files;     /* 0: not given */
-    int buddy;     /* copies */
+    bool any_size;     /* the open has no arguments for a chunk size and a number of files */
+    int files;         /* 0: not given */
+    int buddy;         /* copies */
+    int parity, group; /* layers, and the most files that share them */
+    enum codec codec;
+    struct striping striping;
     enum recovery recovery;
     bool quiet;
 
@@ -65,6 +72,11 @@ enum word_id {
     WORD_FILES,
     WORD_NODEFILES,
     WORD_BUDDY,
+    WORD_PARITY,
+    WORD_GROUP,
+    WORD_COMPRESS,
+    WORD_STRIPES,
+    WORD_STRIPESIZE,
     WORD_ASYNC,
     WORD_STAGE,
     WORD_KEEPSTAGED,
@@ -119,7 +131,7 @@ const char *word_name(enum word_id word);
 
 static inline enum word_id scheme_word(enum scheme scheme)
 {
-    static const enum word_id words[SCHEMES] = {[BUDDY] = WORD_BUDDY};
+    static const enum word_id words[SCHEMES] = {[BUDDY] = WORD_BUDDY, [PARITY] = WORD_PARITY};
     return words[scheme];
 }
 

@@ -1,6 +1,9 @@
 /* Splitting a mode into words, and reading their values. */
 #include "mode/words.h"
 
+#include <ctype.h>
+#include <stdio.h>
+
 bool next_word(const char **text, struct word *word)
 {
     while (*text) {
@@ -103,11 +106,45 @@ int word_as_size(const struct word *word, int64_t *size)
     return refuse_value(word, "a size such as 64M, of at most 1024G");
 }
 
+/* Takes $NAME or ${NAME} from the front, and gives the name; an absent one if there is none. */
+static struct slice take_variable(struct slice *rest)
+{
+    bool braced = rest->length > 1 && rest->text[1] == '{';
+    struct slice name = {rest->text + 1 + braced, 0};
+    int room = rest->length - 1 - braced;
+    while (name.length < room &&
+           (isalnum((unsigned char)name.text[name.length]) || name.text[name.length] == '_'))
+        name.length++;
+    if (*rest->text != '$' || !name.length ||
+        (braced && (name.length == room || name.text[name.length] != '}')))
+        return (struct slice){0};
+    int taken = 1 + name.length + 2 * braced;
+    *rest = (struct slice){rest->text + taken, rest->length - taken};
+    return name;
+}
+
 int word_as_path(const struct word *word, char path[PATH_MAX])
 {
-    if (word_says_yes(word) || !word->value.length || word->value.length >= PATH_MAX)
+    size_t used = 0;
+    if (word_says_yes(word) || !word->value.length)
         return refuse_value(word, "a directory");
-    memcpy(path, word->value.text, word->value.length);
-    path[word->value.length] = 0;
+    for (struct slice rest = word->value; rest.length;) {
+        struct slice name = take_variable(&rest), next = {rest.text, 1};
+        if (name.text) {
+            char variable[256];
+            (void)snprintf(variable, sizeof variable, "%.*s", name.length, name.text);
+            if (!(next.text = getenv(variable)) || !*next.text)
+                return refuse("%.*s: the variable %s is not set", word->name.length,
+                              word->name.text, variable);
+            next.length = (int)strnlen(next.text, PATH_MAX);
+        } else {
+            int taken = 1 + (rest.length > 1 && !strncmp(rest.text, "$$", 2)); /* stands for one */
+            rest = (struct slice){rest.text + taken, rest.length - taken};
+        }
+        if (used + next.length >= PATH_MAX)
+            return refuse_value(word, "a directory with a shorter name");
+        memcpy(path + used, next.text, next.length);
+        path[used += next.length] = 0;
+    }
     return 0;
 }

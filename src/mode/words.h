@@ -33,7 +33,7 @@ static inline bool is(struct slice slice, const char *wanted)
 bool word_says_yes(const struct word *word);
 bool word_says_no(const struct word *word);
 
-/* These refuse a value that is not of their kind. */
+/* These refuse a value that is not of their kind. In a path, $NAME is that variable's value. */
 int word_as_switch(const struct word *word, bool *on);
 int word_as_count(const struct word *word, int *count);
 int word_as_size(const struct word *word, int64_t *size);

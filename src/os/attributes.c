@@ -10,11 +10,6 @@
 
 #define OWNER_READS_AND_WRITES (S_IRUSR | S_IWUSR)
 
-/* Lustre keeps a file's striping in this attribute, which can be set only before the file has any.
- * With these flags, an open leaves it without. */
-#define LUSTRE_LAYOUT "lustre.lov"
-#define DELAY_LAYOUT (O_NOCTTY | FASYNC)
-
 static int copy_attribute(const struct part *part, const char *model, const char *name, char *value)
 {
     ssize_t size = getxattr(model, name, value, XATTR_SIZE_MAX);
@@ -25,7 +20,7 @@ static int copy_attribute(const struct part *part, const char *model, const char
     return essential ? fail_errno(model, "keep its extended attributes") : 0;
 }
 
-static int copy_attributes(const struct part *part, const char *model)
+static int copy_attributes(const struct part *part, const char *model, bool with_layout)
 {
     if (listxattr(model, NULL, 0) <= 0)
         return 0;
@@ -34,28 +29,31 @@ static int copy_attributes(const struct part *part, const char *model)
     ssize_t size = err ? 0 : listxattr(model, names, XATTR_LIST_MAX);
     for (ssize_t at = 0; !err && at < size; at += (ssize_t)strlen(names + at) + 1)
         /* The others, such as Lustre's and GlusterFS's own, belong to that very file. */
-        if (strncmp(names + at, "trusted.", 8) != 0)
+        if (strncmp(names + at, "trusted.", 8) != 0 &&
+            (with_layout || strcmp(names + at, LUSTRE_LAYOUT) != 0))
             err = copy_attribute(part, model, names + at, names + XATTR_LIST_MAX);
     free(names);
     return err;
 }
 
-int part_create_like(struct part *part, const char *path, const char *model)
+int part_create_like(struct part *part, const char *path, const char *model,
+                     const struct striping *striping)
 {
     struct stat old;
     if (stat(model, &old))
-        return errno == ENOENT ? part_create(part, path, 0, 0666)
+        return errno == ENOENT ? part_create_striped(part, path, striping, 0666)
                                : fail_errno(model, "examine the file");
     if (!S_ISREG(old.st_mode))
         return fail_in(model, EINVAL, "it is not a regular file, so it is not replaced");
 
-    bool has_layout = getxattr(model, LUSTRE_LAYOUT, NULL, 0) > 0;
-    int err = part_create(part, path, has_layout ? DELAY_LAYOUT : 0, OWNER_READS_AND_WRITES);
+    bool has_layout = !striping_is_wished(striping) && getxattr(model, LUSTRE_LAYOUT, NULL, 0) > 0;
+    int err = has_layout ? part_create(part, path, DELAY_LAYOUT, OWNER_READS_AND_WRITES)
+                         : part_create_striped(part, path, striping, OWNER_READS_AND_WRITES);
     if (err)
         return err;
     if (fchown(part->fd, old.st_uid, old.st_gid))
         (void)!fchown(part->fd, -1, old.st_gid);
-    err = copy_attributes(part, model);
+    err = copy_attributes(part, model, has_layout);
     /* A file system without permissions, such as FAT, shows the same ones for every file. */
     if (!err && fchmod(part->fd, (old.st_mode & ALLPERMS) | OWNER_READS_AND_WRITES) &&
         errno != EPERM && errno != ENOTSUP)

@@ -163,19 +163,36 @@ int part_prepare(struct part *part, const char *path, enum access access)
 
 int part_create(struct part *part, const char *path, int flags, unsigned permissions)
 {
-    int err = part_prepare(part, path, CREATE);
+    int err = part_prepare(part, path, READ_WRITE);
     if (!err)
         err = open_with(part, O_RDWR | O_CREAT | O_EXCL | flags, permissions, "create the file");
     part->created = part->is_open;
     return err;
 }
 
+int part_create_striped(struct part *part, const char *path, const struct striping *striping,
+                        unsigned permissions)
+{
+    bool stripes = striping_applies(striping, path);
+    int err = part_create(part, path, stripes ? DELAY_LAYOUT : 0, permissions);
+    if (err || !stripes)
+        return err;
+    if (!striping_set(striping, part->fd) && striping_is_wished(striping))
+        warn(-1, path, "the file keeps the default striping: %s", strerror(errno));
+    /* Lustre gives a file that is still without a layout its default one at the next open. */
+    err = part_close(part);
+    return err ? err : part_reopen(part);
+}
+
 int part_open(struct part *part, const char *path, enum access access)
 {
-    int err =
-        access == CREATE ? part_create(part, path, 0, 0666) : part_prepare(part, path, access);
-    if (access != CREATE)
-        return err ? err : part_reopen(part);
+    int err = part_prepare(part, path, access);
+    return err ? err : part_reopen(part);
+}
+
+int part_open_or_create(struct part *part, const char *path, const struct striping *striping)
+{
+    int err = part_create_striped(part, path, striping, 0666);
     if (err != -EEXIST)
         return err;
     error_forget();

@@ -5,6 +5,7 @@
 
 #include "format/index.h"
 #include "os/path.h"
+#include "os/striping.h"
 
 struct part {
     char *path; /* NULL until it has been opened */
@@ -22,7 +23,7 @@ struct part {
     bool shares_pages; /* other nodes write to the same pages; set this before the open */
 };
 
-enum access { READ_ONLY, READ_WRITE, CREATE /* if absent; it does not truncate */ };
+enum access { READ_ONLY, READ_WRITE };
 
 /* A process may run with its standard error closed, and messages must not land in a file that has
  * taken over the number. Both give a descriptor above those three, or -1 and errno. The second
@@ -34,6 +35,13 @@ int part_open(struct part *part, const char *path, enum access access);
 
 /* A new file. `flags` are added to those of the system's open. */
 int part_create(struct part *part, const char *path, int flags, unsigned permissions);
+
+/* The same with a striping, which may be NULL. */
+int part_create_striped(struct part *part, const char *path, const struct striping *striping,
+                        unsigned permissions);
+
+/* Creates the file if it is absent, and does not truncate it if it is there. */
+int part_open_or_create(struct part *part, const char *path, const struct striping *striping);
 
 /* Prepares a part, closed, that part_reopen will open. */
 int part_prepare(struct part *part, const char *path, enum access access);

@@ -117,7 +117,7 @@ int path_follow(char **path)
 }
 
 /* The folder of a path that is too long is too long as well, and fails the call it is given to. */
-static const char *folder_of(const char *path, char folder[PATH_MAX + 1])
+const char *folder_of(const char *path, char folder[PATH_MAX + 1])
 {
     (void)snprintf(folder, PATH_MAX + 1, "%.*s.", (int)(path_base(path) - path), path);
     return folder;

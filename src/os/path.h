@@ -47,6 +47,8 @@ int path_follow(char **path);
 /* One name for each file: an absolute one, with the folder resolved if it exists. */
 int path_resolve(const char *path, char **resolved);
 
+const char *folder_of(const char *path, char folder[PATH_MAX + 1]);
+
 /* Opens the folder that holds `path`. Gives a descriptor, or -1 and errno. */
 int open_folder_of(const char *path);
 

@@ -28,7 +28,10 @@ enum quirk {
     /* NFS, Lustre, GPFS and BeeGFS: every node that has the folder sees the same files in it. */
     SPANS_NODES = 32,
 
-    QUIRK_LIMIT = 64,
+    /* Lustre. A file lies on one server, unless it is given more when it is created. */
+    HAS_STRIPES = 64,
+
+    QUIRK_LIMIT = 128,
 };
 
 /* A set of the above. */

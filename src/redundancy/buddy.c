@@ -197,4 +197,4 @@ static int rebuild(struct inventory *inventory, int err)
     return err;
 }
 
-const struct scheme_ops buddy_scheme = {layers, check, keeper, encode, rebuild};
+const struct scheme_ops buddy_scheme = {layers, check, keeper, encode, rebuild, NULL};

@@ -24,6 +24,14 @@ static int go_through(struct range *range, int err, char *data, int64_t size, bo
     return err;
 }
 
+void range_skip(struct range *range, int64_t size)
+{
+    range->done += size;
+    range->offset += size;
+    while (range->offset && range->offset >= range->extents.items[range->next].size)
+        range->offset -= range->extents.items[range->next++].size;
+}
+
 int range_read(struct range *range, int err, void *data, int64_t size)
 {
     return go_through(range, err || !size ? err : part_reopen(range->part), data, size, false);

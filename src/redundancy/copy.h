@@ -21,6 +21,8 @@ static inline int64_t range_left(const struct range *range)
     return range->extents.bytes - range->done;
 }
 
+void range_skip(struct range *range, int64_t size);
+
 /* Both go through the next `size` bytes, even if they fail or are given an error. */
 int range_read(struct range *range, int err, void *data, int64_t size);
 int range_write(struct range *range, int err, const void *data, int64_t size);

@@ -3,6 +3,8 @@
  * Members that see the same folder need to look only once, so the first of them looks for all. */
 #include "redundancy/redundancy.h"
 
+#include "container/whole_file.h"
+
 /* Until some file has told how many there are, so many numbers are tried. */
 enum { FIRST_FILES = 8 };
 
@@ -16,13 +18,15 @@ static int find_processes(struct inventory *inventory, int err)
     } own = {.process = team->rank / team->threads};
     struct buffer all = {0};
     struct location first = {0};
-    err = first_error(err, find_node(team, &own.it.node));
+    int64_t machine;
+    err = first_error(err, find_machine(team, &machine));
+    own.it.node = node_of(machine);
     if (!err && team->rank % team->threads == 0) {
         /* A router may give each process a place of its own. */
         if (container->fileset.router)
             own.it.folder = own.process + 1;
         else if (!(err = fileset_locate(&container->fileset, original(0), &first)))
-            own.it.folder = folder_number(first.home, own.it.node);
+            own.it.folder = folder_number(first.home, machine);
         put(&all, &own, sizeof own);
     }
     location_free(&first);
@@ -246,18 +250,6 @@ int64_t inventory_instance(const struct inventory *inventory, struct file_id id,
     return -1;
 }
 
-static int verify_data(struct owned_file *file)
-{
-    int err = part_reopen(&file->part);
-    struct channel channel = {.part = file->part};
-    for (int i = 0; !err && file->index.has_checksums && i < file->index.header.slots; i++) {
-        struct stream stream = stream_of_slot(&channel, &file->index, i);
-        err = stream_verify(&stream, NULL, NULL);
-    }
-    free(channel.buffer);
-    return first_error(err, part_close(&file->part));
-}
-
 /* Loads an instance, and keeps it if it is sound. */
 static int check_instance(struct inventory *inventory, size_t nth)
 {
@@ -275,8 +267,9 @@ static int check_instance(struct inventory *inventory, size_t nth)
     if (!err && (file->part.identity != inventory->stamp.identity ||
                  file->index.header.files != inventory->files))
         err = fail_in(path, ESTALE, "another writer has replaced the file");
-    if (!err)
-        err = verify_data(file);
+    /* Without redundancy nothing could be done about damage, and the reads will find it. */
+    if (!err && inventory->layers && file->index.has_checksums)
+        err = file_verify(&file->part, &file->index);
     free(path);
     if (!err) {
         inventory->loaded[nth] = file;

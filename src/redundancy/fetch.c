@@ -5,6 +5,9 @@
 
 #include "redundancy/copy.h"
 
+/* Where every member has all streams, beyond this many bytes in all it fetches only its own. */
+#define MOST_FETCHED (4096 * MiB)
+
 static bool can_see(const struct container *container, struct file *file)
 {
     struct part *part = &file->channel.part;
@@ -27,7 +30,7 @@ static int ask_for(const struct container *container, struct file *file, struct 
     if (!extents)
         return first_error(err, -ENOMEM);
     for_each_stream_in (stream, file)
-        if (!err)
+        if (!err && !stream->out_of_reach)
             err = extents_add_stream(extents, &stream->contents, stream->start, stream->stride);
     struct buffer *body = message_to(requests, file->leader);
     put32(body, file->number);
@@ -50,14 +53,45 @@ static int serve(const struct container *container, const struct message *reques
     return err;
 }
 
+/* Collective: marks the files that this member cannot see, and settles how much is fetched. */
+static int look_at_files(struct container *container, int err)
+{
+    int64_t unseen = 0;
+    /* Without a recovery, files are opened by their names as usual. */
+    for (int i = 0; !err && container->folder && i < container->nfiles; i++) {
+        struct file *file = &container->files[i];
+        file->out_of_reach = !can_see(container, file);
+        for_each_stream_in (stream, file)
+            unseen += file->out_of_reach ? contents_length(&stream->contents) : 0;
+    }
+    if (!container->steps.for_all)
+        return err;
+    err = team_exchange(container->team, err, NULL, &unseen);
+    container->fetched_own_only = unseen > MOST_FETCHED / container->team->size;
+    return err;
+}
+
+/* Gives whether any is to be fetched. */
+static bool choose_streams(const struct container *container, struct file *file)
+{
+    int rank = container->team->rank;
+    for_each_stream_in (stream, file) {
+        stream->out_of_reach =
+            container->fetched_own_only && stream->task != rank && file->leader != rank;
+        file->out_of_reach &= stream->out_of_reach;
+    }
+    return !file->out_of_reach;
+}
+
 int redundancy_fetch(struct container *container, int err)
 {
     struct copies copies = {0};
     struct messages requests = {0};
-    /* Without a recovery, files are opened by their names as usual. */
-    for (int i = 0; !err && container->folder && i < container->nfiles; i++)
-        if (!can_see(container, &container->files[i]))
-            err = ask_for(container, &container->files[i], &copies, &requests);
+    err = look_at_files(container, err);
+    for (struct file *file = container->files; !err && file < container->files + container->nfiles;
+         file++)
+        if (file->out_of_reach && choose_streams(container, file))
+            err = ask_for(container, file, &copies, &requests);
     err = team_exchange(container->team, err, &requests, NULL);
     for_each_message(request, &requests) if (!err) err = serve(container, request, &copies);
     messages_free(&requests);

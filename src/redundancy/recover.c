@@ -49,7 +49,7 @@ static int create_beside_home(const struct inventory *inventory, struct owned_fi
     if (!err && !(err = new_identity(&random, &now)))
         err = print_new(&path, "%s" REBUILT "%06x", home, (unsigned)(random >> 8) & 0xFFFFFF);
     if (!err)
-        err = path_exists(home) ? part_create_like(&file->part, path, home)
+        err = path_exists(home) ? part_create_like(&file->part, path, home, NULL)
                                 : part_create(&file->part, path, 0,
                                               inventory->instances->summary.permissions | 0600);
     free(path);
@@ -227,19 +227,29 @@ static int restore_protection(struct inventory *inventory)
     struct container *container = inventory->container;
     struct wanted *wanted = NULL;
     size_t count = 0;
-    int err = team_agree(container->team, list_lacking(inventory, &wanted, &count));
+    const struct scheme_ops *scheme = scheme_ops_of(inventory->stamp.scheme);
+    int err = scheme->review ? scheme->review(inventory) : 0;
+    err = team_agree(container->team, err ? err : list_lacking(inventory, &wanted, &count));
     container->rebuilt += (int)count;
     if (!err && count && container->mode.recovery != ONLY_COUNT) {
         for (size_t i = 0; !err && i < count; i++)
             if (wanted[i].keeper == container->team->rank)
                 err = new_file(inventory, wanted[i].id, &wanted[i].file);
-        err = scheme_ops_of(inventory->stamp.scheme)->encode(inventory, err, wanted, count);
+        err = scheme->encode(inventory, err, wanted, count);
         err = team_agree(container->team, err);
     }
     for (size_t i = 0; i < count; i++)
         free_file(wanted[i].file);
     free(wanted);
     return err;
+}
+
+static int refuse_lost(const struct inventory *inventory)
+{
+    int number = 0;
+    while (inventory->holders[number].member != NOBODY)
+        number++;
+    return fail(ENOENT, "file %d is lost or damaged, and the container has no redundancy", number);
 }
 
 static int make_whole(struct inventory *inventory)
@@ -252,11 +262,13 @@ static int make_whole(struct inventory *inventory)
     if (err)
         return err;
     container->rebuilt = hold_sound_originals(inventory);
+    if (container->rebuilt && !inventory->layers)
+        return refuse_lost(inventory);
     if (container->rebuilt)
         err = team_agree(container->team,
                          scheme_ops_of(inventory->stamp.scheme)->rebuild(inventory, 0));
     /* Copies without an identity could not be told from those of another container. */
-    if (err || !inventory->stamp.identity)
+    if (err || !inventory->stamp.identity || !inventory->layers)
         return err;
 
     /* A restart that cannot write, or whose router places no new files, can read all the same. */
@@ -313,6 +325,17 @@ static void inventory_free(struct inventory *inventory)
     free(inventory->holders);
     free(inventory->instances);
     free(inventory->processes);
+    buffer_free(&inventory->scheme_state);
+}
+
+static bool is_scattered(const struct inventory *inventory)
+{
+    const struct container *container = inventory->container;
+    for (int member = 0;
+         inventory->files && container->steps.for_all && member < container->team->size; member++)
+        if (process_of(inventory, member)->folder != inventory->processes->folder)
+            return !container->fileset.router;
+    return false;
 }
 
 int redundancy_recover(struct container *container, int err, struct recovered *recovered)
@@ -321,16 +344,17 @@ int redundancy_recover(struct container *container, int err, struct recovered *r
     struct inventory inventory = {.container = container, .recovering = true};
     err = inventory_discover(&inventory, err, scheme,
                              scheme_ops_of(scheme)->layers(&container->mode));
-    /* A container without redundancy is opened as usual, and fails as usual. */
     container->overview.identity = inventory.stamp.identity; /* to tell whether it was overtaken */
-    bool is_protected = !err && inventory.layers && !fileset_is_redundancy(&container->fileset);
-    if (is_protected)
+    /* A container in one folder and without redundancy is opened as usual, and fails as usual. */
+    bool recovers = !err && (inventory.layers || is_scattered(&inventory)) &&
+                    !fileset_is_redundancy(&container->fileset);
+    if (recovers)
         err = make_whole(&inventory);
     if (!err && container->mode.recovery == ONLY_COUNT)
         err = fail(ECANCELED, "nothing was changed");
-    if (!err && is_protected)
+    if (!err && recovers)
         err = hand_over(&inventory, recovered);
-    container->folder = is_protected ? container->folder : 0;
+    container->folder = recovers ? container->folder : 0;
     inventory_free(&inventory);
     return err;
 }

@@ -41,6 +41,8 @@ struct inventory {
     struct holder *holders;        /* by file */
     struct owned_file **originals; /* by file: those that this member holds, with their indexes */
 
+    struct buffer scheme_state;
+
     /* In a recovery only. */
     bool recovering;
     struct stamp stamp;
@@ -83,9 +85,13 @@ struct scheme_ops {
     /* Collective: makes the originals that have no holder, through inventory_find_sound and
      * inventory_place. */
     int (*rebuild)(struct inventory *inventory, int err);
+
+    /* Collective, in a recovery, before lost redundancy files are made again: marks those as
+     * unsound that no longer protect, as the files lie now. It may be NULL. */
+    int (*review)(struct inventory *inventory);
 };
 
-extern const struct scheme_ops buddy_scheme;
+extern const struct scheme_ops buddy_scheme, parity_scheme;
 const struct scheme_ops *scheme_ops_of(enum scheme scheme);
 
 /* For a scheme: gives a file whose index is complete its header, and later its tables. In a

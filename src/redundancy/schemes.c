@@ -1,7 +1,8 @@
 /* The list of schemes, and what a writer does with any of them. */
 #include "redundancy/redundancy.h"
 
-static const struct scheme_ops *const schemes[SCHEMES] = {[BUDDY] = &buddy_scheme};
+static const struct scheme_ops *const schemes[SCHEMES] = {
+    [BUDDY] = &buddy_scheme, [PARITY] = &parity_scheme};
 
 const struct scheme_ops *scheme_ops_of(enum scheme scheme)
 {
@@ -17,10 +18,11 @@ struct announcement {
 static int find_holders(struct container *container, int err)
 {
     struct buffer led = {0};
-    int64_t node;
-    err = first_error(err, find_node(container->team, &node));
+    int64_t machine;
+    err = first_error(err, find_machine(container->team, &machine));
     for (int i = 0; !err && i < container->nled; i++) {
-        struct announcement own = {container->owned[i].id.number, {node, container->team->rank, 0}};
+        struct announcement own = {container->owned[i].id.number,
+                                   {node_of(machine), container->team->rank, 0}};
         put(&led, &own, sizeof own);
     }
     err = team_pool(container->team, err, &led);
@@ -92,13 +94,14 @@ static int protect(struct container *container, int err)
         err = first_error(err, part_close(&container->owned[i].part));
     free(wanted);
     free((void *)inventory.originals);
+    buffer_free(&inventory.scheme_state);
     return err;
 }
 
 const struct redundancy_ops *redundancy_of(enum scheme scheme)
 {
 #define OPS(scheme) [scheme] = { scheme, plan, protect, redundancy_recover, redundancy_fetch }
-    static const struct redundancy_ops tables[SCHEMES] = {OPS(BUDDY)};
+    static const struct redundancy_ops tables[SCHEMES] = {OPS(BUDDY), OPS(PARITY)};
 #undef OPS
     return &tables[scheme];
 }

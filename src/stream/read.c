@@ -100,10 +100,21 @@ static int read_step(struct stream *stream, char *data, int64_t size, int64_t *s
     return 0;
 }
 
+int stream_check_in_reach(const struct stream *stream)
+{
+    return stream->out_of_reach
+               ? refuse("the stream of task %d lies on another node, and the container is too "
+                        "large for every rank to fetch it all; use sion_coll_box_read",
+                        stream->task)
+               : 0;
+}
+
 int stream_read(struct stream *stream, void *data, int64_t size, int64_t *done)
 {
     *done = 0;
     channel_drop_window(stream->channel);
+    if (stream->out_of_reach)
+        return stream_check_in_reach(stream);
     if (stream->failed)
         return fail_in(stream->channel->part.path, EIO,
                        "task %d cannot be read on after an error, except by seeking", stream->task);
@@ -163,7 +174,9 @@ int stream_verify(struct stream *stream, void on_damage(void *, sion_int64, sion
                   void *context)
 {
     struct stream walker = *stream;
-    int first = 0;
+    int first = stream_check_in_reach(stream);
+    if (first)
+        return first;
     walker.base = 0;
     for (walker.chunk = 0; walker.chunk < stream->contents.chunks; walker.chunk++) {
         for (int64_t offset = 0, size = 0; offset < stream_fill(&walker); offset += size) {

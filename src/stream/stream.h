@@ -39,7 +39,8 @@ struct stream {
     /* Reading. */
     int64_t *bases; /* of every chunk, once a seek has needed them */
     struct keys *keys;
-    bool failed; /* nothing more is read until a seek */
+    bool failed;       /* nothing more is read until a seek */
+    bool out_of_reach; /* it lies on another node, and was not fetched */
 
     /* Writing. */
     enum framing framing;
@@ -122,6 +123,8 @@ int stream_truncate(struct stream *stream, int64_t length);
 int stream_follow_writer(struct stream *stream, int64_t offset);
 
 /* read.c */
+
+int stream_check_in_reach(const struct stream *stream);
 
 /* Reads from the cursor on; `*done` falls short at the end of the stream and at an error. */
 int stream_read(struct stream *stream, void *data, int64_t size, int64_t *done);

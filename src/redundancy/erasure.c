@@ -1,0 +1,329 @@
+/* The member that makes a cell is sent the stripe's other cells, slice by slice, and combines them.
+ * As in copy.c, members agree before and after, and in between wait only for their peers. */
+#include "redundancy/erasure.h"
+
+#include <isa-l/erasure_code.h>
+
+enum { SEGMENT_UNIT = 4 * KiB, TABLE_BYTES = 32 /* ISA-L's, for each coefficient */ };
+
+/* Cells are numbered as the rows of the code's matrix: the data, then the parity. */
+struct cell {
+    struct share *share;
+    int64_t offset, size; /* in the share's extents */
+};
+
+static int64_t segment_size(const struct parity_group *group, int layers)
+{
+    int64_t largest = 0;
+    for (int position = 0; position < group->size; position++)
+        largest = max64(largest, group->bytes[position]);
+    return round_up(divide_up(largest, group->size - layers), SEGMENT_UNIT);
+}
+
+static int64_t data_size(const struct parity_group *group, int64_t segment, int position, int row)
+{
+    return max64(0, min64(segment, group->bytes[position] - row * segment));
+}
+
+int64_t parity_size(const struct parity_group *group, int layers, int layer, int position)
+{
+    int64_t segment = segment_size(group, layers), size = 0;
+    for (int row = 0; row < group->size - layers; row++)
+        size = max64(
+            size, data_size(group, segment, (position - layer + layers + row) % group->size, row));
+    return size;
+}
+
+static struct cell cell_of(const struct coding *coding, int layers, int stripe, int row)
+{
+    const struct parity_group *group = coding->group;
+    int layer = row - (group->size - layers), position = (stripe + layers + row) % group->size;
+    if (layer >= 0)
+        return (struct cell){share_of(coding, layer, position), 0,
+                             parity_size(group, layers, layer, position)};
+    int64_t segment = segment_size(group, layers), size = data_size(group, segment, position, row);
+    return (struct cell){share_of(coding, -1, position), size ? row * segment : 0, size};
+}
+
+/* Picks the rows from which the others are made. An empty cell is known even if its file is lost.
+ */
+static bool choose_inputs(const struct cell *cells, int count, int needed, int *rows)
+{
+    int found = 0;
+    for (int row = 0; row < count && found < needed; row++)
+        if (!cells[row].size || (cells[row].share->member >= 0 && !cells[row].share->is_made))
+            rows[found++] = row;
+    return found == needed;
+}
+
+/* Gives whether any of the cells is to be made. */
+static bool list_cells(const struct coding *coding, int layers, int stripe, struct cell *cells)
+{
+    bool any = false;
+    for (int row = 0; row < coding->group->size; row++) {
+        cells[row] = cell_of(coding, layers, stripe, row);
+        any |= cells[row].share->is_made && cells[row].size;
+    }
+    return any;
+}
+
+bool coding_is_possible(const struct coding *coding, int layers)
+{
+    struct cell cells[MAX_GROUP];
+    int rows[MAX_GROUP], size = coding->group->size;
+    for (int stripe = 0; stripe < size; stripe++)
+        if (list_cells(coding, layers, stripe, cells) &&
+            !choose_inputs(cells, size, size - layers, rows))
+            return false;
+    return true;
+}
+
+/* One member's part in one coding. Each slice of a cell that it reads or receives has a buffer. */
+struct work {
+    struct input {
+        struct range range;
+        int64_t size;
+        int buffer;
+    } * inputs;
+    struct link {
+        struct transfer transfer; /* with the size of all slices */
+        int key, buffer;
+    } * links;
+    struct output {
+        struct range range;
+        struct contents *sums;
+        int64_t size;
+        int buffers[MAX_GROUP];
+        int64_t sizes[MAX_GROUP];
+        unsigned char tables[MAX_GROUP * TABLE_BYTES];
+    } * outputs;
+    size_t ninputs, nlinks, noutputs, input_room, link_room, output_room;
+    int sources; /* of each output */
+    int buffers;
+    int64_t longest;
+};
+
+static struct range range_of(struct cell cell)
+{
+    struct range range = {.part = cell.share->part, .extents = cell.share->extents};
+    range_skip(&range, cell.offset);
+    return range;
+}
+
+static int add_link(struct work *work, struct link link)
+{
+    int err = grow(&work->links, &work->link_room, work->nlinks + 1, sizeof link);
+    if (!err)
+        work->links[work->nlinks++] = link;
+    return err;
+}
+
+/* The row of the matrix, times the inverse of the input rows. Any rows of a Cauchy code have one.
+ */
+static void find_coefficients(int cells, int sources, const int *rows, int row,
+                              unsigned char *tables)
+{
+    unsigned char code[MAX_GROUP * MAX_GROUP], known[MAX_GROUP * MAX_GROUP],
+        inverse[MAX_GROUP * MAX_GROUP];
+    unsigned char coefficients[MAX_GROUP] = {0};
+    gf_gen_cauchy1_matrix(code, cells, sources);
+    for (ptrdiff_t i = 0; i < sources; i++)
+        memcpy(known + i * sources, code + (ptrdiff_t)rows[i] * sources, sources);
+    (void)gf_invert_matrix(known, inverse, sources);
+    for (int i = 0; i < sources; i++)
+        for (int k = 0; k < sources; k++)
+            coefficients[i] ^= gf_mul(code[row * sources + k], inverse[k * sources + i]);
+    ec_init_tables(sources, 1, coefficients, tables);
+}
+
+/* `read_into` has the buffer of each cell that this member reads, or -1 so far. */
+static int link_cells(struct work *work, int rank, struct cell from, struct cell to, int key,
+                      int *read_into, int *buffer)
+{
+    int sender = from.share->member, maker = to.share->member;
+    int64_t size = min64(from.size, to.size);
+    if (sender == rank && size && *read_into < 0) {
+        if (grow(&work->inputs, &work->input_room, work->ninputs + 1, sizeof *work->inputs))
+            return -ENOMEM;
+        *read_into = work->buffers++;
+        work->inputs[work->ninputs++] = (struct input){range_of(from), from.size, *read_into};
+    }
+    *buffer = sender == rank && size ? *read_into : maker == rank ? work->buffers++ : -1;
+    if (!size || (sender == rank) == (maker == rank))
+        return 0;
+    return add_link(
+        work,
+        (struct link){{sender == rank ? maker : sender, sender == rank, NULL, size}, key, *buffer});
+}
+
+static int plan_stripe(struct work *work, int rank, const struct cell *cells, int count, int stripe)
+{
+    int rows[MAX_GROUP] = {0}, read_into[MAX_GROUP], err = 0;
+    memset(read_into, -1, sizeof read_into);
+    choose_inputs(cells, count, work->sources, rows);
+    for (int row = 0; !err && row < count; row++) {
+        struct cell to = cells[row];
+        if (!to.share->is_made || !to.size)
+            continue;
+        struct output output = {.sums = to.share->sums, .size = to.size};
+        work->longest = max64(work->longest, to.size);
+        for (int i = 0; !err && i < work->sources; i++) {
+            int key = (stripe * MAX_GROUP + row) * MAX_GROUP + i;
+            output.sizes[i] = cells[rows[i]].size;
+            err =
+                link_cells(work, rank, cells[rows[i]], to, key, &read_into[i], &output.buffers[i]);
+        }
+        if (err || to.share->member != rank)
+            continue;
+        output.range = range_of(to);
+        find_coefficients(count, work->sources, rows, row, output.tables);
+        if (!(err = grow(&work->outputs, &work->output_room, work->noutputs + 1, sizeof output)))
+            work->outputs[work->noutputs++] = output;
+    }
+    return err;
+}
+
+static int by_peer_and_key(const void *left, const void *right)
+{
+    const struct link *a = left, *b = right;
+    return a->transfer.sends != b->transfer.sends ? a->transfer.sends - b->transfer.sends
+           : a->transfer.peer != b->transfer.peer ? a->transfer.peer - b->transfer.peer
+                                                  : a->key - b->key;
+}
+
+static int plan_work(struct work *work, int rank, const struct coding *coding, int layers)
+{
+    struct cell cells[MAX_GROUP];
+    int size = coding->group->size, err = 0;
+    work->sources = size - layers;
+    for (int stripe = 0; !err && stripe < size; stripe++)
+        if (list_cells(coding, layers, stripe, cells))
+            err = plan_stripe(work, rank, cells, size, stripe);
+    sort(work->links, work->nlinks, sizeof *work->links, by_peer_and_key);
+    return err;
+}
+
+/* The same slice of every cell. The buffer after the last is for what is made. */
+struct round {
+    int64_t at, size;
+    unsigned char *buffers;
+    struct transfer *transfers;
+};
+
+static int64_t part_in(const struct round *round, int64_t cell_size)
+{
+    return max64(0, min64(round->size, cell_size - round->at));
+}
+
+static int make_slice(const struct work *work, struct output *output, const struct round *round)
+{
+    unsigned char *sources[MAX_GROUP], *made = round->buffers + work->buffers * round->size;
+    int64_t size = part_in(round, output->size);
+    if (!size)
+        return 0;
+    for (int i = 0; i < work->sources; i++) {
+        int64_t known = min64(size, part_in(round, output->sizes[i]));
+        sources[i] = round->buffers + output->buffers[i] * round->size;
+        memset(sources[i] + known, 0, size - known);
+    }
+    ec_encode_data((int)size, work->sources, 1, output->tables, sources, &made);
+    int err = output->sums ? contents_add_bytes(output->sums, made, size) : 0;
+    return range_write(&output->range, err, made, size);
+}
+
+/* A member that has failed goes on sending, whatever its buffers hold. */
+static int run_round(struct team *team, int err, struct work *work, const struct round *round)
+{
+    size_t count = 0;
+    for (struct input *it = work->inputs; it < work->inputs + work->ninputs; it++)
+        err = range_read(&it->range, err, round->buffers + it->buffer * round->size,
+                         part_in(round, it->size));
+    for (const struct link *it = work->links; it < work->links + work->nlinks; it++) {
+        struct transfer transfer = {it->transfer.peer, it->transfer.sends,
+                                    round->buffers + it->buffer * round->size,
+                                    part_in(round, it->transfer.size)};
+        if (transfer.size)
+            round->transfers[count++] = transfer;
+    }
+    err = first_error(err, team_transfer(team, round->transfers, count));
+    for (size_t i = 0; !err && i < work->noutputs; i++)
+        err = make_slice(work, &work->outputs[i], round);
+    return err;
+}
+
+static int close_files(const struct coding *coding, int layers)
+{
+    int err = 0;
+    for (int i = 0; i < coding->group->size * (layers + 1); i++)
+        if (coding->shares[i].part && !coding->shares[i].part->temporary)
+            err = first_error(err, part_close(coding->shares[i].part));
+    return err;
+}
+
+/* Collective. `coding` is NULL on a member that has no part in any just now. */
+static int run_at_once(struct team *team, int err, const struct coding *coding, int layers)
+{
+    enum { BUFFERS, BYTES };
+    struct work work = {0};
+    if (!err && coding)
+        err = plan_work(&work, team->rank, coding, layers);
+    struct maxima most = {.of = {[BUFFERS] = work.buffers + 1, [BYTES] = work.longest}};
+    err = team_exchange_many(team, err, NULL, &most);
+
+    struct round round = {.size = min64(slice_size(team, most.of[BUFFERS]), most.of[BYTES])};
+    if (!err && round.size) {
+        err =
+            team_agree(team, first_error(ALLOCATE(round.transfers, work.nlinks),
+                                         ALLOCATE(round.buffers, (work.buffers + 1) * round.size)));
+        for (int64_t end = err ? 0 : most.of[BYTES]; round.at < end; round.at += round.size)
+            err = run_round(team, err, &work, &round);
+        err = team_agree(team, first_error(err, coding ? close_files(coding, layers) : 0));
+    }
+    free(round.transfers);
+    free(round.buffers);
+    free(work.inputs);
+    free(work.links);
+    free(work.outputs);
+    return err;
+}
+
+/* A member works on one coding at a time. Gives the first turn in which all of this one's are free.
+ */
+static int take_turn(const struct coding *coding, int layers, int *free_from, int rank,
+                     bool *takes_part)
+{
+    const struct share *end = coding->shares + (ptrdiff_t)coding->group->size * (layers + 1);
+    int turn = 0;
+    *takes_part = false;
+    for (const struct share *it = coding->shares; it < end; it++)
+        if (it->member >= 0 && free_from[it->member] > turn)
+            turn = free_from[it->member];
+    for (const struct share *it = coding->shares; it < end; it++)
+        if (it->member >= 0) {
+            free_from[it->member] = turn + 1;
+            *takes_part |= it->member == rank;
+        }
+    return turn;
+}
+
+int codings_run(struct team *team, int err, const struct coding *codings, size_t count, int layers)
+{
+    int *free_from = NULL, turns = 0;
+    size_t *own = NULL; /* by turn: a coding, counted from 1 */
+    if (!err)
+        err = first_error(ALLOCATE(free_from, team->size), ALLOCATE(own, count));
+    for (size_t i = 0; !err && i < count; i++) {
+        bool takes_part;
+        int turn = take_turn(&codings[i], layers, free_from, team->rank, &takes_part);
+        own[turn] = takes_part ? i + 1 : own[turn];
+        turns = (int)max64(turns, turn + 1);
+    }
+    /* After an error anywhere, all leave after the first turn. */
+    int turn = 0;
+    do
+        err = run_at_once(team, err, !err && own[turn] ? &codings[own[turn] - 1] : NULL, layers);
+    while (!err && ++turn < turns);
+    free(free_from);
+    free(own);
+    return err;
+}
