@@ -13,6 +13,7 @@ struct open_series {
     struct series series;
     int number, forks;
     struct container *current; /* the checkpoint that is being written or read */
+    int64_t step;              /* of that one, or of the last */
     struct team *spare_team;   /* room for that of the next open */
     char *staged;              /* the path of the last one, if it is on its way from a stage */
     struct open_series *next;
@@ -117,7 +118,8 @@ int sion_series_open(const char *folder, const char *mode)
 }
 
 /* Sets it->current, or leaves an error pending. */
-static int open_checkpoint(struct open_series *it, int64_t step, const char *mode)
+static int open_checkpoint(struct open_series *it, const struct folder *folder, int64_t step,
+                           const char *mode)
 {
     struct series *series = &it->series;
     char *name = NULL;
@@ -125,7 +127,7 @@ static int open_checkpoint(struct open_series *it, int64_t step, const char *mod
     int err = series->team->ops->duplicate(series->team, it->spare_team);
     if (err)
         return err;
-    err = checkpoint_name(series->folder.name, step, &name);
+    err = checkpoint_name(folder->name, step, &name);
     struct request request = {.name = name, .mode = mode, .working_folder = series->working_folder};
     struct claim claim;
     request_any_ranks(&request, it->spare_team, &claim);
@@ -133,6 +135,7 @@ static int open_checkpoint(struct open_series *it, int64_t step, const char *mod
     free(name);
     if (!it->current)
         return error_pending()->code;
+    it->step = step;
     it->current->in_series = true;
     it->current->generation = max64(it->current->generation, series->generation);
     return 0;
@@ -147,7 +150,7 @@ static int await_staged(struct open_series *it)
     free(it->staged);
     it->staged = NULL;
     if (!err)
-        series_committed(&it->series);
+        series_committed(&it->series, it->step);
     return err;
 }
 
@@ -158,6 +161,15 @@ static int prepare_open(struct open_series *it)
     if (!err && await_staged(it))
         series_warn(&it->series);
     return err;
+}
+
+static int open_candidate(struct open_series *it, const struct checkpoint *candidate)
+{
+    const struct series *series = &it->series;
+    bool recovers = candidate->is_local || candidate->is_protected;
+    return open_checkpoint(it, candidate->is_local ? &series->local.folder : &series->folder,
+                           candidate->step,
+                           recovers ? series->options.recover_mode : series->options.read_mode);
 }
 
 static bool blames_the_checkpoint(int cause)
@@ -181,7 +193,7 @@ int sion_series_restart(int series, sion_int64 *step)
     if (!err)
         err = prepare_open(it);
     while (!err && !(err = series_next(&it->series, &next)) && next) {
-        err = open_checkpoint(it, next->step, it->series.options.read_mode);
+        err = open_candidate(it, next);
         if (!err) {
             start_in_own_stream(it->current);
             if (step)
@@ -220,7 +232,7 @@ int sion_series_begin(int series, sion_int64 step)
     if (!err)
         err = series_begin(&it->series, prepare_open(it), step);
     if (!err)
-        err = open_checkpoint(it, step, it->series.options.write_mode);
+        err = open_checkpoint(it, first_level(&it->series), step, it->series.options.write_mode);
     return err ? report(it, -1) : it->current->sid;
 }
 
@@ -255,7 +267,7 @@ int sion_series_end(int series, int sid)
         it->staged = NULL;
     }
     if (writes && closed && !it->staged)
-        series_committed(&it->series);
+        series_committed(&it->series, it->step);
     else if (!writes && closed)
         series_restored(&it->series);
     else if (!writes)
@@ -275,7 +287,12 @@ int sion_series_close(int series)
     if (was_open)
         close_checkpoint(it, fail(ECANCELED, "the series was closed before sion_series_end"));
     if (is_own) {
-        err = first_error(err, await_staged(it));
+        struct error cause = error_take(); /* the copies must end, whatever has failed */
+        int unfinished =
+            has_two_levels(&it->series) ? series_finish(&it->series) : await_staged(it);
+        if (err)
+            error_restore(&cause);
+        err = first_error(err, unfinished);
         err = team_agree(team, first_error(err, schedule_stop(&it->series.schedule)));
         err = first_error(err, team_release(team));
     }

@@ -12,26 +12,11 @@
 #include "fileset/replace.h"
 #include "os/attributes.h"
 
-/* Always a new file: an old one may still be open somewhere, or be known to an NFS client. */
 int atomic_create(struct container *container, struct owned_file *file)
 {
-    char *pending;
-    struct lock predecessor = {0};
     struct striping striping = owned_striping(container, file);
-    bool is_head = file == led_head(container);
-    int err = print_new(&pending, "%s" PENDING, file->location.home);
-    if (!err && is_head)
-        err = lock_take_at(&predecessor, pending);
-    if (!err)
-        err = path_remove(pending);
-    if (!err)
-        err = part_create_like(&file->part, pending, file->location.home, &striping);
-    if (!err && is_head)
-        err = lock_take(&container->lock, &file->part);
-    file->part.created &= err != -EBUSY; /* another writer was faster, and the name is now theirs */
-    lock_release(&predecessor);
-    free(pending);
-    return err;
+    return create_pending(&file->part, file->location.home, &striping,
+                          file == led_head(container) ? &container->lock : NULL);
 }
 
 int atomic_begin(struct container *container, int err)
@@ -39,12 +24,6 @@ int atomic_begin(struct container *container, int err)
     struct owned_file *head = err ? NULL : led_head(container);
     if (head)
         err = atomic_create(container, head);
-    /* Until it was locked, another job could take the file for a dead writer's, and clear it. */
-    if (!err && head && part_is_unlinked(&head->part)) {
-        lock_release(&container->lock);
-        part_free(&head->part);
-        err = atomic_create(container, head);
-    }
     if (container->overview.files < 2)
         return err; /* file 0 is never pending once it is committed */
 

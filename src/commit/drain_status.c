@@ -34,9 +34,11 @@ int drain_status_create(const char *home, int64_t identity, int tasks, bool dura
     struct part part = {0};
     uint64_t stored = ordered64(identity, false);
     /* A new file, so that a copier of an earlier container cannot write to it. */
+    char *path = NULL;
     int err = drain_status_remove(home);
-    if (!err)
-        err = open_status(home, CREATE, &part);
+    if (!err && !(err = print_new(&path, "%s" DRAIN_STATUS, home)))
+        err = part_create(&part, path, 0, 0666);
+    free(path);
     if (!err)
         err = part_write(&part, &stored, sizeof stored, 0);
     if (!err)

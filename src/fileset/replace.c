@@ -3,6 +3,38 @@
 
 #include "os/attributes.h"
 
+static int create_once(struct part *part, const char *home, const struct striping *striping,
+                       struct lock *lock)
+{
+    char *pending;
+    struct lock predecessor = {0};
+    int err = print_new(&pending, "%s" PENDING, home);
+    if (!err && lock)
+        err = lock_take_at(&predecessor, pending);
+    if (!err)
+        err = path_remove(pending);
+    if (!err)
+        err = part_create_like(part, pending, home, striping);
+    if (!err && lock)
+        err = lock_take(lock, part);
+    part->created &= err != -EBUSY; /* another writer was faster, and the name is now theirs */
+    lock_release(&predecessor);
+    free(pending);
+    return err;
+}
+
+int create_pending(struct part *part, const char *home, const struct striping *striping,
+                   struct lock *lock)
+{
+    int err = create_once(part, home, striping, lock);
+    if (err || !lock || !part_is_unlinked(part))
+        return err;
+    /* Until it was locked, another job could take the file for a dead writer's, and clear it. */
+    lock_release(lock);
+    part_free(part);
+    return create_once(part, home, striping, lock);
+}
+
 int rename_pending(const char *home)
 {
     char *pending;

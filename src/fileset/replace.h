@@ -3,6 +3,13 @@
 #define FILESET_REPLACE_H
 
 #include "fileset/instances.h"
+#include "os/lock.h"
+
+/* Creates the file that is to replace the one at `home`. It is always a new one: an old one may
+ * still be open somewhere, or be known to an NFS client. For file 0, `lock` is taken; else it is
+ * NULL. */
+int create_pending(struct part *part, const char *home, const struct striping *striping,
+                   struct lock *lock);
 
 /* Renames the file that is pending for `home`, whatever it is. */
 int rename_pending(const char *home);

@@ -65,6 +65,22 @@ int folder_provide(const char *path)
     return err || folder >= 0 ? err : fail_errno(path, "open the folder");
 }
 
+/* Claims are appended, which is atomic on a local disk, and the first counts. */
+int path_claim(const char *path, int64_t claimant, bool *is_own)
+{
+    char own[18], first[sizeof own];
+    ssize_t size = snprintf(own, sizeof own, "%016" PRIx64 "\n", claimant);
+    int fd = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    bool known = fd >= 0 && (pread(fd, first, size, 0) == size ||
+                             (write(fd, own, size) == size && pread(fd, first, size, 0) == size));
+    /* Another user's claim cannot be written to. */
+    int err = known || (fd < 0 && errno == EACCES && path_exists(path))
+                  ? 0
+                  : fail_errno(path, "claim the folder");
+    *is_own = known && !memcmp(own, first, size);
+    return fd >= 0 && close(fd) ? first_error(err, fail_errno(path, "claim the folder")) : err;
+}
+
 int path_remove(const char *path)
 {
     return unlink(path) && errno != ENOENT ? fail_errno(path, "remove the file") : 0;

@@ -32,6 +32,9 @@ int path_examine(const char *path, struct path_facts *facts);
 /* Makes a folder and those above it, as far as they are missing. Fails unless it can be listed. */
 int folder_provide(const char *path);
 
+/* Of all that call this for one file, the first is its owner for good. Sets *is_own. */
+int path_claim(const char *path, int64_t claimant, bool *is_own);
+
 /* Removing what is not there succeeds. */
 int path_remove(const char *path);
 int path_rename(const char *from, const char *to);

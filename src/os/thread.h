@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <time.h>
 
 #include "base/error.h"
 
@@ -21,6 +22,13 @@ static inline int thread_start(pthread_t *thread, void *run(void *), void *argum
     if (!code)
         (void)pthread_setschedparam(*thread, SCHED_BATCH, &(struct sched_param){0});
     return code ? fail(EAGAIN, "cannot start a thread: %s", strerror(code)) : 0;
+}
+
+/* For a loop that polls: sleeps a little longer each time, up to `most`. All in nanoseconds. */
+static inline void back_off(int64_t *pause, int64_t most)
+{
+    *pause = min64(most, max64(200000, *pause + *pause / 2));
+    (void)nanosleep(&(struct timespec){*pause / 1000000000, *pause % 1000000000}, NULL);
 }
 
 #endif

@@ -198,7 +198,7 @@ static int examine_step(const struct folder *folder, const struct listed_name *n
                         struct checkpoint *it)
 {
     char *first;
-    *it = (struct checkpoint){.step = names->step};
+    *it = (struct checkpoint){.step = names->step, .is_local = folder->is_local};
     for (const struct listed_name *name = names; name < names + count; name++) {
         it->originals += name->is_original && name->kind != REBUILT_FILE;
         it->has_leftovers |= name->kind >= LEFTOVER;
@@ -276,6 +276,21 @@ int folder_list(struct folder *folder, struct team *team, int err)
         else
             all[folder->count++] = all[i];
     return err;
+}
+
+int folder_originals(const struct folder *folder, const struct checkpoint *checkpoint,
+                     struct buffer *numbers)
+{
+    int err = 0;
+    for (const struct listed_name *name = folder->names;
+         !err && name < folder->names + folder->nnames; name++) {
+        struct summary file;
+        if (name->step == checkpoint->step && name->is_original && name->kind != REBUILT_FILE &&
+            !(err = summarize(name->path, &file)) && is_closed_with(&file, checkpoint->identity) &&
+            file.number < checkpoint->files)
+            put(numbers, &file.number, sizeof file.number);
+    }
+    return first_error(err, buffer_status(numbers));
 }
 
 /* After a commit that was cut short, pending files are a part of the checkpoint. */

@@ -15,6 +15,7 @@ struct checkpoint {
     int32_t files, originals; /* those that it should have, and those that were seen */
     bool exists;              /* else there are only files that were never committed */
     bool is_closed, is_protected;
+    bool is_local;      /* it is in a series' local folder */
     bool must_stay;     /* the file with its name cannot be read, or was never a container */
     bool has_leftovers; /* pending files, or others that only a writer needs */
     bool is_staged;     /* a repair may yet complete it from a stage */
@@ -27,6 +28,7 @@ struct folder {
     char *name, *path; /* as the program gave it, and from the root folder on */
     bool lists;        /* this member does */
     bool is_shared;    /* by all members */
+    bool is_local;
 
     struct checkpoint *checkpoints; /* by step; the same on all members */
     size_t count;
@@ -37,10 +39,22 @@ struct folder {
 /* All are collective, and have one outcome. The first makes the folder if it is missing. */
 int folder_open(struct folder *folder, struct team *team, int err, const char *working_folder,
                 const char *name);
+
+/* Not collective: for a folder that is known to be shared, however it looks from the members. */
+static inline void folder_share(struct folder *folder, const struct team *team)
+{
+    folder->lists = team->rank == ROOT;
+    folder->is_shared = true;
+}
+
 int folder_list(struct folder *folder, struct team *team, int err);
 
 /* Carries out the fates that have been set since the list was made. It goes on after an error. */
 int folder_remove(struct folder *folder, struct team *team);
+
+/* Not collective: appends, as int32_t, the numbers of the originals that this member has listed. */
+int folder_originals(const struct folder *folder, const struct checkpoint *checkpoint,
+                     struct buffer *numbers);
 
 void folder_free(struct folder *folder);
 int checkpoints_by_step(const void *left, const void *right);

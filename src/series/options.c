@@ -81,12 +81,39 @@ static int take_restart(struct options *options, const struct word *word)
     return understood ? 0 : refuse_value(word, "a step, or no");
 }
 
+static int take_local(struct options *options, const struct word *word)
+{
+    *options->local = 0;
+    return word->value.length && word_says_no(word) ? 0 : word_as_path(word, options->local);
+}
+
+static int take_drain(struct options *options, const struct word *word)
+{
+    options->drain = number_in(word->value);
+    return options->drain > 0 ? 0 : refuse_value(word, "a number from 1 up");
+}
+
+/* Words that exclude each other are refused now, and not hours later at the first checkpoint. */
+static int check_combination(struct options *options)
+{
+    struct mode mode;
+    int err = mode_parse(&mode, NULL, options->write_mode,
+                         (struct circumstances){PARALLEL, .any_size = true});
+    if (!err && *options->local && *mode.stage)
+        err = refuse("local does not combine with stage");
+    if (!err && !*options->local && options->drain)
+        err = refuse("drain needs local");
+    options->striping = mode.striping;
+    return err;
+}
+
 static const struct {
     const char *name;
     int (*take)(struct options *options, const struct word *word);
 } meanings[] = {{"keep", take_keep},     {"milestone", take_milestone},
                 {"every", take_every},   {"walltime", take_walltime},
-                {"signal", take_signal}, {"restart", take_restart}};
+                {"signal", take_signal}, {"restart", take_restart},
+                {"local", take_local},   {"drain", take_drain}};
 
 static int take_word(struct options *options, const struct word *word, struct buffer *others)
 {
@@ -113,20 +140,18 @@ int options_parse(struct options *options, const char *text)
     if (!err && !(err = buffer_status(&others)))
         err = mode_check_site(others.data);
     if (!err && (print_new(&options->write_mode, "w,atomic,complete%s", others.data) ||
-                 print_new(&options->read_mode, "r%s", others.data)))
+                 print_new(&options->read_mode, "r%s", others.data) ||
+                 print_new(&options->recover_mode, "r,buddy%s", others.data)))
         err = -ENOMEM;
     buffer_free(&others);
-    /* Words that exclude each other are refused now, and not hours later at the first checkpoint.
-     */
-    return err ? err
-               : mode_parse(&(struct mode){0}, NULL, options->write_mode,
-                            (struct circumstances){PARALLEL, .any_size = true});
+    return err ? err : check_combination(options);
 }
 
 void options_free(struct options *options)
 {
     free(options->write_mode);
     free(options->read_mode);
+    free(options->recover_mode);
 }
 
 int64_t options_signature(const struct options *options)
@@ -134,6 +159,7 @@ int64_t options_signature(const struct options *options)
     const int64_t common[] = {
         options->keep,     options->milestone,        options->every,
         options->walltime, options->job_end == NEVER, (int64_t)options->signals,
-        options->restart,  options->restart_step};
+        options->restart,  options->restart_step,     !*options->local,
+        options->drain};
     return number_of_bytes(common, sizeof common);
 }

@@ -4,6 +4,7 @@
 #define SERIES_OPTIONS_H
 
 #include "base/buffer.h"
+#include "os/striping.h"
 
 #define SECOND ((int64_t)1000000000) /* times are in nanoseconds */
 #define NEVER INT64_MAX
@@ -16,7 +17,12 @@ struct options {
     uint64_t signals;        /* a bit for each number */
     enum { FROM_NEWEST, FROM_STEP, AFRESH } restart;
     int64_t restart_step;
-    char *write_mode, *read_mode; /* for the opens */
+    char local[PATH_MAX]; /* a folder, or empty */
+    int64_t drain;        /* 0: not given */
+
+    /* For the opens. The last finds files wherever they are, and rebuilds lost ones. */
+    char *write_mode, *read_mode, *recover_mode;
+    struct striping striping;
 };
 
 /* They must be freed, even after an error. */

@@ -5,18 +5,12 @@
 
 #include "mode/mode.h"
 
-static int newest_first(const void *left, const void *right)
-{
-    const struct checkpoint *a = left, *b = right;
-    return a->generation != b->generation ? compare64(b->generation, a->generation)
-                                          : compare64(b->step, a->step);
-}
+/* With more copies waiting, the program waits too, or the local disks would fill. */
+enum { MOST_QUEUED = 8 };
 
-static int list(struct series *series, int err, bool *any)
+static int list(struct series *series, struct folder *folder, int err, bool *any)
 {
-    const struct folder *folder = &series->folder;
-    err = folder_list(&series->folder, series->team, err);
-    *any = false;
+    err = folder_list(folder, series->team, err);
     for (size_t i = 0; i < folder->count; i++) {
         series->generation = max64(series->generation, folder->checkpoints[i].generation);
         *any |= folder->checkpoints[i].exists;
@@ -33,9 +27,8 @@ void series_warn(const struct series *series)
 
 /* Without the file that its writer would lock, a leftover on a node's own disk may be that of a job
  * on other nodes. And a repair can complete a staged checkpoint. Both wait for the next commit. */
-static void clear_leftovers(struct series *series)
+static void clear_leftovers(struct series *series, struct folder *folder)
 {
-    struct folder *folder = &series->folder;
     for (struct checkpoint *it = folder->checkpoints; it < folder->checkpoints + folder->count;
          it++)
         if (it->has_leftovers && !it->is_staged && (it->has_lock || folder->is_shared))
@@ -46,7 +39,7 @@ static void clear_leftovers(struct series *series)
 
 int series_open(struct series *series, int err, const char *folder, const char *mode)
 {
-    bool same, any;
+    bool same, any = false;
     series->quiet = mode_is_quiet(mode);
     if (!err && !(err = options_parse(&series->options, mode)))
         err = working_folder(&series->working_folder);
@@ -55,12 +48,24 @@ int series_open(struct series *series, int err, const char *folder, const char *
         err = refuse("the ranks have given different words for the series");
     if (!err)
         err = schedule_start(&series->schedule, &series->options);
-    err =
-        list(series,
-             folder_open(&series->folder, series->team, err, series->working_folder, folder), &any);
+    series->retention =
+        (struct retention){series->options.keep, series->options.milestone, .passed_to = 0};
+    series->local.quiet = series->quiet;
+    series->newest_local = -1;
+
+    err = folder_open(&series->folder, series->team, err, series->working_folder, folder);
+    if (has_two_levels(series))
+        folder_share(&series->folder, series->team);
+    err = list(series, &series->folder, err, &any);
+    if (!err && has_two_levels(series)) {
+        err = local_open(&series->local, series->team, &series->options, series->working_folder,
+                         &series->folder);
+        if (!(err = list(series, &series->local.folder, err, &any)))
+            clear_leftovers(series, &series->local.folder);
+    }
     series->must_restore = any && series->options.restart != AFRESH;
     if (!err)
-        clear_leftovers(series);
+        clear_leftovers(series, &series->folder);
     return err;
 }
 
@@ -75,23 +80,35 @@ static void forget_candidates(struct series *series)
 int series_clear(struct series *series)
 {
     forget_candidates(series);
+    local_free(&series->local);
     folder_free(&series->folder);
     options_free(&series->options);
     free(series->working_folder);
     return schedule_stop(&series->schedule);
 }
 
-static int find_candidates(struct series *series)
+static void add_candidates(struct series *series, const struct folder *folder)
 {
-    const struct folder *folder = &series->folder;
     const struct options *options = &series->options;
-    int err = list(series, 0, &series->must_restore);
-    if (!err)
-        err = team_agree(series->team, ALLOCATE(series->candidates, folder->count));
     for (const struct checkpoint *it = folder->checkpoints;
-         !err && it < folder->checkpoints + folder->count; it++)
+         it < folder->checkpoints + folder->count; it++)
         if (it->exists && (options->restart == FROM_NEWEST || it->step == options->restart_step))
             series->candidates[series->ncandidates++] = *it;
+}
+
+static int find_candidates(struct series *series)
+{
+    series->must_restore = false;
+    int err = list(series, &series->folder, 0, &series->must_restore);
+    if (has_two_levels(series))
+        err = list(series, &series->local.folder, err, &series->must_restore);
+    if (!err)
+        err = team_agree(series->team, ALLOCATE(series->candidates,
+                                                series->folder.count + series->local.folder.count));
+    if (!err) {
+        add_candidates(series, &series->folder);
+        add_candidates(series, &series->local.folder);
+    }
     sort(series->candidates, series->ncandidates, sizeof *series->candidates, newest_first);
     if (err) {
         forget_candidates(series);
@@ -133,23 +150,36 @@ void series_restored(struct series *series)
 {
     const struct checkpoint *it = &series->candidates[series->tried - 1];
     series->must_restore = false;
+    series->newest_local = it->is_local ? it->step : -1;
     if (series->tried == 1 && it->generation == series->generation)
         return;
-    if (!series->passed_to || newest_first(&series->fell_back_to, it) < 0)
-        series->fell_back_to = *it;
-    series->passed_to = series->generation;
+    struct retention *retention = &series->retention;
+    if (!retention->passed_to || newest_first(&retention->fell_back_to, it) < 0)
+        retention->fell_back_to = *it;
+    retention->passed_to = series->generation;
 }
 
 void series_passed_over(struct series *series, const char *reason)
 {
+    const struct checkpoint *it = &series->candidates[series->tried - 1];
     struct error *first = &series->first_failure;
     if (!first->code) {
         *first = (struct error){.code = -EIO, .cause = error_last_cause()};
         (void)snprintf(first->text, sizeof first->text, "%s", reason);
     }
     if (series->team->rank == ROOT && !series->quiet)
-        warn(ROOT, NULL, "the restart passes over step %" PRId64 ": %s",
-             series->candidates[series->tried - 1].step, reason);
+        warn(ROOT, NULL, "the restart passes over step %" PRId64 ": %s", it->step, reason);
+    /* What the program has rejected, it would reject in the copy too. */
+    if (it->is_local && error_last_cause() == SION_CAUSE_REJECTED &&
+        series->tried < series->ncandidates && it[1].identity == it->identity &&
+        it[1].step == it->step)
+        series->tried++;
+}
+
+static void collect_copies(struct series *series, int most)
+{
+    while (local_collect(&series->local, series->team, most))
+        series_warn(series);
 }
 
 int series_begin(struct series *series, int err, int64_t step)
@@ -161,44 +191,72 @@ int series_begin(struct series *series, int err, int64_t step)
         err = refuse("the folder holds checkpoints, and none has been restored; to start afresh, "
                      "say restart=no");
     err = team_compare(series->team, err, max64(step, 0), &same);
-    return err || same ? err : refuse("the ranks begin different steps");
+    if (err || !same)
+        return err ? err : refuse("the ranks begin different steps");
+    collect_copies(series, local_is_queued(&series->local, step) ? 0 : MOST_QUEUED);
+    return 0;
 }
 
-static bool counts_as_kept(const struct series *series, const struct checkpoint *it)
+/* NULL if it is not in the local folder's list. */
+static const struct checkpoint *find_newest_local(const struct series *series)
 {
-    bool passed_over =
-        newest_first(it, &series->fell_back_to) < 0 && it->generation <= series->passed_to;
-    return it->is_closed && it->identity && (it->originals >= it->files || it->is_protected) &&
-           !passed_over;
+    const struct folder *folder = &series->local.folder;
+    return folder->count
+               ? bsearch(&(struct checkpoint){.step = series->newest_local}, folder->checkpoints,
+                         folder->count, sizeof *folder->checkpoints, checkpoints_by_step)
+               : NULL;
 }
 
-static void decide_fates(const struct series *series, struct folder *folder)
+static int copy_newest(struct series *series)
 {
-    const struct options *options = &series->options;
-    int64_t kept = 0;
-    sort(folder->checkpoints, folder->count, sizeof *folder->checkpoints, newest_first);
-    for (struct checkpoint *it = folder->checkpoints; it < folder->checkpoints + folder->count;
-         it++) {
-        bool is_milestone = options->milestone && it->step % options->milestone == 0;
-        if (it->exists && kept >= options->keep && !is_milestone && !it->must_stay)
-            it->fate = REMOVE;
-        else if (it->has_leftovers)
-            it->fate = REMOVE_LEFTOVERS;
-        kept += counts_as_kept(series, it);
-    }
-    sort(folder->checkpoints, folder->count, sizeof *folder->checkpoints, checkpoints_by_step);
+    const struct checkpoint *newest = find_newest_local(series);
+    if (!newest)
+        return fail(ENOENT, "step %" PRId64 " has gone from the local folder",
+                    series->newest_local);
+    return local_is_copied(&series->local, newest->identity)
+               ? 0
+               : local_copy(&series->local, series->team, newest, &series->retention);
 }
 
-void series_committed(struct series *series)
+static int committed_locally(struct series *series, int64_t step)
 {
-    forget_candidates(series);
-    int err = list(series, 0, &(bool){false});
-    if (!err) {
-        decide_fates(series, &series->folder);
-        err = folder_remove(&series->folder, series->team);
-    }
+    series->newest_local = step;
+    collect_copies(series, INT_MAX);
+    bool drains = ++series->commits % max64(series->options.drain, 1) == 0 ||
+                  is_milestone(&series->retention, step);
+    int err = list(series, &series->local.folder, 0, &(bool){false});
+    if (!err && drains && copy_newest(series))
+        series_warn(series);
+    return err ? err : local_prune(&series->local, series->team, &series->retention);
+}
+
+static void warn_unless_pruned(const struct series *series, int err)
+{
     if (err) {
         error_append("; the checkpoint is committed, but older ones may be left");
         series_warn(series);
     }
+}
+
+void series_committed(struct series *series, int64_t step)
+{
+    forget_candidates(series);
+    int err = has_two_levels(series) ? committed_locally(series, step)
+                                     : list(series, &series->folder, 0, &(bool){false});
+    if (!err && !has_two_levels(series))
+        err = prune(&series->retention, &series->folder, series->team);
+    warn_unless_pruned(series, err);
+}
+
+int series_finish(struct series *series)
+{
+    collect_copies(series, 0);
+    if (series->newest_local < 0)
+        return 0;
+    int err = list(series, &series->local.folder, 0, &(bool){false});
+    if (!err && !(err = copy_newest(series)))
+        err = local_collect(&series->local, series->team, 0);
+    if (!err && series->commits)
+        warn_unless_pruned(series, local_prune(&series->local, series->team, &series->retention));
+    return err;
 }

@@ -7,7 +7,7 @@
 #ifndef SERIES_SERIES_H
 #define SERIES_SERIES_H
 
-#include "series/folder.h"
+#include "series/local.h"
 #include "series/schedule.h"
 
 struct series {
@@ -16,7 +16,13 @@ struct series {
     struct schedule schedule;
     char *working_folder; /* at the open */
     struct folder folder;
+    struct retention retention;
     bool quiet;
+
+    /* With two levels. */
+    struct local local;
+    int64_t commits;
+    int64_t newest_local; /* the step that this run has last written or restored there, or -1 */
 
     int64_t generation; /* the highest of any checkpoint */
     bool must_restore;  /* before it may write, since the folder holds checkpoints */
@@ -25,10 +31,6 @@ struct series {
     struct checkpoint *candidates;
     size_t ncandidates, tried;
     struct error first_failure;
-
-    /* Restarts have passed over all that is newer than this checkpoint, up to this generation. */
-    struct checkpoint fell_back_to;
-    int64_t passed_to;
 };
 
 /* It must be cleared, even after an error. `series` is zeroed, but has its team. */
@@ -52,6 +54,20 @@ void series_passed_over(struct series *series, const char *reason);
 int series_begin(struct series *series, int err, int64_t step);
 
 /* After a commit. Nothing can undo that any more, so a failure to prune is a warning. */
-void series_committed(struct series *series);
+void series_committed(struct series *series, int64_t step);
+
+/* Waits for the copies in the background. Fails if the newest checkpoint cannot be copied. */
+int series_finish(struct series *series);
+
+static inline bool has_two_levels(const struct series *series)
+{
+    return *series->options.local;
+}
+
+/* Where new checkpoints go. */
+static inline const struct folder *first_level(const struct series *series)
+{
+    return has_two_levels(series) ? &series->local.folder : &series->folder;
+}
 
 #endif
