@@ -57,7 +57,8 @@ int sion_open_rank(char *fname, const char *file_mode, sion_int64 *chunksize, si
     struct request request = {
         .kind = ONE_RANK, .name = fname, .mode = file_mode, .claims = &claim, .nclaims = 1};
     struct team team = solo_team();
-    const struct container *container = open_with_outputs(&team, &request, rank ? 0 : refuse("rank is NULL"), &(struct outputs){.fileptr = fileptr});
+    const struct container *container = open_with_outputs(
+        &team, &request, rank ? 0 : refuse("rank is NULL"), &(struct outputs){.fileptr = fileptr});
     if (!container)
         return SION_ID_NOT_VALID;
     if (chunksize)
@@ -72,8 +73,11 @@ int sion_close(int sid)
     int err = call_begin(sid, ANY_HANDLE, &container);
     if (container && (container->kind == SERIAL || container->kind == ONE_RANK))
         return call_close(container, err, SION_NOT_SUCCESS);
-    return call_status(container,
-                       first_error(err, refuse("a parallel handle needs its own close")));
+    return call_status(
+        container,
+        first_error(
+            err,
+            refuse("a parallel handle needs its own close, and that of a series sion_series_end")));
 }
 
 int _sion_close_sid(int sid)

@@ -47,7 +47,7 @@ static int begin_record(struct container *container, struct writer **writer)
 /* A summary changes what a stream holds, so only the open that exists for arrays writes one. */
 static bool wants_summary(const struct container *container)
 {
-    return container->mode.any_size && !container->overview.exists;
+    return container->mode.any_size && !container->mode.appends;
 }
 
 /* Writes what has been put in the writer's record. A box's data must come next. */

@@ -102,9 +102,12 @@ static int stage_files(struct container *container)
     drain->rank = container->team->rank;
     drain->keep = container->mode.keep_staged;
     const struct fileset *set = &container->fileset;
-    err = fileset_init(&drain->fileset, set->name, set->namer, NULL);
-    if (!err && !(err = drain_key(set->name, &drain->key)))
+    char *anchored; /* a series opens its files in the folder that the program once had */
+    if (!(err = path_anchor(set->folder, set->name, &anchored)))
+        err = fileset_init(&drain->fileset, anchored, set->namer, NULL);
+    if (!err && !(err = drain_key(anchored, &drain->key)))
         err = put_homes(container, &drain->homes);
+    free(anchored);
     for (int i = 0; !err && i < container->nfiles; i++)
         err = stage_file(container, &container->files[i], drain);
     if (!err && !(err = buffer_status(&drain->copies)) && is_root(container))

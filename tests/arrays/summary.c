@@ -90,3 +90,15 @@ TEAM_TEST(without_checksums_a_bad_summary_or_footer_is_refused_or_ignored, ON_MP
         flip_bit("f", at);
     }
 }
+
+TEAM_TEST(boxes_that_were_cut_off_are_not_listed, ON_MPI, 1)
+{
+    int sid = open_any(task, "ba", "");
+    write_rows(sid, 0, 20);
+    sion_int64 length = sion_get_bytes_written(sid);
+    write_rows(sid, 30, SIDE);
+    CHECK(sion_truncate(sid, length));
+    write_rows(sid, 20, 25);
+    CHECK(sion_parclose(sid));
+    check_rows(task, 25);
+}

@@ -52,16 +52,17 @@ SERIES_TEST(a_close_gives_up_the_checkpoint_that_is_open)
 
 SERIES_TEST(the_folder_stays_when_the_program_moves)
 {
-    BY_HAND(task, CHECK_EQ(mkdir("elsewhere", 0755), 0));
-    run_afresh(task, "", "1");
-    int run = open_series(task, FOLDER, "keep=1");
-    CHECK_EQ(chdir("elsewhere"), 0);
-    CHECK_EQ(restore(task, run), 1);
-    save_steps(task, run, "2 3");
-    CHECK(sion_series_close(run));
-    CHECK_EQ(count_files("*"), 0);
-    CHECK_EQ(chdir(".."), 0);
-    CHECK_HOLDS(task, "3");
+    BY_HAND(task, CHECK(!mkdir("elsewhere", 0755) && !mkdir("fast", 0755)));
+    for (int staged = 0; staged < 2; staged++) {
+        int run = open_series(task, FOLDER, staged ? "keep=1,stage=fast" : "keep=1");
+        CHECK_EQ(chdir("elsewhere"), 0);
+        CHECK_EQ(restore(task, run), staged ? 2 : SION_SERIES_EMPTY);
+        save_steps(task, run, staged ? "3 4" : "1 2");
+        CHECK(sion_series_close(run));
+        CHECK_EQ(count_files("*"), 0);
+        CHECK_EQ(chdir(".."), 0);
+    }
+    CHECK_HOLDS(task, "4");
 }
 
 SERIES_TEST(a_forked_child_cannot_harm_the_series)
