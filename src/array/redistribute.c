@@ -5,6 +5,7 @@
  * units of work, and works out the same reader for each unit: where possible a member that wants
  * much of it, so that a read with the cut of the write sends nothing. A reader collects what others
  * want in messages, and joins an exchange whenever those are large enough. That bounds the memory.
+ * Where members want long runs of a unit, each reads its own, and nothing is sent either.
  */
 #include "array/read.h"
 
@@ -14,6 +15,7 @@
 
 #define LEAST_ROUND MiB /* bytes that a member sends in one exchange */
 #define MOST_ROUND (16 * MiB)
+#define MOST_COST (INT64_MAX / 64) /* so that sums do not overflow */
 
 /* If more members than this want a part of a unit, none wants enough to be its natural reader. */
 enum { FEW = 16, UNITS_PER_MEMBER = 8 };
@@ -42,6 +44,7 @@ struct reading {
     struct box_tree tree;
     int64_t *loads; /* by member: the bytes that it has been given to read */
     int64_t turns;
+    bool for_self; /* this member reads only its own part of the present unit */
 
     struct box_list found, later;
     struct buffer deliveries;
@@ -147,6 +150,10 @@ static int list_deliveries(const struct region *visible, void *context)
 {
     struct reading *it = context;
     it->found.count = 0;
+    if (it->for_self) {
+        put(&it->deliveries, &(struct delivery){*visible, it->team->rank}, sizeof(struct delivery));
+        return buffer_status(&it->deliveries);
+    }
     int err = tree_find(&it->tree, visible, SIZE_MAX, &it->found);
     /* Each reader starts elsewhere, or all would send to the same members at once. */
     size_t count = it->found.count, first = count * it->team->rank / it->team->size;
@@ -228,16 +235,57 @@ static int choose_reader(struct reading *it, box_ref box, const struct region *u
     return err;
 }
 
+/* What it takes to read a region of a box alone: its runs, and a checksum's piece more for each. */
+static int64_t cost_alone(const struct reading *it, box_ref box, const struct region *region)
+{
+    const struct contents *contents = &it->container->streams[box->task].contents;
+    int64_t second = contents_find_piece(contents, box->at) + 1, runs = 1;
+    int64_t piece = box->compressed || second >= contents->npieces
+                        ? MAX_PIECE
+                        : max64(SHORT_PIECE, contents->pieces[second].length);
+    int cut = region->ndims - 1;
+    while (cut && box->from[cut] == region->from[cut] && box->to[cut] == region->to[cut])
+        cut--;
+    for (int d = 0; d < cut; d++)
+        runs *= region->to[d] - region->from[d];
+    return min64(bytes_of(it, region), MOST_COST) + min64(runs, MOST_COST / MAX_PIECE) * piece;
+}
+
+/* Whether those who want a unit can each read their own part, since that adds little. It goes by
+ * what choose_reader has found. */
+static bool is_read_in_parts(const struct reading *it, box_ref box, const struct region *unit)
+{
+    int64_t cost = 0, bytes = bytes_of(it, unit);
+    if (it->found.count > FEW || it->container->fetched_own_only)
+        return false;
+    for (size_t i = 0; i < it->found.count; i++) {
+        struct region share = region_within(unit, it->found.items[i]);
+        cost += cost_alone(it, box, &share);
+    }
+    return cost - bytes <= bytes / 6;
+}
+
+static int read_unit(struct reading *it, box_ref box, const struct region *unit)
+{
+    int reader, err = choose_reader(it, box, unit, bytes_of(it, unit), &reader);
+    it->for_self = !err && is_read_in_parts(it, box, unit);
+    struct region own = {0};
+    if (it->for_self && it->view->ndims && view_bounds(it->view, unit, &own))
+        err = read_region(it, box, &own);
+    else if (!err && !it->for_self && reader == it->team->rank)
+        err = read_region(it, box, unit);
+    it->for_self = false;
+    return err;
+}
+
 static int read_large_box(struct reading *it, box_ref box, const struct region *whole)
 {
     struct view stored = stored_view(it->array, box);
     struct region unit;
-    int err = 0, reader;
+    int err = 0;
     for (struct slices units = slices_of(&stored, whole, &stored, it->unit);
          !err && next_slice(&units, &unit);)
-        if (!(err = choose_reader(it, box, &unit, bytes_of(it, &unit), &reader)) &&
-            reader == it->team->rank)
-            err = read_region(it, box, &unit);
+        err = read_unit(it, box, &unit);
     return err;
 }
 

@@ -113,6 +113,7 @@ static int write_data(struct stream *stream, struct packer *packer, int64_t size
 {
     bool apart = size >= SEPARATE_BOX;
     int err = keys_begin_record(stream, DATA_KEY, size, apart);
+    stream->short_pieces = true;
     for (int64_t done = 0, step; !err && done < size; done += step) {
         const char *bytes;
         /* Parts end on round offsets of the file, so that the system can use large pages. */
@@ -120,6 +121,7 @@ static int write_data(struct stream *stream, struct packer *packer, int64_t size
         if (!(err = next_bytes(packer, step, &bytes)))
             err = stream_write(stream, bytes, step);
     }
+    stream->short_pieces = false;
     keys_end_record(stream, apart);
     return err;
 }

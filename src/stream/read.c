@@ -55,21 +55,26 @@ static int fetch(struct stream *stream, struct run run, int64_t offset, const ch
     return 0;
 }
 
-/* Reads whole pieces straight to the caller: two at a time, if they adjoin, which is as much as
- * stays in the cache for the checksums. */
+/* The bytes of the whole, adjoining pieces from this one on that a read of `size` bytes takes in;
+ * no more than stays in the cache for the checksums. */
+static int64_t whole_pieces(const struct stream *stream, const struct piece *piece, int64_t size)
+{
+    const struct piece *end = stream->contents.pieces + stream->contents.npieces;
+    int64_t at = stream_tell(stream),
+            limit = at + min64(min64(size, 2 * MAX_PIECE), stream_fill(stream) - stream->offset);
+    for (; piece < end && piece->at == at && piece_end(piece) <= limit; piece++)
+        at = piece_end(piece);
+    return at - stream_tell(stream);
+}
+
+/* Reads those straight to the caller. */
 static int read_pieces(struct stream *stream, struct piece *piece, char *data, int64_t size,
                        int64_t *step)
 {
-    const struct contents *contents = &stream->contents;
-    struct piece *next = piece + 1 < contents->pieces + contents->npieces ? piece + 1 : NULL;
-    bool both = next && next->at == piece_end(piece) && piece->length + next->length <= size &&
-                piece_end(next) <= stream->base + stream_fill(stream);
-    *step = 0;
-    int err = part_read(&stream->channel->part, data, piece->length + (both ? next->length : 0),
-                        stream_position(stream));
-    for (int i = 0; !err && i <= both; i++)
-        if (!(err = verify(stream, &piece[i], data + *step)))
-            *step += piece[i].length;
+    int err = part_read(&stream->channel->part, data, size, stream_position(stream));
+    for (; !err && *step < size; piece++)
+        if (!(err = verify(stream, piece, data + *step)))
+            *step += piece->length;
     return err;
 }
 
@@ -80,8 +85,10 @@ static int read_step(struct stream *stream, char *data, int64_t size, int64_t *s
     struct run run = run_at(stream, stream->offset);
     int64_t wanted = min64(size, run.end - stream->offset);
     *step = 0;
-    if (wanted >= DIRECT_TRANSFER && run.piece && wanted == run.piece->length)
-        return read_pieces(stream, run.piece, data, size, step);
+    int64_t whole =
+        size >= DIRECT_TRANSFER && run.piece ? whole_pieces(stream, run.piece, size) : 0;
+    if (whole >= DIRECT_TRANSFER)
+        return read_pieces(stream, run.piece, data, whole, step);
     if (wanted >= DIRECT_TRANSFER && (!run.piece || run.piece->verified)) {
         int err = part_read(&channel->part, data, wanted, stream_position(stream));
         *step = err ? 0 : wanted;

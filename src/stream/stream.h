@@ -9,6 +9,8 @@
 #include "sion_datatypes.h"
 #include "stream/channel.h"
 
+#define SHORT_PIECE (64 * KiB)
+
 struct keys;
 struct progress;
 
@@ -49,8 +51,9 @@ struct stream {
     bool unflushed;
     int64_t inherited; /* bytes that were there before an append */
     bool doubts_inherited;
-    bool new_piece; /* the next byte starts one */
-    int gaps;       /* between pieces, left by the program's own writes */
+    bool short_pieces; /* for bytes that readers will want in parts */
+    bool new_piece;    /* the next byte starts one */
+    int gaps;          /* between pieces, left by the program's own writes */
 };
 
 static inline int64_t stream_chunk_start(const struct stream *stream, int64_t chunk)

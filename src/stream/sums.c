@@ -11,13 +11,18 @@ enum { MANY_GAPS = 1024, SMALL_GAP = 4 * KiB };
  * each of many small appends would have to rewrite a longer list. */
 #define SMALL_PIECE (32 * KiB)
 
+static int64_t longest_piece(const struct stream *stream)
+{
+    return stream->short_pieces ? SHORT_PIECE : MAX_PIECE;
+}
+
 /* The last piece, if bytes at `at` can join it. */
 static struct piece *open_piece(const struct stream *stream, int64_t at)
 {
     const struct contents *contents = &stream->contents;
     struct piece *last = contents->npieces ? &contents->pieces[contents->npieces - 1] : NULL;
     bool open = last && !stream->new_piece && piece_end(last) == at && last->at >= stream->base &&
-                last->length < MAX_PIECE;
+                last->length < longest_piece(stream);
     return open ? last : NULL;
 }
 
@@ -33,7 +38,7 @@ static int cover(struct stream *stream, int64_t at, const char *data, int64_t si
             piece = &stream->contents.pieces[stream->contents.npieces - 1];
             stream->new_piece = false;
         }
-        int64_t step = min64(size - done, MAX_PIECE - piece->length);
+        int64_t step = min64(size - done, longest_piece(stream) - piece->length);
         if (data)
             piece->crc = crc32c(piece->crc, data + done, step);
         else
