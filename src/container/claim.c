@@ -104,7 +104,7 @@ int find_machine(struct team *team, int64_t *machine)
     return err;
 }
 
-int64_t node_of(int64_t machine)
+int64_t node_on(int64_t machine)
 {
     const char *named = getenv("SION_NODE");
     return named && *named ? number_of_text(named) : machine;
@@ -120,7 +120,7 @@ static int send_claims_by_node(struct container *container, const struct request
     messages_free(messages);
     if (!err)
         put_claims(container, request,
-                   team->rank % team->threads ? WITH_PREVIOUS : node_of(machine), messages);
+                   team->rank % team->threads ? WITH_PREVIOUS : node_on(machine), messages);
     return team_exchange(team, err, messages, NULL);
 }
 

@@ -168,7 +168,7 @@ int container_close(struct container *container, int err);
 /* claim.c. Collective: a number that members have in common if they agree on the host's name, and
  * the team does not know better. That is also their node, unless SION_NODE names one. */
 int find_machine(struct team *team, int64_t *machine);
-int64_t node_of(int64_t machine);
+int64_t node_on(int64_t machine);
 
 /* owned.c */
 

@@ -20,7 +20,7 @@ static int find_processes(struct inventory *inventory, int err)
     struct location first = {0};
     int64_t machine;
     err = first_error(err, find_machine(team, &machine));
-    own.it.node = node_of(machine);
+    own.it.node = node_on(machine);
     if (!err && team->rank % team->threads == 0) {
         /* A router may give each process a place of its own. */
         if (container->fileset.router)

@@ -22,7 +22,7 @@ static int find_holders(struct container *container, int err)
     err = first_error(err, find_machine(container->team, &machine));
     for (int i = 0; !err && i < container->nled; i++) {
         struct announcement own = {container->owned[i].id.number,
-                                   {node_of(machine), container->team->rank, 0}};
+                                   {node_on(machine), container->team->rank, 0}};
         put(&led, &own, sizeof own);
     }
     err = team_pool(container->team, err, &led);
