@@ -88,8 +88,8 @@ static void check_aftermath(const struct trial *trial)
 static void kill_writer(const struct trial *trial)
 {
     int ntasks = trial->kind == &serial_kind ? 1 : trial->streams;
-    struct death death = {draw(trial, FOR_VICTIM, ntasks),
-                          dies_before_close ? INT_MAX : 1 + draw(trial, FOR_CALL, MAX_CALL), false};
+    struct death death = {.victim = draw(trial, FOR_VICTIM, ntasks),
+                          .nth = dies_before_close ? INT_MAX : 1 + draw(trial, FOR_CALL, MAX_CALL)};
     run_tasks(trial, write_first);
     /* This waits for a staged container, whose thread the child would not have. */
     CHECK(sion_close(open_all_streams(NAME, "br")));

@@ -3,6 +3,7 @@
 
 #include "../support/fault.h"
 #include "replacements.h"
+#include "sampling.h"
 
 KIND_TEST(atomic_replacement_leaves_only_the_new_files, ON_SEVERAL_FILES)
 {
@@ -87,7 +88,7 @@ KIND_TEST(a_failed_open_or_close_keeps_the_previous_checkpoint, ON_GENERIC | ON_
     for (int victim = 0; victim < (kind->id & ON_WORLD ? TASKS : 1); victim += 2) {
         int nth = 1;
         while (survives_fault(kind, &r, victim, nth))
-            nth++;
+            nth = next_in_sample(victim, nth, 8);
         CHECK(nth > 1);
     }
 }

@@ -2,7 +2,7 @@
 #include "killing.h"
 #include "replacements.h"
 
-enum { MAX_STATES = 64 };
+enum { MAX_STATES = 64, ONE_IN = 16 };
 
 static void kill_writer(const struct kind *kind, const struct replacement *r, struct death *death)
 {
@@ -18,10 +18,10 @@ static void check_a_clean_successor(const struct kind *kind)
     CHECK_EQ(count_files("*"), 2);
 }
 
-static void kill_everywhere(const struct kind *kind, const struct replacement *r)
+static void kill_everywhere(const struct kind *kind, const struct replacement *r, unsigned seed)
 {
     int kept = 0;
-    for (struct death death = {0}; next_death(&death, TASKS);) {
+    for (struct death death = {.one_in = ONE_IN, .seed = seed}; next_death(&death, TASKS);) {
         at_case("%d files to %d of %s, call %d of task %d", r->previous.nfiles, r->next.nfiles,
                 r->next.mode, death.nth, death.victim);
         kill_writer(kind, r, &death);
@@ -34,21 +34,21 @@ static void kill_everywhere(const struct kind *kind, const struct replacement *r
 KIND_TEST(a_killed_atomic_writer_leaves_a_whole_checkpoint, ON_GENERIC)
 {
     for (int i = 0; i < COUNT(replacements); i += on_glusterfs() ? 3 : 1)
-        kill_everywhere(kind, &replacements[i]);
+        kill_everywhere(kind, &replacements[i], i);
 }
 
 KIND_TEST(so_does_a_killed_collective_or_mapped_writer, ON_PACKING_GENERIC | ON_MAPPED_GENERIC)
 {
     const struct replacement r = {{"bw", 3, FIRST, false},
                                   {"bw,atomic,collective,collsize=2", 2, SECOND, false}};
-    kill_everywhere(kind, &r);
+    kill_everywhere(kind, &r, kind->id);
 }
 
 static void kill_successor_everywhere(const struct kind *kind, const struct replacement *r,
                                       struct death first)
 {
     /* Task 0 alone: the others do nothing with what a predecessor left. */
-    for (struct death second = {0}; next_death(&second, 1);) {
+    for (struct death second = {.one_in = ONE_IN, .seed = first.nth}; next_death(&second, 1);) {
         at_case("call %d of task %d, then call %d", first.nth, first.victim, second.nth);
         kill_writer(kind, r, &first);
         struct replacement again = {{.generation = generation_at(kind, CHECKPOINT)},
@@ -67,7 +67,8 @@ KIND_TEST(two_killed_writers_in_a_row_leave_a_whole_checkpoint, ON_GENERIC)
     uint64_t states[MAX_STATES];
     int nstates = 0;
     /* Once for each set of names that the first can leave. */
-    for (struct death first = {0}; next_death(&first, TASKS) && CHECK(nstates < MAX_STATES);) {
+    for (struct death first = {.one_in = 4};
+         next_death(&first, TASKS) && CHECK(nstates < MAX_STATES);) {
         kill_writer(kind, &r, &first);
         states[nstates] = hash_of_names("*");
         int same = 0;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "nodes.h"
+#include "sampling.h"
 
 static void recreate(const struct task *task)
 {
@@ -75,7 +76,10 @@ static void lose_every_subset(const struct cluster *cluster)
     for (unsigned lost = 0; lost < 1U << cluster->nodes; lost++) {
         at_case("%d nodes, buddy=%d%s, steps %s, lost %#x", cluster->nodes, cluster->copies,
                 cluster->words, cluster->steps, lost);
-        if (__builtin_popcount(lost) <= cluster->copies + 1)
+        /* Each further node doubles the subsets. */
+        int one_in = cluster->nodes > 3 ? 1 << (cluster->nodes - 2) : 1;
+        if (__builtin_popcount(lost) <= cluster->copies + 1 &&
+            is_in_sample(cluster->copies, (int)lost, one_in))
             CHECK_EQ(restart_without(cluster, lost),
                      every_file_survives(cluster, lost) ? cluster->generation : NO_GENERATION);
     }

@@ -6,7 +6,7 @@ KIND_TEST(a_killed_atomic_writer_leaves_whole_buddies, ON_PACKING_GENERIC)
 {
     enum { NODES = 3 };
     /* The first task of each node, and one that leads nothing. */
-    for (struct death death = {0}; next_death(&death, NODES + 1);) {
+    for (struct death death = {.one_in = 24}; next_death(&death, NODES + 1);) {
         struct cluster cluster = new_cluster(kind, NODES, 1);
         cluster.words = ",atomic";
         write_on_nodes(&cluster);

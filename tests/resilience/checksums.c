@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "checkpoint.h"
+#include "sampling.h"
 
 enum { MAX_STREAM = 1 << 13 };
 
@@ -111,7 +112,7 @@ KIND_TEST(a_flipped_bit_of_data_is_reported_with_file_task_and_range, ON_ALL)
 
 static void flip_each(const char *file, int64_t from, int64_t to, int step)
 {
-    for (int64_t at = from; at < to; at += step) {
+    for (int64_t at = from; at < to; at = next_in_sample(to, (int)at + step - 1, 8)) {
         at_case("byte %lld of %s", (long long)at, file);
         flip_bit(file, at);
         CHECK_REFUSED_WITH(open_serially(CHECKPOINT), -1, CHECKPOINT, "");

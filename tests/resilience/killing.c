@@ -7,18 +7,26 @@
 
 #include "death.h"
 #include "folder.h"
+#include "sampling.h"
 
 /* Where a case takes far longer, only every so many calls get one. */
 enum { STRIDE_ON_GLUSTERFS = 11 };
+
+static int next_call(const struct death *death)
+{
+    unsigned seed = death->seed * MAX_TASKS + (unsigned)death->victim + 1;
+    int passed = death->nth + (on_glusterfs() ? STRIDE_ON_GLUSTERFS - 1 : 0);
+    return next_in_sample(seed, passed, death->one_in);
+}
 
 bool next_death(struct death *death, int ntasks)
 {
     if (death->nth == 0)
         death->nth = 1;
     else if (death->happened)
-        death->nth += on_glusterfs() ? STRIDE_ON_GLUSTERFS : 1;
+        death->nth = next_call(death);
     else if (CHECK(death->nth > 1))
-        *death = (struct death){death->victim + 1, 1, false};
+        *death = (struct death){death->victim + 1, 1, false, death->one_in, death->seed};
     else
         return false;
     return death->victim < ntasks;

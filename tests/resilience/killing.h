@@ -5,7 +5,8 @@
  *         ...look at what is left...
  *     }
  *
- * The last run for each victim is the one that ends before the chosen call. */
+ * The last run for each victim is the one that ends before the chosen call. A long sweep
+ * starts from {.one_in = N, .seed = S}, and then takes a sample of the calls: see sampling.h. */
 #ifndef TESTS_KILLING_H
 #define TESTS_KILLING_H
 
@@ -14,6 +15,8 @@
 struct death {
     int victim, nth;
     bool happened;
+    int one_in;
+    unsigned seed;
 };
 
 bool next_death(struct death *death, int ntasks);

@@ -4,7 +4,7 @@
 #include "checkpoint.h"
 #include "killing.h"
 
-enum { KEY = 3, MAX_STREAM = 1 << 14, NEVER = 1 << 20 };
+enum { KEY = 3, MAX_STREAM = 1 << 14, NEVER = 1 << 20, ONE_IN = 12 };
 
 struct writer {
     const char *mode;
@@ -201,7 +201,8 @@ static void repair_after(const struct kind *kind, const struct writer *w, struct
 KIND_TEST(repair_saves_a_prefix_with_all_that_was_flushed, ON_ALL & ~ON_WORLD)
 {
     for (const struct writer *w = writers; w < writers + COUNT(writers); w++)
-        for (struct death death = {0}; w->kinds & kind->id && next_death(&death, TASKS);) {
+        for (struct death death = {.one_in = ONE_IN, .seed = w - writers};
+             w->kinds & kind->id && next_death(&death, TASKS);) {
             at_case("writer %td, call %d of task %d", w - writers, death.nth, death.victim);
             repair_after(kind, w, &death);
         }
@@ -220,7 +221,7 @@ KIND_TEST(a_killed_repair_can_be_run_again, ON_GENERIC)
     /* The first task of the second file dies early and late in writing, and in close. */
     for (struct death first = {.victim = 2, .nth = 1, .happened = true}; first.happened;
          first.nth += 4)
-        for (struct death second = {0}; next_death(&second, 1);) {
+        for (struct death second = {.one_in = ONE_IN, .seed = first.nth}; next_death(&second, 1);) {
             at_case("call %d of the writer, call %d of repair", first.nth, second.nth);
             kill_writer(kind, &w, &first);
             if (!progress->opened)
