@@ -5,11 +5,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "../resilience/sampling.h"
+#include "format/codec.h"
+
 /* A new word is a line here. If it has an effect, give that a bit in model.h and a check in
  * pairs.c. A word that means nothing without others also has a line with those. */
 static const struct word {
     const char *text;
-    int sets, clears, copies;
+    int sets, clears, copies, parities;
 } words[] = {
     {"append", .sets = APPEND},
     {"ansi", .sets = OWN_IO, .clears = POSIX},
@@ -30,12 +33,20 @@ static const struct word {
     {"buddy", .sets = BUDDY, .copies = 1},
     {"buddy=2", .sets = BUDDY, .copies = 2},
     {"buddy=3", .sets = BUDDY, .copies = 3}, /* always too many for the files */
+    {"parity", .sets = PARITY, .parities = 1},
+    {"parity=2", .sets = PARITY, .parities = 2},
+    {"group=2", .sets = GROUPS_OF_TWO},
+    {"parity,group=2", .sets = PARITY | GROUPS_OF_TWO, .parities = 1},
     {"nodefiles", .sets = NODEFILES},
     {"async=4K", .sets = ASYNC},
     {"stage=local", .sets = STAGE},
     {"keepstaged", .sets = KEEPSTAGED},
     {"buffered", .sets = 0},
-    {"compress", .sets = 0},
+    {"compress", .clears = COMPRESS},
+    {"compress=lz4", .sets = COMPRESS}, /* must leave records that are no arrays alone */
+    {"keyval,compress=lz4", .sets = KEYVAL | COMPRESS},
+    {"stripes=2", .sets = 0}, /* tests/lustre has their effects */
+    {"stripesize=1M", .sets = 0},
     {"complete", .sets = COMPLETE},
     {"quiet", .sets = QUIET},
     {"files=2", .sets = TWO_FILES},
@@ -46,18 +57,15 @@ static const struct conflict {
     int effects;
     const char *one, *other; /* as messages name them */
 } conflicts[] = {
-    {APPEND | ATOMIC, "append", "atomic"},
-    {APPEND | STAGE, "append", "stage"},
-    {APPEND | BUDDY, "append", "buddy"},
-    {APPEND | MERGE, "append", "cmerge"},
-    {STAGE | BUDDY, "stage", "buddy"},
-    {STAGE | ROUTER, "stage", "a router"},
-    {NODEFILES | MSA, "nodefiles", "collmsa"},
-    {APPEND | COMPLETE, "append", "complete"},
-    {TWO_FILES | NODEFILES, "files", "nodefiles"},
+    {APPEND | ATOMIC, "append", "atomic"},     {APPEND | STAGE, "append", "stage"},
+    {APPEND | BUDDY, "append", "buddy"},       {APPEND | MERGE, "append", "cmerge"},
+    {STAGE | BUDDY, "stage", "buddy"},         {APPEND | PARITY, "append", "parity"},
+    {BUDDY | PARITY, "buddy", "parity"},       {STAGE | PARITY, "stage", "parity"},
+    {STAGE | ROUTER, "stage", "a router"},     {NODEFILES | MSA, "nodefiles", "collmsa"},
+    {APPEND | COMPLETE, "append", "complete"}, {TWO_FILES | NODEFILES, "files", "nodefiles"},
 };
 
-enum { KEY = 7, LONG_WRITE = BLOCK + 50 };
+enum { KEY = 7, LONG_WRITE = BLOCK + 50, ONE_IN = 6 };
 enum { FOR_ORDER = 1, FOR_FILES, FOR_ROUTER, FOR_AGREEMENT, FOR_SAMPLE, FOR_SIZES = 1000 };
 
 int (*open_on_any_ranks)(const struct task *task, const char *mode);
@@ -65,10 +73,7 @@ struct kind any_size_kind;
 
 int draw(const struct trial *trial, int purpose, int limit)
 {
-    uint64_t bits = trial->seed * UINT64_C(0x100000000) + (unsigned)purpose;
-    for (int i = 0; i < 3; i++)
-        bits = (bits ^ bits >> 31) * 0x9E3779B97F4A7C15;
-    return (int)((bits >> 33) % (unsigned)limit);
+    return seeded_number(trial->seed, purpose, limit);
 }
 
 /* Refusals */
@@ -86,6 +91,26 @@ static bool has_too_few_files(const struct trial *trial)
     return has(trial, BUDDY) && trial->copies >= trial->files;
 }
 
+/* Only MPI ranks can play different nodes, and nodefiles is tried on one. */
+static bool has_nodes(const struct trial *trial)
+{
+    return has(trial, PARITY) && trial->kind->id & ON_WORLD && !has(trial, NODEFILES);
+}
+
+static bool cannot_form_groups(const struct trial *trial)
+{
+    if (!has(trial, PARITY))
+        return has(trial, GROUPS_OF_TWO);
+    int groups = has(trial, GROUPS_OF_TWO) ? (trial->files + 1) / 2 : 1;
+    return !has_nodes(trial) || trial->files / groups <= trial->parities;
+}
+
+/* An append finds out from the container whether it has keys. */
+static bool cannot_compress(const struct trial *trial)
+{
+    return has(trial, COMPRESS) && (!has(trial, KEYVAL | APPEND) || codec_check_built() != 0);
+}
+
 static bool cannot_regroup(const struct trial *trial)
 {
     return has(trial, MSA) && (trial->kind->id != ON_MPI || has(trial, ANY_SIZE));
@@ -99,12 +124,13 @@ static bool contradicts_open(const struct trial *trial)
 bool must_be_refused(const struct trial *trial)
 {
     return are_in_conflict(trial->effects) || has_too_few_files(trial) || cannot_regroup(trial) ||
-           contradicts_open(trial);
+           contradicts_open(trial) || cannot_form_groups(trial) || cannot_compress(trial);
 }
 
 bool may_be_refused(const struct trial *trial)
 {
-    return must_be_refused(trial) || are_in_conflict(trial->asked);
+    return must_be_refused(trial) || are_in_conflict(trial->asked) ||
+           (has(trial, COMPRESS) && !has(trial, KEYVAL));
 }
 
 static bool names_both(const char *message, const char *one, const char *other)
@@ -119,6 +145,8 @@ bool explains_refusal(const struct trial *trial, const char *message)
             (names_both(message, it->one, it->other) || names_both(message, it->other, it->one)))
             return true;
     return (has_too_few_files(trial) && strstr(message, "buddy") && strstr(message, "files")) ||
+           (cannot_form_groups(trial) && strstr(message, "parity") && strstr(message, "group")) ||
+           (has(trial, COMPRESS) && strstr(message, "compress")) ||
            (contradicts_open(trial) && strstr(message, "files=2")) ||
            (cannot_regroup(trial) && strstr(message, "collmsa"));
 }
@@ -156,6 +184,7 @@ static void add_word(struct trial *trial, const struct word *word)
 {
     trial->asked = (trial->asked & ~word->clears) | word->sets;
     trial->copies = word->copies ? word->copies : trial->copies;
+    trial->parities = word->parities ? word->parities : trial->parities;
     if (word->sets & APPEND) {
         trial->mode[1] = 'a';
         return;
@@ -180,9 +209,11 @@ static struct trial trial_of(const struct kind *kind, unsigned seed, int one, in
     int files = 1 + draw(&trial, FOR_FILES, PROCESSES);
     if (files <= trial.copies)
         files = trial.copies < PROCESSES ? trial.copies + 1 : PROCESSES;
+    if (files <= trial.parities)
+        files = trial.parities + 1;
     /* With a file for each task there is nothing to pack or to gather. collmsa makes two groups. */
-    if (trial.asked & MSA ||
-        (trial.asked & (PACKED | MERGE | ASYNC) && files == PROCESSES && trial.copies < 2))
+    if (trial.asked & MSA || (trial.asked & (PACKED | MERGE | ASYNC) && files == PROCESSES &&
+                              trial.copies < 2 && trial.parities < 2))
         files = 2;
     /* The frame expects a generic open to keep each task in the file that it asked for. */
     if (has(&trial, NODEFILES) && kind->id & (ON_GENERIC | ON_PACKING_GENERIC))
@@ -215,16 +246,19 @@ void for_each_trial(const struct kind *kind, void run(const struct trial *trial)
     for (int one = 0; one < COUNT(words); one++)
         for (int other = one; other < COUNT(words); other++) {
             struct trial trial = trial_of(kind, (seed * 64 + one) * 64 + other, one, other);
-            /* Chunks of a MiB make a trial slow, so that open gets a sample of the pairs. */
-            bool is_left_out = has(&trial, ANY_SIZE) && draw(&trial, FOR_SAMPLE, 10);
-            if (only ? !strstr(trial.title, only) : is_left_out)
+            /* Chunks of a MiB make a trial slow, so that open gets a smaller sample. */
+            int one_in = has(&trial, ANY_SIZE) ? 8 * ONE_IN : ONE_IN;
+            if (only ? !strstr(trial.title, only) : !is_in_sample(trial.seed, FOR_SAMPLE, one_in))
                 continue;
             at_case("%s", trial.title);
             enter_new_folder();
             CHECK(mkdir("local", 0755) == 0 || errno == EEXIST);
             CHECK(mkdir("routed", 0755) == 0 || errno == EEXIST);
             sion_set_router(has(&trial, ROUTER) ? route : NULL);
+            if (has_nodes(&trial))
+                CHECK_EQ(setenv("SION_NODE", path_of("node%d", world.rank).text, 1), 0);
             run(&trial);
+            CHECK_EQ(unsetenv("SION_NODE"), 0);
         }
     sion_set_router(NULL);
 }
@@ -255,7 +289,8 @@ sion_int64 request_of(int stream)
 struct path stored_file(const struct trial *trial, int copy, int file)
 {
     const char *name = has(trial, ROUTER) ? "routed/" NAME : NAME;
-    return physical_file(copy < 0 ? name : path_of("%s_BUDDY_%02d", name, copy).text, file);
+    const char *scheme = has(trial, PARITY) ? "PARITY" : "BUDDY";
+    return physical_file(copy < 0 ? name : path_of("%s_%s_%02d", name, scheme, copy).text, file);
 }
 
 /* Writing */

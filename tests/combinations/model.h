@@ -2,6 +2,7 @@
  *
  * A trial is one pair under one kind of open. The order of the words, the number of files, the
  * sizes of the writes, a router, the lost file and the moment of a death come from a seed.
+ * So does the sample of the pairs that is tried unless SION_TEST_FULL is set.
  * PAIRS_SEED=N chooses another, and PAIRS_ONLY=TEXT runs the trials whose titles contain TEXT. */
 #ifndef TESTS_COMBINATIONS_MODEL_H
 #define TESTS_COMBINATIONS_MODEL_H
@@ -38,14 +39,17 @@ enum {
     QUIET = 1 << 21,
     TWO_FILES = 1 << 22,
     COLLSIZE = 1 << 23,
-    ANY_SIZE = 1 << 24, /* not a word, but the open that takes no sizes */
+    PARITY = 1 << 24,
+    GROUPS_OF_TWO = 1 << 25,
+    COMPRESS = 1 << 26,
+    ANY_SIZE = 1 << 27, /* not a word, but the open that takes no sizes */
 };
 
 struct trial {
     const struct kind *kind;
     unsigned seed;
     int asked, effects; /* of the words, and what is left of that under this kind of open */
-    int copies, streams;
+    int copies, parities, streams;
     int files_asked, files;
     char title[256];
     char mode[128], first_mode[128], read_mode[128]; /* the second is for generation 1 */
@@ -77,7 +81,8 @@ bool explains_refusal(const struct trial *trial, const char *message);
 int file_of(const struct trial *trial, int stream);
 sion_int64 request_of(int stream);
 
-/* Where that physical file lies: of the container for copy -1, else of that buddy copy. */
+/* Where that physical file lies: of the container for copy -1, else of that buddy copy or parity.
+ */
 struct path stored_file(const struct trial *trial, int copy, int file);
 
 int open_writer(const struct task *task, const struct trial *trial, const char *mode);

@@ -6,4 +6,4 @@
 
 require mpi
 programs=$top_builddir/tests/combinations
-on_ranks 3 mpi "$@"
+MPI_TIMEOUT=${MPI_TIMEOUT:-600} on_ranks 3 mpi "$@"

@@ -117,13 +117,17 @@ static void check_layout(const struct trial *trial, int sid)
     }
 }
 
+static int redundancy_layers(const struct trial *trial)
+{
+    return has(trial, PARITY) ? trial->parities : has(trial, BUDDY) ? trial->copies : 0;
+}
+
 static void check_effects_in_files(const struct trial *trial)
 {
     for (int file = 0; file < trial->files; file++) {
         CHECK(exists(stored_file(trial, -1, file)));
         for (int copy = 0; copy < PROCESSES; copy++)
-            CHECK_EQ(exists(stored_file(trial, copy, file)),
-                     has(trial, BUDDY) && copy < trial->copies);
+            CHECK_EQ(exists(stored_file(trial, copy, file)), copy < redundancy_layers(trial));
     }
     CHECK_EQ(count_files(has(trial, ROUTER) ? NAME "*" : "routed/*"), 0);
     CHECK_EQ(count_files("*.sion-*") + count_files("routed/*.sion-*"), 0);
@@ -147,13 +151,19 @@ static void check_effects_in_files(const struct trial *trial)
     CHECK(sion_close(sid));
 }
 
+/* A process does so once, which may have been in an earlier trial. */
+static bool has_warned_of_buddy(void)
+{
+    static bool has_warned;
+    return has_warned |= was_printed("SION_WARNING") && was_printed("buddy");
+}
+
 static void check_warnings(const struct trial *trial)
 {
-    static bool has_warned; /* a process does so once */
     if (has(trial, QUIET))
         CHECK(!was_printed("SION_"));
     else if (trial->asked & BUDDY && !has(trial, BUDDY))
-        CHECK(has_warned |= was_printed("SION_WARNING") && was_printed("buddy"));
+        CHECK(has_warned_of_buddy());
     else if (trial->kind->id & ON_UNMAPPED && trial->asked & PACKED && !has(trial, PACKED))
         CHECK(was_printed("SION_WARNING") && was_printed("packed"));
     else if (!(has(trial, BUDDY) && trial->kind->id == ON_GENERIC))
@@ -191,7 +201,18 @@ static void finish_writing(const struct task *task, int sid, uint64_t previous)
         CHECK(team_sum(task, syncs - earlier_syncs) > 0);
 }
 
-/* Each reader in turn meets the loss of a file and of all its copies but one. */
+/* With buddy, a file and all its copies but one. With parity=M, all that M nodes hold. */
+static void lose_files(const struct trial *trial, int lost)
+{
+    if (has(trial, BUDDY))
+        for (int copy = -1; copy < trial->copies - 1; copy++)
+            unlink(stored_file(trial, copy, lost).text);
+    for (int node = 0; node < trial->parities; node++)
+        for (int layer = -1; layer < trial->parities; layer++)
+            CHECK_EQ(unlink(stored_file(trial, layer, (lost + node) % trial->files).text), 0);
+}
+
+/* Each reader in turn meets the greatest loss that it must survive. */
 static void survive_losses(const struct task *task)
 {
     const struct trial *trial = task->argument;
@@ -200,13 +221,16 @@ static void survive_losses(const struct task *task)
             continue;
         at_case("%s: restart by %s", trial->title, reader_names[reader]);
         int lost = draw(trial, FOR_LOSS + (int)reader, trial->files);
-        for (int copy = -1; task->rank == 0 && copy < trial->copies - 1; copy++)
-            unlink(stored_file(trial, copy, lost).text);
+        if (task->rank == 0)
+            lose_files(trial, lost);
         team_barrier(task);
         read_back(task, reader, trial->read_mode, 2);
         bool is_back = task->rank != 0 || CHECK(exists(stored_file(trial, -1, lost)));
         if (team_sum(task, !is_back) > 0)
             return;
+        /* Under a router, lost parity is not made again. */
+        if (has(trial, PARITY) && has(trial, ROUTER))
+            break;
     }
     read_back(task, SERIALLY, "br", 2);
 }
@@ -226,6 +250,8 @@ static void try_pair(const struct task *task)
     uint64_t previous = 0;
     if (task->rank == 0) {
         previous = hash_of_files(stored_file(trial, -1, 0).text);
+        if (trial->kind->id & ON_MAPPED)
+            has_warned_of_buddy();
         CHECK_EQ(ftruncate(STDERR_FILENO, 0), 0);
     }
     team_barrier(task);
@@ -252,7 +278,7 @@ static void try_pair(const struct task *task)
         check_effects_in_files(trial);
         check_warnings(trial);
     }
-    if (has(trial, BUDDY))
+    if (has(trial, BUDDY | PARITY))
         survive_losses(task);
 }
 

@@ -5,4 +5,4 @@
 . "$(dirname "$0")/../resilience/common.sh"
 
 programs=$top_builddir/tests/combinations
-alone threads "$@"
+OMP_WAIT_POLICY=passive run timeout 600 "$programs/threads" "$@"
