@@ -128,7 +128,7 @@ KIND_TEST(a_kill_leaves_a_whole_checkpoint_and_a_repair_finishes_the_copy, ON_GE
 {
     int finished = 0;
     allow_messages();
-    for (struct death death = {0}; next_death(&death, 1);) {
+    for (struct death death = {.one_in = 8}; next_death(&death, 1);) {
         at_case("call %d", death.nth);
         start_with_the_previous(kind);
         death.happened = is_killed_at(kind, death.nth);
@@ -155,7 +155,7 @@ KIND_TEST(any_call_may_fail_and_success_means_arrival, ON_GENERIC)
 {
     int late_failures = 0;
     allow_messages();
-    for (struct death fault = {0}; next_death(&fault, 1);) {
+    for (struct death fault = {.one_in = 8}; next_death(&fault, 1);) {
         at_case("call %d", fault.nth);
         start_with_the_previous(kind);
         tasks_closed = 0;

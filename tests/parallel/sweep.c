@@ -2,11 +2,12 @@
  * are threads, the fault hits whichever of them makes that call. */
 #include <errno.h>
 
+#include "../resilience/sampling.h"
 #include "../support/fault.h"
 #include "frame/sample.h"
 
 /* The packing callbacks make no difference to a handle that is not packed. */
-enum { TASKS = 4, ON_PLAIN = ON_ALL & ~ON_PACKING_GENERIC };
+enum { TASKS = 4, ONE_IN = 8, ON_PLAIN = ON_ALL & ~ON_PACKING_GENERIC };
 
 struct scenario {
     const char *mode;
@@ -90,11 +91,12 @@ static void sweep(const struct task *task)
             continue;
         if (!strchr(s->mode, 'w'))
             write_sample(task, "source", strstr(s->mode, "keyval") ? "bw,keyval" : "bw", s->nfiles);
+        unsigned seed = TASKS * (s - (const struct scenario *)task->argument) + 64 * task->kind->id;
         /* The first of all, the first of a later file, and one that leads nothing. */
         for (int victim = 0; victim < TASKS; victim += victim ? 1 : 2) {
             int nth = 1;
             while (survives(task, s, victim, nth))
-                nth++;
+                nth = next_in_sample(seed + victim, nth, ONE_IN);
             CHECK(nth > 1);
             if (!(task->kind->id & ON_WORLD))
                 break;

@@ -7,7 +7,7 @@
 
 KIND_TEST(atomic_replacement_leaves_only_the_new_files, ON_SEVERAL_FILES)
 {
-    for (int i = 0; i < COUNT(replacements); i++) {
+    for (int i = 0; i < COUNT(replacements); i += on_glusterfs() ? sample_stride(5) : 1) {
         struct replacement r = replacements[i];
         if (r.previous.nfiles > TASKS / kind->threads || r.next.nfiles > TASKS / kind->threads)
             continue;
@@ -88,7 +88,7 @@ KIND_TEST(a_failed_open_or_close_keeps_the_previous_checkpoint, ON_GENERIC | ON_
     for (int victim = 0; victim < (kind->id & ON_WORLD ? TASKS : 1); victim += 2) {
         int nth = 1;
         while (survives_fault(kind, &r, victim, nth))
-            nth = next_in_sample(victim, nth, 8);
+            nth = next_in_sample(victim, nth, 16);
         CHECK(nth > 1);
     }
 }

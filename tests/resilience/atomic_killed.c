@@ -1,6 +1,7 @@
 /* Atomic replacement by writers that are killed. */
 #include "killing.h"
 #include "replacements.h"
+#include "sampling.h"
 
 enum { MAX_STATES = 64, ONE_IN = 16 };
 
@@ -33,7 +34,8 @@ static void kill_everywhere(const struct kind *kind, const struct replacement *r
 
 KIND_TEST(a_killed_atomic_writer_leaves_a_whole_checkpoint, ON_GENERIC)
 {
-    for (int i = 0; i < COUNT(replacements); i += on_glusterfs() ? 3 : 1)
+    for (int i = on_glusterfs(); i < COUNT(replacements);
+         i += (on_glusterfs() ? 3 : 1) * sample_stride(3))
         kill_everywhere(kind, &replacements[i], i);
 }
 

@@ -77,7 +77,7 @@ static void lose_every_subset(const struct cluster *cluster)
         at_case("%d nodes, buddy=%d%s, steps %s, lost %#x", cluster->nodes, cluster->copies,
                 cluster->words, cluster->steps, lost);
         /* Each further node doubles the subsets. */
-        int one_in = cluster->nodes > 3 ? 1 << (cluster->nodes - 2) : 1;
+        int one_in = 1 << (cluster->nodes - 2);
         if (__builtin_popcount(lost) <= cluster->copies + 1 &&
             is_in_sample(cluster->copies, (int)lost, one_in))
             CHECK_EQ(restart_without(cluster, lost),
@@ -106,7 +106,8 @@ KIND_TEST(buddies_copy_every_kind_of_write, ON_BUDDIES)
         {",nochecksum", "cccc"},
         {",posix,collective,collsize=2", "cccc"},
     };
-    for (int i = 0; i < COUNT(ways); i++) {
+    for (int i = (kind->id == ON_HYBRID) % sample_stride(2); i < COUNT(ways);
+         i += kind->id & ON_WORLD ? sample_stride(2) : 1) {
         struct cluster cluster = new_cluster(kind, 2, 1);
         cluster.words = ways[i][0];
         cluster.steps = ways[i][1];
@@ -192,7 +193,7 @@ KIND_TEST(a_buddy_copy_stands_in_for_an_unclosed_or_damaged_file, ON_BUDDIES)
     static void (*const harms[])(const char *) = {undo_close, damage_last_data, damage_table,
                                                   empty_file};
     for (int harm = 0; harm < COUNT(harms); harm++)
-        for (int file = 0; file < 2; file++) {
+        for (int file = harm % sample_stride(2); file < 2; file += sample_stride(2)) {
             for (int copy = ORIGINAL; copy < 2; copy++) {
                 struct cluster cluster = new_cluster(kind, 3, 2);
                 write_on_nodes(&cluster);

@@ -19,6 +19,11 @@ static int next_call(const struct death *death)
     return next_in_sample(seed, passed, death->one_in);
 }
 
+static int next_victim(const struct death *death)
+{
+    return death->victim + (death->one_in && on_glusterfs() ? sample_stride(3) : 1);
+}
+
 bool next_death(struct death *death, int ntasks)
 {
     if (death->nth == 0)
@@ -26,7 +31,7 @@ bool next_death(struct death *death, int ntasks)
     else if (death->happened)
         death->nth = next_call(death);
     else if (CHECK(death->nth > 1))
-        *death = (struct death){death->victim + 1, 1, false, death->one_in, death->seed};
+        *death = (struct death){next_victim(death), 1, false, death->one_in, death->seed};
     else
         return false;
     return death->victim < ntasks;

@@ -1,6 +1,7 @@
 /* What sync and atomic promise when the power fails. */
 #include "disk.h"
 #include "replacements.h"
+#include "sampling.h"
 
 static int cut_power_while_writing(const struct kind *kind, struct checkpoint checkpoint)
 {
@@ -38,12 +39,12 @@ KIND_TEST(sync_makes_every_byte_and_name_safe, ON_PACKING_GENERIC | ON_MAPPED_GE
 
 KIND_TEST(a_power_cut_during_atomic_replacement_leaves_a_whole_checkpoint, ON_GENERIC)
 {
-    for (int i = 0; i < COUNT(replacements); i++) {
+    for (int i = COUNT(replacements) - 1; i >= 0; i -= sample_stride(4)) {
         const struct replacement *r = &replacements[i];
         enter_new_folder();
         write_checkpoint(kind, r->previous);
         int cuts = cut_power_while_writing(kind, r->next);
-        for (int cut = 0; cut < cuts; cut++) {
+        for (int cut = 0; cut < cuts; cut = next_in_sample(i, cut, 4)) {
             struct path name = path_of("%s/" CHECKPOINT, folder_after_cut(cut).text);
             at_case("replacement %d, %.40s", i, name.text);
             check_either(kind, name.text, r, cut >= cuts - CUTS_PER_MOMENT);

@@ -3,6 +3,7 @@
 
 #include "checkpoint.h"
 #include "killing.h"
+#include "sampling.h"
 
 enum { KEY = 3, MAX_STREAM = 1 << 14, NEVER = 1 << 20, ONE_IN = 12 };
 
@@ -200,12 +201,14 @@ static void repair_after(const struct kind *kind, const struct writer *w, struct
 
 KIND_TEST(repair_saves_a_prefix_with_all_that_was_flushed, ON_ALL & ~ON_WORLD)
 {
-    for (const struct writer *w = writers; w < writers + COUNT(writers); w++)
-        for (struct death death = {.one_in = ONE_IN, .seed = w - writers};
+    for (int i = 0; i < COUNT(writers); i += on_glusterfs() ? sample_stride(4) : 1) {
+        const struct writer *w = &writers[i];
+        for (struct death death = {.one_in = ONE_IN, .seed = i};
              w->kinds & kind->id && next_death(&death, TASKS);) {
-            at_case("writer %td, call %d of task %d", w - writers, death.nth, death.victim);
+            at_case("writer %d, call %d of task %d", i, death.nth, death.victim);
             repair_after(kind, w, &death);
         }
+    }
 }
 
 static void repair_or_abort(const struct task *task)

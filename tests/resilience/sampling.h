@@ -16,9 +16,15 @@ static inline int seeded_number(unsigned seed, int point, int limit)
     return (int)((bits >> 33) % (unsigned)limit);
 }
 
+/* For a loop over a table of cases, of which the sample has every so many. */
+static inline int sample_stride(int stride)
+{
+    return getenv("SION_TEST_FULL") ? 1 : stride;
+}
+
 static inline bool is_in_sample(unsigned seed, int point, int one_in)
 {
-    return one_in <= 1 || getenv("SION_TEST_FULL") || seeded_number(seed, point, one_in) == 0;
+    return sample_stride(one_in) <= 1 || seeded_number(seed, point, one_in) == 0;
 }
 
 /* The first point of the sample after `point`. */
