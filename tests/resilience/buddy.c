@@ -77,7 +77,7 @@ static void lose_every_subset(const struct cluster *cluster)
         at_case("%d nodes, buddy=%d%s, steps %s, lost %#x", cluster->nodes, cluster->copies,
                 cluster->words, cluster->steps, lost);
         /* Each further node doubles the subsets. */
-        int one_in = 1 << (cluster->nodes - 2);
+        int one_in = (1 << cluster->nodes) / 4;
         if (__builtin_popcount(lost) <= cluster->copies + 1 &&
             is_in_sample(cluster->copies, (int)lost, one_in))
             CHECK_EQ(restart_without(cluster, lost),
