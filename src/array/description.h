@@ -16,6 +16,10 @@
 #define FRAME_KEY UINT64_C(0xFFFF53494F4E0006)
 enum { MAX_ARRAY_NAME = 1024, MAX_DESCRIPTION = 16 + 24 * SION_MAX_DIMS + MAX_ARRAY_NAME };
 
+/* From this size on a box or a run gets checksums of its own, so that reading it reads nothing
+ * else, and a scan of the records does not read it. */
+#define SEPARATE_DATA (4 * KiB)
+
 struct description {
     const char *name; /* not terminated */
     int name_length;

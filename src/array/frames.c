@@ -22,23 +22,27 @@ int frame_make(struct frame_writer *writer, enum codec codec, int type, struct r
 int frame_write(struct frame_writer *writer, struct stream *stream, struct reader stored)
 {
     put64(&writer->table, stream->base + stream_fill(stream));
-    stream->new_piece |= stored.left >= 4 * KiB; /* so that it can be read alone */
-    int err = keys_begin_record(stream, FRAME_KEY, (int64_t)stored.left, false);
-    return err ? err : stream_write(stream, stored.next, (int64_t)stored.left);
+    bool apart = stored.left >= SEPARATE_DATA;
+    int err = keys_begin_record(stream, FRAME_KEY, (int64_t)stored.left, apart);
+    if (err)
+        return err;
+    err = stream_write(stream, stored.next, (int64_t)stored.left);
+    keys_end_record(stream, apart);
+    return err == REFUSED ? -EFBIG : err; /* no mere refusal once the head is written */
 }
 
-void frames_end(struct frame_writer *writer, const struct stream *stream)
+int frames_end(struct frame_writer *writer, const struct stream *stream)
 {
     put64(&writer->table, stream_tell(stream));
+    return buffer_status(&writer->table);
 }
 
 int frames_write_table(struct frame_writer *writer, struct stream *stream)
 {
     uint64_t *table = (void *)writer->table.data, at = stream_tell(stream) + RECORD_HEAD;
-    int err = buffer_status(&writer->table);
-    for (size_t i = 0; !err && i < writer->table.size / sizeof *table; i++)
+    for (size_t i = 0; i < writer->table.size / sizeof *table; i++)
         table[i] = ordered64(at - ordered64(table[i], false), false);
-    return err ? err : keys_write(stream, DATA_KEY, table, (int64_t)writer->table.size);
+    return keys_write(stream, DATA_KEY, table, (int64_t)writer->table.size);
 }
 
 static int read_at(struct stream *stream, int64_t at, void *to, int64_t size)
@@ -55,7 +59,7 @@ static int damaged_run(struct framed_box from, int64_t number)
                    from.box->at, from.stream->task, number);
 }
 
-/* Finds the value of a run's record. */
+/* Finds the value of a run's record. The table and the record's head must agree. */
 static int locate(struct framed_box from, int64_t number, int64_t *at, int64_t *size)
 {
     uint64_t table[2] = {0};
@@ -63,9 +67,13 @@ static int locate(struct framed_box from, int64_t number, int64_t *at, int64_t *
     uint64_t start = ordered64(table[0], false), end = ordered64(table[1], false);
     if (err || start > (uint64_t)from.box->at || end >= start || start - end <= RECORD_HEAD)
         return err ? err : damaged_run(from, number);
-    *at = from.box->at - (int64_t)start + RECORD_HEAD;
-    *size = (int64_t)(start - end) - RECORD_HEAD;
-    return 0;
+    struct record record = {0};
+    err = keys_read_head(from.stream, from.box->at - (int64_t)start, from.box->at, &record);
+    if (!err && (record.key != FRAME_KEY || record.length != (int64_t)(start - end) - RECORD_HEAD))
+        err = damaged_run(from, number);
+    *at = record.at;
+    *size = record.length;
+    return err;
 }
 
 static int expand(struct frame_cache *cache, struct framed_box from, int64_t number, int64_t size,
@@ -73,10 +81,10 @@ static int expand(struct frame_cache *cache, struct framed_box from, int64_t num
 {
     int64_t at = 0, stored = 0;
     int err = locate(from, number, &at, &stored);
-    if (err || stored >= size)
-        return err              ? err
-               : stored == size ? read_at(from.stream, at, to, size)
-                                : damaged_run(from, number);
+    if (err)
+        return err;
+    if (stored >= size)
+        return stored == size ? read_at(from.stream, at, to, size) : damaged_run(from, number);
     char *frame = room_for(&cache->frame, stored);
     err = frame ? read_at(from.stream, at, frame, stored) : out_of_memory();
     return err || codec_expand(frame, stored, to, size) ? err : damaged_run(from, number);

@@ -34,7 +34,7 @@ int frame_make(struct frame_writer *writer, enum codec codec, int type, struct r
 int frame_write(struct frame_writer *writer, struct stream *stream, struct reader stored);
 
 /* Around the writing of the description. */
-void frames_end(struct frame_writer *writer, const struct stream *stream);
+int frames_end(struct frame_writer *writer, const struct stream *stream);
 int frames_write_table(struct frame_writer *writer, struct stream *stream);
 
 /* The run that was last expanded only in part, since the next read will want the rest. */

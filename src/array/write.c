@@ -6,9 +6,6 @@
 #define PART (512 * KiB)
 #define PACKING_STEP (32 * KiB)
 
-/* From this size on a box gets checksums of its own, so that reading it reads nothing else. */
-#define SEPARATE_BOX (4 * KiB)
-
 /* What compression adds to a box of one run. */
 enum { FRAMING = 2 * RECORD_HEAD };
 
@@ -111,7 +108,7 @@ static int next_bytes(struct packer *packer, int64_t size, const char **bytes)
 
 static int write_data(struct stream *stream, struct packer *packer, int64_t size)
 {
-    bool apart = size >= SEPARATE_BOX;
+    bool apart = size >= SEPARATE_DATA;
     int err = keys_begin_record(stream, DATA_KEY, size, apart);
     stream->short_pieces = true;
     for (int64_t done = 0, step; !err && done < size; done += step) {
@@ -132,6 +129,7 @@ static struct packer packer_for(const struct view *view, struct buffer *room)
     int64_t size = view_bounds(view, NULL, &box) * view_element_size(view);
     struct view stored = view_of(&box, view_element_size(view), NULL);
     room->size = 0;
+    room->failed = false;
     return (struct packer){view, !size || view_span(view, &box) == size,
                            slices_of(view, &box, &stored, PACKING_STEP), room, 0};
 }
@@ -143,6 +141,7 @@ static int write_frames(struct container *container, struct writer *writer, cons
     struct packer packer = packer_for(view, &writer->packed);
     int err = 0;
     writer->frames.table.size = 0;
+    writer->frames.table.failed = false;
     for (int64_t done = 0, step; !err && done < size; done += step) {
         struct reader run = {.left = step = min64(size - done, run_size(description->type))},
                       stored;
@@ -153,10 +152,9 @@ static int write_frames(struct container *container, struct writer *writer, cons
         if (step == size && (int64_t)stored.left + FRAMING >= size)
             return 0;
         err = frame_write(&writer->frames, container->current, stored);
-        description->compressed |= !err;
+        description->compressed = true;
     }
-    frames_end(&writer->frames, container->current);
-    return err;
+    return err ? err : frames_end(&writer->frames, container->current);
 }
 
 int array_write(struct container *container, const struct description *given,
