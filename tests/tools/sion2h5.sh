@@ -58,6 +58,20 @@ every_type_keeps_its_meaning_and_bytes() {
     [[ $(datasets) != *streams* ]] || fail "the arrays' records were exported as well"
 }
 
+compressed_arrays_are_expanded_also_after_defragmenting() {
+    built blosc || return 0
+    for codec in lz4 zstd; do
+        SION_OPTIONS=compress=$codec pack-arrays a.sion array 0x308 400x300 u list -7 9000 atoms
+        same "$(siondump a.sion | grep -c compressed:)" 2
+        siondefrag a.sion $codec.sion >/dev/null
+        for container in a.sion $codec.sion; do
+            sion2h5 "$container" out.h5
+            holds_pattern /u 960000
+            holds_pattern /atoms 63000
+        done
+    done
+}
+
 every_name_finds_a_place() {
     local words=() length=0
     for name in a a/b /a/b a~1 . c//./d/ .. streams; do
@@ -258,4 +272,5 @@ run_tests plain_streams_become_byte_datasets unfit_outputs_are_refused \
     previous_output_survives_a_failure many_names_share_a_place no_lock_is_needed \
     groups_are_of_the_kind_that_scales attributes_are_kept_through_defragmenting \
     members_make_a_compound_if_they_fit only_the_written_part_is_stored holes_stop_nothing \
-    a_summary_is_no_stream_and_outlasts_a_copy
+    a_summary_is_no_stream_and_outlasts_a_copy \
+    compressed_arrays_are_expanded_also_after_defragmenting

@@ -224,7 +224,19 @@ array:                     level: uint64, 9 x 9
 END
 }
 
-run_tests summary_is_sionlibs chunks_are_counted_by_fullness percentages_of_nothing_are_left_out \
+compressed_arrays_show_their_ratio() {
+    diff - <(siondump "$top_srcdir/tests/samples/compressed-1.sion" | grep -E 'array:|compressed:' |
+        cut -c 11-) <<END
+array:                     lz4: int32, 300 x 300
+  compressed:              360000 bytes to 3612, ratio 99.67
+array:                     plain: int32, 4 x 4
+array:                     zstd: int32, 300 x 300
+  compressed:              360000 bytes to 1473, ratio 244.40
+END
+}
+
+run_tests compressed_arrays_show_their_ratio \
+    summary_is_sionlibs chunks_are_counted_by_fullness percentages_of_nothing_are_left_out \
     header_is_the_files_own chunk_table_comes_in_groups_of_ten files_and_mapping_end_the_report \
     keys_and_records_are_listed checksums_are_shown_for_each_file \
     picture_shows_how_full_each_chunk_is picture_fits_the_terminal arrays_are_listed \

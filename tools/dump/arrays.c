@@ -27,6 +27,17 @@ static bool print_boxes(const struct input *in, const char *name, int type)
     return true;
 }
 
+static bool print_compression(const struct input *in, const char *name)
+{
+    int64_t written, stored;
+    if (!measure_array(in->sid, name, &written, &stored))
+        return false;
+    if (stored != written)
+        tool_say("  compressed:              %lld bytes to %lld, ratio %.2f", (long long)written,
+                 (long long)stored, (double)written / (double)stored);
+    return true;
+}
+
 static bool print_members(const struct input *in, const char *name)
 {
     struct record_member it;
@@ -50,7 +61,7 @@ static bool print_array(const struct input *in, const char *name)
     for (int dim = 0; dim < ndims; dim++)
         words_add(&words, "%s%lld", dim ? " x " : ", ", shape[dim]);
     tool_say("array:                     %s: %s", name, words.text);
-    return print_boxes(in, name, type) && print_members(in, name) &&
+    return print_boxes(in, name, type) && print_compression(in, name) && print_members(in, name) &&
            attributes_visit(in, name, print_attribute, "  attribute:");
 }
 
