@@ -5,5 +5,6 @@
 . "$(dirname "$0")/python.sh"
 
 require_modules pytest crc32c numpy
+export built_blosc
 PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 "$python" -m pytest -q -p no:cacheprovider -W error \
     --basetemp="$scratch/pytest" "$top_srcdir/tests/python" "$@"

@@ -2,15 +2,16 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate
-from typing import Any, Optional
+from typing import Any, NamedTuple, Optional
 
 import numpy
 from numpy.typing import DTypeLike, NDArray
 
 from ._catalog import Attribute, Box, Written
 from ._errors import Error, as_text
+from ._frames import Frames, run_size
 from ._selection import overlap, select
 
 MAX_READ = 1 << 20  # bounds the memory beside the result
@@ -114,16 +115,31 @@ def _covers(regions: list[tuple[slice, ...]], shape: list[int]) -> bool:
     return bool(written.all())
 
 
+class Source(NamedTuple):
+    """The row-major bytes of a box."""
+
+    read: Callable[[int, int], bytearray]
+    dtype: "numpy.dtype[Any]"
+    max_gap: int
+
+
 def _read_box(box: Box, ranges: list[range], target: NDArray[Any]) -> None:
-    at, strides = box.at, []
+    stored = target.dtype.newbyteorder(box.byteorder)
+    if box.is_compressed:
+        frames = Frames(box.task, box.at, target.itemsize, math.prod(box.extent) * target.itemsize)
+        # A gap that is shorter than a run holds no run that could be skipped.
+        at, source = 0, Source(frames.read, stored, run_size(target.itemsize) - 1)
+    else:
+        at, source = box.at, Source(box.task.read, stored, MAX_GAP)
+    strides = []
     for axis, chosen in enumerate(ranges):
         pitch = math.prod(box.extent[axis + 1:]) * target.itemsize
         at += (chosen.start - box.start[axis]) * pitch
         strides.append(chosen.step * pitch if len(chosen) > 1 else 0)
-    _read_strided(box, at, strides, target)
+    _read_strided(source, at, strides, target)
 
 
-def _read_strided(box: Box, at: int, strides: Sequence[int], target: NDArray[Any]) -> None:
+def _read_strided(source: Source, at: int, strides: Sequence[int], target: NDArray[Any]) -> None:
     """Halves the work until the bytes that it spans are few and have no wide gap."""
     span, gap = target.itemsize, 0
     for count, stride in zip(reversed(target.shape), reversed(strides)):
@@ -131,12 +147,11 @@ def _read_strided(box: Box, at: int, strides: Sequence[int], target: NDArray[Any
             gap = max(gap, stride - span)
             span += (count - 1) * stride
 
-    if target.size == 1 or (span <= MAX_READ and gap <= MAX_GAP):
-        stored = target.dtype.newbyteorder(box.byteorder)
-        target[...] = numpy.ndarray(target.shape, stored, box.task.read(at, span), 0, strides)
+    if target.size == 1 or (span <= MAX_READ and gap <= source.max_gap):
+        target[...] = numpy.ndarray(target.shape, source.dtype, source.read(at, span), 0, strides)
     elif len(target) == 1:
-        _read_strided(box, at, strides[1:], target[0])
+        _read_strided(source, at, strides[1:], target[0])
     else:
         half = len(target) // 2
-        _read_strided(box, at, strides, target[:half])
-        _read_strided(box, at + half * strides[0], strides, target[half:])
+        _read_strided(source, at, strides, target[:half])
+        _read_strided(source, at + half * strides[0], strides, target[half:])

@@ -2,7 +2,7 @@
 
 A box is two records: a description, then directly its row-major data. The description is always
 little-endian: u32 version, u32 flags, i32 type, i32 ndims, then shape, start and count with an i64
-for each dimension, then the name.
+for each dimension, then the name. A compressed box has a table in place of the data; see _frames.
 
 An attribute is one record: u32 version, u32 flags, i32 type, i64 count and i64 offset, also
 little-endian, then the array's name and its own, each with a NUL, then the values.
@@ -12,6 +12,7 @@ import math
 import struct
 from typing import Literal, NamedTuple, Optional
 
+from ._frames import table_size
 from ._task import Record, Task
 
 DESCRIPTION_KEY = 0xFFFF53494F4E0001
@@ -20,7 +21,7 @@ ATTRIBUTE_KEY = 0xFFFF53494F4E0003
 HEAD = struct.Struct("<IIii")
 ATTRIBUTE_HEAD = struct.Struct("<IIiqq")
 VERSION = 1
-IS_LIST, IS_BIG_ENDIAN = 1, 2
+IS_LIST, IS_BIG_ENDIAN, IS_COMPRESSED = 1, 2, 4
 IS_MEMBER = 1  # in place of IS_LIST, for an attribute
 TEXT = 0x501
 MAX_DIMS = 8
@@ -51,7 +52,8 @@ class Box(NamedTuple):
     extent: tuple[int, ...]
     byteorder: Literal["<", ">"]
     task: Task
-    at: int  # of the data
+    at: int  # of the data, or of its table
+    is_compressed: bool
 
 
 class Attribute(NamedTuple):
@@ -124,7 +126,7 @@ def _decode(task: Task, description: Record, data: Optional[Record]) -> tuple[by
             f"it has {description.size} bytes")
     raw = bytes(task.read(description.at, description.size))
     version, flags, code, ndims = HEAD.unpack_from(raw)
-    if version != VERSION or flags & ~(IS_LIST | IS_BIG_ENDIAN):
+    if version != VERSION or flags & ~(IS_LIST | IS_BIG_ENDIAN | IS_COMPRESSED):
         raise task.part.error(f"arrays of version {version} with flags {flags} "
                               "need a newer sionlib")
     require(code in TYPES or -2**31 < code < 0, f"the type is {code}")
@@ -145,7 +147,11 @@ def _decode(task: Task, description: Record, data: Optional[Record]) -> tuple[by
     itemsize = int(kind.type[1:])
     require(math.prod(filter(None, shape)) * itemsize < 2**63, "the array has 2^63 bytes or more")
     size = math.prod(extent) * itemsize
+    if is_compressed := bool(flags & IS_COMPRESSED):
+        require(0 <= size < 2**63, f"it has {size} bytes of data")
+        size = table_size(itemsize, size)
     require(data and (data.key, data.size) == (DATA_KEY, size),
             f"its {size} bytes of data do not follow")
     assert data
-    return name, Box(kind, start, extent, ">" if flags & IS_BIG_ENDIAN else "<", task, data.at)
+    return name, Box(kind, start, extent, ">" if flags & IS_BIG_ENDIAN else "<", task, data.at,
+                     is_compressed)

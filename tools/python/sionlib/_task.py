@@ -76,6 +76,11 @@ class Task:
             raise self.damage("data", piece.at, f"{piece.size} bytes fail their checksum")
         return memoryview(data)
 
+    def read_head(self, at: int) -> tuple[int, int]:
+        """The key and the size of the record that starts there."""
+        key, size = struct.unpack(self.header.order + "QQ", self.read(at, RECORD_HEAD_SIZE))
+        return key, size
+
     def records(self) -> Iterator[Record]:
         if not self.header.keyval:
             raise self.part.error("the container has plain streams, not keys and values")
@@ -83,7 +88,7 @@ class Task:
         while at < self.size:
             key, size, room = 0, 0, self.size - at - RECORD_HEAD_SIZE
             if room >= 0:
-                key, size = struct.unpack(self.header.order + "QQ", self.read(at, RECORD_HEAD_SIZE))
+                key, size = self.read_head(at)
             if size > room:
                 raise self.damage("key-value record", at, "it does not end within the stream")
             yield Record(key, at + RECORD_HEAD_SIZE, size)

@@ -1,0 +1,92 @@
+"""The bytes of a compressed box, of which only the runs that are asked for are expanded.
+
+Each run is a record before the box's description: a Blosc frame, or the bytes as they are if they
+did not shrink. A table of little-endian u64 gives the distance back from itself to each of these
+records, and to the end of the last.
+"""
+
+import struct
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from importlib import import_module
+from typing import Optional
+
+from ._errors import DamageError
+from ._task import RECORD_HEAD_SIZE, Task
+
+FRAME_KEY = 0xFFFF53494F4E0006
+MAX_RUN = 256 << 10
+FRAME_HEAD = struct.Struct("<4xIII")  # the sizes of the run, of Blosc's blocks, and of the frame
+
+
+def run_size(itemsize: int) -> int:
+    return MAX_RUN - MAX_RUN % itemsize if itemsize < 256 else MAX_RUN
+
+
+def table_size(itemsize: int, size: int) -> int:
+    return 8 * (-(-size // run_size(itemsize)) + 1)
+
+
+@cache
+def _decompressor() -> Optional[Callable[[bytes], bytes]]:
+    for module in "blosc", "numcodecs.blosc":
+        with suppress(ImportError):
+            decompress: Callable[[bytes], bytes] = import_module(module).decompress
+            return decompress
+    return None
+
+
+class Frames:
+    """Keeps the last run, so that reads in ascending order expand each run once."""
+
+    def __init__(self, task: Task, table: int, itemsize: int, size: int) -> None:
+        self._task = task
+        self._table = table
+        self._size = size
+        self._run_size = run_size(itemsize)
+        self._number, self._run = -1, b""
+
+    def read(self, at: int, size: int) -> bytearray:
+        """The range must lie within the box."""
+        data = bytearray()
+        while len(data) < size:
+            number, offset = divmod(at + len(data), self._run_size)
+            if number != self._number:
+                self._number, self._run = number, self._expand(number)
+            data += memoryview(self._run)[offset:offset + size - len(data)]
+        return data
+
+    def _damage(self, number: int) -> DamageError:
+        return self._task.damage("array", self._table, f"its compressed part {number} is unsound")
+
+    def _load(self, number: int, most: int) -> bytes:
+        """The table and the record's head must agree."""
+        task = self._task
+        start, end = struct.unpack("<QQ", task.read(self._table + 8 * number, 16))
+        at, size = self._table - start, start - end - RECORD_HEAD_SIZE
+        if at < 0 or not 0 < size <= most or task.read_head(at) != (FRAME_KEY, size):
+            raise self._damage(number)
+        return bytes(task.read(at + RECORD_HEAD_SIZE, size))
+
+    def _expand(self, number: int) -> bytes:
+        size = min(self._run_size, self._size - number * self._run_size)
+        frame = self._load(number, size)
+        if len(frame) == size:
+            return frame
+        # Blosc allocates and reads by these numbers.
+        expanded, block, length = FRAME_HEAD.unpack_from(frame.ljust(FRAME_HEAD.size))
+        if expanded != size or not 0 < block <= size or length != len(frame):
+            raise self._damage(number)
+        decompress = _decompressor()
+        if not decompress:
+            raise self._task.part.error("compressed arrays need the package blosc or numcodecs")
+        try:
+            run = decompress(frame)
+        except MemoryError:
+            raise
+        except Exception as error:  # the two packages have no narrower class in common
+            raise self._damage(number) from error
+        if len(run) != size:
+            raise self._damage(number)
+        return run
