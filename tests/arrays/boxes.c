@@ -170,7 +170,7 @@ static void check_strided(int sid, const struct model *model, uint64_t *seed)
 
 static void write_levels(const struct task *task)
 {
-    int sid = sion_paropen_any_mpi("levels", "bw,files=2", comm_of(task));
+    int sid = sion_paropen_any_mpi("levels", task->argument, comm_of(task));
     for (int number = 0; number < SEEDS; number++)
         free(make_model(number, sid, task->rank).values);
     CHECK(sion_parclose(sid));
@@ -194,13 +194,30 @@ static void read_levels(const struct task *task)
     CHECK(sion_parclose(sid));
 }
 
-KIND_TEST(every_kind_of_read_agrees_with_the_model, ON_MPI)
+static void write_and_restart(const struct kind *kind, const char *mode, int few, int many)
 {
     allow_messages();
-    run_team(kind, WRITERS, write_levels, NULL);
-    run_team(kind, 1, read_levels, NULL);
-    run_team(kind, 4, read_levels, NULL);
+    run_team(kind, WRITERS, write_levels, mode);
+    run_team(kind, few, read_levels, NULL);
+    run_team(kind, many, read_levels, NULL);
 }
+
+KIND_TEST(every_kind_of_read_agrees_with_the_model, ON_MPI)
+{
+    write_and_restart(kind, "bw,files=2", 1, 4);
+}
+
+#ifdef HAVE_BLOSC
+KIND_TEST(boxes_compressed_with_lz4_agree_with_the_model, ON_MPI)
+{
+    write_and_restart(kind, "bw,files=2,compress=lz4", 1, 4);
+}
+
+KIND_TEST(boxes_compressed_with_zstd_agree_with_the_model, ON_MPI)
+{
+    write_and_restart(kind, "bw,compress=zstd,nochecksum", 2, WRITERS);
+}
+#endif
 
 TEAM_TEST(a_huge_sparse_level_and_a_list_give_back_their_boxes, ON_MPI, 2)
 {

@@ -70,3 +70,11 @@ int64_t offset_in_file(const char *path, const void *bytes, size_t size)
     free(file);
     return offset;
 }
+
+int kib_read(void)
+{
+    char line[64] = "rchar: ";
+    FILE *io = fopen("/proc/self/io", "r");
+    REQUIRE(io && fgets(line, sizeof line, io) && !fclose(io));
+    return (int)(strtoll(line + strlen("rchar: "), NULL, 10) >> 10);
+}

@@ -29,6 +29,9 @@ bool reads_grid(box_reader *read, int sid, const char *name, sion_box box);
 /* Where these bytes first occur in a file. */
 int64_t offset_in_file(const char *path, const void *bytes, size_t size);
 
+/* What this process has read so far, from any file. */
+int kib_read(void);
+
 #define CHECK_FAILS(call, result, cause, text)                                                     \
     (CHECK_REFUSED_WITH(call, result, "", text), CHECK_EQ(sion_last_cause(), SION_CAUSE_##cause))
 

@@ -14,14 +14,6 @@ struct layout {
     int rows, columns; /* of a box */
 };
 
-static int kib_read(void)
-{
-    char line[64] = "rchar: ";
-    FILE *io = fopen("/proc/self/io", "r");
-    REQUIRE(io && fgets(line, sizeof line, io) && !fclose(io));
-    return (int)(strtoll(line + strlen("rchar: "), NULL, 10) >> 10);
-}
-
 static int kib_of_heap(void)
 {
     struct mallinfo2 heap = mallinfo2();
