@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 /* A file server may take a moment to notice that a holder has died. */
-enum { TRIES = 10, FIRST_PAUSE_NS = 500000 };
+enum { RETRIES = 10, FIRST_PAUSE_NS = 500000 };
 
 static int set_lock(int fd, short type)
 {
@@ -14,7 +14,7 @@ static int set_lock(int fd, short type)
                  &(struct flock){.l_type = type, .l_start = MAX_OFFSET, .l_len = 1});
 }
 
-int lock_take(struct lock *lock, const struct part *part)
+static int acquire(struct lock *lock, const struct part *part, short type, int retries)
 {
     *lock = (struct lock){0};
     if (part->is_special)
@@ -22,7 +22,7 @@ int lock_take(struct lock *lock, const struct part *part)
     int fd = duplicate_descriptor(part->fd), code = 0;
     if (fd < 0)
         return fail_errno(part->path, "lock the file");
-    for (int i = 0; i < TRIES && (code = set_lock(fd, F_WRLCK) ? errno : 0); i++) {
+    for (int i = 0; (code = set_lock(fd, type) ? errno : 0) && i < retries; i++) {
         if (code != EAGAIN && code != EACCES)
             break;
         (void)nanosleep(&(struct timespec){.tv_nsec = (long)FIRST_PAUSE_NS << i}, NULL);
@@ -35,7 +35,7 @@ int lock_take(struct lock *lock, const struct part *part)
                 : 0;
 }
 
-int lock_take_at(struct lock *lock, const char *path)
+static int acquire_at(struct lock *lock, const char *path, short type, int retries)
 {
     struct part part;
     *lock = (struct lock){0};
@@ -44,10 +44,25 @@ int lock_take_at(struct lock *lock, const char *path)
         error_forget();
         err = 0;
     } else if (!err) {
-        err = lock_take(lock, &part);
+        err = acquire(lock, &part, type, retries);
     }
     part_free(&part);
     return err;
+}
+
+int lock_take(struct lock *lock, const struct part *part)
+{
+    return acquire(lock, part, F_WRLCK, RETRIES);
+}
+
+int lock_take_at(struct lock *lock, const char *path)
+{
+    return acquire_at(lock, path, F_WRLCK, RETRIES);
+}
+
+int lock_probe_at(struct lock *lock, const char *path)
+{
+    return acquire_at(lock, path, F_RDLCK, 0);
 }
 
 void lock_release(struct lock *lock)

@@ -17,6 +17,9 @@ int lock_take(struct lock *lock, const struct part *part);
 /* The same by name. It takes none if there is no file that this process could write to. */
 int lock_take_at(struct lock *lock, const char *path);
 
+/* The same for somebody who only looks: it does not wait, and is not in the way of other probes. */
+int lock_probe_at(struct lock *lock, const char *path);
+
 void lock_release(struct lock *lock);
 
 /* In a forked child, which must leave the parent its lock. */

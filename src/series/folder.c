@@ -127,7 +127,8 @@ struct writers_locks {
     bool seen, busy, unknown;
 };
 
-static int take_locks(const char *first, struct writers_locks *it)
+static int take_locks(const char *first, int acquire(struct lock *, const char *),
+                      struct writers_locks *it)
 {
     /* The pending file comes first, since a commit turns it into the other. */
     static const char *const ends[] = {PENDING, ""};
@@ -138,7 +139,7 @@ static int take_locks(const char *first, struct writers_locks *it)
         char *path;
         if (!(err = print_new(&path, "%s%s", first, ends[i])) &&
             !(err = path_examine(path, &facts)) && facts.is_regular)
-            err = lock_take_at(&it->locks[i], path);
+            err = acquire(&it->locks[i], path);
         free(path);
         it->seen |= facts.exists;
         it->unknown |= facts.exists && !it->locks[i].held;
@@ -187,7 +188,7 @@ static int look_at(const char *path, struct checkpoint *it)
 static int probe_writer(const char *first, struct checkpoint *it)
 {
     struct writers_locks locks;
-    int err = take_locks(first, &locks);
+    int err = take_locks(first, lock_probe_at, &locks);
     it->has_lock = locks.seen;
     it->may_be_live = locks.unknown;
     release_locks(&locks);
@@ -240,6 +241,13 @@ int checkpoints_by_step(const void *left, const void *right)
 {
     return compare64(((const struct checkpoint *)left)->step,
                      ((const struct checkpoint *)right)->step);
+}
+
+const struct checkpoint *folder_find(const struct folder *folder, int64_t step)
+{
+    return folder->count ? bsearch(&(struct checkpoint){.step = step}, folder->checkpoints,
+                                   folder->count, sizeof *folder->checkpoints, checkpoints_by_step)
+                         : NULL;
 }
 
 /* Of two sightings of one step, the newer container's counts, if both are containers. */
@@ -310,7 +318,7 @@ static int remove_step(const struct folder *folder, const struct listed_name *na
     char *first;
     int err = checkpoint_name(folder->path, it->step, &first);
     if (!err)
-        err = take_locks(first, &locks);
+        err = take_locks(first, lock_take_at, &locks);
     bool is_dead = !locks.unknown && !it->may_be_live;
     bool goes = it->fate == REMOVE && !locks.busy && (is_dead || it->is_closed || !it->files);
     for (const struct listed_name *name = names; !err && name < names + count; name++)
@@ -332,8 +340,8 @@ int folder_remove(struct folder *folder, struct team *team)
         count = names_of_step(folder, first);
         while (it->step != folder->names[first].step)
             it++;
-        if (it->fate != KEEP && remove_step(folder, folder->names + first, count, it) &&
-            !failure.code)
+        bool has_work = it->fate == REMOVE || (it->fate == REMOVE_LEFTOVERS && !it->may_be_live);
+        if (has_work && remove_step(folder, folder->names + first, count, it) && !failure.code)
             failure = *error_pending();
         error_forget();
     }

@@ -56,6 +56,9 @@ int folder_remove(struct folder *folder, struct team *team);
 int folder_originals(const struct folder *folder, const struct checkpoint *checkpoint,
                      struct buffer *numbers);
 
+/* Not collective. NULL if the step is not in the list. */
+const struct checkpoint *folder_find(const struct folder *folder, int64_t step);
+
 void folder_free(struct folder *folder);
 int checkpoints_by_step(const void *left, const void *right);
 

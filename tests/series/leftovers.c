@@ -35,6 +35,26 @@ SERIES_TEST(a_live_writer_keeps_its_files)
     CHECK(sion_series_close(run));
 }
 
+static _Atomic int lock_calls;
+
+static void count_lock_calls(const char *call, int synced)
+{
+    (void)synced;
+    lock_calls += strstr(call, "fcntl") != NULL;
+}
+
+SERIES_TEST(a_listing_does_not_wait_for_a_live_writer)
+{
+    int writer = 0;
+    BY_HAND(task, writer = start_writer("", 1));
+    lock_calls = 0;
+    fault_observe(count_lock_calls);
+    CHECK(sion_series_close(open_series(task, FOLDER, "")));
+    fault_observe(NULL);
+    CHECK(lock_calls < 5);
+    BY_HAND(task, (CHECK_EQ(leftovers(), 1), kill_writer(writer)));
+}
+
 SERIES_TEST(without_locks_leftovers_stay_and_pruning_goes_on)
 {
     run_afresh(task, "", "1");
