@@ -5,8 +5,9 @@
 
 #include "redundancy/copy.h"
 
-/* Where every member has all streams, beyond this many bytes in all it fetches only its own. */
-#define MOST_FETCHED (4096 * MiB)
+/* Where every member has all streams, beyond this many bytes in all it fetches only its own. It is
+ * a variable so that tests can lower it. */
+int64_t redundancy_most_fetched = 4096 * MiB;
 
 static bool can_see(const struct container *container, struct file *file)
 {
@@ -67,7 +68,7 @@ static int look_at_files(struct container *container, int err)
     if (!container->steps.for_all)
         return err;
     err = team_exchange(container->team, err, NULL, &unseen);
-    container->fetched_own_only = unseen > MOST_FETCHED / container->team->size;
+    container->fetched_own_only = unseen > redundancy_most_fetched / container->team->size;
     return err;
 }
 

@@ -50,6 +50,15 @@ static int await_pending(const struct copying *it, int number, bool closed)
     return err;
 }
 
+static int await_head(const struct copying *it)
+{
+    struct copier *copier = it->copier;
+    for (int64_t pause = 0; copier->kind == AWAITED && !copier->may_go_on && !copier->is_cancelled;)
+        back_off(&pause, LONGEST_PAUSE);
+    int err = check_not_cancelled(0, copier);
+    return err ? err : await_pending(it, 0, false);
+}
+
 static int load_source(const struct copying *it, int number, struct pair *pair)
 {
     struct location location;
@@ -206,7 +215,7 @@ static int copy(struct copier *copier)
     bool is_head = copier_is_head(copier), has_names = false;
     int err = name_fileset(&it.from, copier->from, copier->checkpoint.step);
     if (!err && !(err = name_fileset(&it.to, copier->to, copier->checkpoint.step)) && !is_head)
-        err = await_pending(&it, 0, false);
+        err = await_head(&it);
     for (size_t i = 0; !err && i < copier->numbers.size / sizeof *numbers; i++) {
         err = copy_file(&it, numbers[i]);
         has_names |= is_head && copier->has_begun;
@@ -222,9 +231,8 @@ static int copy(struct copier *copier)
 void *copier_run(void *argument)
 {
     struct copier *copier = argument;
-    if (copier->has_predecessor)
-        (void)pthread_join(copier->predecessor,
-                           NULL); /* nobody else joins it, so this cannot fail */
+    if (copier->has_predecessor) /* nobody else joins it, so this cannot fail */
+        (void)pthread_join(copier->predecessor, NULL);
     int err = copy(copier);
     if (err && err != -ECANCELED)
         copier->error = error_take();

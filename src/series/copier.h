@@ -12,12 +12,18 @@
 
 #include "series/retention.h"
 
+/* An earlier attempt may have left a pending file 0 of the same checkpoint, which the others would
+ * take for the head's. So any copy but the first is AWAITED: the team keeps telling the threads
+ * what the others have done, and they begin only once the head has. */
+enum copy_kind { IN_BACKGROUND, AWAITED };
+
 struct copier {
     const char *from, *to; /* the folders' paths */
     struct checkpoint checkpoint;
     struct buffer numbers; /* of this member's files, as int32_t and rising */
     struct retention retention;
     struct striping striping;
+    enum copy_kind kind;
     bool quiet;
 
     /* Copies run one after the other: each thread first joins the one before. */
@@ -40,7 +46,7 @@ static inline bool copier_is_head(const struct copier *copier)
     return copier->numbers.size && !*(const int32_t *)copier->numbers.data;
 }
 
-/* The thread's function. Its last use of the copier is to set has_finished. */
-void *copier_run(void *copier);
+/* The thread's function, which takes a copier. Its last use of that is to set has_finished. */
+void *copier_run(void *argument);
 
 #endif

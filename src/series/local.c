@@ -148,7 +148,7 @@ static int not_copied(const struct local *local, int64_t step, int err)
 }
 
 int local_copy(struct local *local, struct team *team, const struct checkpoint *checkpoint,
-               const struct retention *retention)
+               const struct retention *retention, enum copy_kind kind)
 {
     struct buffer numbers = {0};
     struct copier *copier, **last = &local->queue;
@@ -158,8 +158,14 @@ int local_copy(struct local *local, struct team *team, const struct checkpoint *
         free(copier);
         return not_copied(local, checkpoint->step, err);
     }
-    *copier = (struct copier){local->folder.path, local->shared_path, *checkpoint,          numbers,
-                              *retention,         local->striping,    .quiet = local->quiet};
+    *copier = (struct copier){.from = local->folder.path,
+                              .to = local->shared_path,
+                              .checkpoint = *checkpoint,
+                              .numbers = numbers,
+                              .retention = *retention,
+                              .striping = local->striping,
+                              .kind = kind,
+                              .quiet = local->quiet};
     while (*last)
         last = &(*last)->next;
     *last = copier;
@@ -190,13 +196,15 @@ static int compare_notes(struct copier *copier, struct team *team, bool *busy)
 static int take_result(struct local *local, struct team *team, int err)
 {
     const struct copier *copier = local->queue;
-    if (!err)
-        err = team_agree(team, copier->error.code ? error_adopt(&copier->error) : 0);
-    if (!err) {
+    if (err) {
+        error_append("; it is not known whether step %" PRId64 " was copied",
+                     copier->checkpoint.step);
+    } else if ((err = team_agree(team, copier->error.code ? error_adopt(&copier->error) : 0))) {
+        err = not_copied(local, copier->checkpoint.step, err);
+    } else {
         put(&local->copied, &copier->checkpoint.identity, sizeof copier->checkpoint.identity);
         err = team_agree(team, buffer_status(&local->copied));
     }
-    err = err ? not_copied(local, copier->checkpoint.step, err) : 0;
     drop_oldest(local);
     if (!local->queue && local->has_thread) {
         (void)pthread_join(local->thread, NULL); /* nobody else joins it, so this cannot fail */

@@ -28,7 +28,7 @@ void local_free(struct local *local);
 
 /* Queues the copy of a checkpoint in the folder's present list. */
 int local_copy(struct local *local, struct team *team, const struct checkpoint *checkpoint,
-               const struct retention *retention);
+               const struct retention *retention, enum copy_kind kind);
 
 /* Takes finished copies from the queue, and waits until it has at most `most`. Stops at one that
  * has failed, and gives its error. */

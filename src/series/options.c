@@ -147,6 +147,16 @@ int options_parse(struct options *options, const char *text)
     return err ? err : check_combination(options);
 }
 
+bool options_are_quiet(const char *text)
+{
+    const char *sources[] = {getenv("SION_OPTIONS"), text};
+    bool quiet = false;
+    for (size_t i = 0; i < sizeof sources / sizeof *sources; i++)
+        for (struct word word; next_word(&sources[i], &word);)
+            quiet = is(word.name, "quiet") ? word_says_yes(&word) : quiet;
+    return quiet;
+}
+
 void options_free(struct options *options)
 {
     free(options->write_mode);

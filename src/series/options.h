@@ -27,6 +27,10 @@ struct options {
 
 /* They must be freed, even after an error. */
 int options_parse(struct options *options, const char *text);
+
+/* By these words or by SION_OPTIONS. It has an answer even for words that are refused. */
+bool options_are_quiet(const char *text);
+
 void options_free(struct options *options);
 
 /* A number from 0 up, for what all members must agree on. */

@@ -3,8 +3,6 @@
 
 #include <stdio.h>
 
-#include "mode/mode.h"
-
 /* With more copies waiting, the program waits too, or the local disks would fill. */
 enum { MOST_QUEUED = 8 };
 
@@ -40,7 +38,7 @@ static void clear_leftovers(struct series *series, struct folder *folder)
 int series_open(struct series *series, int err, const char *folder, const char *mode)
 {
     bool same, any = false;
-    series->quiet = mode_is_quiet(mode);
+    series->quiet = options_are_quiet(mode);
     if (!err && !(err = options_parse(&series->options, mode)))
         err = working_folder(&series->working_folder);
     err = team_compare(series->team, err, options_signature(&series->options), &same);
@@ -170,16 +168,22 @@ void series_passed_over(struct series *series, const char *reason)
     if (series->team->rank == ROOT && !series->quiet)
         warn(ROOT, NULL, "the restart passes over step %" PRId64 ": %s", it->step, reason);
     /* What the program has rejected, it would reject in the copy too. */
-    if (it->is_local && error_last_cause() == SION_CAUSE_REJECTED &&
-        series->tried < series->ncandidates && it[1].identity == it->identity &&
-        it[1].step == it->step)
-        series->tried++;
+    int64_t has_other_cause = error_last_cause() != SION_CAUSE_REJECTED;
+    if (it->is_local && series->tried < series->ncandidates && it[1].identity == it->identity &&
+        it[1].step == it->step && !team_exchange(series->team, 0, NULL, &has_other_cause))
+        series->tried += !has_other_cause;
+    error_forget();
 }
 
 static void collect_copies(struct series *series, int most)
 {
     while (local_collect(&series->local, series->team, most))
         series_warn(series);
+}
+
+static int list_local(struct series *series)
+{
+    return list(series, &series->local.folder, 0, &(bool){false});
 }
 
 int series_begin(struct series *series, int err, int64_t step)
@@ -193,29 +197,25 @@ int series_begin(struct series *series, int err, int64_t step)
     err = team_compare(series->team, err, max64(step, 0), &same);
     if (err || !same)
         return err ? err : refuse("the ranks begin different steps");
+
+    int queued = series->local.queued;
     collect_copies(series, local_is_queued(&series->local, step) ? 0 : MOST_QUEUED);
+    /* What was kept only for its copy must go now: on a full disk no commit would come. */
+    if (series->local.queued < queued &&
+        (list_local(series) || local_prune(&series->local, series->team, &series->retention)))
+        series_warn(series);
     return 0;
 }
 
-/* NULL if it is not in the local folder's list. */
-static const struct checkpoint *find_newest_local(const struct series *series)
+static int copy_newest(struct series *series, enum copy_kind kind)
 {
-    const struct folder *folder = &series->local.folder;
-    return folder->count
-               ? bsearch(&(struct checkpoint){.step = series->newest_local}, folder->checkpoints,
-                         folder->count, sizeof *folder->checkpoints, checkpoints_by_step)
-               : NULL;
-}
-
-static int copy_newest(struct series *series)
-{
-    const struct checkpoint *newest = find_newest_local(series);
+    const struct checkpoint *newest = folder_find(&series->local.folder, series->newest_local);
     if (!newest)
         return fail(ENOENT, "step %" PRId64 " has gone from the local folder",
                     series->newest_local);
     return local_is_copied(&series->local, newest->identity)
                ? 0
-               : local_copy(&series->local, series->team, newest, &series->retention);
+               : local_copy(&series->local, series->team, newest, &series->retention, kind);
 }
 
 static int committed_locally(struct series *series, int64_t step)
@@ -224,8 +224,8 @@ static int committed_locally(struct series *series, int64_t step)
     collect_copies(series, INT_MAX);
     bool drains = ++series->commits % max64(series->options.drain, 1) == 0 ||
                   is_milestone(&series->retention, step);
-    int err = list(series, &series->local.folder, 0, &(bool){false});
-    if (!err && drains && copy_newest(series))
+    int err = list_local(series);
+    if (!err && drains && copy_newest(series, IN_BACKGROUND))
         series_warn(series);
     return err ? err : local_prune(&series->local, series->team, &series->retention);
 }
@@ -248,14 +248,33 @@ void series_committed(struct series *series, int64_t step)
     warn_unless_pruned(series, err);
 }
 
+/* Those whose copy has failed, or was cut short with an earlier job. */
+static void copy_missed_milestones(struct series *series)
+{
+    struct local *local = &series->local;
+    for (size_t i = 0; i < local->folder.count; i++) {
+        const struct checkpoint *it = &local->folder.checkpoints[i];
+        const struct checkpoint *shared = folder_find(&series->folder, it->step);
+        if (!is_milestone(&series->retention, it->step) || it->step == series->newest_local ||
+            !looks_whole(it) || local_is_copied(local, it->identity) ||
+            (shared && shared->generation > it->generation))
+            continue;
+        if (local_copy(local, series->team, it, &series->retention, AWAITED))
+            series_warn(series);
+        collect_copies(series, 0);
+    }
+}
+
 int series_finish(struct series *series)
 {
     collect_copies(series, 0);
     if (series->newest_local < 0)
         return 0;
-    int err = list(series, &series->local.folder, 0, &(bool){false});
-    if (!err && !(err = copy_newest(series)))
+    int err = list_local(series);
+    if (!err && !(err = copy_newest(series, AWAITED)))
         err = local_collect(&series->local, series->team, 0);
+    if (!err)
+        copy_missed_milestones(series);
     if (!err && series->commits)
         warn_unless_pruned(series, local_prune(&series->local, series->team, &series->retention));
     return err;

@@ -46,7 +46,7 @@ void series_warn(const struct series *series);
  */
 int series_next(struct series *series, const struct checkpoint **next);
 
-/* What has become of the one that series_next gave last. Neither is collective. */
+/* What has become of the one that series_next gave last. The first is not collective. */
 void series_restored(struct series *series);
 void series_passed_over(struct series *series, const char *reason);
 
