@@ -125,15 +125,22 @@ void copy_file(const char *from, const char *to)
     free(bytes);
 }
 
-void damage_cell(int step, int state)
+bool damage_cell_in(const char *path, int index, int state)
 {
     size_t size;
-    sion_int64 cell = cell_of(state, 1);
-    unsigned char *bytes = load_file(file_of(step, "").text, &size);
+    sion_int64 cell = cell_of(state, index);
+    unsigned char *bytes = load_file(path, &size);
     const unsigned char *found = memmem(bytes, size, &cell, sizeof cell);
-    if (CHECK(found))
-        flip_bit(file_of(step, "").text, found - bytes);
+    bool is_there = found;
+    if (is_there)
+        flip_bit(path, found - bytes);
     free(bytes);
+    return is_there;
+}
+
+void damage_cell(int step, int state)
+{
+    CHECK(damage_cell_in(file_of(step, "").text, 1, state));
 }
 
 int start_writer(const char *mode, int step)

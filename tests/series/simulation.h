@@ -68,6 +68,7 @@ void copy_file(const char *from, const char *to);
 
 /* Changes a cell of this state, in the first file of that step. */
 void damage_cell(int step, int state);
+bool damage_cell_in(const char *path, int index, int state); /* false if it is not there */
 
 /* A process of its own that has begun this step, and waits to be killed. Not collective. */
 int start_writer(const char *mode, int step);

@@ -1,0 +1,18 @@
+#!/bin/bash
+# MPI jobs that end while copies from their local folders are under way.
+
+# shellcheck source=tests/resilience/common.sh
+. "$(dirname "$0")/../resilience/common.sh"
+
+require mpi
+programs=$top_builddir/tests/series
+
+launch() {
+    mpi_run 3 "$@"
+}
+
+mkdir disks fresh
+prints "from 0, not closed" disks keep=1 3 never
+prints "from 3, not closed" disks keep=1 6 late
+grep -q MPI_Finalize errors || fail "the close does not give its reason: $(cat errors)"
+prints "from 6, closed" fresh keep=1 6
