@@ -42,6 +42,10 @@ int fileset_load_first(const struct fileset *set, struct location *location, str
  * short, or beside a link's target. If there is none, the home. */
 int fileset_find(const struct location *location, int64_t identity, char **path);
 
+/* Lists the folder for the newest file of a container with parity, whatever its number. The summary
+ * stays empty if there is none. */
+int fileset_find_parity(const struct fileset *set, struct summary *newest);
+
 /* Adds to the pending error, which is about a file that is missing or unsound, what the user can do
  * about it. Gives its code back. */
 int fileset_advise(const struct fileset *set, int number, int err);

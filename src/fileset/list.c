@@ -31,7 +31,42 @@ static int count_layers(const struct fileset *set, struct summary *container)
     return err;
 }
 
-static int summarize_container(const struct fileset *set, struct summary *container)
+struct search {
+    size_t name_length;
+    struct summary *newest;
+};
+
+static int note_if_newer(const char *path, void *context)
+{
+    const struct search *search = context;
+    struct file_id id;
+    struct summary it;
+    bool pending;
+    if (!parse_suffix(path + search->name_length, &id, &pending) || pending)
+        return 0;
+    int err = summarize(path, &it);
+    if (!err && it.is_container && it.number == id.number && it.stamp.scheme == PARITY &&
+        it.stamp.generation > search->newest->stamp.generation)
+        *search->newest = it;
+    return err;
+}
+
+int fileset_find_parity(const struct fileset *set, struct summary *newest)
+{
+    struct location first;
+    *newest = (struct summary){0};
+    if (fileset_is_custom(set))
+        return 0;
+    int err = fileset_locate(set, original(0), &first);
+    if (!err)
+        err = path_visit_alike(first.home, note_if_newer,
+                               &(struct search){strlen(first.home), newest});
+    location_free(&first);
+    return err;
+}
+
+/* Listing a folder can be slow, so it is done only if `thorough`. */
+static int summarize_container(const struct fileset *set, bool thorough, struct summary *container)
 {
     int err = summarize_file(set, original(0), container);
     for (int i = 0;
@@ -45,6 +80,14 @@ static int summarize_container(const struct fileset *set, struct summary *contai
             *container = other;
             container->number = 0;
         }
+    }
+    if (!err && !container->is_container && thorough) {
+        /* A folder that cannot be listed shows no container. */
+        if ((err = fileset_find_parity(set, container)) && err != -ENOMEM) {
+            error_forget();
+            err = 0;
+        }
+        container->number = 0;
     }
     if (!err && !container->is_container)
         return fail_in(set->name, ENOENT, "there is no container of this name");
@@ -84,7 +127,7 @@ int fileset_list(const struct fileset *set, int visit(const struct listed_file *
                  void *context)
 {
     struct summary container;
-    int err = summarize_container(set, &container);
+    int err = summarize_container(set, true, &container);
     for (int layer = -1; !err && layer < container.stamp.layers; layer++)
         for (int number = 0; !err && number < container.files; number++) {
             struct file_id id = {container.stamp.scheme, layer, number};
@@ -100,7 +143,7 @@ int fileset_advise(const struct fileset *set, int number, int err)
     struct error cause = error_take();
     struct summary container, pending = {0};
     struct location location = {0};
-    bool is_protected = !summarize_container(set, &container) && container.stamp.layers;
+    bool is_protected = !summarize_container(set, false, &container) && container.stamp.layers;
     if (err == -ENOENT && !number && !fileset_locate(set, original(0), &location))
         (void)summarize_pending(location.home, &pending);
     error_restore(&cause);

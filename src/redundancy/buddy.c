@@ -124,7 +124,7 @@ static int convert(struct inventory *inventory, int err, const struct conversion
             index_put(body, &all[i].source->index);
             err = add_copy(&copies, all[i].to, true, i, all[i].source);
         }
-    err = team_exchange(team, err, &indexes, NULL);
+    err = first_error(team_exchange(team, err, &indexes, NULL), err);
     for_each_message(message, &indexes)
     {
         struct reader body = message_body(message);

@@ -98,6 +98,20 @@ static int look_around(const struct container *container, const struct scope *do
     return err;
 }
 
+/* Collective. Parity lies beside its originals, so a lost node can take all the first numbers. */
+static int look_further(const struct inventory *inventory, struct scope *scope)
+{
+    struct summary any = {0};
+    int err =
+        looks_for_its_folder(inventory)
+            ? unless_short_of_memory(fileset_find_parity(&inventory->container->fileset, &any))
+            : 0;
+    int64_t files = max64(scope->files, any.files);
+    err = team_exchange(inventory->container->team, err, NULL, &files);
+    scope->files = (int)files;
+    return err;
+}
+
 /* Each file tells how many others there should be, so the scope grows until it takes in all. */
 static int find_instances(struct inventory *inventory, int err, enum scheme scheme, int layers)
 {
@@ -110,6 +124,7 @@ static int find_instances(struct inventory *inventory, int err, enum scheme sche
         if (!err && looks_for_its_folder(inventory))
             err = look_around(inventory->container, &done, &scope, &found);
         err = team_pool(inventory->container->team, err, &found);
+        bool is_first = !done.files;
         done = scope;
         for (struct reader rest = reader_of(&found); !err && rest.left;) {
             struct instance it;
@@ -118,6 +133,8 @@ static int find_instances(struct inventory *inventory, int err, enum scheme sche
             scope.files = (int)max64(scope.files, it.summary.files);
             scope.layers[stamp->scheme] = (int)max64(scope.layers[stamp->scheme], stamp->layers);
         }
+        if (!err && is_first && !found.size)
+            err = look_further(inventory, &scope);
         put(&all, found.data, found.size);
         buffer_free(&found);
     } while (!err && memcmp(&done, &scope, sizeof scope) != 0);
@@ -262,8 +279,10 @@ static int check_instance(struct inventory *inventory, size_t nth)
         return err;
     file->id = it->id;
     err = fileset_locate(&container->fileset, it->id, &file->location);
+    /* Parity would spread unnoticed damage to the files that it makes. */
+    bool verifies = !container->mode.nochecksum || inventory->stamp.scheme == PARITY;
     if (!err && !(err = fileset_find(&file->location, inventory->stamp.identity, &path)))
-        err = load_closed(&file->part, path, &file->index, !container->mode.nochecksum);
+        err = load_closed(&file->part, path, &file->index, verifies);
     if (!err && (file->part.identity != inventory->stamp.identity ||
                  file->index.header.files != inventory->files))
         err = fail_in(path, ESTALE, "another writer has replaced the file");
@@ -286,6 +305,9 @@ static int check_instance(struct inventory *inventory, size_t nth)
 static size_t end_of_alternatives(const struct inventory *inventory, size_t first, bool any_layer)
 {
     struct file_id id = inventory->instances[first].id;
+    /* Parity files of one name may be of different groups, unless a router keeps them in place. */
+    if (id.scheme == PARITY && !inventory->container->fileset.router)
+        return first + 1;
     size_t end = first;
     while (end < inventory->count && inventory->instances[end].id.scheme == id.scheme &&
            inventory->instances[end].id.number == id.number &&

@@ -36,6 +36,7 @@ int list_members(const struct inventory *inventory, struct membership **members)
 struct naming {
     struct reader group;
     int64_t instance, parity_size;
+    int layer;
 };
 
 static int by_group(const void *left, const void *right)
@@ -46,18 +47,26 @@ static int by_group(const void *left, const void *right)
                               : memcmp(a->next, b->next, a->left);
 }
 
+static bool looks_like_parity(const struct owned_file *file)
+{
+    const struct index *index = &file->index;
+    if (file->id.scheme != PARITY || index->header.slots != PARITY_FILE_STREAMS ||
+        index->header.blocks != 1)
+        return false;
+    int64_t described = contents_length(&index->slots[GROUP_STREAM].contents);
+    return described >= LAYER_BYTES && described <= (int64_t)sizeof(struct parity_group) * 2;
+}
+
 static int tell_own_groups(const struct inventory *inventory, struct buffer *told)
 {
     int err = 0;
     for (size_t i = 0; !err && i < inventory->count; i++) {
         struct owned_file *file = inventory->loaded[i];
-        if (!file || file->id.scheme != PARITY || file->index.header.slots != PARITY_FILE_STREAMS ||
-            file->index.header.blocks != 1 ||
-            *file->index.slots->contents.fills > (int64_t)sizeof(struct parity_group) * 2)
+        if (!file || !looks_like_parity(file))
             continue;
         put64(told, i);
-        put64(told, *file->index.slots[PARITY_STREAM].contents.fills);
-        put64(told, *file->index.slots[GROUP_STREAM].contents.fills);
+        put64(told, contents_length(&file->index.slots[PARITY_STREAM].contents));
+        put64(told, contents_length(&file->index.slots[GROUP_STREAM].contents) - LAYER_BYTES);
         err = parity_file_read(file, GROUP_STREAM, told);
     }
     return err;
@@ -75,6 +84,7 @@ static int collect_groups(const struct inventory *inventory, struct reader told,
         all[count].parity_size = take64(&told);
         all[count].group.left = take64(&told);
         all[count].group.next = view(&told, all[count].group.left);
+        all[count].layer = take32(&told);
     }
     sort(all, count, sizeof *all, by_group);
     for (const struct naming *it = all; it < all + count; it++) {
@@ -85,7 +95,7 @@ static int collect_groups(const struct inventory *inventory, struct reader told,
         if (it == all || by_group(it - 1, it))
             put(&found->list, &group, sizeof group);
         int position = position_in(&group, id.number);
-        if (position >= 0 && id.layer < inventory->layers &&
+        if (position >= 0 && it->layer == id.layer && id.layer < inventory->layers &&
             it->parity_size == parity_size(&group, inventory->layers, id.layer, position))
             found->of_instance[it->instance] = found->list.size / sizeof group;
     }
@@ -114,10 +124,15 @@ void found_free(struct found_groups *found)
 int64_t parity_in(const struct inventory *inventory, const struct found_groups *found,
                   const struct parity_group *group, int layer, int position)
 {
-    int64_t at = inventory_instance(
-        inventory, (struct file_id){PARITY, layer, group->files[position]}, 1 << SOUND);
+    struct file_id id = {PARITY, layer, group->files[position]};
     size_t nth = group - groups_in(&found->list, &(size_t){0});
-    return at >= 0 && found->of_instance[at] == nth + 1 ? at : -1;
+    for (int64_t at = inventory_instance(inventory, id, 1 << SOUND);
+         at >= 0 && (size_t)at < inventory->count && inventory->instances[at].id.layer == layer &&
+         inventory->instances[at].id.number == id.number;
+         at++)
+        if (found->of_instance[at] == nth + 1)
+            return at;
+    return -1;
 }
 
 static bool is_spread(const struct inventory *inventory, const struct parity_group *group)
@@ -156,6 +171,20 @@ static int keep_groups(const struct inventory *inventory, const struct found_gro
     return first_error(err, buffer_status(kept));
 }
 
+/* In a single folder, parity is meant only for the loss of files. */
+static void warn_of_crowding(const struct inventory *inventory)
+{
+    const struct container *container = inventory->container;
+    int file = 0;
+    while (file < inventory->files &&
+           place_of(inventory, file, FOLDER) == place_of(inventory, 0, FOLDER))
+        file++;
+    if (file < inventory->files && is_root(container) && !container->mode.quiet)
+        warn(ROOT, container->fileset.name,
+             "its files now lie on too few nodes for parity=%d to cover the loss of any %d",
+             inventory->layers, inventory->layers);
+}
+
 /* The old groups stay, unless two files of one have come to share a folder and that can be helped.
  */
 static int choose_groups(struct inventory *inventory, const struct found_groups *found)
@@ -172,6 +201,7 @@ static int choose_groups(struct inventory *inventory, const struct found_groups 
     err = form_groups(inventory, FOLDER, wished_size, &fresh);
     if (err == REFUSED) {
         error_forget();
+        warn_of_crowding(inventory);
         err = all_files ? 0 : form_groups(inventory, FILE_ALONE, wished_size, &fresh);
     }
     if (fresh.size) {

@@ -30,7 +30,7 @@ int saved_index_put(struct buffer *buffer, struct owned_file *original)
 
 /* A file of which only the two ends are there. */
 struct ends {
-    const char *header, *tables;
+    const char *name, *header, *tables;
     int64_t header_size, table_at;
 };
 
@@ -42,13 +42,13 @@ static int read_ends(const void *file, void *data, size_t size, int64_t at)
     else if (at + (int64_t)size <= ends->header_size)
         memcpy(data, ends->header + at, size);
     else
-        return damaged(NULL, "a parity file holds an index that is damaged");
+        return damaged(ends->name, "its index is damaged in the parity file");
     return 0;
 }
 
 int saved_index_take(struct reader saved, struct owned_file *original)
 {
-    struct ends ends = {.header_size = take64(&saved)};
+    struct ends ends = {original->location.name, .header_size = take64(&saved)};
     ends.table_at = take64(&saved);
     ends.header = view(&saved, ends.header_size);
     ends.tables = saved.next;
@@ -100,6 +100,7 @@ int parity_file_begin(struct inventory *inventory, struct owned_file *file,
 {
     struct buffer described = {0};
     group_put(&described, group);
+    put32(&described, file->id.layer);
     int64_t sizes[] = {
         (int64_t)described.size, (int64_t)saved_index.left,
         parity_size(group, inventory->layers, file->id.layer, position_in(group, file->id.number))};
@@ -117,6 +118,7 @@ int parity_file_read(struct owned_file *file, int stream, struct buffer *bytes)
 {
     const struct slot *slot = &file->index.slots[stream];
     int err = part_reopen(&file->part);
-    return rest(&file->part,
-                err ? err : append_from(&file->part, slot->start, *slot->contents.fills, bytes));
+    return rest(
+        &file->part,
+        err ? err : append_from(&file->part, slot->start, contents_length(&slot->contents), bytes));
 }

@@ -8,6 +8,9 @@
 
 enum { GROUP_STREAM, INDEX_STREAM, PARITY_STREAM, PARITY_FILE_STREAMS };
 
+/* The first stream ends with the layer, since a name proves nothing. */
+enum { LAYER_BYTES = sizeof(int32_t) };
+
 /* Parity covers only data. Layer j beside position p keeps the index of position p - j - 1. */
 static inline int index_keeper(const struct parity_group *group, int position, int layer)
 {

@@ -6,6 +6,7 @@
 #include "redundancy/redundancy.h"
 
 #include "container/store.h"
+#include "container/whole_file.h"
 #include "os/attributes.h"
 
 enum { ANY_STATE = 1 << UNCHECKED | 1 << SOUND | 1 << UNSOUND };
@@ -32,8 +33,11 @@ static int check_may_replace(const struct inventory *inventory, const char *home
 {
     struct summary there;
     int err = summarize(home, &there);
+    /* As in discovery, a file that has lost its stamp is a damaged one of this container. */
+    bool is_newer = there.stamp.generation > inventory->stamp.generation &&
+                    !(there.lost_stamp && there.files == inventory->files);
     if (!err && there.is_container && there.stamp.identity != inventory->stamp.identity &&
-        (there.is_open || there.stamp.generation > inventory->stamp.generation))
+        (there.is_open || is_newer))
         err = fail_in(home, EEXIST, "it is not rebuilt, as a newer file has its name");
     return err;
 }
@@ -108,6 +112,11 @@ int inventory_finish_file(struct inventory *inventory, struct owned_file *file)
     const char *home = file->location.home;
     err = part_sync(part);
     err = first_error(err, part_close(part));
+    /* Most of a damaged file may be of use, so it gives way only to one that is known to be sound.
+     * Elsewhere a restart leaves the check to its reads. */
+    if (!err && !file->id.scheme && file->index.has_checksums &&
+        (container->mode.recovery == THOROUGH || path_exists(home)))
+        err = file_verify(part, &file->index);
     if (!err && !(err = check_may_replace(inventory, home)) &&
         !(err = path_restrict_like(part->path, home)) && !(err = path_rename(part->path, home))) {
         part_free(part);
@@ -147,42 +156,54 @@ static void free_file(struct owned_file *file)
     free(file);
 }
 
-static bool holds_an_original(const struct inventory *inventory, int64_t folder)
+static bool holds_at_most(const struct inventory *inventory, int member, int most)
 {
-    for (int number = 0; number < inventory->files; number++)
-        if (inventory->holders[number].member != NOBODY &&
-            process_of(inventory, inventory->holders[number].member)->folder == folder)
-            return true;
-    return false;
+    int64_t folder = process_of(inventory, member)->folder;
+    for (int number = 0; most >= 0 && number < inventory->files; number++)
+        most -= inventory->holders[number].member != NOBODY &&
+                process_of(inventory, inventory->holders[number].member)->folder == folder;
+    return most >= 0;
 }
 
-/* A damaged file is replaced where it is. A lost one goes to a folder that has no original, such as
- * that of a new node, since two on one node would be lost together. */
-static int new_holder(const struct inventory *inventory, int number, int *next_process)
+/* For a folder with at most so many originals. Those of the processes before this one have more. */
+struct search {
+    int most, process, folders;
+};
+
+/* A damaged file is replaced where it is. A lost one goes to a folder that has the fewest
+ * originals, such as that of a new node, since those on one node would be lost together. */
+static int new_holder(const struct inventory *inventory, int number, struct search *search)
 {
     const struct team *team = inventory->container->team;
     int64_t damaged = inventory_instance(inventory, original(number), ANY_STATE);
     int likely = inventory_likely_leader(inventory, number);
     if (damaged >= 0)
         return inventory->instances[damaged].member;
-    if (!holds_an_original(inventory, process_of(inventory, likely)->folder))
-        return likely;
-    for (; *next_process < team->size / team->threads; ++*next_process) {
-        const struct process *it = &inventory->processes[*next_process];
-        if ((!*next_process || it->folder != it[-1].folder) &&
-            !holds_an_original(inventory, it->folder))
-            return *next_process * team->threads;
+    while (!holds_at_most(inventory, likely, search->most)) {
+        for (; search->process < team->size / team->threads; search->process++) {
+            const struct process *it = &inventory->processes[search->process];
+            if (search->process && it->folder == it[-1].folder)
+                continue;
+            if (holds_at_most(inventory, search->process * team->threads, search->most))
+                return search->process * team->threads;
+            search->folders++;
+        }
+        /* A folder below its even share is good enough. */
+        *search =
+            (struct search){.most = (int)max64(search->most + 1,
+                                               (inventory->files - 1) / max64(1, search->folders))};
     }
     return likely;
 }
 
 int inventory_place(struct inventory *inventory)
 {
-    int err = 0, next_process = 0;
+    struct search search = {0};
+    int err = 0;
     for (int number = 0; number < inventory->files; number++) {
         if (inventory->holders[number].member != NOBODY)
             continue;
-        hold(inventory, number, new_holder(inventory, number, &next_process));
+        hold(inventory, number, new_holder(inventory, number, &search));
         if (!err && inventory->holders[number].member == inventory->container->team->rank)
             err = new_file(inventory, original(number), &inventory->originals[number]);
     }
