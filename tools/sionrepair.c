@@ -53,8 +53,8 @@ static bool fits_a_mode(const char *stage)
     return strlen(stage) < PATH_MAX || tool_fail("%s: %s", stage, strerror(ENAMETOOLONG));
 }
 
-/* A whole copy opens like a container, and a repair would give it copies of its own. */
-static bool is_no_copy(const char *path)
+/* Redundancy files open like a container, and a repair would give them redundancy of their own. */
+static bool is_no_redundancy(const char *path)
 {
     struct stat status;
     struct files files;
@@ -154,7 +154,7 @@ static bool report(const char *path, const struct request *request, const struct
 static bool repair(const char *path, const struct request *request)
 {
     const char *stage = request->stage;
-    if ((stage && !fits_a_mode(stage)) || !is_no_copy(path))
+    if ((stage && !fits_a_mode(stage)) || !is_no_redundancy(path))
         return false;
     char mode[sizeof "dryrun,force,stage=" + PATH_MAX];
     snprintf(mode, sizeof mode, "%s%s%s%s", request->dry_run ? "dryrun," : "",

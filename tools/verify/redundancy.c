@@ -34,6 +34,22 @@ static void advise(const struct files *files, const char *path)
         tool_say("to rebuild from the sound files, run sionrepair %s", path);
 }
 
+/* Parity files that are each sound may not fit together, as after a regrouping that was cut short.
+ */
+static bool check_groups(const struct files *files, const char *path)
+{
+    for (size_t i = 0; i < files->count; i++)
+        if (files->items[i].is_pending)
+            return true; /* a dry run would count these too */
+    int unfit = sion_repair(path, "dryrun", NULL, NULL);
+    if (unfit > 0)
+        tool_say("to make them again, run sionrepair %s", path);
+    return unfit < 0 ? tool_fail("cannot check the groups of %s", path)
+                     : !unfit || tool_fail("%s: %d parity file(s) do not fit their group; the data "
+                                           "itself is sound",
+                                           path, unfit);
+}
+
 static bool check_files(const struct files *files, const char *path, bool originals_are_sound)
 {
     size_t bad_originals = 0, bad = 0;
@@ -44,6 +60,8 @@ static bool check_files(const struct files *files, const char *path, bool origin
         bad += !check_file(&files->items[i]);
     if (bad || bad_originals)
         advise(files, path);
+    else if (files->items[files->originals].id.scheme == PARITY)
+        return check_groups(files, path);
     return !bad || tool_fail("%s: %zu of %zu redundancy files are lost or damaged%s", path, bad,
                              files->count - files->originals,
                              originals_are_sound ? "; the data itself is sound" : "");
