@@ -127,9 +127,11 @@ static int find_share(const struct inventory *inventory, struct codings *codings
 {
     const struct membership *own = &members[id.number];
     size_t *coding = &members[*own->group->files].coding;
-    if (!*coding && add_coding(codings, inventory, own->group))
-        return -ENOMEM;
-    *coding = *coding ? *coding : codings->count;
+    if (!codings->count || !*coding) {
+        if (add_coding(codings, inventory, own->group))
+            return -ENOMEM;
+        *coding = codings->count;
+    }
     *share = share_of(&codings->items[*coding - 1], id.layer, own->position);
     return 0;
 }
