@@ -31,21 +31,50 @@ static int check_not_cancelled(int64_t bytes, void *copier)
     return ((struct copier *)copier)->is_cancelled ? fail(ECANCELED, "another node has failed") : 0;
 }
 
-static int await_pending(const struct copying *it, int number, bool closed)
+static int has_begun(const char *pending, int64_t identity, bool *answer)
+{
+    struct summary file;
+    int err = summarize(pending, &file);
+    *answer = !err && file.stamp.identity == identity;
+    return err;
+}
+
+/* A summary would not do: it shows a file as closed one write before it is. */
+static int is_whole(const char *pending, int64_t identity, bool *answer)
+{
+    struct part part = {0};
+    struct index index = {0};
+    int err = has_begun(pending, identity, answer);
+    if (err || !*answer)
+        return err;
+    err = load_closed(&part, pending, &index, true);
+    *answer = !err && part.identity == identity;
+    unload_closed(&part, &index);
+    if (!is_absent_or_unsound(err))
+        return err;
+    error_forget();
+    return 0;
+}
+
+static int await_pending(const struct copying *it, int number,
+                         int test(const char *pending, int64_t identity, bool *answer))
 {
     struct location location;
-    struct summary file = {0};
+    char *pending = NULL;
+    bool is_ready = false;
     int64_t pause = 0, waited = 0;
     int err = fileset_locate(&it->to, original(number), &location);
-    while (!err && !(err = summarize_pending(location.home, &file)) &&
-           !(file.stamp.identity == it->identity && (!closed || !file.is_open))) {
+    if (!err)
+        err = print_new(&pending, "%s" PENDING, location.home);
+    while (!err && !(err = test(pending, it->identity, &is_ready)) && !is_ready) {
         waited += it->copier->may_go_on ? pause : 0;
         err = waited < PATIENCE ? check_not_cancelled(0, it->copier)
-                                : fail_in(location.home, ENOENT,
-                                          "what another node has written is not seen here; all "
-                                          "must share the series' folder");
+                                : fail_in(pending, ENOENT,
+                                          "what a node has written is missing or damaged here; "
+                                          "all must share the series' folder");
         back_off(&pause, LONGEST_PAUSE);
     }
+    free(pending);
     location_free(&location);
     return err;
 }
@@ -56,7 +85,7 @@ static int await_head(const struct copying *it)
     for (int64_t pause = 0; copier->kind == AWAITED && !copier->may_go_on && !copier->is_cancelled;)
         back_off(&pause, LONGEST_PAUSE);
     int err = check_not_cancelled(0, copier);
-    return err ? err : await_pending(it, 0, false);
+    return err ? err : await_pending(it, 0, has_begun);
 }
 
 static int load_source(const struct copying *it, int number, struct pair *pair)
@@ -178,8 +207,8 @@ static int commit(struct copying *it, int err)
     struct location first = {0};
     int files = it->copier->checkpoint.files;
     bool committed = false;
-    for (int number = 1; !err && number < files; number++)
-        err = await_pending(it, number, true);
+    for (int number = 0; !err && number < files; number++)
+        err = await_pending(it, number, is_whole);
     if (!err && !(err = for_later_files(it, files, 0, sync_pending)) &&
         !(err = fileset_locate(&it->to, original(0), &first)))
         err = commit_first_file(first.home, it->identity, it->lock.held, &committed);

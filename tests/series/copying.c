@@ -1,5 +1,6 @@
 /* Two levels: what is copied and when, and what becomes of a copy that meets trouble. */
 #include <errno.h>
+#include <fcntl.h>
 #include <stdatomic.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -85,6 +86,34 @@ LEVELS_TEST(a_damaged_copy_is_not_committed_and_the_close_tries_again)
     run_levels(task, "", "2");
     CHECK(root_has_printed(task, "step 2 was not copied"));
     CHECK_EQ(restored_with(task, ""), 2);
+}
+
+static struct path slow_copy;
+static atomic_int pauses;
+
+/* The last write of a file comes after the one that takes the mark of an unclosed file away. */
+static void pause_before_the_last_write(const char *call)
+{
+    int64_t flag2 = 0;
+    if (!strstr(call, "pwrite"))
+        return;
+    int fd = open(slow_copy.text, O_RDONLY);
+    if (pread(fd, &flag2, sizeof flag2, FLAG2_AT) > 0 && flag2 > 0 &&
+        flag2 <= lseek(fd, 0, SEEK_END)) {
+        pauses++;
+        usleep(150000);
+        CHECK_EQ(count_files(file_of(1, "").text), 0);
+    }
+    close(fd);
+}
+
+LEVELS_TEST(the_commit_waits_for_the_last_write_of_every_node)
+{
+    slow_copy = path_of("%s.sion-new", physical_file(file_of(1, "").text, task->rank).text);
+    watch_copies(is_last(task) ? pause_before_the_last_write : NULL);
+    run_levels(task, "", "1");
+    CHECK_EQ(team_sum(task, pauses), 1);
+    CHECK_EQ(restored_with(task, ""), 1);
 }
 
 LEVELS_TEST(a_copy_stands_in_for_damage_but_not_for_a_rejection)
