@@ -8,8 +8,8 @@
  *   packed                   packing by hand, around sion_array_write and sion_array_read
  *   independent, collective  parallel HDF5 */
 #include "field.h"
+#include "sion.h"
 
-#include <string.h>
 #include <unistd.h>
 
 #ifdef BENCH_HDF5

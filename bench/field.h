@@ -2,25 +2,14 @@
 #ifndef BENCH_FIELD_H
 #define BENCH_FIELD_H
 
-#include <mpi.h>
-#include <stdbool.h>
-#include <stdlib.h>
-
-#include "sion.h"
+#include "must.h"
+#include "sion_array.h"
 
 #define FIELD_NAME "field"
-#define MUST(condition) ((condition) ? (void)0 : give_up(#condition))
 
 enum { DIMS = 3, HALO = 2 };
 
 typedef void field_transfer(const sion_box *box, double *data, bool writes);
-
-static inline _Noreturn void give_up(const char *what)
-{
-    (void)fprintf(stderr, "bench: not true: %s\n", what);
-    MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
-    abort();
-}
 
 static inline double *row_in_memory(const sion_box *box, double *data, sion_int64 row)
 {
@@ -52,7 +41,8 @@ static inline double seconds_along(int axis, sion_int64 edge, field_transfer *tr
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     MUST(ranks >= 2 && edge >= ranks && edge <= 10000);
-    MUST(sion_split(edge, ranks, rank, &box.start[axis], &box.count[axis]));
+    box.start[axis] = edge * rank / ranks;
+    box.count[axis] = edge * (rank + 1) / ranks - box.start[axis];
     for (int d = 0; d < DIMS; d++) {
         box.memory_start[d] = HALO;
         elements *= box.memory_shape[d] = HALO + box.count[d] + HALO;
@@ -64,11 +54,9 @@ static inline double seconds_along(int axis, sion_int64 edge, field_transfer *tr
     if (writes)
         set_or_check(&box, data, true);
 
-    MPI_Barrier(MPI_COMM_WORLD);
-    double start = MPI_Wtime();
+    double start = time_together();
     transfer(&box, data, writes);
-    MPI_Barrier(MPI_COMM_WORLD);
-    double seconds = MPI_Wtime() - start;
+    double seconds = time_together() - start;
 
     set_or_check(&box, data, false);
     free(data);

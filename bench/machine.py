@@ -8,7 +8,7 @@ import statistics
 import subprocess
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 RANKS = 2
@@ -26,6 +26,9 @@ MPI_SETTINGS = {
 
 # The figures of one run, by name.
 Sample = dict[str, float]
+
+# Makes one figure of those of several rounds.
+Pick = Callable[[Iterable[float]], float]
 
 
 class Failure(Exception):
@@ -50,13 +53,23 @@ class Machine:
     scratch: Path  # on the local disk
     scale: float
     rounds: int | None  # None leaves it to each section
+    adios2: Path | None  # where it is installed
 
     def scaled(self, amount: int, unit: int = 1) -> int:
         """A part of the full amount of work, in whole units."""
         return max(1, round(amount * self.scale / unit)) * unit
 
-    def has_hdf5(self) -> bool:
-        return "built_hdf5=yes" in (self.build / "tests/config.sh").read_text()
+    def has(self, library: str) -> bool:
+        return f"built_{library}=yes" in (self.build / "tests/config.sh").read_text()
+
+    def with_adios2(self, prefix: Path) -> "Machine":
+        """Builds bench/adios2 in the scratch folder, for the MPI that came with ADIOS2."""
+        source = Path(__file__).resolve().parent
+        (self.scratch / "bench").mkdir(exist_ok=True)
+        run(["cc", "-O2", "-D_GNU_SOURCE", f"-I{source.parent}/include", f"-I{prefix}/include",
+             source / "adios2.c", "-o", "bench/adios2", f"-L{prefix}/lib",
+             f"-Wl,-rpath,{prefix}/lib", "-ladios2_c_mpi", "-ladios2_c", "-lmpi"], self.scratch)
+        return replace(self, build=self.scratch, mpiexec=shlex.quote(f"{prefix}/bin/mpiexec"))
 
     def launch(self, site: Site, program: Sequence[str | Path], mca: Mapping[str, str]) -> str:
         """Runs a rank in each of the site's folders, and returns the output."""
@@ -78,7 +91,7 @@ class Machine:
         return sample
 
     def in_turn(self, runs: Mapping[str, Callable[[], Sample]], rounds: int,
-                pick: Callable[[Iterable[float]], float] = statistics.median) -> dict[str, Sample]:
+                pick: Pick = statistics.median) -> dict[str, Sample]:
         """The medians, or what `pick` gives, over rounds in each of which everyone runs once.
 
         Taking turns spreads the machine's moods evenly over the contenders. The order changes,

@@ -33,11 +33,13 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--quick", action="store_true", help="the same as --scale=0.25 --rounds=3")
     parser.add_argument("--scale", type=positive, help="multiplies the amount of data")
     parser.add_argument("--rounds", type=int, choices=range(1, 100), metavar="N",
-                        help="runs behind each median (default: 3 to 7, by section)")
+                        help="runs behind each figure (default: 3 to 7, by section)")
     parser.add_argument("--folder", type=Path, default=Path(),
                         help="where the local site is (default: here)")
     parser.add_argument("--chart", type=Path, default=Path("bench/performance.svg"),
                         help="where the sweep is drawn (default: %(default)s)")
+    parser.add_argument("--adios2", type=Path, metavar="PREFIX",
+                        help="an installation of ADIOS2 with its Open MPI, as from conda-forge")
     parser.add_argument("--mpiexec", default="mpiexec", help="Open MPI's launcher")
     arguments = parser.parse_intermixed_args()
     for name in set(arguments.sections) - SECTIONS.keys():
@@ -90,7 +92,8 @@ def main() -> None:
         local = Site("local", [scratch] * RANKS, share=256 * MIB, unbuffered_calls=65_536)
         machine = Machine(Path.cwd(), arguments.mpiexec, scratch,
                           scale=arguments.scale or (0.25 if arguments.quick else 1),
-                          rounds=arguments.rounds or (3 if arguments.quick else None))
+                          rounds=arguments.rounds or (3 if arguments.quick else None),
+                          adios2=arguments.adios2 and arguments.adios2.resolve())
         measure(machine, [site for site in (local, *remote) if site.name in arguments.sites],
                 arguments)
 

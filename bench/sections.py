@@ -1,6 +1,7 @@
 """What is measured, against what, and the speeds that libsion is meant to reach."""
 
 import shutil
+import statistics
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -8,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from machine import RANKS, Machine, Sample, Site, run
+from machine import RANKS, Machine, Pick, Sample, Site, run
 from table import BASELINE, KIB, MIB, Comparison, Sweep, size_name
 
 RECORD_SIZES = (64, 4 * KIB, 256 * KIB, 4 * MIB, 16 * MIB)
@@ -40,11 +41,11 @@ MPI_IO = both_ways("OMPIO", 2, "ompio") + both_ways("ROMIO", 2, "romio321")
 
 
 def hdf5(machine: Machine) -> list[Contender]:
-    return both_ways("HDF5", 4, "ompio") if machine.has_hdf5() else []
+    return both_ways("HDF5", 4, "ompio") if machine.has("hdf5") else []
 
 
 def race(machine: Machine, site: Site, record: int, contenders: Sequence[Contender], rounds: int,
-         *options: str) -> dict[str, Sample]:
+         *options: str, pick: Pick = statistics.median) -> dict[str, Sample]:
     """Every rank writes its share in records of one size, and reads and verifies one."""
     # Remotely, a rank reads the other's share, which its client has not cached. Locally, runs are
     # so short that loading libraries and touching fresh memory would show, so the second counts.
@@ -59,7 +60,8 @@ def race(machine: Machine, site: Site, record: int, contenders: Sequence[Contend
             setting, "--unlinkfiles", *contender.options, *options,
         ], contender.mca)
 
-    return machine.in_turn({each.name: partial(measure, each) for each in contenders}, rounds)
+    return machine.in_turn({each.name: partial(measure, each) for each in contenders}, rounds,
+                           pick)
 
 
 def compare(speeds: dict[str, Sample], work: str, phase: str, ours: Contender,
@@ -86,12 +88,19 @@ def medium(machine: Machine, site: Site) -> list[Comparison]:
 
 
 def large(machine: Machine, site: Site) -> list[Comparison]:
-    """4 MiB records, in one file and in two"""
+    """records of 256 KiB and 4 MiB, in one file and in two; best times"""
     families = [family for family in (MPI_IO, hdf5(machine)) if family]
-    speeds = race(machine, site, 4 * MIB, [STDIO, SION, SION_TWO_FILES, *sum(families, [])], 5)
-    return [*(compare(speeds, "4 MiB, one file", "write", SION, each, 1.0) for each in families),
-            compare(speeds, "4 MiB, two files", "write", SION_TWO_FILES, [STDIO], 0.9),
-            compare(speeds, "4 MiB, one file", "read", SION, [STDIO], 0.8)]
+    rows = []
+    for record in 256 * KIB, 4 * MIB:
+        rivals = families if record == 4 * MIB else []
+        speeds = race(machine, site, record, [STDIO, SION, SION_TWO_FILES, *sum(rivals, [])], 7,
+                      pick=max)
+        one, two = (f"{size_name(record)}, {files}" for files in ("one file", "two files"))
+        rows += [compare(speeds, one, "write", SION, [STDIO], 0.9),
+                 compare(speeds, two, "write", SION_TWO_FILES, [STDIO], 0.9),
+                 compare(speeds, one, "read", SION, [STDIO], 0.85),
+                 *(compare(speeds, one, "write", SION, each, 1.0) for each in rivals)]
+    return rows
 
 
 def sync(machine: Machine, site: Site) -> list[Comparison]:
@@ -101,19 +110,17 @@ def sync(machine: Machine, site: Site) -> list[Comparison]:
 
 
 def resilience(machine: Machine, site: Site) -> list[Comparison]:
-    """what each protection costs"""
-    def with_mode(words: str, base: Contender = SION) -> Contender:
-        return base.varied(words, f"--mode={words}")
+    """what checksums, sync and atomic cost"""
+    def with_mode(words: str) -> Contender:
+        return SION.varied(words, f"--mode={words}")
 
-    bare, durable, atomic = map(with_mode, ("nochecksum", "sync", "atomic"))
-    buddy = with_mode("buddy=1", SION_TWO_FILES)
-    speeds = race(machine, site, 4 * MIB, [SION, bare, durable, atomic, SION_TWO_FILES, buddy], 5)
+    unsummed, durable, atomic = map(with_mode, ("nochecksum", "sync", "atomic"))
+    speeds = race(machine, site, 4 * MIB, [SION, unsummed, durable, atomic], 5)
     return [compare(speeds, work, phase, ours, [without], None)
             for work, ours, without, phases in (
-                ("checksums", SION, bare, ("write", "read")),
+                ("checksums", SION, unsummed, ("write", "read")),
                 ("sync", durable, SION, ("write",)),
-                ("atomic", atomic, durable, ("write",)),
-                ("buddy=1", buddy, SION_TWO_FILES, ("write", "read")))
+                ("atomic", atomic, durable, ("write",)))
             for phase in phases]
 
 
@@ -135,13 +142,74 @@ def arrays(machine: Machine, site: Site) -> list[Comparison]:
     by_hand = Contender("packing by hand", ["bench/arrays", "packed"])
     rivals = [Contender(f"HDF5, {calls}, {io}", ["bench/arrays", calls], {"io": io})
               for calls in ("independent", "collective") for io in ("ompio", "romio321")
-              if machine.has_hdf5()]
-    speeds = machine.in_turn({way.name: partial(time_field, machine, site, edge, way)
-                              for way in (ours, by_hand, *rivals)}, 5, max)
+              if machine.has("hdf5")]
+    runs = {way.name: partial(time_field, machine, site, edge, way)
+            for way in (ours, by_hand, *rivals)}
+    adios2 = [Contender("ADIOS2, BP5", ["bench/adios2", "BP5"])] if machine.adios2 else []
+    if machine.adios2:
+        runs[adios2[0].name] = partial(time_field, machine.with_adios2(machine.adios2), site, edge,
+                                       adios2[0])
+    speeds = machine.in_turn(runs, 5, max)
     work = size_name(round(8 * edge**3 / MIB) * MIB)
     return [*(compare(speeds, work, phase, ours, [by_hand], target)
               for phase, target in zip(FIELD_PHASES, (1.25, 1.25, 1.1, 1.1))),
-            *(compare(speeds, work, phase, ours, rivals, 1.0) for phase in FIELD_PHASES if rivals)]
+            *(compare(speeds, work, phase, ours, peers, target)
+              for peers, target in ((rivals, 1.0), (adios2, None)) if peers
+              for phase in FIELD_PHASES)]
+
+
+def compression(machine: Machine, site: Site) -> list[Comparison]:
+    """a field of rising whole numbers, compressed and not; best times"""
+    edge = max(RANKS, round(256 * machine.scale**(1 / 3)))
+    plain = Contender("uncompressed", ["bench/arrays", "box"])
+    ways = [Contender(f"compress={codec}", [*plain.options, f"compress={codec}"])
+            for codec in ("lz4", "zstd") if machine.has("blosc")]
+    speeds = machine.in_turn({way.name: partial(time_field, machine, site, edge, way)
+                              for way in (plain, *ways)}, 5, max)
+    return [compare(speeds, way.name, phase, way, [plain],
+                    1.5 if site.remote and way is ways[0] and phase == "write" else None)
+            for way in ways for phase in FIELD_PHASES[:2]]
+
+
+def write_and_read(machine: Machine, site: Site, size: int, *program: str) -> Sample:
+    """For a program in bench/ that prints two times. Ranks that wait give up their core."""
+    seconds = machine.launch(site, [machine.build / "bench" / program[0], *program[1:]],
+                             {"mpi_yield_when_idle": "1", "hwloc_base_binding_policy": "none"})
+    return {phase: size * len(site.folders) / float(each)
+            for phase, each in zip(("write", "read"), seconds.split())}
+
+
+def redundancy(machine: Machine, site: Site) -> list[Comparison]:
+    """4 ranks of 64 MiB with a tmpfs folder each, against no protection; best times"""
+    size = machine.scaled(64 * MIB)
+    targets = {"buddy": (0.37, 0.5), "parity=1": (0.52, 0.5), "parity=2": (0.31, None)}
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as memory:
+        nodes = replace(site, folders=[Path(tempfile.mkdtemp(dir=memory)) for _ in range(4)])
+        speeds = machine.in_turn({words or "unprotected": partial(
+            write_and_read, machine, nodes, size, "nodes", str(size), words)
+            for words in ("", *targets)}, 7, max)
+    plain = speeds["unprotected"]
+    return [Comparison(f"{words}, {work}", "unprotected", speeds[words][phase] / 1e6,
+                       plain[phase] / 1e6, "MB/s", target)
+            for words in targets
+            for phase, work, target in zip(plain, ("write", "restart with one folder lost"),
+                                           targets[words])]
+
+
+def bare(machine: Machine, site: Site) -> list[Comparison]:
+    """the limit: bare loops of system calls, without libsion; best times"""
+    rows = []
+    for record in 256 * KIB, 4 * MIB:
+        size = machine.scaled(site.share, record)
+        speeds = machine.in_turn({f"{files} {sums}": partial(
+            write_and_read, machine, site, size, "bare", files, sums, str(record), str(size))
+            for files, sums in (("own", "plain"), ("own", "summed"), ("shared", "plain"))}, 7, max)
+        rows += [Comparison(f"{size_name(record)}, {work}, {phase}", "a file each, no checksums",
+                            speeds[name][phase] / 1e6, speeds["own plain"][phase] / 1e6, "MB/s")
+                 for work, name, phase in (("one file", "shared plain", "write"),
+                                           ("checksums", "own summed", "write"),
+                                           ("checksums", "own summed", "read"))]
+    return rows
 
 
 def streams(machine: Machine, site: Site) -> list[Comparison]:
@@ -226,7 +294,10 @@ COMPARISONS: list[tuple[Callable[[Machine, Site], list[Comparison]], set[str]]] 
     (large, {"local"}),
     (sync, {"local"}),
     (resilience, {"local"}),
+    (redundancy, {"local"}),
+    (bare, {"local"}),
     (arrays, {"local"}),
+    (compression, {"local", "glusterfs"}),
     (tools, {"local"}),
     (streams, {"local", "glusterfs"}),
     (background, {"glusterfs"}),
