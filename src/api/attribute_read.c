@@ -57,6 +57,7 @@ const char *sion_attr_name(int sid, const char *array, int index, int *type)
         err = refuse_absent("there is no attribute number %d", index);
     if (!call_status(container, err) || err)
         return NULL;
-    give_int(type, first[index].it.type);
+    if (type)
+        *type = first[index].it.type;
     return first[index].it.name;
 }

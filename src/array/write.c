@@ -110,7 +110,7 @@ static int write_data(struct stream *stream, struct packer *packer, int64_t size
 {
     bool apart = size >= SEPARATE_DATA;
     int err = keys_begin_record(stream, DATA_KEY, size, apart);
-    stream->short_pieces = true;
+    stream->short_pieces = apart;
     for (int64_t done = 0, step; !err && done < size; done += step) {
         const char *bytes;
         /* Parts end on round offsets of the file, so that the system can use large pages. */

@@ -66,6 +66,7 @@ compressed_arrays_are_expanded_also_after_defragmenting() {
         siondefrag a.sion $codec.sion >/dev/null
         for container in a.sion $codec.sion; do
             sion2h5 "$container" out.h5
+            same "$(datasets)" '/atoms /u'
             holds_pattern /u 960000
             holds_pattern /atoms 63000
         done

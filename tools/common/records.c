@@ -8,9 +8,9 @@
 /* Below this, reading a value costs less than seeking past it. */
 enum { WORTH_A_SEEK = 256 * 1024 };
 
-/* Descriptions, data, attributes, the summary and its footer. */
+/* Descriptions, data, attributes, the summary, its footer, and compressed runs. */
 #define FIRST_ARRAY_KEY UINT64_C(0xFFFF53494F4E0001)
-#define LAST_ARRAY_KEY UINT64_C(0xFFFF53494F4E0005)
+#define LAST_ARRAY_KEY UINT64_C(0xFFFF53494F4E0006)
 
 static bool damaged(const struct input *in, int task, sion_int64 position)
 {
