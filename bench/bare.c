@@ -50,7 +50,7 @@ int main(int argc, char **argv)
     it.start = shared ? rank * it.bytes : 0;
     MUST(snprintf(it.name, sizeof it.name, "bare.%d", shared ? 0 : rank) > 0);
     MUST(it.record > 0 && (it.record <= SLICE || it.record % SLICE == 0) &&
-         (it.data = malloc(it.record)));
+         (it.data = aligned_alloc(4096, it.record)));
     memset(it.data, 1, it.record);
 
     /* The first pass touches fresh memory, so the second counts. */

@@ -43,7 +43,7 @@ int main(int argc, char **argv)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MUST(argc == 3 && snprintf(node, sizeof node, "%d", rank) > 0 && !setenv("SION_NODE", node, 1));
     sion_int64 size = strtoll(argv[1], NULL, 10);
-    char *data = size > 0 ? malloc(size) : NULL;
+    char *data = size > 0 ? aligned_alloc(4096, (size + 4095) / 4096 * 4096) : NULL;
     MUST(data);
 
     /* The first pass loads libraries and touches fresh memory, so the second counts. */

@@ -33,6 +33,13 @@ int allocate(void *array, size_t count, size_t item)
     return items ? 0 : out_of_memory();
 }
 
+int allocate_pages(void *bytes, size_t size)
+{
+    void *pages = aligned_alloc(4 * KiB, round_up(max64((int64_t)size, 1), 4 * KiB));
+    memcpy(bytes, &pages, sizeof pages);
+    return pages ? 0 : out_of_memory();
+}
+
 void *buffer_extend(struct buffer *buffer, size_t size)
 {
     if (buffer->failed || size > PTRDIFF_MAX ||

@@ -75,6 +75,10 @@ int allocate(void *array, size_t count, size_t item) SHARED(allocate);
 int grow(void *array, size_t *room, size_t count, size_t item);
 #define ALLOCATE(array, count) allocate(&(array), count, sizeof *(array))
 
+/* Room for the system to copy into, not zeroed. It starts on a page: at the few bytes past one
+ * where malloc puts large blocks, some processors copy at a fifth of their speed. */
+int allocate_pages(void *bytes, size_t size);
+
 /* Allocates `count` items as above, and takes them from the reader. */
 int take_array(struct reader *reader, void *array, size_t count, size_t item);
 #define TAKE_ARRAY(reader, array, count) take_array(reader, &(array), count, sizeof *(array))

@@ -54,7 +54,7 @@ int file_copy(struct part *from, struct part *to, struct index *index,
     struct extents extents = {0};
     char *buffer = NULL;
     int err = extents_add_file(&extents, index);
-    if (!err && !(err = ALLOCATE(buffer, min64(extents.bytes, COPY_STEP))) &&
+    if (!err && !(err = allocate_pages(&buffer, min64(extents.bytes, COPY_STEP))) &&
         !(err = part_reopen(from)))
         err = part_reopen(to);
     for (size_t i = 0; !err && i < extents.count; i++)

@@ -111,7 +111,7 @@ int copies_run(struct team *team, int err, struct copies *copies)
     int64_t slice = min64(slice_size(team, most.of[COPIES]), most.of[BYTES]);
     if (!err && slice) {
         err = team_agree(team, first_error(ALLOCATE(transfers, copies->count),
-                                           ALLOCATE(buffers, copies->count * slice)));
+                                           allocate_pages(&buffers, copies->count * slice)));
         for (int64_t rounds = err ? 0 : divide_up(most.of[BYTES], slice); rounds; rounds--)
             err = run_round(team, err, copies, transfers, buffers, slice);
         err = team_agree(team, err);

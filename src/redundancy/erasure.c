@@ -272,9 +272,9 @@ static int run_at_once(struct team *team, int err, const struct coding *coding, 
 
     struct round round = {.size = min64(slice_size(team, most.of[BUFFERS]), most.of[BYTES])};
     if (!err && round.size) {
-        err =
-            team_agree(team, first_error(ALLOCATE(round.transfers, work.nlinks),
-                                         ALLOCATE(round.buffers, (work.buffers + 1) * round.size)));
+        err = team_agree(
+            team, first_error(ALLOCATE(round.transfers, work.nlinks),
+                              allocate_pages(&round.buffers, (work.buffers + 1) * round.size)));
         for (int64_t end = err ? 0 : most.of[BYTES]; round.at < end; round.at += round.size)
             err = run_round(team, err, &work, &round);
         err = team_agree(team, first_error(err, coding ? close_files(coding, layers) : 0));

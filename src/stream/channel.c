@@ -7,9 +7,7 @@ enum { LEAST_READ = 4 * KiB, WRITEBACK = 8 * MiB };
 
 static int need_buffer(struct channel *channel)
 {
-    if (!channel->buffer)
-        channel->buffer = malloc(CHANNEL_BUFFER);
-    return channel->buffer ? 0 : out_of_memory();
+    return channel->buffer ? 0 : allocate_pages(&channel->buffer, CHANNEL_BUFFER);
 }
 
 /* A buffer ends on a multiple of its size in the file, so that the system can use large pages. */
@@ -73,14 +71,14 @@ static bool in_background(const struct channel *channel)
            (!exported->active || (exported->file && exported->file == exported->own));
 }
 
-void channel_reserve(struct channel *channel, int64_t at, int64_t size)
+void channel_reserve(struct channel *channel, int64_t at, int64_t size, int64_t ahead)
 {
     if (channel->background.in_use || channel->defers ||
         (at >= channel->reserved_at && at + size <= channel->reserved_end))
         return;
-    part_reserve(&channel->part, at, size);
+    part_reserve(&channel->part, at, size + ahead);
     channel->reserved_at = at;
-    channel->reserved_end = at + size;
+    channel->reserved_end = at + size + ahead;
 }
 
 /* The disk can work on what is finished while the program makes more. */
@@ -120,7 +118,7 @@ static int send(struct channel *channel, const void *data, size_t size, int64_t 
     if (in_background(channel))
         return background_post(&channel->background, &channel->part, channel->exported.file, data,
                                size, at);
-    channel_reserve(channel, at, (int64_t)size);
+    channel_reserve(channel, at, (int64_t)size, 0);
     err = part_write(&channel->part, data, size, at);
     if (!err && channel->will_sync)
         write_behind(channel, at, (int64_t)size);

@@ -117,8 +117,8 @@ static inline void channel_drop_window(struct channel *channel)
 /* Finds where the program has left the file position, and whether the background has failed. */
 int channel_notice(struct channel *channel);
 
-/* Announces a run of writes. */
-void channel_reserve(struct channel *channel, int64_t at, int64_t size);
+/* Announces a run of writes, and that `ahead` bytes more are likely to follow. */
+void channel_reserve(struct channel *channel, int64_t at, int64_t size, int64_t ahead);
 int channel_write(struct channel *channel, const void *data, size_t size, int64_t at);
 
 /* Empties the buffers, without waiting for the background and without ending a backlog. */

@@ -67,8 +67,12 @@ static int write_in_chunk(struct stream *stream, const char *data, int64_t size)
     bool shared = stream->stride > stream->capacity;
     int64_t slice = shared ? MiB : MiB / 2;
     int err = 0;
-    if (size > slice)
-        channel_reserve(stream->channel, stream_position(stream), size);
+    /* Reserving takes the file's lock too, so a stream that keeps growing reserves a little ahead.
+     */
+    if (size >= DIRECT_TRANSFER)
+        channel_reserve(
+            stream->channel, stream_position(stream), size,
+            min64(min64(stream->offset / 8, 8 * MiB), stream->limit - stream->offset - size));
     for (int64_t done = 0, step; !err && done < size; done += step) {
         int64_t at = stream_position(stream);
         step = size > slice ? min64(size - done, slice - at % slice) : size;

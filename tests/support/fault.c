@@ -169,6 +169,7 @@ CLOSE(close, int)
 CLOSE(fclose, FILE *)
 ALLOCATION(malloc, (size_t size), (size))
 ALLOCATION(calloc, (size_t count, size_t size), (count, size))
+ALLOCATION(aligned_alloc, (size_t alignment, size_t size), (alignment, size))
 ALLOCATION(realloc, (void *old, size_t size), (old, size))
 ALLOCATION(strdup, (const char *text), (text))
 /* NOLINTEND */
