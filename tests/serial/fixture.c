@@ -30,7 +30,7 @@ static struct mode in_this_way(const char *words)
 /* Memory that the fault injector neither counts nor refuses. */
 static void *allocate(size_t size)
 {
-    void *memory = aligned_alloc(8, size / 8 * 8 + 8);
+    void *memory = memalign(8, size / 8 * 8 + 8);
     if (!memory)
         abort();
     return memory;
