@@ -30,6 +30,9 @@ EXTRA_DIST += $(wildcard $(srcdir)/tools/*.1) $(wildcard $(srcdir)/tools/*/*.1)
 include src/Local.am
 include src/packaging/Local.am
 include tools/Local.am
+include tools/manage/Local.am
+include tools/diff/Local.am
+include tools/pack/Local.am
 include tools/partest/Local.am
 include tools/python/Local.am
 include fortran/Local.am

@@ -33,6 +33,7 @@ typedef struct sion_file_info {
     sion_int64 data_bytes;    /* of all its streams */
     sion_int64 covered_bytes; /* of those, the ones that have a checksum */
     int repaired;             /* it was closed by a repair, so its streams may lack their ends */
+    int unclosed;             /* its writer is at work or has died, and it is read with `live` */
 } sion_file_info_t;
 
 /* Describes the physical files that sion_open has opened for reading, counted from 0. Past the

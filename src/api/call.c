@@ -6,6 +6,7 @@
 #include "commit/commit.h"
 #include "commit/drain.h"
 #include "redundancy/redundancy.h"
+#include "repair/repair.h"
 
 file_router *_Atomic current_router;
 
@@ -56,6 +57,8 @@ int call_begin(int sid, int needs, struct container **found)
         return container_blame(
             container, fail(EPERM, "a forked child cannot use the handle of its parent's writer"));
     int err = 0;
+    if (container->mode.stats)
+        stats_resume(&container->stats);
     if (container->current && !is_broken_writer(container))
         err = stream_settle(container->current);
     err = err ? container_blame(container, err) : check_needs(container, needs);
@@ -79,7 +82,8 @@ static bool has_rank(enum kind kind)
 
 static int report_on(const struct container *container, int failure)
 {
-    return call_report(has_rank(container->kind) ? container->team : NULL, container->fileset.name, failure, container->mode.quiet);
+    return call_report(has_rank(container->kind) ? container->team : NULL, container->fileset.name,
+                       failure, container->mode.quiet);
 }
 
 int64_t call_end(struct container *container, int err, int64_t result, int failure)
@@ -91,6 +95,8 @@ int64_t call_end(struct container *container, int err, int64_t result, int failu
         container_blame(container, err);
     if (container->current && !is_broken_writer(container))
         err = first_error(err, container_blame(container, stream_present(container->current)));
+    if (container->mode.stats)
+        stats_charge(&container->stats, TRANSFER);
     if (!err)
         return result;
     if (container->current)
@@ -126,7 +132,8 @@ void choose_policies(struct container *container)
     static const struct commit_ops *const commits[] = {
         [IN_PLACE] = &in_place_commit, [ATOMIC] = &atomic_commit, [STAGED_COMMIT] = &staged_commit};
     container->commit = commits[container->steps.commit];
-    container->redundancy = redundancy_of(container->steps.scheme);
+    container->redundancy =
+        container->steps.live ? &live_recovery : redundancy_of(container->steps.scheme);
 }
 
 struct container *call_try_open(struct team *team, struct request *request, int err, bool *quiet)
@@ -155,8 +162,7 @@ int call_close(struct container *container, int err, int failure)
         err = arrays_finish(container, err);
     if (!is_inherited(container))
         err = container_close(container, err);
-    int result = err ? report_on(container, failure)
-                     : SION_SUCCESS;
+    int result = err ? report_on(container, failure) : SION_SUCCESS;
     container_free(container);
     return result;
 }

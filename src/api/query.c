@@ -287,6 +287,7 @@ const sion_file_info_t *sion_get_file_info(int sid, int index)
     file->info = (sion_file_info_t){.path = file->part.temporary ? file->location.name
                                                                  : path_shown(file->part.path),
                                     .prefix = header->prefix,
+                                    .unclosed = !header->table_at,
                                     .format = header->format,
                                     .library_version = header->library_version,
                                     .patch_level = header->patch_level,

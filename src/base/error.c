@@ -155,3 +155,14 @@ void warn(int rank, const char *path, const char *format, ...)
     va_end(arguments);
     print_warning(rank, text);
 }
+
+void print_notice(const char *label, const char *path, const char *format, ...)
+{
+    char text[sizeof pending.text];
+    va_list arguments;
+    va_start(arguments, format);
+    compose(text, path, format, arguments);
+    va_end(arguments);
+    make_printable(text);
+    (void)fprintf(stderr, "%s: %s\n", label, text);
+}

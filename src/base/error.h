@@ -66,6 +66,10 @@ void error_warn(int rank);
 void warn(int rank, const char *path, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* Prints a line that the program has asked for, after this label. */
+void print_notice(const char *label, const char *path, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
 #define fail_in(path, code, ...) (error_note(-(code), path, __VA_ARGS__), -(code))
 #define fail(code, ...) fail_in(NULL, code, __VA_ARGS__)
 #define damaged(path, ...) fail_in(path, EBADMSG, __VA_ARGS__)

@@ -99,8 +99,11 @@ static int finish_files(struct container *container, int err)
         complete_stamp(container, &container->owned[i].index.stamp);
         err = container->commit->finish(container, &container->owned[i]);
     }
-    if (container->redundancy->protect)
+    if (container->redundancy->protect) {
+        stats_charge(&container->stats, COMMIT);
         err = container->redundancy->protect(container, err);
+        stats_charge(&container->stats, PROTECTION);
+    }
     if (container->commit->commit)
         err = container->commit->commit(container, err);
     lock_release(&container->lock);
@@ -109,14 +112,20 @@ static int finish_files(struct container *container, int err)
 
 int container_close(struct container *container, int err)
 {
+    stats_charge(&container->stats, COMMIT); /* what the layers above have checked */
+    stats_count_bytes(container);
     for (int i = 0; i < container->nfiles; i++)
         err = end_export(container, &container->files[i].channel, err);
     if (uses_backlogs(container))
         err = container_collect_backlogs(container, err);
     for (int i = 0; i < container->nfiles; i++)
         err = finish_data(container, &container->files[i], err);
+    stats_charge(&container->stats, TRANSFER);
     if (container->mode.writes)
         err = finish_files(container, err);
     err = team_agree(container->team, err);
+    stats_charge(&container->stats, COMMIT);
+    if (!err && container->mode.stats && !container->duplicate)
+        stats_print(container);
     return first_error(err, team_release(container->team));
 }

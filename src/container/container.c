@@ -14,6 +14,7 @@ void container_init(struct container *container, enum kind kind, struct team *te
                                     .kind = kind,
                                     .team = team,
                                     .turn = {-1, -1}};
+    stats_resume(&container->stats);
 }
 
 void container_clear(struct container *container)

@@ -9,6 +9,7 @@
 
 #include "container/claim.h"
 #include "container/policy.h"
+#include "container/stats.h"
 #include "format/packing.h"
 #include "format/progress.h"
 #include "os/lock.h"
@@ -115,6 +116,7 @@ struct container {
     void *attachment;
     void (*free_attachment)(void *attachment);
     struct answers answers;
+    struct stats stats;
 
     /* The first error that lost or spoiled data. It fails the close, and every later write. */
     struct error fault;

@@ -14,8 +14,11 @@ static int appoint_leaders(struct container *container, const struct request *re
                            struct messages *messages)
 {
     struct plan plan = {.container = container};
-    if (!container->steps.writes && container->redundancy->recover)
+    if (!container->steps.writes && container->redundancy->recover) {
+        stats_charge(&container->stats, OPENING);
         err = container->redundancy->recover(container, err, &plan.loaded);
+        stats_charge(&container->stats, container->redundancy->scheme ? PROTECTION : OPENING);
+    }
     if (!err && is_root(container)) {
         plan.terms = terms_of(container, request);
         err = plan_make(&plan, messages);
@@ -188,6 +191,7 @@ struct container *container_open(struct team *team, const struct request *reques
         if (request->rebuilt)
             *request->rebuilt = opening.rebuilt;
         if (!outcome && kept && kept_team) {
+            stats_charge(&opening.stats, OPENING);
             opening.team = memcpy(kept_team, team, team->ops->size);
             *kept = opening;
             handle_publish(kept->sid, kept);

@@ -33,6 +33,8 @@ static const struct {
     [WORD_ATOMIC] = {WRITER, WRITER},
     [WORD_COMPLETE] = {WRITER, WRITER},
     [WORD_QUIET] = {WRITER | READER, WRITER | READER},
+    [WORD_LIVE] = {WRITER | READER, 0},
+    [WORD_STATS] = {WRITER | READER, WRITER | READER},
     [WORD_FILES] = {WRITER, ANY_SIZE_WRITER},
     [WORD_NODEFILES] = {WRITER, WRITER},
     [WORD_BUDDY] = {PARALLEL_WRITER | SERIAL_WRITER | READER, PARALLEL_WRITER | PARALLEL_READER},
@@ -52,9 +54,10 @@ static const struct {
     [WORD_ROUTER] = {WRITER | READER, 0},
 };
 
-/* Pairs that a writer cannot have. If the site has set one word and the program the other, the
- * site's gives way. If the same side has set both, the open is refused, unless they do work
- * together and only the site must not combine them behind the program's back. */
+/* Pairs that a writer cannot have, and two for a reader. If the site has set one word and the
+ * program the other, the site's gives way. If the same side has set both, the open is refused,
+ * unless they do work together and only the site must not combine them behind the program's back.
+ */
 static const struct conflict {
     enum word_id first, second;
     bool works;
@@ -63,6 +66,8 @@ static const struct conflict {
     {WORD_APPEND, WORD_STAGE, false},
     {WORD_APPEND, WORD_BUDDY, false},
     {WORD_APPEND, WORD_MERGE, false},
+    {WORD_LIVE, WORD_BUDDY, false},
+    {WORD_LIVE, WORD_PARITY, false},
     {WORD_APPEND, WORD_COMPLETE, false},
     {WORD_FILES, WORD_NODEFILES, false},
     {WORD_NODEFILES, WORD_MSA, false},
@@ -98,16 +103,21 @@ static void drop_words_without_effect(struct mode *mode, enum kind kind)
         mode->on &= ~word_bit(WORD_MERGE);
 }
 
+static bool applies(const struct conflict *conflict, const struct mode *mode)
+{
+    return mode->writes || conflict->first == WORD_LIVE;
+}
+
 static int resolve_conflicts(struct mode *mode)
 {
     const struct conflict *end = conflicts + sizeof conflicts / sizeof *conflicts;
     for (const struct conflict *it = conflicts; it < end; it++) {
         bool first = mode_insists(mode, it->first), second = mode_insists(mode, it->second);
-        if (first != second && (!it->works || second))
+        if (applies(it, mode) && first != second && (!it->works || second))
             mode->on &= ~word_bit(first ? it->second : it->first);
     }
     for (const struct conflict *it = conflicts; it < end; it++)
-        if (has(mode, it->first) && has(mode, it->second) && !it->works)
+        if (applies(it, mode) && has(mode, it->first) && has(mode, it->second) && !it->works)
             return refuse("%s does not combine with %s", word_name(it->first),
                           word_name(it->second));
     return 0;
@@ -135,6 +145,8 @@ static void set_packing(struct mode *mode, enum kind kind)
 /* Words that would do nothing without another. */
 static int check_needs(const struct mode *mode)
 {
+    if (mode->live)
+        return refuse("live is for reading");
     if (mode_insists(mode, WORD_GROUP) && !mode->parity)
         return refuse("group needs parity");
     if (mode->parity >= mode->group)
@@ -151,7 +163,7 @@ int mode_combine(struct mode *mode, enum kind kind)
     drop_words_without_effect(mode, kind);
     /* First, so that an append to which a site's `atomic` gives way is still synced. */
     imply(mode, has(mode, WORD_ATOMIC), WORD_SYNC);
-    int err = mode->writes ? resolve_conflicts(mode) : 0;
+    int err = resolve_conflicts(mode);
     imply(mode, mode->writes && has(mode, WORD_STAGE), WORD_ASYNC);
     imply(mode, mode->any_size && !has(mode, WORD_FILES), WORD_NODEFILES);
 
@@ -167,6 +179,8 @@ int mode_combine(struct mode *mode, enum kind kind)
     mode->buddy = has(mode, WORD_BUDDY) ? mode->buddy : 0;
     mode->complete = has(mode, WORD_COMPLETE);
     mode->quiet = has(mode, WORD_QUIET);
+    mode->live = has(mode, WORD_LIVE);
+    mode->stats = has(mode, WORD_STATS);
     mode->files = has(mode, WORD_FILES) ? mode->files : 0;
     mode->nodefiles = has(mode, WORD_NODEFILES);
     mode->async = !has(mode, WORD_ASYNC) ? 0 : mode->async ? mode->async : DEFAULT_ASYNC;
@@ -193,6 +207,7 @@ struct steps mode_steps(const struct mode *mode, enum kind kind)
                                                   : NO_REDUNDANCY,
                           .writes = mode->writes,
                           .by_node = mode->nodefiles,
+                          .live = mode->live,
                           .for_all = kind == ANY_RANKS};
     /* A reader's stage is its own affair, and takes no step. */
     const int common[] = {mode->writes,
@@ -212,6 +227,8 @@ struct steps mode_steps(const struct mode *mode, enum kind kind)
                           steps.for_all,
                           mode->writes ? steps.commit : 0,
                           mode->complete,
+                          mode->live,
+                          mode->stats,
                           mode->parity,
                           mode->parity ? mode->group : 0};
     steps.signature = crc32c(0, common, sizeof common);

@@ -166,6 +166,8 @@ static const struct meaning {
     {"atomic", WORD_ATOMIC, take_switch},
     {"complete", WORD_COMPLETE, take_switch},
     {"quiet", WORD_QUIET, take_switch},
+    {"live", WORD_LIVE, take_switch},
+    {"stats", WORD_STATS, take_switch},
     {"files", WORD_FILES, take_files},
     {"nodefiles", WORD_NODEFILES, take_switch},
     {"buddy", WORD_BUDDY, take_buddy},

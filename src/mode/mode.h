@@ -39,7 +39,7 @@ struct mode {
     enum codec codec;
     struct striping striping;
     enum recovery recovery;
-    bool quiet;
+    bool quiet, live, stats;
 
     int64_t async; /* the size of the buffer, or 0 */
     bool keep_staged;
@@ -69,6 +69,8 @@ enum word_id {
     WORD_ATOMIC,
     WORD_COMPLETE,
     WORD_QUIET,
+    WORD_LIVE,
+    WORD_STATS,
     WORD_FILES,
     WORD_NODEFILES,
     WORD_BUDDY,
@@ -153,7 +155,7 @@ enum commit_kind { IN_PLACE, ATOMIC, STAGED_COMMIT };
 struct steps {
     uint32_t signature; /* of all that the members must agree on */
     uint8_t commit, scheme;
-    bool writes, by_node;
+    bool writes, by_node, live;
     bool for_all; /* the root claims all streams on behalf of every member */
 };
 

@@ -29,6 +29,9 @@ struct repair {
 
 int repair_container(struct repair *repair);
 
+/* live.c: in place of a reader's redundancy, it loads what a writer has flushed so far. */
+extern const struct redundancy_ops live_recovery;
+
 /* staged.c. `*arrived` is false if the container is still not under its name. */
 int repair_staged(struct repair *repair, const char *home, bool *arrived);
 

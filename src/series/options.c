@@ -121,7 +121,7 @@ static int take_word(struct options *options, const struct word *word, struct bu
     for (size_t i = 0; i < sizeof meanings / sizeof *meanings; i++)
         if (is(name, meanings[i].name))
             return meanings[i].take(options, word);
-    if (!mode_knows(word))
+    if (!mode_knows(word) || is(name, "live"))
         return refuse("\"%.*s\" is not a word of a series", (int)min64(name.length, 100),
                       name.text);
     put_formatted(others, ",%.*s%s%.*s", name.length, name.text, value.text ? "=" : "",

@@ -132,6 +132,7 @@ int stream_read(struct stream *stream, void *data, int64_t size, int64_t *done)
             stream->failed = err != 0;
             stream->astray = false;
             stream->offset += step;
+            stream->delivered += step;
             *done += step;
             if (err)
                 return err;
@@ -173,6 +174,7 @@ int stream_follow_reader(struct stream *stream, int64_t position)
     stream->astray = offset < 0 || offset > stream_fill(stream);
     offset = max64(0, min64(offset, stream_fill(stream)));
     int err = verify_up_to(stream, offset);
+    stream->delivered += max64(0, offset - stream->offset);
     stream->offset = offset;
     return err;
 }

@@ -11,6 +11,7 @@ static int close_window(struct stream *stream)
     if (channel_writes(stream->channel))
         return size ? stream_advance(stream, bytes, size) : 0;
     stream->offset += size;
+    stream->delivered += size;
     return 0;
 }
 

@@ -39,7 +39,8 @@ struct stream {
     struct stream *next_in_file; /* among the handle's streams */
 
     /* Reading. */
-    int64_t *bases; /* of every chunk, once a seek has needed them */
+    int64_t delivered; /* bytes, counted each time that they are read */
+    int64_t *bases;    /* of every chunk, once a seek has needed them */
     struct keys *keys;
     bool failed;       /* nothing more is read until a seek */
     bool out_of_reach; /* it lies on another node, and was not fetched */

@@ -1,0 +1,65 @@
+/* Adding up the members' times. Waiting for others shows in the open and the commit of those that
+ * wait, so the slowest task is the one that took longest over its own transfers. */
+#include "container/container.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+struct member_stats {
+    struct stats stats;
+    int64_t member;
+    char node[64];
+};
+
+void stats_count_bytes(struct container *container)
+{
+    for (const struct stream *it = container->streams;
+         it < container->streams + container->nstreams; it++)
+        container->stats.bytes +=
+            container->mode.writes ? contents_length(&it->contents) - it->inherited : it->delivered;
+}
+
+static double seconds(int64_t nanoseconds)
+{
+    return (double)nanoseconds * 1e-9;
+}
+
+static void print_line(const struct container *container, const struct member_stats *all,
+                       size_t count)
+{
+    const struct member_stats *slowest = all;
+    int64_t bytes = 0, longest = 1, most[PHASES] = {0};
+    for (const struct member_stats *it = all; it < all + count; it++) {
+        int64_t total = 0;
+        for (int phase = 0; phase < PHASES; phase++) {
+            most[phase] = max64(most[phase], it->stats.spent[phase]);
+            total += it->stats.spent[phase];
+        }
+        longest = max64(longest, total);
+        bytes += it->stats.bytes;
+        slowest = it->stats.spent[TRANSFER] > slowest->stats.spent[TRANSFER] ? it : slowest;
+    }
+    print_notice(
+        "SION_STATS", container->fileset.name,
+        "%s %" PRId64 " bytes in %.6f s, %.1f MB/s; open %.6f s, transfer %.6f s, protection %.6f "
+        "s, commit %.6f s; slowest task %" PRId64 " on node %s",
+        container->mode.writes ? "wrote" : "read", bytes, seconds(longest),
+        (double)bytes / 1e6 / seconds(longest), seconds(most[OPENING]), seconds(most[TRANSFER]),
+        seconds(most[PROTECTION]), seconds(most[COMMIT]), slowest->member, slowest->node);
+}
+
+void stats_print(struct container *container)
+{
+    struct member_stats own = {container->stats, container->team->rank, "?"};
+    struct buffer all = {0};
+    const char *node = getenv("SION_NODE");
+    if (node && *node)
+        (void)snprintf(own.node, sizeof own.node, "%s", node);
+    else
+        (void)gethostname(own.node, sizeof own.node - 1);
+    put(&all, &own, sizeof own);
+    if (!team_gather(container->team, 0, &all) && is_root(container))
+        print_line(container, (void *)all.data, all.size / sizeof own);
+    error_forget();
+    buffer_free(&all);
+}

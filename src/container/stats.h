@@ -1,0 +1,42 @@
+/* The word `stats`: where the time of one container went, as one line from the root at the close.
+ */
+#ifndef CONTAINER_STATS_H
+#define CONTAINER_STATS_H
+
+#include <time.h>
+
+#include "base/base.h"
+
+enum phase { OPENING, TRANSFER, PROTECTION, COMMIT, PHASES };
+
+struct stats {
+    int64_t since; /* the last reading of the clock, in nanoseconds */
+    int64_t spent[PHASES];
+    int64_t bytes;
+};
+
+/* The time up to now was the program's own. */
+static inline void stats_resume(struct stats *stats)
+{
+    struct timespec now = {0};
+    (void)clock_gettime(CLOCK_MONOTONIC, &now); /* this clock always exists */
+    stats->since = now.tv_sec * (int64_t)1000000000 + now.tv_nsec;
+}
+
+/* The time since the last reading went into this phase. */
+static inline void stats_charge(struct stats *stats, enum phase phase)
+{
+    int64_t start = stats->since;
+    stats_resume(stats);
+    stats->spent[phase] += stats->since - start;
+}
+
+struct container;
+
+/* At the start of the close, while the streams still know their bytes. */
+void stats_count_bytes(struct container *container);
+
+/* Collective, after a close that has succeeded. It cannot fail that any more. */
+void stats_print(struct container *container);
+
+#endif
