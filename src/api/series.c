@@ -261,6 +261,7 @@ int sion_series_end(int series, int sid)
     bool writes = container->mode.writes;
     if (writes && *container->mode.stage)
         err = path_anchor(container->fileset.folder, container->fileset.name, &it->staged);
+    it->current->mode.quiet |= !writes; /* the root says why a checkpoint is passed over */
     bool closed = close_checkpoint(it, err);
     if (!closed) {
         free(it->staged);

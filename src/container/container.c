@@ -194,18 +194,21 @@ int container_blame(struct container *container, int err)
     return err;
 }
 
-/* An append keeps the container's chunks, which may be smaller than the program has asked for. */
-static bool exceeds_inherited_chunks(const struct container *container, int64_t size)
+/* Where the program has not chosen the chunks, a write may span them. An append keeps the
+ * container's, which may be smaller than it has asked for.  */
+static bool may_span_chunks(const struct container *container, int64_t size)
 {
     const struct stream *stream = container->current;
-    return container->mode.appends && size > stream->capacity && size <= stream->request;
+    const struct mode *mode = &container->mode;
+    return size > stream->capacity &&
+           (mode->any_size ? mode->continuous : mode->appends && size <= stream->request);
 }
 
 int container_make_room(struct container *container, int64_t size)
 {
     /* The program's own writes cannot go on in the next chunk. */
     container->room_spans_chunks =
-        exceeds_inherited_chunks(container, size) && !container->channel->exported.active;
+        may_span_chunks(container, size) && !container->channel->exported.active;
     return container->room_spans_chunks ? 0 : stream_make_room(container->current, size);
 }
 
@@ -214,7 +217,7 @@ int container_write(struct container *container, const void *data, int64_t size)
     struct stream *stream = container->current;
     int err = size ? stream_choose_framing(stream, PLAIN) : 0;
     container->room_spans_chunks = false;
-    if (!err && !container->mode.continuous && !exceeds_inherited_chunks(container, size))
+    if (!err && !container->mode.continuous && !may_span_chunks(container, size))
         err = stream_make_room(stream, size);
     return err ? err : stream_write(stream, data, size);
 }

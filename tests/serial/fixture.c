@@ -1,6 +1,8 @@
 /* Implements fixture.h with the public interface alone. */
 #include "fixture.h"
 
+#include <malloc.h>
+
 #include <fcntl.h>
 
 enum way way;
