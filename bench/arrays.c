@@ -97,8 +97,8 @@ static void with_hdf5(const sion_box *box, double *data, bool writes)
 
 static void remove_field(void)
 {
-    MUST(strcmp(way, "box") && strcmp(way, "packed") ? !unlink(FIELD_NAME)
-                                                     : sion_remove(FIELD_NAME));
+    bool is_container = !strcmp(way, "box") || !strcmp(way, "packed");
+    MUST(is_container ? sion_remove(FIELD_NAME) : !unlink(FIELD_NAME));
 }
 
 int main(int argc, char **argv)

@@ -52,7 +52,8 @@ static void deliver(const struct outputs *outputs, const struct container *conta
     }
 }
 
-struct container *open_with_outputs(struct team *team, struct request *request, int err, struct outputs *outputs)
+struct container *open_with_outputs(struct team *team, struct request *request, int err,
+                                    struct outputs *outputs)
 {
     request->prepare = prepare;
     request->context = outputs;

@@ -36,7 +36,13 @@ static int rebuild(struct repair *repair, enum scheme scheme, int *rebuilt)
     char mode[32];
     struct team team = solo_team();
     (void)snprintf(mode, sizeof mode, "r,%s", word_name(scheme_word(scheme)));
-    struct request request = {.kind = SERIAL, .name = repair->fileset.name, .mode = mode, .choose_policies = repair->choose_policies, .prepare = stop, .rebuilt = rebuilt, .recovery = repair->dry_run ? ONLY_COUNT : THOROUGH};
+    struct request request = {.kind = SERIAL,
+                              .name = repair->fileset.name,
+                              .mode = mode,
+                              .choose_policies = repair->choose_policies,
+                              .prepare = stop,
+                              .rebuilt = rebuilt,
+                              .recovery = repair->dry_run ? ONLY_COUNT : THOROUGH};
     (void)container_open(&team, &request, 0, &(bool){false});
     int err = error_pending()->code;
     if (err != -ECANCELED)

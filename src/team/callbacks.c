@@ -65,7 +65,7 @@ static void broadcast(const struct exchange *it, void *bytes, size_t size, int f
     it->self->call.bcastr(bytes, it->self->global, _SION_INT64, words_in(size), from);
 }
 
-/* Copies the next `size` bytes of some messages, or zeros after its end. */
+/* Copies the next `size` bytes of some messages, or zeros after their end. */
 static void copy_next(const struct buffer *messages, int64_t *done, void *share, int64_t size)
 {
     int64_t step = min64(size, (int64_t)messages->size - *done);
@@ -82,7 +82,7 @@ static void enqueue(struct queue *queue, const void *share, int64_t size)
     queue->done += step;
 }
 
-/* Messages that the first scatter has not announced starts with its size. */
+/* Messages that the first scatter has not announced start with their size. */
 static void receive(struct exchange *it, const char *share, int64_t size)
 {
     if (it->expected < 0) {
@@ -95,7 +95,7 @@ static void receive(struct exchange *it, const char *share, int64_t size)
     it->expected -= size;
 }
 
-/* Turns the queues around. The root's own messages needs no callback, in either direction. */
+/* Turns the queues around. The root's own messages need no callback, in either direction. */
 static int sort_messages(struct exchange *it, bool announced)
 {
     int members = it->self->team.size;
@@ -169,7 +169,8 @@ static void carry_out(struct exchange *it, struct order order)
 {
     const struct callback_team *self = it->self;
     int64_t segment[SEGMENT / 8];
-    bool is_root = self->team.rank == ROOT, is_meant = self->team.rank == order.member;
+    /* Only the root has queues, and without them it orders none of these steps. */
+    bool is_root = it->queues, is_meant = self->team.rank == order.member;
     int members = is_root ? self->team.size : 0;
 
     if ((order.step == GATHER && !is_root) || (order.step == FROM_MEMBER && is_meant))
