@@ -7,16 +7,20 @@
 #include "common/progress.h"
 #include "common/tool.h"
 
+enum { LIVE = FIRST_LONG_OPTION };
+
 static const struct tool sioncat = {
     .name = "sioncat",
     .options = TOOL_OPTIONS "t:b:o:v",
+    .long_options = {{"live", no_argument, NULL, LIVE}},
     .synopsis = "FILE",
     .operands = 1,
     .help = "Copy the data in the container FILE to standard output, task after task.\n\n"
             "  -t N           only task N, counted from 0\n"
             "  -b N           only chunk N of each task, counted from 0\n"
             "  -o OUT         write to the file OUT instead, replacing it\n"
-            "  -v             say what is copied, on standard error\n",
+            "  -v             say what is copied, on standard error\n"
+            "  --live         if FILE is not closed, copy what its writer has flushed\n",
 };
 
 enum { ALL = -1 };
@@ -24,7 +28,7 @@ enum { ALL = -1 };
 struct request {
     int task, chunk; /* a number, or ALL */
     const char *output;
-    bool verbose;
+    bool verbose, live;
 };
 
 static bool wants_task(const struct request *request, int task)
@@ -104,7 +108,7 @@ static bool cat(char *path, const struct request *request)
     struct output out;
     bool gaps = false;
 
-    if (!input_open(&in, path))
+    if (!input_open_live(&in, path, request->live))
         return false;
     if (!selects_something(&in, request) || !output_open(&out, request->output, &in)) {
         input_close(&in);
@@ -129,6 +133,8 @@ int main(int argc, char **argv)
             request.output = optarg;
         else if (option == 'v')
             request.verbose = true;
+        else if (option == LIVE)
+            request.live = true;
     }
     return tool_finish(cat(argv[optind], &request));
 }

@@ -106,9 +106,11 @@ static int64_t fill_table_size(const struct header *header)
 static int check_table_place(const struct source *source, const struct header *header)
 {
     if (!header->table_at)
-        return fail_in(source->path, EINPROGRESS,
-                       "the file was never closed; if its writer is dead, run sionrepair on %s",
-                       file_number(header) ? "the container's first file" : "it");
+        return fail_in(
+            source->path, EINPROGRESS,
+            "the file was never closed; if its writer is dead, run sionrepair on %s; "
+            "sioncat --live, siondump --live and the mode word live read what was flushed",
+            file_number(header) ? "the container's first file" : "it");
     if (header->blocks < 1 || header->blocks > MAX_CHUNKS ||
         header->table_at < header_size(header->slots) || fill_table_size(header) > MAX_METADATA)
         return damaged(source->path, "damaged header: %d blocks, with their table at %" PRId64,

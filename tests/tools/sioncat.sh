@@ -45,5 +45,37 @@ output_file_is_replaced() {
     same "$(grep -vc '^sioncat: ' stderr)" 0
 }
 
+live_gives_what_was_flushed() {
+    data 3000 >one
+    data 70 >two
+    pack c.sion bw,continuous,die 2 512 512 0=one 1=two
+    sha256sum c.sion* >sums
+    refused 'never closed.*sioncat --live' sioncat c.sion
+    sioncat --live c.sion | cmp - <(cat one two)
+    sioncat --live -t 1 c.sion | cmp - two
+    refused 'file of the input' sioncat --live -o c.sion.000001 c.sion
+    siondump --live c.sion >report
+    grep -q 'unclosed: *yes' report
+    grep -q 'datasize in file.* 3070 bytes' report
+    sha256sum --quiet -c sums
+
+    sionrepair c.sion
+    same "$(siondump --live c.sion)" "$(siondump c.sion)"
+}
+
+live_prefers_the_files_of_an_atomic_writer() {
+    printf old >old
+    printf new >new
+    pack c.sion bw 2 512 512 0=old 1=old
+    pack c.sion bw,atomic,die 2 512 512 0=new 1=new
+    same "$(sioncat --live c.sion)" newnew
+    same "$(sioncat c.sion)" oldold
+    refused 'file of the input' sioncat --live -o c.sion c.sion
+    siondump --live c.sion | grep 'unclosed: *yes'
+    pack c.sion bw 1 512 512 0=old
+    same "$(sioncat --live c.sion)" old
+}
+
 run_tests tasks_come_out_as_stored later_file_stands_alone chunks_can_be_selected \
-    empty_selection_keeps_the_old_output output_file_is_replaced
+    empty_selection_keeps_the_old_output output_file_is_replaced live_gives_what_was_flushed \
+    live_prefers_the_files_of_an_atomic_writer

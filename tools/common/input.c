@@ -39,6 +39,7 @@ static bool identify_files(struct input *in)
     for (int file = 0; file < in->nfiles && (info = sion_get_file_info(in->sid, file)); file++) {
         in->infos[file] = info;
         in->was_repaired |= info->repaired;
+        in->is_unclosed |= info->unclosed;
     }
     in->is_part = in->nfiles > 1 && sion_get_file_info(in->sid, 0)->filenumber > 0;
 
@@ -60,8 +61,14 @@ static bool load_tables(struct input *in)
 
 bool input_open(struct input *in, char *path)
 {
+    return input_open_live(in, path, false);
+}
+
+bool input_open_live(struct input *in, char *path, bool live)
+{
+    const char *mode = live ? "br,live" : "br";
     *in = (struct input){.path = path};
-    in->sid = sion_open(path, "br", &in->ntasks, &in->nfiles, NULL, &in->fsblksize, NULL, NULL);
+    in->sid = sion_open(path, mode, &in->ntasks, &in->nfiles, NULL, &in->fsblksize, NULL, NULL);
     if (in->sid < 0)
         return tool_fail("cannot open %s", path);
     in->keyval = sion_get_keyval_mode(in->sid) == SION_KEYVAL_INLINE;

@@ -17,6 +17,7 @@ struct input {
     bool keyval;
     bool is_part;      /* a later physical file, opened without the others */
     bool was_repaired; /* a repair has closed it, so its streams may lack their ends */
+    bool is_unclosed;  /* its writer is at work or has died */
 
     /* The library's tables, by task. */
     sion_int64 *capacity, *global_rank, *chunks, *fills;
@@ -28,6 +29,9 @@ struct input {
 
 /* Warns if the input is a part. */
 bool input_open(struct input *in, char *path);
+
+/* With `live`, a container that is not closed is opened too, with what its writer has flushed. */
+bool input_open_live(struct input *in, char *path, bool live);
 
 /* Its result counts: until then the data read is not known to be right. */
 bool input_close(struct input *in);

@@ -4,8 +4,10 @@
 #include "../common/tool.h"
 #include "report.h"
 
-void report_repair(const struct input *in)
+void report_closing(const struct input *in)
 {
+    if (in->is_unclosed)
+        tool_say("unclosed:                  yes; this is what its writer has flushed so far");
     if (in->was_repaired)
         tool_say("repaired:                  yes; its writer died, so streams may lack their ends");
 }

@@ -4,12 +4,12 @@
 #include "../common/tool.h"
 #include "report.h"
 
-enum { PICTURE = FIRST_LONG_OPTION };
+enum { PICTURE = FIRST_LONG_OPTION, LIVE };
 
 static const struct tool siondump = {
     .name = "siondump",
     .options = TOOL_OPTIONS "almMkKSv",
-    .long_options = {{"picture", no_argument, NULL, PICTURE}},
+    .long_options = {{"picture", no_argument, NULL, PICTURE}, {"live", no_argument, NULL, LIVE}},
     .synopsis = "FILE",
     .operands = 1,
     .help = "Describe the container FILE: its header, size, checksums, physical files,\n"
@@ -22,13 +22,14 @@ static const struct tool siondump = {
             "  -K             list the records of each task in stored order\n"
             "  -S             give the memory and descriptors that the open container takes\n"
             "  -v             accepted; changes nothing\n"
-            "  --picture      draw how full the chunks are, tasks by blocks, to fit the terminal\n",
+            "  --picture      draw how full the chunks are, tasks by blocks, to fit the terminal\n"
+            "  --live         if FILE is not closed, describe what its writer has flushed\n",
 };
 
 struct request {
     bool chunks, in_bytes, by_task, by_file, keys, records, handle;
     bool picture; /* alone, it takes the place of the report, which would crowd it off the screen */
-    bool others;
+    bool others, live;
 };
 
 static bool report(const struct input *in, const struct request *request)
@@ -38,7 +39,7 @@ static bool report(const struct input *in, const struct request *request)
         return false;
     report_usage(in);
     report_checksums(in);
-    report_repair(in);
+    report_closing(in);
     if (!report_file_states(in->path))
         return false;
     bool arrays_are_sound = report_arrays(in);
@@ -54,7 +55,7 @@ static bool report(const struct input *in, const struct request *request)
 static bool dump(char *path, const struct request *request)
 {
     struct input in;
-    if (!input_open(&in, path)) {
+    if (!input_open_live(&in, path, request->live)) {
         report_file_states(path);
         return false;
     }
@@ -79,7 +80,8 @@ int main(int argc, char **argv)
         request.records |= option == 'K';
         request.handle |= option == 'S';
         request.picture |= option == PICTURE;
-        request.others |= option != PICTURE;
+        request.live |= option == LIVE;
+        request.others |= option != PICTURE && option != LIVE;
     }
     return tool_finish(dump(argv[optind], &request));
 }

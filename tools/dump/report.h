@@ -20,7 +20,7 @@ void report_checksums(const struct input *in);
 
 /* files.c. The second needs no open container, so that it can point to the copies of a lost file.
  */
-void report_repair(const struct input *in);
+void report_closing(const struct input *in);
 bool report_file_states(const char *path);
 
 /* listings.c */
