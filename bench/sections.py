@@ -1,5 +1,7 @@
 """What is measured, against what, and the speeds that libsion is meant to reach."""
 
+import os
+import random
 import shutil
 import statistics
 import tempfile
@@ -263,6 +265,48 @@ def tools(machine: Machine, site: Site) -> list[Comparison]:
                                    MEMORY_LIMIT_MIB, "MiB", 1))]
 
 
+def pack(machine: Machine, site: Site) -> list[Comparison]:
+    """100,000 files of up to 4 KiB against tar, the start of MPI included; best times"""
+    count = machine.scaled(100_000)
+    folder = Path(tempfile.mkdtemp(dir=site.folders[0]))
+    contents = random.Random(0)
+    for number in range(count):
+        file = folder / f"in/step{number // 1000:03}/rank{number % 1000:03}.dat"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(contents.randbytes(contents.randint(1, 4 * KIB)))
+
+    def measure(ranks: int, *command: str | Path) -> Sample:
+        output = Path(tempfile.mkdtemp(dir=folder))
+        os.sync()
+        start = time.perf_counter()
+        if ranks > 1:
+            machine.launch(replace(site, folders=[output] * ranks), command, {})
+        else:
+            run(command, output)
+        seconds = time.perf_counter() - start
+        # Extracted files stay until the end: ext4 is slow to make files where some were removed.
+        for archive in output.glob("all.*"):
+            archive.unlink()
+        return {"ms": seconds * 1000}
+
+    sionpack, sionunpack = (machine.build / "tools" / name for name in ("sionpack", "sionunpack"))
+    run([sionpack, "in", "all.sion"], folder)
+    run(["tar", "-cf", "all.tar", "in"], folder)
+    times = machine.in_turn({
+        "tar -c": partial(measure, 1, "tar", "-cf", "all.tar", "-C", "..", "in"),
+        "sionpack": partial(measure, 1, sionpack, "../in", "all.sion"),
+        f"sionpack, {RANKS} ranks": partial(measure, RANKS, sionpack, "../in", "all.sion"),
+    }, 5, min) | machine.in_turn({
+        "tar -x": partial(measure, 1, "tar", "-xf", "../all.tar", "--no-same-owner"),
+        "sionunpack": partial(measure, 1, sionunpack, "../all.sion", "in"),
+    }, 3, min)
+    shutil.rmtree(folder)
+    return [Comparison(f"{count:,} files, {ours}", rival, times[ours]["ms"], times[rival]["ms"],
+                       "ms", 1.0)
+            for ours, rival in (("sionpack", "tar -c"), (f"sionpack, {RANKS} ranks", "tar -c"),
+                                ("sionunpack", "tar -x"))]
+
+
 def background(machine: Machine, site: Site) -> list[Comparison]:
     """how long a program that computes between 8 MiB writes stands still"""
     stage = machine.scratch / "stage"
@@ -299,6 +343,7 @@ COMPARISONS: list[tuple[Callable[[Machine, Site], list[Comparison]], set[str]]] 
     (arrays, {"local"}),
     (compression, {"local", "glusterfs"}),
     (tools, {"local"}),
+    (pack, {"local"}),
     (streams, {"local", "glusterfs"}),
     (background, {"glusterfs"}),
 ]
