@@ -8,12 +8,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 import sionlib
 
 STEPS = 40
-LAST = f"step-{STEPS:010}.sion"
-ATOM = numpy.dtype([("id", "i8"), ("position", "3f8"), ("velocity", "3f8"), ("force", "3f8")])
 
 
 def load(run, array):
-    with sionlib.open(f"{run}/{LAST}") as checkpoint:
+    with sionlib.Series(run).open(STEPS) as checkpoint:
         return checkpoint.arrays[array][...]
 
 
@@ -38,11 +36,11 @@ def heat(whole, restarted):
 
 def atoms(whole, restarted):
     def load_atoms(run):
-        return numpy.sort(numpy.frombuffer(load(run, "atoms").tobytes(), ATOM), order="id")
+        return numpy.sort(load(run, "atoms"), order="id")
 
     state = load_atoms(whole)
     assert_array_equal(state["id"], range(216))
-    with sionlib.open(f"{whole}/{LAST}") as checkpoint:
+    with sionlib.Series(whole).open(STEPS) as checkpoint:
         assert len({stream.size for stream in checkpoint.streams[1:]}) > 1, "the shares are equal"
     for run in restarted:
         assert load_atoms(run).tobytes() == state.tobytes(), run

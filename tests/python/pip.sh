@@ -4,11 +4,7 @@
 # shellcheck source=tests/python/python.sh
 . "$(dirname "$0")/python.sh"
 
-require_modules pip setuptools wheel crc32c
-# pip builds in the source folder, which may be read-only.
-cp -R --no-preserve=mode "$top_srcdir/tools/python" source
-CC=false "$python" -m pip install --quiet --no-index --no-build-isolation --no-deps \
-    --no-cache-dir --target installed ./source
+install_package
 grep -qx 'Tag: py3-none-any' "installed/sionlib-$PACKAGE_VERSION.dist-info/WHEEL" ||
     fail "the package is not pure Python of version $PACKAGE_VERSION"
 

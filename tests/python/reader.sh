@@ -6,5 +6,4 @@
 
 require_modules pytest crc32c numpy
 export built_blosc
-PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 "$python" -m pytest -q -p no:cacheprovider -W error \
-    --basetemp="$scratch/pytest" "$top_srcdir/tests/python" "$@"
+run_pytest -W error "$top_srcdir/tests/python" "$@"

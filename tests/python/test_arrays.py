@@ -194,7 +194,7 @@ def test_a_selection_looks_only_at_the_boxes_near_it(tmp_path, monkeypatch):
     path = write(tmp_path / "c", [box(i % 3, "a", whole.shape, (0, i), whole[:, i:i + 1])
                                   for i in range(300)], chunk=1 << 16)
     looks = []
-    monkeypatch.setattr("sionlib._array.overlap",
+    monkeypatch.setattr("sionlib._assembly.overlap",
                         lambda *sides: looks.append(sides) or overlap(*sides))
     with sionlib.open(path) as container:
         for i in range(300):

@@ -25,7 +25,7 @@ def repair(path):
 
 
 def sample(name, tmp_path):
-    folder = shutil.copytree(SAMPLES / name, tmp_path / name, copy_function=shutil.copyfile)
+    folder = shutil.copytree(SAMPLES / name, tmp_path / "sample", copy_function=shutil.copyfile)
     folder.chmod(0o700)
     return folder / "state.sion"
 
@@ -79,7 +79,7 @@ def test_an_open_that_a_commit_overtakes_gets_the_new_container(tmp_path, monkey
 
 
 def test_a_file_is_reopened_by_its_identity(tmp_path, monkeypatch):
-    monkeypatch.setattr(_files, "KEPT_OPEN", 1)
+    monkeypatch.setattr("sionlib._descriptors.MOST_KEPT", 1)
     path = write_three(tmp_path / "c", OLD)
     os.rename(f"{path}.000001", f"{path}.000001.sion-new")
     monkeypatch.chdir(tmp_path)
@@ -122,3 +122,23 @@ def test_the_advice_for_a_lost_file_works(tmp_path, released):
     with pytest.raises(FileNotFoundError) as caught:
         sionlib.open(path)
     assert "sionrepair" not in str(caught.value)
+
+
+@pytest.mark.parametrize("name, lost, advice", [
+    ("../parity-1", "", "parity"), ("../parity-1", ".000002", "parity"), ("buddy-1", "", "buddy")])
+def test_the_advice_knows_parity_and_a_lost_first_file(tmp_path, name, lost, advice):
+    path = sample(name, tmp_path)
+    data = read_streams(path)
+    os.remove(f"{path}{lost}")
+    with pytest.raises(FileNotFoundError, match=f"it has (a )?{advice}.*sionrepair can rebuild"):
+        sionlib.open(path)
+    repair(path)
+    assert read_streams(path) == data
+
+
+def test_a_name_may_be_too_long_to_have_a_pending_one(tmp_path):
+    write_three(tmp_path / "c", NEW)
+    for file in list(tmp_path.iterdir()):
+        file.rename(tmp_path / ("n" * 245 + file.name))
+    for live in False, True:
+        assert read_streams(tmp_path / ("n" * 245 + "c"), live) == NEW

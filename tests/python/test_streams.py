@@ -106,10 +106,9 @@ def test_more_files_than_descriptors(tmp_path):
     resource.setrlimit(resource.RLIMIT_NOFILE, (200, limits[1]))
     try:
         assert read_streams(path) == data
+        with sionlib.open(path) as container:
+            os.replace(f"{path}.000248", f"{path}.000249")
+            with pytest.raises(sionlib.Error, match="has changed"):
+                container.streams[249].read()
     finally:
         resource.setrlimit(resource.RLIMIT_NOFILE, limits)
-
-    with sionlib.open(path) as container:
-        os.replace(f"{path}.000248", f"{path}.000249")
-        with pytest.raises(sionlib.Error, match="has changed"):
-            container.streams[249].read()

@@ -7,19 +7,23 @@
 
 import os
 import warnings
-from typing import Union
 
 from ._container import Container
-from ._errors import DamageError, Error, PartWarning, as_text
+from ._errors import DamageError, Error, PartWarning, PassedOverWarning, as_text
+from ._names import PathName
+from ._series import Series
 from ._stream import Stream
 
-__all__ = ["Container", "DamageError", "Error", "PartWarning", "Stream", "open"]
+__all__ = ["Container", "DamageError", "Error", "PartWarning", "PassedOverWarning", "Series",
+           "Stream", "open"]
 
 
-def open(path: Union[str, bytes, "os.PathLike[str]"]) -> Container:
-    """Open a container for reading, by the name of its first physical file."""
+def open(path: PathName, *, live: bool = False) -> Container:
+    """Open a container for reading, by the name of its first physical file.
+
+    With `live`, it gives what a running or dead writer has flushed."""
     name = os.fsdecode(path)
-    container = Container(name)
+    container = Container(name, live)
     if container.is_part:
         try:
             warnings.warn(f"{as_text(name)}: this is only one of a container's physical files; "

@@ -1,4 +1,4 @@
-"""Finding the boxes and fill values of arrays among key-value records.
+"""Decoding the boxes, attributes and members of a container's arrays.
 
 A box is two records: a description, then directly its row-major data. The description is always
 little-endian: u32 version, u32 flags, i32 type, i32 ndims, then shape, start and count with an i64
@@ -10,22 +10,21 @@ little-endian, then the array's name and its own, each with a NUL, then the valu
 
 import math
 import struct
-from typing import Literal, NamedTuple, Optional
+from typing import Literal, NamedTuple
 
+from ._entries import Entry, entries
 from ._frames import table_size
-from ._task import Record, Task
+from ._task import Task
 
-DESCRIPTION_KEY = 0xFFFF53494F4E0001
-DATA_KEY = 0xFFFF53494F4E0002
-ATTRIBUTE_KEY = 0xFFFF53494F4E0003
 HEAD = struct.Struct("<IIii")
 ATTRIBUTE_HEAD = struct.Struct("<IIiqq")
 VERSION = 1
 IS_LIST, IS_BIG_ENDIAN, IS_COMPRESSED = 1, 2, 4
 IS_MEMBER = 1  # in place of IS_LIST, for an attribute
-TEXT = 0x501
+TEXT, TEXT_TYPE = 0x501, "S1"
 MAX_DIMS = 8
 MAX_NAME = 1024
+MAX_VALUES = 16 << 20
 
 # The SION_TYPE_ constants, as NumPy spells them. A negative type is a record of that many bytes.
 TYPES = {
@@ -60,71 +59,79 @@ class Attribute(NamedTuple):
     type: str
     length: int  # in elements
     byteorder: Literal["<", ">"]
+    offset: int  # of a member
+    values: bytes  # a member has none
     task: Task
-    at: int  # of the values
 
 
-class Written(NamedTuple):
-    boxes: list[Box]  # in the order in which they count
-    fill: Optional[Attribute]
+class Catalog(NamedTuple):
+    """Each is by the name of the array. The container's own attributes are under the empty name."""
+
+    boxes: dict[str, list[Box]]  # in the order in which they count
+    attributes: dict[str, dict[str, Attribute]]
+    members: dict[str, dict[str, Attribute]]
 
 
-def find_arrays(tasks: list[Task]) -> dict[str, Written]:
-    """The names come in byte order."""
+def _text(name: bytes) -> str:
+    return name.decode(errors="surrogateescape")
+
+
+def read_catalog(tasks: list[Task]) -> Catalog:
+    """The names of the arrays come in byte order."""
+    catalog = Catalog({}, {}, {})
     if not tasks[0].header.keyval:
-        return {}
+        return catalog
     by_rank = sorted(tasks, key=lambda task: task.label)
     ranks_are_tasks = all(task.label == rank for rank, task in enumerate(by_rank))
     boxes: dict[bytes, list[Box]] = {}
-    fills: dict[bytes, Attribute] = {}
     for task in by_rank if ranks_are_tasks else tasks:
-        records = task.records()
-        for record in records:
-            if record.key == DESCRIPTION_KEY:
-                name, box = _decode(task, record, next(records, None))
+        for entry in entries(task):
+            if entry.is_attribute:
+                _add_attribute(catalog, task, entry)
+            else:
+                name, box = _decode_box(task, entry)
                 boxes.setdefault(name, []).append(box)
-            elif record.key == ATTRIBUTE_KEY and (found := _decode_fill(task, record)):
-                name, fill = found
-                if name not in fills or fills[name].task is task:  # the lowest task's last counts
-                    fills[name] = fill
-    return {name.decode(errors="surrogateescape"): Written(boxes[name], fills.get(name))
-            for name in sorted(boxes)}
+    return catalog._replace(boxes={_text(name): boxes[name] for name in sorted(boxes)})
 
 
-def _decode_fill(task: Task, record: Record) -> Optional[tuple[bytes, Attribute]]:
-    """Checks any attribute. If it is a _FillValue, gives it with the name of its array."""
+def _add_attribute(catalog: Catalog, task: Task, entry: Entry) -> None:
     def require(condition: object, cause: str) -> None:
         if not condition:
-            raise task.damage("attribute", record.at, cause)
+            raise task.damage("attribute", entry.at, cause)
 
-    require(record.size >= ATTRIBUTE_HEAD.size, f"it has {record.size} bytes")
-    raw = bytes(task.read(record.at, min(record.size, ATTRIBUTE_HEAD.size + 2 * (MAX_NAME + 1))))
-    version, flags, code, count, _ = ATTRIBUTE_HEAD.unpack_from(raw)
+    raw = entry.body
+    require(len(raw) >= ATTRIBUTE_HEAD.size, f"it has {len(raw)} bytes")
+    version, flags, code, count, offset = ATTRIBUTE_HEAD.unpack_from(raw)
     if version != VERSION or flags & ~(IS_MEMBER | IS_BIG_ENDIAN):
         raise task.part.error(f"attributes of version {version} with flags {flags} "
                               "need a newer sionlib")
     require(code in TYPES or code == TEXT or -2**31 < code < 0, f"the type is {code}")
-    *names, _ = raw[ATTRIBUTE_HEAD.size:].split(b"\0", 2)
-    require(len(names) == 2 and names[1], "it has no proper name")
+    *names, values = raw[ATTRIBUTE_HEAD.size:].split(b"\0", 2)
+    require(len(names) == 2 and names[1] and max(map(len, names)) <= MAX_NAME,
+            "it has no proper name")
+    dtype = TEXT_TYPE if code == TEXT else TYPES.get(code, f"V{-code}")
+    size = count * int(dtype[1:])
     if flags & IS_MEMBER:
-        return None
+        require(names[0] and not values and 0 <= offset < offset + size < 2**31,
+                "it is an impossible member")
+    else:
+        require(len(values) == size <= MAX_VALUES, "its values are of another size")
 
-    array, name = names
-    dtype = "S1" if code == TEXT else TYPES.get(code, f"V{-code}")
-    start = ATTRIBUTE_HEAD.size + len(array) + len(name) + 2
-    require(record.size - start == count * int(dtype[1:]), "its values are of another size")
-    fill = Attribute(dtype, count, ">" if flags & IS_BIG_ENDIAN else "<", task, record.at + start)
-    return (array, fill) if name == b"_FillValue" else None
+    array, name = map(_text, names)
+    known = (catalog.members if flags & IS_MEMBER else catalog.attributes).setdefault(array, {})
+    if name not in known or known[name].task is task:  # the lowest task's last counts
+        known[name] = Attribute(dtype, count, ">" if flags & IS_BIG_ENDIAN else "<", offset, values,
+                                task)
 
 
-def _decode(task: Task, description: Record, data: Optional[Record]) -> tuple[bytes, Box]:
+def _decode_box(task: Task, entry: Entry) -> tuple[bytes, Box]:
     def require(condition: object, cause: str) -> None:
         if not condition:
-            raise task.damage("array description", description.at, cause)
+            raise task.damage("array description", entry.at, cause)
 
-    require(HEAD.size <= description.size <= HEAD.size + 24 * MAX_DIMS + MAX_NAME,
-            f"it has {description.size} bytes")
-    raw = bytes(task.read(description.at, description.size))
+    raw = entry.body
+    require(HEAD.size <= len(raw) <= HEAD.size + 24 * MAX_DIMS + MAX_NAME,
+            f"it has {len(raw)} bytes")
     version, flags, code, ndims = HEAD.unpack_from(raw)
     if version != VERSION or flags & ~(IS_LIST | IS_BIG_ENDIAN | IS_COMPRESSED):
         raise task.part.error(f"arrays of version {version} with flags {flags} "
@@ -150,8 +157,6 @@ def _decode(task: Task, description: Record, data: Optional[Record]) -> tuple[by
     if is_compressed := bool(flags & IS_COMPRESSED):
         require(0 <= size < 2**63, f"it has {size} bytes of data")
         size = table_size(itemsize, size)
-    require(data and (data.key, data.size) == (DATA_KEY, size),
-            f"its {size} bytes of data do not follow")
-    assert data
-    return name, Box(kind, start, extent, ">" if flags & IS_BIG_ENDIAN else "<", task, data.at,
+    require(size in entry.sizes, f"its {size} bytes of data do not follow")
+    return name, Box(kind, start, extent, ">" if flags & IS_BIG_ENDIAN else "<", task, entry.at,
                      is_compressed)

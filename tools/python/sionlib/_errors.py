@@ -17,5 +17,9 @@ class DamageError(Error):
     """A file is truncated, fails a checksum, contradicts itself or is no container at all."""
 
 
+class PassedOverWarning(UserWarning):
+    """A checkpoint of a series did not open, so the one before is tried."""
+
+
 class PartWarning(UserWarning):
     """A later physical file was opened, without the rest of its container."""

@@ -15,11 +15,20 @@ CLOSING_SIZE = 12  # the header's last two fields, which close writes
 KEYVAL_INLINE = 51
 MAX_TASKS = 1 << 26
 MAX_OFFSET = 1 << 62
+MARK_RELABELLED, MARK_APPENDING = 1 << 62, 1 << 61  # bits of flag2 in an open file
 
 
 class Place(NamedTuple):
     file: int
     slot: int
+
+
+class Row(NamedTuple):
+    """The room that a slot has in its file."""
+
+    start: int
+    stride: int
+    capacity: int  # of a chunk
 
 
 class Chunks(NamedTuple):
@@ -35,8 +44,6 @@ def _round_up(size: int, unit: int) -> int:
 
 
 class Header:
-    """The header of a file that has been closed."""
-
     def __init__(self, part: Part) -> None:
         if part.load(0, min(part.size, 4), "magic") != b"sion":
             raise part.damage('not a container: it does not start with "sion"')
@@ -65,13 +72,24 @@ class Header:
         if part.size >= self.size:
             closing = part.load(self.size - CLOSING_SIZE, CLOSING_SIZE, "header")
         self.blocks, self.table_at = map(int, struct.unpack(self.order + "iq", closing))
+        self.is_open = not self.table_at and self.flag2 <= 0
+
+    @property
+    def table_end(self) -> int:
+        return self.table_at + 8 * (self.blocks + 1) * self.slots
+
+    def as_closed(self, part: Part) -> bytearray:
+        """Its bytes, with the closing fields as they are here."""
+        return (part.load(0, self.size - CLOSING_SIZE, "header")
+                + struct.pack(self.order + "iq", self.blocks, self.table_at))
+
+    def check_closed(self, part: Part) -> None:
         if not self.table_at:
             raise part.damage("the file was never closed; if its writer is dead, "
-                              "run sionrepair on it")
+                              "run sionrepair on it; live=True reads what it has flushed")
         if self.blocks < 1 or self.table_at < self.size:
             raise part.damage(f"damaged header: {self.blocks} blocks, "
                               f"with their table at {self.table_at}")
-        self.table_end = self.table_at + 8 * (self.blocks + 1) * self.slots
 
     def _check(self, part: Part) -> None:
         if not 3 <= self.format <= 5:
@@ -85,15 +103,19 @@ class Header:
             raise part.damage(f"damaged header: it calls itself file {self.number} of {self.files}")
 
 
-def decode_chunks(part: Part, header: Header) -> list[Chunks]:
-    """The chunks of each slot."""
+def decode_rows(part: Part, header: Header) -> list[Row]:
     unit = header.fsblksize if header.format == 3 else 1
     capacities = [_round_up(size, unit) for size in header.chunk_sizes]
     starts = list(accumulate(capacities, initial=_round_up(header.size, header.fsblksize)))
     if min(header.chunk_sizes) < 0 or starts[-1] > MAX_OFFSET:
         raise part.damage("damaged header: a chunk size is impossible")
-    stride = starts[-1] - starts[0]
+    return [Row(start, starts[-1] - starts[0], size) for start, size in zip(starts, capacities)]
 
+
+def decode_chunks(part: Part, header: Header) -> list[Chunks]:
+    """The chunks of each slot of a closed file."""
+    header.check_closed(part)
+    rows = decode_rows(part, header)
     raw = part.load(header.table_at, header.table_end - header.table_at, "fill table")
     table = struct.unpack(f"{header.order}{len(raw) // 8}q", raw)
 
@@ -102,6 +124,7 @@ def decode_chunks(part: Part, header: Header) -> list[Chunks]:
         return start <= MAX_OFFSET and (not fill or (start + fill <= part.size and clear_of_table))
 
     def chunks_of(slot: int) -> Chunks:
+        start, stride, capacity = rows[slot]
         count, *fills = table[slot::header.slots]
         if not 1 <= count <= header.blocks:
             raise part.damage(f"damaged table: slot {slot} has {count} of {header.blocks} chunks")
@@ -109,10 +132,10 @@ def decode_chunks(part: Part, header: Header) -> list[Chunks]:
         if fills[-1] == -1:  # how SIONlib's mapped writer leaves an empty last chunk
             fills[-1] = 0
         for chunk, fill in enumerate(fills):
-            if not (0 <= fill <= capacities[slot] and fits(starts[slot] + chunk * stride, fill)):
+            if not (0 <= fill <= capacity and fits(start + chunk * stride, fill)):
                 raise part.damage(f"damaged table: chunk {chunk} of slot {slot} "
                                   f"cannot hold {fill} bytes")
-        return Chunks(starts[slot], stride, list(accumulate(fills, initial=0)))
+        return Chunks(start, stride, list(accumulate(fills, initial=0)))
 
     return [chunks_of(slot) for slot in range(header.slots)]
 

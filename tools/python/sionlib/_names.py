@@ -1,8 +1,13 @@
 """What the files of a container are called, and where they may lie. doc/format.md has the rules."""
 
 import os
+from typing import Union
+
+PathName = Union[str, bytes, "os.PathLike[str]"]
 
 PENDING = ".sion-new"
+BUDDY, PARITY = 1, 2  # the schemes of redundancy
+TAGS = {BUDDY: "_BUDDY_", PARITY: "_PARITY_"}
 MAX_LINKS = 40  # as in Linux
 
 
@@ -32,12 +37,13 @@ class Names:
         self.name = name
         self.first = follow(name)
 
-    def homes(self, number: int, layer: int = -1) -> list[str]:
-        """Where a later file or a buddy copy belongs: beside the name, or else beside its target.
+    def homes(self, number: int, scheme: int = 0, layer: int = 0) -> list[str]:
+        """Where a later or a redundancy file belongs: beside the name, or else beside its target.
 
         A place that has a file comes before one that has none.
         """
-        suffix = (f"_BUDDY_{layer:02}" if layer >= 0 else "") + (f".{number:06}" if number else "")
+        suffix = f"{TAGS[scheme]}{layer:02}" if scheme else ""
+        suffix += f".{number:06}" if number else ""
         homes = [follow(_derive(first, suffix)) for first in dict.fromkeys([self.name, self.first])]
         return sorted(homes, key=lambda home: not os.path.exists(home))
 

@@ -1,46 +1,69 @@
 """One physical file, and the only code that reads."""
 
-import io
+import errno
 import os
 import stat
 from collections.abc import Callable
-from contextlib import closing
 from typing import Optional
 
-from ._errors import DamageError, Error, as_text
+from ._descriptors import POOL, Descriptor, Pool
+from ._errors import DamageError, Error
 
 
-def _open(path: str) -> io.FileIO:
+def _open(path: str) -> Descriptor:
     try:
         # Without the flag, a named pipe would keep us waiting before we could refuse it.
-        return io.FileIO(path, opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK))
+        return Descriptor(os.open(path, os.O_RDONLY | os.O_NONBLOCK))
     except BlockingIOError:  # a file server holds a lease, and has now been asked to give it up
-        return io.FileIO(path)
+        return Descriptor(os.open(path, os.O_RDONLY))
 
 
 class Part:
-    """It stays open until it is closed, or set aside."""
+    """It has a descriptor of its own until it is shared."""
 
     def __init__(self, path: str) -> None:
         self.path = path
-        self.closed = False
-        self._reopen: Optional[Callable[[], Optional[Part]]] = None
-        self._file = _open(path)
-        status = os.fstat(self._file.fileno())
-        self.size = status.st_size
-        self.version = status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
+        self._key = object()  # the pool must not keep the part alive
+        self._reopen: Callable[[], Optional[Part]] = lambda: None
+        self._is_favoured = False
+        descriptor = _open(path)
+        status = os.fstat(descriptor.number)
+        if stat.S_ISDIR(status.st_mode):
+            raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), path)
         if not stat.S_ISREG(status.st_mode):
-            self.close()
             raise self.damage("not a container: it is not a regular file")
+        self._own: Optional[Descriptor] = descriptor
+        self.size = status.st_size
+        # Without the device, whose number differs between the nodes that mount it.
+        self.version = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
-    def set_aside(self, reopen: Callable[[], Optional["Part"]]) -> None:
-        """Give up the descriptor. For each read, `reopen` finds the same file again, or None."""
-        self._reopen = reopen
-        self._file.close()
+    def share(self, reopen: Callable[[], Optional["Part"]], is_favoured: bool) -> None:
+        """Leaves the descriptor to the pool. `reopen` finds the same file again, or None."""
+        self._reopen, self._is_favoured = reopen, is_favoured
+        POOL.keep(self._key, self.descriptor(), is_favoured)
+        self._own = None
 
-    def close(self) -> None:
-        self.closed = True
-        self._file.close()
+    def descriptor(self) -> Descriptor:
+        descriptor = self._own or POOL.get(self._key)
+        if not descriptor:
+            again = self._reopen()
+            if not again:
+                raise self.error("the file has changed or been replaced "
+                                 "since the container was opened")
+            descriptor = again.descriptor()
+            POOL.keep(self._key, descriptor, self._is_favoured)
+        return descriptor
+
+    def release(self, pool: Pool = POOL) -> None:  # bound here to outlast the module
+        pool.drop(self._key)
+
+    __del__ = release
+
+    def has_grown(self) -> bool:
+        """Since `size` was taken, which it brings up to date."""
+        descriptor = self.descriptor()
+        before, self.size = self.size, os.fstat(descriptor.number).st_size
+        return self.size > before
 
     def error(self, cause: str) -> Error:
         return Error(f"{self.path}: {cause}")
@@ -58,20 +81,9 @@ class Part:
         return data
 
     def read_into(self, target: memoryview, at: int) -> None:
-        if self.closed:
-            raise ValueError(f"{as_text(self.path)}: the container is closed")
-        if not self._reopen:
-            self._fill(self._file, target, at)
-            return
-        again = self._reopen()
-        if not again:
-            raise self.error("the file has changed since the container was opened")
-        with closing(again):
-            self._fill(again._file, target, at)
-
-    def _fill(self, file: io.FileIO, target: memoryview, at: int) -> None:
+        descriptor = self.descriptor()
         while target:
-            size = os.preadv(file.fileno(), [target], at)
+            size = os.preadv(descriptor.number, [target], at)
             if not size:
                 raise self.damage(f"truncated: the file ends at or before byte {at}")
             target, at = target[size:], at + size

@@ -2,24 +2,47 @@
 
 import io
 import operator
-from functools import cached_property
+import os
+import threading
 from typing import Any, Optional
 
 from ._errors import as_text
+from ._source import Source
 from ._task import Record, Task
 
 
 class Stream(io.BufferedIOBase):
     """A seekable, read-only binary file. `rank` is the global rank that its writer stored."""
 
-    def __init__(self, task: Task) -> None:
-        self.rank = task.label
-        self.size = task.size
-        self._task = task
-        self._position = 0
+    def __init__(self, source: Source, number: int, position: int = 0) -> None:
+        self._source = source
+        self._number = number
+        self._position = position
+        self._by_key: Optional[dict[int, list[Record]]] = None
+        self._locks: dict[int, threading.Lock] = {}
+
+    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
+        return Stream, (self._source, self._number, self._position)
 
     def __repr__(self) -> str:
-        return f"<sionlib.Stream {self._task.number} of {self.size} bytes>"
+        return f"<sionlib.Stream {self._number} of {self.size} bytes>"
+
+    @property
+    def _task(self) -> Task:
+        return self._source.contents.tasks[self._number]
+
+    @property
+    def _lock(self) -> threading.Lock:
+        """Guards the position. Each process has its own, as a fork may copy one that is held."""
+        return self._locks.setdefault(os.getpid(), threading.Lock())
+
+    @property
+    def rank(self) -> int:
+        return self._task.label
+
+    @property
+    def size(self) -> int:
+        return self._task.size
 
     def readable(self) -> bool:
         return True
@@ -29,18 +52,20 @@ class Stream(io.BufferedIOBase):
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
         self._check_open()
-        origins = {io.SEEK_SET: 0, io.SEEK_CUR: self._position, io.SEEK_END: self.size}
-        if whence not in origins:
-            raise ValueError(f"invalid whence {whence}")
-        position = origins[whence] + operator.index(offset)
-        if position < 0:
-            raise ValueError(f"negative seek position {position}")
-        self._position = position
+        with self._lock:
+            origins = {io.SEEK_SET: 0, io.SEEK_CUR: self._position, io.SEEK_END: self.size}
+            if whence not in origins:
+                raise ValueError(f"invalid whence {whence}")
+            position = origins[whence] + operator.index(offset)
+            if position < 0:
+                raise ValueError(f"negative seek position {position}")
+            self._position = position
         return position
 
     def read(self, size: Optional[int] = -1) -> bytes:
-        data = self._ahead(size)
-        self._position += len(data)
+        with self._lock:
+            data = self._ahead(size)
+            self._position += len(data)
         return data
 
     def read1(self, size: int = -1) -> bytes:
@@ -48,14 +73,16 @@ class Stream(io.BufferedIOBase):
 
     def readinto(self, buffer: Any) -> int:
         target = memoryview(buffer).cast("B")
-        size = self._available(len(target))
-        self._task.read_into(target[:size], self._position)
-        self._position += size
+        with self._lock:
+            size = self._available(len(target))
+            self._task.read_into(target[:size], self._position)
+            self._position += size
         return size
 
     def peek(self, size: int = 0) -> bytes:
         """Some of the next bytes. Without this, readline would ask for them one by one."""
-        return self._ahead(max(size, 256))
+        with self._lock:
+            return self._ahead(max(size, 256))
 
     def keys(self) -> list[int]:
         """The distinct keys, in the order of their first records."""
@@ -69,16 +96,19 @@ class Stream(io.BufferedIOBase):
             raise KeyError(f"{self._task.part.path}: task {self._task.number} has no key {key}")
         return [bytes(self._task.read(record.at, record.size)) for record in self._records[key]]
 
-    @cached_property
+    @property
     def _records(self) -> dict[int, list[Record]]:
-        by_key: dict[int, list[Record]] = {}
-        for record in self._task.records():
-            by_key.setdefault(record.key, []).append(record)
-        return by_key
+        if self._by_key is None:
+            by_key: dict[int, list[Record]] = {}
+            for record in self._task.records():
+                by_key.setdefault(record.key, []).append(record)
+            self._by_key = by_key
+        return self._by_key
 
     def _check_open(self) -> None:
         if self.closed:
-            raise ValueError(f"{as_text(self._task.part.path)}: the stream is closed")
+            raise ValueError(f"{as_text(self._source.origin.path)}: the stream is closed")
+        self._source.check_open()
 
     def _available(self, wanted: Optional[int]) -> int:
         self._check_open()

@@ -32,6 +32,7 @@ class Task:
         self.header = header
         self.label = header.labels[slot]
         self.size = chunks.bounds[-1]
+        self.last_piece_size = pieces[-1].size if pieces else 0
         self._chunks = chunks
         self._pieces = pieces
         self._piece_ends = [piece.at + piece.size for piece in pieces]
@@ -81,15 +82,19 @@ class Task:
         key, size = struct.unpack(self.header.order + "QQ", self.read(at, RECORD_HEAD_SIZE))
         return key, size
 
+    def record_at(self, at: int) -> Record:
+        key, size, room = 0, 0, self.size - at - RECORD_HEAD_SIZE
+        if room >= 0:
+            key, size = self.read_head(at)
+        if size > room:
+            raise self.damage("key-value record", at, "it does not end within the stream")
+        return Record(key, at + RECORD_HEAD_SIZE, size)
+
     def records(self) -> Iterator[Record]:
         if not self.header.keyval:
             raise self.part.error("the container has plain streams, not keys and values")
         at = 0
         while at < self.size:
-            key, size, room = 0, 0, self.size - at - RECORD_HEAD_SIZE
-            if room >= 0:
-                key, size = self.read_head(at)
-            if size > room:
-                raise self.damage("key-value record", at, "it does not end within the stream")
-            yield Record(key, at + RECORD_HEAD_SIZE, size)
-            at += RECORD_HEAD_SIZE + size
+            record = self.record_at(at)
+            yield record
+            at = record.at + record.size

@@ -18,10 +18,9 @@ HEAD = struct.Struct("<8sIq")
 SECTION_HEAD = struct.Struct("<IQ")
 STAMP_FIELDS = struct.Struct("<qqqii")
 SHORTEST_STAMP = 16  # it may end after the time of creation
-SEAL_FIELDS = struct.Struct("<12xqII")
+SEAL_FIELDS = struct.Struct("<iqqII")
 PIECE_FIELDS = struct.Struct("<qII")
 IDENTITY, SEAL, PIECES, REPAIRED = 1, 2, 3, 5
-BUDDY = 1  # a kind of redundancy
 IDENTITY_MASK = (1 << 61) - 1
 MAX_PIECE = 256 << 10
 
@@ -61,15 +60,24 @@ def decode_trailer(part: Part, header: Header, slots: list[Chunks]) -> Trailer:
     return Trailer(_take_stamp(bytes(sections[IDENTITY])), REPAIRED in sections, pieces)
 
 
-def peek_at_stamp(part: Part) -> Optional[Stamp]:
-    """From two short reads, unverified. None if the file is no container, or is being written."""
+def closing_fields(part: Part, header: Header) -> tuple[int, int]:
+    """The blocks and the offset of the table, which the seal has before the header does."""
+    blocks, table_at, *_ = SEAL_FIELDS.unpack_from(_load_sections(part, header.flag2)[SEAL])
+    return blocks, table_at
+
+
+def peek_at_stamp(part: Part, live: bool = False) -> Optional[Stamp]:
+    """From two short reads, unverified. None if the file is no container, and unless `live` also
+    if it is being written."""
     if part.size < FIXED_HEADER_SIZE:
         return None
     fixed = part.load(0, FIXED_HEADER_SIZE, "header")
     fields = struct.unpack((">" if fixed[4] & 1 else "<") + FIXED_HEADER, fixed)
     version, at = fields[2], fields[8]
-    if fixed[:4] != b"sion" or (version >= 5 and at < 0):
+    if fixed[:4] != b"sion":
         return None
+    if version >= 5 and at < 0:
+        return Stamp(at & IDENTITY_MASK) if live else None
     size = HEAD.size + SECTION_HEAD.size + STAMP_FIELDS.size
     if not 0 < at <= part.size - size:
         return Stamp()
@@ -121,9 +129,8 @@ def _load_sections(part: Part, at: int) -> dict[int, memoryview]:
 
 
 def _check_seal(part: Part, header: Header, seal: memoryview) -> None:
-    size, of_header, of_tables = SEAL_FIELDS.unpack_from(seal)
-    if (crc32c(part.load(0, header.size, "header")) != of_header
-            or size != header.flag2 - header.table_at):
+    _, _, size, of_header, of_tables = SEAL_FIELDS.unpack_from(seal)
+    if crc32c(header.as_closed(part)) != of_header or size != header.flag2 - header.table_at:
         raise part.damage("damaged header: it fails its checksum; "
                           "if a close was cut short, sionrepair completes it")
     if crc32c(part.load(header.table_at, size, "fill table")) != of_tables:
@@ -137,14 +144,14 @@ def _take_pieces(part: Part, slots: list[Chunks], rest: memoryview) -> list[list
         if end > len(rest):
             raise part.damage(f"damaged trailer: slot {slot} lacks its checksums")
         pieces = [Piece(*fields) for fields in PIECE_FIELDS.iter_unpack(rest[8:end])]
-        if not _pieces_fit(pieces, chunks.bounds):
+        if not pieces_fit(pieces, chunks.bounds):
             raise part.damage(f"damaged trailer: the checksums of slot {slot} miss its data")
         result.append(pieces)
         rest = rest[end:]
     return result
 
 
-def _pieces_fit(pieces: list[Piece], bounds: list[int]) -> bool:
+def pieces_fit(pieces: list[Piece], bounds: list[int]) -> bool:
     """Whether they are in order, of legal sizes, and each within the fill of one chunk."""
     covered_to = 0
     for at, size, _ in pieces:
