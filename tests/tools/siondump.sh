@@ -213,7 +213,7 @@ attribute:                 many: 8 x int8 = -1, 2, 3, 4, 5, 6, ...
 attribute:                 none: 0 x uint16
 attribute:                 raw: record of 2 bytes = abcd
 attribute:                 title: text of 3 bytes = "a\x0ab"
-attribute:                 z: complex64 = 1.00391-2.00005i
+attribute:                 z: complex64 = 1.0039138-2.0000458i
 array:                     atoms: record of 32 bytes, 7
   boxes:                   3
   member:                  tag: text of 8 bytes at byte 0

@@ -57,10 +57,7 @@ static bool print_array(const struct input *in, const char *name)
         tool_say("array:                     %s: unreadable", name);
         return false;
     }
-    struct words words = words_of_type(type, 1);
-    for (int dim = 0; dim < ndims; dim++)
-        words_add(&words, "%s%lld", dim ? " x " : ", ", shape[dim]);
-    tool_say("array:                     %s: %s", name, words.text);
+    tool_say("array:                     %s: %s", name, words_of_array(type, ndims, shape).text);
     return print_boxes(in, name, type) && print_compression(in, name) && print_members(in, name) &&
            attributes_visit(in, name, print_attribute, "  attribute:");
 }

@@ -3,8 +3,8 @@
 #ifndef TOOLS_DUMP_REPORT_H
 #define TOOLS_DUMP_REPORT_H
 
-#include "../common/attributes.h"
 #include "../common/input.h"
+#include "values.h"
 
 /* What the report calls MB. */
 static inline double megabytes(double bytes)
@@ -32,14 +32,5 @@ bool report_files(const struct input *in, bool by_task, bool by_file);
 /* arrays.c and picture.c */
 bool report_arrays(const struct input *in);
 void report_picture(const struct input *in);
-
-/* values.c. What does not fit is cut. */
-struct words {
-    char text[512];
-};
-
-void words_add(struct words *words, const char *format, ...) __attribute__((format(printf, 2, 3)));
-struct words words_of_type(int type, sion_int64 count);
-struct words words_of_attribute(const struct input_attribute *it);
 
 #endif

@@ -1,17 +1,17 @@
 /* Types and the values of attributes, in words that fit a line. */
+#include "values.h"
+
 #include <float.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <sion_array.h>
 
-#include "report.h"
-
 enum { SHOWN_ELEMENTS = 6, SHOWN_TEXT = 60, SHOWN_OF_RECORD = 16 };
-enum { SIGNED = 1, UNSIGNED, REAL, COMPLEX }; /* the upper byte of a type */
 
 void words_add(struct words *words, const char *format, ...)
 {
@@ -34,11 +34,19 @@ struct words words_of_type(int type, sion_int64 count)
     else if (type < 0)
         words_add(&words, "record of %d bytes", SION_TYPE_SIZE(type));
     else
-        words_add(&words, "%s%d", kinds[type / 0x100], CHAR_BIT * SION_TYPE_SIZE(type));
+        words_add(&words, "%s%d", kinds[kind_of_type(type)], CHAR_BIT * SION_TYPE_SIZE(type));
     return words;
 }
 
-static uint64_t unsigned_at(const void *value, int size)
+struct words words_of_array(int type, int ndims, const sion_int64 *shape)
+{
+    struct words words = words_of_type(type, 1);
+    for (int dim = 0; dim < ndims; dim++)
+        words_add(&words, "%s%lld", dim ? " x " : ", ", shape[dim]);
+    return words;
+}
+
+uint64_t unsigned_at(const void *value, int size)
 {
     return size == 1   ? *(const uint8_t *)value
            : size == 2 ? *(const uint16_t *)value
@@ -46,18 +54,29 @@ static uint64_t unsigned_at(const void *value, int size)
                        : *(const uint64_t *)value;
 }
 
-static int64_t signed_at(const void *value, int size)
+int64_t signed_at(const void *value, int size)
 {
     uint64_t sign = UINT64_C(1) << (CHAR_BIT * size - 1);
     return (int64_t)((unsigned_at(value, size) ^ sign) - sign);
 }
 
-/* With the digits that survive in the type, so that 0.1 is shown as it was typed. */
+double real_at(const void *value, int size)
+{
+    return size == sizeof(float) ? *(const float *)value : *(const double *)value;
+}
+
+/* With the fewest digits that give the number back, so that 0.1 is shown as it was typed. */
 static void add_real(struct words *words, const void *value, int size, bool with_sign)
 {
     bool single = size == sizeof(float);
-    words_add(words, with_sign ? "%+.*g" : "%.*g", single ? FLT_DIG : DBL_DIG,
-              single ? *(const float *)value : *(const double *)value);
+    double number = real_at(value, size);
+    char text[32];
+    for (int digits = single ? FLT_DIG : DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+        snprintf(text, sizeof text, with_sign ? "%+.*g" : "%.*g", digits, number);
+        if ((single ? strtof(text, NULL) : strtod(text, NULL)) == number)
+            break;
+    }
+    words_add(words, "%s", text);
 }
 
 static void add_element(struct words *words, int type, const unsigned char *value)
@@ -67,17 +86,24 @@ static void add_element(struct words *words, int type, const unsigned char *valu
         for (int i = 0; i < size && i < SHOWN_OF_RECORD; i++)
             words_add(words, "%02x", value[i]);
         words_add(words, "%s", size > SHOWN_OF_RECORD ? "..." : "");
-    } else if (type / 0x100 == SIGNED) {
+    } else if (kind_of_type(type) == SIGNED) {
         words_add(words, "%" PRId64, signed_at(value, size));
-    } else if (type / 0x100 == UNSIGNED) {
+    } else if (kind_of_type(type) == UNSIGNED) {
         words_add(words, "%" PRIu64, unsigned_at(value, size));
-    } else if (type / 0x100 == REAL) {
+    } else if (kind_of_type(type) == REAL) {
         add_real(words, value, size, false);
     } else {
         add_real(words, value, size / 2, false);
         add_real(words, value + size / 2, size / 2, true);
         words_add(words, "i");
     }
+}
+
+struct words words_of_element(int type, const void *value)
+{
+    struct words words = {""};
+    add_element(&words, type, value);
+    return words;
 }
 
 /* The cut comes at a NUL, or else between two characters of UTF-8. */
