@@ -15,18 +15,25 @@ static int sum_stale_pieces(struct examined *file, int slot)
     return err;
 }
 
-/* A writer that is still running may just have moved the record, to beyond what was the end. */
+/* A writer that is still running may replace the record while we look for it. We then find the one
+ * before it, which is gone by the next look; or none, above all if the file has grown meanwhile. So
+ * a look counts only if it bears out the one before. */
 static int recover_stream(struct examined *file, struct source *source, struct slot *slot)
 {
-    enum { TRIES = 5 };
-    int err = 0;
-    for (int64_t tries = 0, size = -1; !err && tries < TRIES && size != source->size; tries++) {
-        size = source->size;
-        err = progress_recover(source, &file->index, slot);
-        if (!err && !contents_length(&slot->contents))
-            err = part_size(&file->part, &source->size);
+    enum { MOST_LOOKS = 16 };
+    int64_t earlier = 0; /* the length that was found last */
+    for (int look = 1; look <= MOST_LOOKS; look++) {
+        int64_t size = source->size;
+        contents_free(&slot->contents);
+        int err = progress_recover(source, &file->index, slot);
+        if (err || (err = part_size(&file->part, &source->size)))
+            return err;
+        int64_t length = contents_length(&slot->contents);
+        if (earlier ? length >= earlier : !length && look > 1 && size == source->size)
+            return 0;
+        earlier = length ? length : earlier;
     }
-    return err;
+    return earlier ? fail_in(file->part.path, ESTALE, "the file changes too fast to be read") : 0;
 }
 
 static int recover_streams(struct examined *file, struct source source)
@@ -98,15 +105,28 @@ static bool belongs(const struct examined *file, const struct examined *head, in
            !strcmp(header->prefix, head->index.header.prefix);
 }
 
-static int examine_number(const struct fileset *set, struct examined *files, int number)
+static int find_pending(const struct location *location, char **path)
+{
+    int err = print_new(path, "%s" PENDING, location->home);
+    if (err || !location->other_home || path_exists(*path))
+        return err;
+    free(*path);
+    *path = NULL;
+    return print_new(path, "%s" PENDING, location->other_home);
+}
+
+static int examine_number(const struct fileset *set, bool pending, struct examined *files,
+                          int number)
 {
     struct location location;
     char *path = NULL;
     int err = fileset_locate(set, original(number), &location);
-    if (!err && number)
+    if (!err && pending)
+        err = find_pending(&location, &path);
+    else if (!err && number)
         err = fileset_find(&location, identity_of(files), &path);
     if (!err)
-        err = examine(&files[number], number ? path : location.home);
+        err = examine(&files[number], path ? path : location.home);
     if (!err && number && !belongs(&files[number], files, number))
         err = fail_in(path, EXDEV, "the file belongs to another container");
     if (!err && file_number(&files->index.header))
@@ -147,7 +167,8 @@ static int make_mapping(struct examined *files, int count)
     return 0;
 }
 
-int examine_all(const struct fileset *set, struct examined **files, int *count)
+static int examine_files(const struct fileset *set, bool pending, struct examined **files,
+                         int *count)
 {
     size_t room = 0;
     int err = 0;
@@ -156,10 +177,20 @@ int examine_all(const struct fileset *set, struct examined **files, int *count)
         if (grow(files, &room, *count + 1, sizeof **files))
             return -ENOMEM;
         (*files)[*count] = (struct examined){0};
-        err = examine_number(set, *files, *count);
+        err = examine_number(set, pending, *files, *count);
     }
     return err || *count < 2 || (*files)->condition != UNCLOSED ? err
                                                                 : make_mapping(*files, *count);
+}
+
+int examine_all(const struct fileset *set, struct examined **files, int *count)
+{
+    return examine_files(set, false, files, count);
+}
+
+int examine_pending(const struct fileset *set, struct examined **files, int *count)
+{
+    return examine_files(set, true, files, count);
 }
 
 void examined_free(struct examined *files, int count)

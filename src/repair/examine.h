@@ -20,6 +20,10 @@ struct examined {
 /* Gives all the originals, by number, with their parts closed. They must be freed, even after an
  * error. */
 int examine_all(const struct fileset *set, struct examined **files, int *count);
+
+/* The same for the files of a writer with `atomic`, before it has committed them. */
+int examine_pending(const struct fileset *set, struct examined **files, int *count);
+
 void examined_free(struct examined *files, int count);
 
 int64_t identity_of(const struct examined *file);

@@ -9,23 +9,16 @@
 enum { ATTEMPTS = 8, LONGEST_PAUSE_NS = 50000000 };
 
 /* A writer with `atomic` works on pending files. They count unless something came after them. */
-static int choose_files(const struct fileset *named, struct fileset *chosen)
+static int find_if_pending(const struct fileset *set, bool *is_pending)
 {
     struct location first;
     struct path_facts committed, pending = {0};
     char *path = NULL;
-    *chosen = (struct fileset){0};
-    int err = fileset_locate(named, original(0), &first);
+    int err = fileset_locate(set, original(0), &first);
     if (!err && !(err = path_examine(first.home, &committed)) &&
         !(err = print_new(&path, "%s" PENDING, first.home)))
         err = path_examine(path, &pending);
-    bool is_pending =
-        !err && pending.size && pending.changed >= committed.changed && !fileset_is_custom(named);
-    if (!err && !(err = fileset_init(chosen, is_pending ? path_shown(path) : named->name,
-                                     named->namer, named->router))) {
-        free(chosen->folder);
-        err = print_new(&chosen->folder, "%s", named->folder);
-    }
+    *is_pending = !err && pending.size && pending.changed >= committed.changed;
     free(path);
     location_free(&first);
     return err;
@@ -41,15 +34,26 @@ static int check_unchanged(const struct examined *file)
                                         "the file was closed or replaced while it was being read");
 }
 
-static int examine_once(const struct fileset *named, struct examined **files, int *count)
+/* An append gives the files a new identity one by one, and a close without trailers takes it away
+ * likewise. A repair can do with that, but a reader knows its files by one identity. */
+static int check_identity(const struct examined *file, const struct examined *head)
 {
-    struct fileset chosen;
-    int err = choose_files(named, &chosen);
+    return identity_of(file) == identity_of(head)
+               ? 0
+               : fail_in(file->part.path, ESTALE,
+                         "its writer is part way through the open or the close; if it is dead, "
+                         "run sionrepair on the container's first file");
+}
+
+static int examine_once(const struct fileset *set, struct examined **files, int *count)
+{
+    bool is_pending;
+    int err = find_if_pending(set, &is_pending);
     if (!err)
-        err = examine_all(&chosen, files, count);
+        err = (is_pending ? examine_pending : examine_all)(set, files, count);
     for (int i = 0; !err && i < *count; i++)
-        err = check_unchanged(&(*files)[i]);
-    fileset_free(&chosen);
+        if (!(err = check_unchanged(&(*files)[i])))
+            err = check_identity(&(*files)[i], *files);
     return err;
 }
 
