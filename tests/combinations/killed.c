@@ -24,11 +24,7 @@ static void write_second(const struct task *task)
     const struct trial *trial = task->argument;
     int sid = open_writer(task, trial, trial->mode);
     bool written = sid >= 0 && write_rounds(task, trial, sid, 2, 0, FLUSHED);
-    if (task->kind == &serial_kind)
-        for (int stream = 0; stream < trial->streams; stream++)
-            written = written && select_stream(sid, stream) && sion_flush(sid);
-    else
-        written = written && sion_flush(sid);
+    written = written && flush_streams(task, trial, sid);
     if (!written || !write_rounds(task, trial, sid, 2, FLUSHED, ROUNDS))
         abort();
     team_barrier(task);
@@ -58,6 +54,19 @@ static struct findings examine(const struct trial *trial, int sid)
         found.neither += !begun && !are_equal(&got, &old);
     }
     return found;
+}
+
+static void check_live_reading(const struct trial *trial)
+{
+    struct path files = path_of("%s*", stored_file(trial, -1, 0).text);
+    uint64_t before = hash_of_files(files.text);
+    int sid = open_all_streams(NAME, "br,live");
+    if (!CHECK(sid >= 0))
+        return;
+    CHECK(sion_get_file_info(sid, 0)->unclosed);
+    CHECK_EQ(examine(trial, sid).begun, trial->streams);
+    CHECK(sion_close(sid));
+    CHECK(hash_of_files(files.text) == before);
 }
 
 static void check_aftermath(const struct trial *trial)
@@ -96,6 +105,8 @@ static void kill_writer(const struct trial *trial)
     at_case("%s: task %d dies at call %d", trial->title, death.victim, death.nth);
     run_until_death(&death, trial->kind, ntasks, write_second, trial);
     CHECK(death.happened || !dies_before_close);
+    if (dies_before_close && !has(trial, STAGE))
+        check_live_reading(trial);
     check_aftermath(trial);
 }
 

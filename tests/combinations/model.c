@@ -49,6 +49,8 @@ static const struct word {
     {"stripesize=1M", .sets = 0},
     {"complete", .sets = COMPLETE},
     {"quiet", .sets = QUIET},
+    {"live", .sets = LIVE}, /* no writer takes it, but every trial reads with it */
+    {"stats", .sets = STATS},
     {"files=2", .sets = TWO_FILES},
     {"", .sets = ROUTER},
 };
@@ -124,7 +126,8 @@ static bool contradicts_open(const struct trial *trial)
 bool must_be_refused(const struct trial *trial)
 {
     return are_in_conflict(trial->effects) || has_too_few_files(trial) || cannot_regroup(trial) ||
-           contradicts_open(trial) || cannot_form_groups(trial) || cannot_compress(trial);
+           contradicts_open(trial) || cannot_form_groups(trial) || cannot_compress(trial) ||
+           has(trial, LIVE);
 }
 
 bool may_be_refused(const struct trial *trial)
@@ -147,6 +150,7 @@ bool explains_refusal(const struct trial *trial, const char *message)
     return (has_too_few_files(trial) && strstr(message, "buddy") && strstr(message, "files")) ||
            (cannot_form_groups(trial) && strstr(message, "parity") && strstr(message, "group")) ||
            (has(trial, COMPRESS) && strstr(message, "compress")) ||
+           (has(trial, LIVE) && strstr(message, "live")) ||
            (contradicts_open(trial) && strstr(message, "files=2")) ||
            (cannot_regroup(trial) && strstr(message, "collmsa"));
 }
@@ -328,6 +332,16 @@ int open_all_streams(const char *name, const char *mode)
     int ntasks, nfiles;
     sion_int32 fsblksize;
     return sion_open((char *)name, mode, &ntasks, &nfiles, NULL, &fsblksize, NULL, NULL);
+}
+
+bool flush_streams(const struct task *task, const struct trial *trial, int sid)
+{
+    if (task->kind != &serial_kind)
+        return sion_flush(sid);
+    bool flushed = true;
+    for (int stream = 0; stream < trial->streams; stream++)
+        flushed = flushed && select_stream(sid, stream) && sion_flush(sid);
+    return flushed;
 }
 
 bool closes(const struct task *task, int sid)

@@ -42,7 +42,9 @@ enum {
     PARITY = 1 << 24,
     GROUPS_OF_TWO = 1 << 25,
     COMPRESS = 1 << 26,
-    ANY_SIZE = 1 << 27, /* not a word, but the open that takes no sizes */
+    LIVE = 1 << 27,
+    STATS = 1 << 28,
+    ANY_SIZE = 1 << 29, /* not a word, but the open that takes no sizes */
 };
 
 struct trial {
@@ -88,6 +90,7 @@ struct path stored_file(const struct trial *trial, int copy, int file);
 int open_writer(const struct task *task, const struct trial *trial, const char *mode);
 bool write_rounds(const struct task *task, const struct trial *trial, int sid, int generation,
                   int from, int to);
+bool flush_streams(const struct task *task, const struct trial *trial, int sid);
 bool closes(const struct task *task, int sid);
 int open_all_streams(const char *name, const char *mode);
 

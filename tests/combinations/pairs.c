@@ -8,7 +8,7 @@
 #include "model.h"
 
 enum reader { AS_WRITTEN, SERIALLY, BY_RANK, ON_ANY_RANKS, READERS };
-enum { FOR_LOSS = 100, PATIENCE_MS = 5000 };
+enum { FOR_LOSS = 100, FOR_LIVE = 150, PATIENCE_MS = 5000 };
 
 static const char *const reader_names[] = {"the writer's open", "sion_open", "sion_open_rank",
                                            "sion_paropen_any_mpi"};
@@ -158,16 +158,22 @@ static bool has_warned_of_buddy(void)
     return has_warned |= was_printed("SION_WARNING") && was_printed("buddy");
 }
 
+static bool has_complained(const struct trial *trial)
+{
+    return has(trial, STATS) ? was_printed("SION_WARNING") || was_printed("SION_ERROR")
+                             : was_printed("SION_");
+}
+
 static void check_warnings(const struct trial *trial)
 {
     if (has(trial, QUIET))
-        CHECK(!was_printed("SION_"));
+        CHECK(!has_complained(trial));
     else if (trial->asked & BUDDY && !has(trial, BUDDY))
         CHECK(has_warned_of_buddy());
     else if (trial->kind->id & ON_UNMAPPED && trial->asked & PACKED && !has(trial, PACKED))
         CHECK(was_printed("SION_WARNING") && was_printed("packed"));
     else if (!(has(trial, BUDDY) && trial->kind->id == ON_GENERIC))
-        CHECK(!was_printed("SION_"));
+        CHECK(!has_complained(trial));
 }
 
 /* A close would write what the thread has not yet come to, so the thread is given time. */
@@ -176,6 +182,29 @@ static bool is_written_in_background(int earlier_writes)
     for (int waited = 0; waited < PATIENCE_MS && background_writes == earlier_writes; waited++)
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
     return background_writes > earlier_writes;
+}
+
+static void check_stats(const struct trial *trial)
+{
+    enum { RECORD_HEAD_BYTES = 16 };
+    size_t bytes = has(trial, KEYVAL) ? (size_t)trial->streams * ROUNDS * RECORD_HEAD_BYTES : 0;
+    for (int stream = 0; stream < trial->streams; stream++)
+        bytes += modelled(trial, stream, 2, ROUNDS).size - modelled(trial, stream, 2, 0).size;
+    CHECK(was_printed(path_of("SION_STATS: " NAME ": wrote %zu bytes", bytes).text));
+}
+
+/* The writer holds its lock meanwhile. Staged files are out of a reader's sight. */
+static void read_live(const struct task *task, int sid)
+{
+    const struct trial *trial = task->argument;
+    CHECK(flush_streams(task, trial, sid));
+    team_barrier(task);
+    for (enum reader reader = 0; reader < READERS && !has(trial, STAGE); reader++) {
+        at_case("%s: live, by %s", trial->title, reader_names[reader]);
+        if (can_read(task, reader))
+            read_back(task, reader, "br,live", 2);
+    }
+    at_case("%s", trial->title);
 }
 
 static void finish_writing(const struct task *task, int sid, uint64_t previous)
@@ -196,7 +225,11 @@ static void finish_writing(const struct task *task, int sid, uint64_t previous)
     if (task->rank == 0)
         CHECK_EQ(count_files("local/*") > 0, has(trial, STAGE));
     team_barrier(task);
+    if (draw(trial, FOR_LIVE, 2)) /* the others close without a flush */
+        read_live(task, sid);
     CHECK(closes(task, sid));
+    if (has(trial, STATS) && task->rank == 0)
+        check_stats(trial);
     if (has(trial, SYNC))
         CHECK(team_sum(task, syncs - earlier_syncs) > 0);
 }

@@ -1,0 +1,53 @@
+/* The line of `stats` under each kind of open. pairs.c checks its bytes beside every other word. */
+#include <unistd.h>
+
+#include "model.h"
+
+enum { SLOW_TASK = 1, PIECE = 1 << 16, PIECES = 512 };
+
+static void write_unevenly(const struct task *task)
+{
+    static const char zeros[PIECE];
+    int sid =
+        open_as(task, (struct opening){NAME, "bw,stats", 1, PIECE, BLOCK, .number = task->rank});
+    if (!CHECK(sid >= 0))
+        return;
+    for (int piece = 0; task->rank == SLOW_TASK && piece < PIECES; piece++)
+        CHECK_EQ(sion_fwrite(zeros, PIECE, 1, sid), 1);
+    CHECK(closes(task, sid));
+
+    struct opening opening = reading(NAME);
+    opening.mode = "br,stats";
+    if (!CHECK((sid = open_as(task, opening)) >= 0))
+        return;
+    char some[100];
+    CHECK_EQ(sion_fread(some, 1, sizeof some, sid), task->rank == SLOW_TASK ? sizeof some : 0);
+    CHECK(closes(task, sid));
+}
+
+/* All ranks share the file that stderr goes to. */
+static int lines_printed(void)
+{
+    char text[4096];
+    int lines = 0;
+    for (ssize_t at = pread(STDERR_FILENO, text, sizeof text, 0) - 1; at >= 0; at--)
+        lines += text[at] == '\n';
+    return lines;
+}
+
+KIND_TEST(stats_name_the_slow_task_and_its_node, ON_ALL & ~ON_HYBRID)
+{
+    bool on_world = kind->id & ON_WORLD;
+    allow_messages();
+    CHECK_EQ(setenv("SION_NODE", path_of("node%d", world.rank).text, 1), 0);
+    run_team(kind, PROCESSES, write_unevenly, NULL);
+    CHECK_EQ(unsetenv("SION_NODE"), 0);
+    if (world.rank > 0)
+        return;
+    CHECK_EQ(lines_printed(), 2);
+    CHECK(was_printed(path_of("SION_STATS: " NAME ": wrote %d bytes in ", PIECE * PIECES).text));
+    CHECK(
+        was_printed(path_of("slowest task %d on node node%d\nSION_STATS: " NAME ": read 100 bytes",
+                            SLOW_TASK, on_world ? SLOW_TASK : 0)
+                        .text));
+}
