@@ -1,6 +1,8 @@
 /* Looking at files, and choosing among them. */
 #include "fileset/instances.h"
 
+#include "format/crc.h"
+
 /* A writer that sets no mark, such as SIONlib, leaves the closing fields 0 until its close. */
 static int find_if_open(const struct source *source, const struct header *header, bool *is_open)
 {
@@ -28,6 +30,8 @@ int summarize(const char *path, struct summary *summary)
     if (!err) {
         summary->files = header.files;
         summary->number = file_number(&header);
+        summary->slots = header.slots;
+        summary->prefix_sum = crc_of_text(header.prefix);
         summary->permissions = part.permissions;
         summary->lost_stamp = header.format >= 5 && header.flag2 > 0 && !summary->stamp.identity;
         summary->is_container = true;

@@ -13,7 +13,9 @@
 struct summary {
     struct stamp stamp; /* without a stored generation, it has the time of its last change */
     int32_t files, number;
+    int32_t slots;
     uint32_t permissions;
+    uint32_t prefix_sum; /* of the name that its writer gave, which files without a stamp share */
     bool exists;
     bool is_container; /* the rest is 0 if not */
     bool lost_stamp;   /* to damage, so it is not known whose file it is */

@@ -33,6 +33,7 @@ static int count_layers(const struct fileset *set, struct summary *container)
 
 struct search {
     size_t name_length;
+    bool only_parity;
     struct summary *newest;
 };
 
@@ -45,13 +46,14 @@ static int note_if_newer(const char *path, void *context)
     if (!parse_suffix(path + search->name_length, &id, &pending) || pending)
         return 0;
     int err = summarize(path, &it);
-    if (!err && it.is_container && it.number == id.number && it.stamp.scheme == PARITY &&
+    if (!err && it.is_container && it.number == id.number &&
+        (search->only_parity ? it.stamp.scheme == PARITY : it.files > 1) &&
         it.stamp.generation > search->newest->stamp.generation)
         *search->newest = it;
     return err;
 }
 
-int fileset_find_parity(const struct fileset *set, struct summary *newest)
+static int find_newest(const struct fileset *set, bool only_parity, struct summary *newest)
 {
     struct location first;
     *newest = (struct summary){0};
@@ -60,13 +62,17 @@ int fileset_find_parity(const struct fileset *set, struct summary *newest)
     int err = fileset_locate(set, original(0), &first);
     if (!err)
         err = path_visit_alike(first.home, note_if_newer,
-                               &(struct search){strlen(first.home), newest});
+                               &(struct search){strlen(first.home), only_parity, newest});
     location_free(&first);
     return err;
 }
 
-/* Listing a folder can be slow, so it is done only if `thorough`. */
-static int summarize_container(const struct fileset *set, bool thorough, struct summary *container)
+int fileset_find_parity(const struct fileset *set, struct summary *newest)
+{
+    return find_newest(set, true, newest);
+}
+
+int fileset_summarize(const struct fileset *set, bool thorough, struct summary *container)
 {
     int err = summarize_file(set, original(0), container);
     for (int i = 0;
@@ -83,7 +89,7 @@ static int summarize_container(const struct fileset *set, bool thorough, struct 
     }
     if (!err && !container->is_container && thorough) {
         /* A folder that cannot be listed shows no container. */
-        if ((err = fileset_find_parity(set, container)) && err != -ENOMEM) {
+        if ((err = find_newest(set, false, container)) && err != -ENOMEM) {
             error_forget();
             err = 0;
         }
@@ -123,17 +129,24 @@ static int list_file(const struct fileset *set, struct file_id id, const struct 
     return err;
 }
 
+int fileset_list_by(const struct fileset *set, const struct summary *container,
+                    int visit(const struct listed_file *, void *context), void *context)
+{
+    int err = 0;
+    for (int layer = -1; !err && layer < container->stamp.layers; layer++)
+        for (int number = 0; !err && number < container->files; number++) {
+            struct file_id id = {container->stamp.scheme, layer, number};
+            err = list_file(set, layer < 0 ? original(number) : id, container, visit, context);
+        }
+    return err;
+}
+
 int fileset_list(const struct fileset *set, int visit(const struct listed_file *, void *context),
                  void *context)
 {
     struct summary container;
-    int err = summarize_container(set, true, &container);
-    for (int layer = -1; !err && layer < container.stamp.layers; layer++)
-        for (int number = 0; !err && number < container.files; number++) {
-            struct file_id id = {container.stamp.scheme, layer, number};
-            err = list_file(set, layer < 0 ? original(number) : id, &container, visit, context);
-        }
-    return err;
+    int err = fileset_summarize(set, true, &container);
+    return err ? err : fileset_list_by(set, &container, visit, context);
 }
 
 int fileset_advise(const struct fileset *set, int number, int err)
@@ -143,7 +156,7 @@ int fileset_advise(const struct fileset *set, int number, int err)
     struct error cause = error_take();
     struct summary container, pending = {0};
     struct location location = {0};
-    bool is_protected = !summarize_container(set, false, &container) && container.stamp.layers;
+    bool is_protected = !fileset_summarize(set, false, &container) && container.stamp.layers;
     if (err == -ENOENT && !number && !fileset_locate(set, original(0), &location))
         (void)summarize_pending(location.home, &pending);
     error_restore(&cause);

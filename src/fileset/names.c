@@ -134,6 +134,20 @@ bool parse_suffix(const char *suffix, struct file_id *id, bool *pending)
     return *pending || !*suffix;
 }
 
+const char *find_suffix(const char *name, struct file_id *id, bool *pending)
+{
+    for (const char *at = path_base(name); *at && at[1]; at++)
+        if (parse_suffix(at + 1, id, pending) && (id->scheme || id->number))
+            return at + 1;
+    return NULL;
+}
+
+bool is_temporary_name(const char *name)
+{
+    return ends_with(name, PENDING) || ends_with(name, PREVIOUS) ||
+           strstr(path_base(name), REBUILT);
+}
+
 bool fileset_is_redundancy(const struct fileset *set)
 {
     struct file_id id;

@@ -68,6 +68,12 @@ static inline bool is_pending(const struct location *location, const char *path)
  * file that is being rebuilt counts as pending. */
 bool parse_suffix(const char *suffix, struct file_id *id, bool *pending) SHARED(parse_suffix);
 
+/* Where the suffix of a later file or of a redundancy file starts in a name, or NULL. */
+const char *find_suffix(const char *name, struct file_id *id, bool *pending) SHARED(find_suffix);
+
+/* Whether the name is one that a file has only during a commit or a rebuild. */
+bool is_temporary_name(const char *name);
+
 /* Whether the program has named a redundancy file as if it were a container. */
 bool fileset_is_redundancy(const struct fileset *set);
 

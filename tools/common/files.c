@@ -49,31 +49,15 @@ static bool add_file(struct files *files, const struct listed_file *listed)
     return true;
 }
 
-/* A damaged header can promise millions of files. */
-static bool is_mostly_lost(const struct files *files, size_t lost)
-{
-    enum { MAX_SURPLUS = 1 << 16 };
-    return 2 * lost > MAX_SURPLUS + files->count;
-}
-
 static int on_file(const struct listed_file *listed, void *context)
 {
     struct listing *listing = context;
     listing->lost += listed->state == MISSING;
     if ((listed->id.scheme && listing->only_originals) ||
-        is_mostly_lost(listing->files, listing->lost))
+        is_mostly_lost(listing->files->count, listing->lost))
         return 1;
     listing->is_short_of_memory = !add_file(listing->files, listed);
     return listing->is_short_of_memory;
-}
-
-/* Where the suffix of a later file or of a redundancy file starts, or NULL. */
-static const char *find_suffix(const char *name, struct file_id *id, bool *pending)
-{
-    for (const char *at = path_base(name); *at && at[1]; at++)
-        if (parse_suffix(at + 1, id, pending) && (id->scheme || id->number))
-            return at + 1;
-    return NULL;
 }
 
 bool files_list(struct files *files, const char *name)

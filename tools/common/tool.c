@@ -58,7 +58,7 @@ static _Noreturn void exit_with_usage(void)
 {
     print_usage(stderr);
     fprintf(stderr, "Try '%s --help' for more.\n", running.tool->name);
-    exit(EXIT_FAILURE);
+    exit(running.tool->usage_status ? running.tool->usage_status : EXIT_FAILURE);
 }
 
 int tool_next_option(void)
@@ -86,7 +86,8 @@ int tool_next_option(void)
             tool_note("unknown option %s", running.argv[optind - 1]);
         exit_with_usage();
     case -1:
-        if (running.argc - optind == tool->operands)
+        if (running.argc - optind == tool->operands ||
+            (tool->takes_more && running.argc - optind > tool->operands))
             return 0;
         tool_note("too %s file names", running.argc - optind < tool->operands ? "few" : "many");
         exit_with_usage();

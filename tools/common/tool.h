@@ -8,7 +8,7 @@
 #include <limits.h>
 #include <stdbool.h>
 
-enum { MAX_LONG_OPTIONS = 3, FIRST_LONG_OPTION = UCHAR_MAX + 1 };
+enum { MAX_LONG_OPTIONS = 8, FIRST_LONG_OPTION = UCHAR_MAX + 1 };
 
 struct tool {
     const char *name;
@@ -17,6 +17,8 @@ struct tool {
     int operands;
     const char *help;
     struct option long_options[MAX_LONG_OPTIONS]; /* their values count from FIRST_LONG_OPTION */
+    bool takes_more;                              /* operands than that */
+    int usage_status; /* the exit status for a wrong command line, if it is not 1 */
 };
 
 #define TOOL_OPTIONS ":hV"

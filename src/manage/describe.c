@@ -1,0 +1,122 @@
+/* Describing a container by the indexes of its files. No lock is taken and no data is read. */
+#include "manage/describe.h"
+
+#include "fileset/members.h"
+#include "series/folder.h"
+
+int find_owner(const char *path, size_t *length)
+{
+    struct path_facts facts;
+    struct summary file = {0};
+    struct file_id id;
+    *length = 0;
+    int err = path_examine(path, &facts);
+    if (err == -ELOOP || err == -ENOTDIR) { /* a link that leads nowhere */
+        error_forget();
+        return 0;
+    }
+    bool pending = ends_with(path, PENDING);
+    if (!err && facts.is_regular && (pending || !is_temporary_name(path)))
+        err = summarize(path, &file);
+    if (err || !file.is_container)
+        return err;
+    const char *suffix = find_suffix(path, &id, &pending);
+    if (suffix && is_later_file(&file, id))
+        *length = suffix - path;
+    else if (!file.number)
+        *length = strlen(path) - (ends_with(path, PENDING) ? strlen(PENDING) : 0);
+    return 0;
+}
+
+static int find_step(const char *name, int64_t *step)
+{
+    const char *base = path_base(name);
+    int64_t number = strtoll(base + strcspn(base, "0123456789"), NULL, 10);
+    char *usual;
+    int err = checkpoint_name(".", number, &usual);
+    *step = !err && !strcmp(path_base(usual), base) ? number : -1;
+    free(usual);
+    return err;
+}
+
+static void note_state(struct container_facts *facts, enum container_state state)
+{
+    if (state > facts->state)
+        facts->state = state;
+}
+
+static int add_index(struct container_facts *facts, const struct member_file *file)
+{
+    struct part part;
+    struct index index = {0};
+    int err = load_closed(&part, file->path, &index, true);
+    if (!err && index.repaired)
+        note_state(facts, IS_REPAIRED);
+    if (!err && !file->id.scheme && heads_a_set(&index.header))
+        facts->tasks = index.tasks;
+    unload_closed(&part, &index);
+    if (!is_absent_or_unsound(err))
+        return err;
+    error_forget();
+    note_state(facts, err == -EINPROGRESS ? IS_UNCLOSED
+                      : err == -ENOENT    ? LACKS_FILES
+                                          : IS_DAMAGED);
+    return 0;
+}
+
+static int add_files(struct container_facts *facts, const struct members *members)
+{
+    int64_t slots = 0, originals = 0;
+    int err = 0;
+    for (size_t i = 0; !err && i < members->count; i++) {
+        const struct member_file *file = &members->files[i];
+        if (!file->is_present)
+            continue;
+        facts->size += file->inode.size;
+        facts->allocated += file->inode.allocated;
+        originals += !file->id.scheme;
+        slots += file->id.scheme ? 0 : file->summary.slots;
+        if (file->summary.is_open)
+            note_state(facts, IS_UNCLOSED);
+        else
+            err = add_index(facts, file);
+    }
+    facts->exists = members->count > 0;
+    facts->files = members->container.files;
+    facts->missing = (int64_t)members->lost;
+    facts->scheme = members->container.stamp.scheme;
+    facts->layers = members->container.stamp.layers;
+    if (originals == facts->files)
+        facts->tasks = slots;
+    if (facts->missing)
+        note_state(facts, LACKS_FILES);
+    return err;
+}
+
+/* For a container of which only files with high numbers are left. */
+static int find_by_witness(struct members *members, const struct fileset *set, const char *witness)
+{
+    struct summary file;
+    int err = summarize(witness, &file);
+    return err || !file.is_container ? err : members_find_by(members, set, &file);
+}
+
+int describe(const char *name, const char *witness, struct container_facts *facts)
+{
+    struct fileset set;
+    struct members members = {0};
+    *facts = (struct container_facts){.tasks = -1};
+    int err = fileset_init(&set, name, NULL, NULL);
+    if (!err && !(err = find_step(name, &facts->step)))
+        err = members_find(&members, &set, !witness);
+    if (!err && !members.count && !(err = members_find_pending(&members, &set, false)) &&
+        members.count)
+        facts->state = IS_PENDING;
+    if (!err && !members.count && witness)
+        err = find_by_witness(&members, &set, witness);
+    if (!err)
+        err = add_files(facts, &members);
+    members_free(&members);
+    fileset_free(&set);
+    return err;
+}

@@ -1,0 +1,239 @@
+/* Checking a name, locking out writers, and removing exactly the files that were found. */
+#include "manage/hold.h"
+
+#include "fileset/replace.h"
+
+int in_the_way(const char *path)
+{
+    return fail_in(path, EEXIST, "it is in the way and is not the container's, so it is kept");
+}
+
+int check_temporary(const char *path)
+{
+    struct inode_facts inode;
+    struct summary summary = {0};
+    int err = inode_examine(path, &inode);
+    if (!err && inode.is_regular)
+        err = summarize(path, &summary);
+    return err || !inode.exists || is_writers_file(&summary, &inode) ? err : in_the_way(path);
+}
+
+/* Programs number their checkpoints like later files, so such a name is taken only if the container
+ * before the suffix has that many. */
+static int check_unclaimed(const char *path)
+{
+    struct fileset owner = {.folder = ""};
+    struct summary container;
+    struct file_id id;
+    const char *suffix = find_suffix(path, &id, &(bool){false});
+    if (!suffix)
+        return 0;
+    int err = print_new(&owner.name, "%.*s", (int)(suffix - path), path);
+    if (!err)
+        err = fileset_summarize(&owner, false, &container);
+    if (err == -ENOENT || err == -EINVAL) {
+        error_forget();
+        err = 0;
+    } else if (!err && id.number < container.files) {
+        err =
+            fail_in(path, EINVAL, "this is the name of a later file of %s", path_shown(owner.name));
+    }
+    free(owner.name);
+    return err;
+}
+
+static int check_name(const char *name, bool is_new)
+{
+    if (is_temporary_name(name))
+        return fail_in(name, EINVAL, "this is the name of a temporary file, not of a container");
+    if (fileset_is_redundancy(&(struct fileset){.name = (char *)name}))
+        return fail_in(name, EINVAL, "this is the name of a redundancy file, not of a container");
+    return is_new ? check_unclaimed(name) : 0;
+}
+
+static int check_first(const struct hold *hold)
+{
+    const char *name = hold->set.name;
+    struct inode_facts named;
+    struct summary first = {0};
+    int err = inode_examine(name, &named);
+    if (!err && named.is_link && hold->purpose == TO_REMOVE)
+        return fail_in(name, EINVAL, "it is a symbolic link; name the container itself");
+    if (!err && hold->inode.is_regular)
+        err = summarize(hold->first.home, &first);
+    if (!err && hold->inode.exists && !first.is_container)
+        return fail_in(name, EINVAL, "it is not a container%s",
+                       hold->purpose == TO_COPY ? "" : ", so it is kept");
+    if (!err && first.number)
+        return fail_in(name, EINVAL, "this is a later file; name the container's first");
+    return err;
+}
+
+/* A name that leaves no room for a suffix has no file with that suffix. */
+static int examine_beside(const char *path, struct inode_facts *inode)
+{
+    int err = inode_examine(path, inode);
+    if (err != -ENAMETOOLONG)
+        return err;
+    error_forget();
+    return 0;
+}
+
+int hold_locate(struct hold *hold, const char *name, enum purpose purpose)
+{
+    *hold = (struct hold){.purpose = purpose};
+    int err = fileset_init(&hold->set, name, NULL, NULL);
+    if (!err && !(err = fileset_locate(&hold->set, original(0), &hold->first)))
+        err = print_new(&hold->pending_first, "%s" PENDING, hold->first.home);
+    if (!err && !(err = inode_examine(hold->first.home, &hold->inode)))
+        err = examine_beside(hold->pending_first, &hold->pending_inode);
+    if (!err)
+        err = check_first(hold);
+    bool is_new = purpose == TO_REPLACE || !hold->inode.exists;
+    if (!err)
+        err = check_name(name, is_new);
+    return err ? err : check_name(hold->first.home, is_new);
+}
+
+/* A copy only looks: a lock that it kept would fail the next checkpoint of a running job. */
+static int exclude_writer(const struct hold *hold, struct lock *lock, const char *path)
+{
+    if (hold->purpose != TO_COPY)
+        return lock_take_at(lock, path);
+    int err = lock_probe_at(lock, path);
+    lock_release(lock);
+    return err;
+}
+
+int hold_take(struct hold *hold, const struct hold *source)
+{
+    /* A move that was killed leaves a link to its source there, and we may have that locked. */
+    bool pending_is_source = source && is_same_inode(&hold->pending_inode, &source->inode);
+    int err = exclude_writer(hold, &hold->lock, hold->first.home);
+    if (!err && hold->pending_inode.is_regular && !pending_is_source)
+        err = exclude_writer(hold, &hold->pending_lock, hold->pending_first);
+    if (!err)
+        err = members_find(&hold->members, &hold->set, hold->purpose != TO_REPLACE);
+    if (!err && hold->members.count && !is_same_inode(&hold->members.files[0].inode, &hold->inode))
+        return fail_in(hold->set.name, EBUSY, "a writer is replacing it");
+    return err ? err : members_find_pending(&hold->pending, &hold->set, false);
+}
+
+static int check_ended(const struct members *members, const struct lock *lock)
+{
+    for (size_t i = 0; !lock->held && i < members->count; i++)
+        if (members->files[i].is_present && members->files[i].summary.is_open)
+            return fail_in(members->files[i].path, EBUSY,
+                           "it is unclosed, and no lock tells whether its writer has ended; "
+                           "if it has, use -f");
+    return 0;
+}
+
+int hold_check_ended(const struct hold *hold)
+{
+    int err = check_ended(&hold->members, &hold->lock);
+    return err ? err : check_ended(&hold->pending, &hold->pending_lock);
+}
+
+static int remove_inode(const char *path, const struct inode_facts *inode)
+{
+    struct inode_facts now;
+    int err = inode_examine(path, &now);
+    return err || !now.exists || !is_same_inode(&now, inode) ? err : path_remove(path);
+}
+
+/* The file at the home is then the previous container's, unless somebody has put another there. */
+static int finish_rename(struct member_file *file)
+{
+    struct summary replaced;
+    int err = summarize(file->home, &replaced);
+    if (err || (replaced.exists && !is_later_file(&replaced, file->id)))
+        return err;
+    if (!(err = complete_replacement(file->home, file->summary.stamp.identity)))
+        file->path[strlen(file->home)] = 0;
+    return err;
+}
+
+static bool has_pending_member(const struct members *members, const struct member_file *file)
+{
+    const struct member_file *member = member_with(members, file->id);
+    return member && is_same_inode(&member->inode, &file->inode) &&
+           strcmp(member->path, member->home) != 0;
+}
+
+int hold_settle(struct hold *hold)
+{
+    int err = 0;
+    for (size_t i = 0; !err && i < hold->members.count; i++) {
+        struct member_file *file = &hold->members.files[i];
+        if (file->is_present && strcmp(file->path, file->home) != 0)
+            err = finish_rename(file);
+    }
+    /* The first goes last, since its lock stands for all. */
+    for (size_t i = hold->pending.count; !err && i > 1; i--) {
+        const struct member_file *file = &hold->pending.files[i - 1];
+        if (ends_with(file->path, PENDING) && is_writers_file(&file->summary, &file->inode) &&
+            !has_pending_member(&hold->members, file))
+            err = remove_inode(file->path, &file->inode);
+    }
+    struct summary first = {0};
+    if (!err && hold->pending_inode.is_regular)
+        err = summarize(hold->pending_first, &first);
+    if (!err && is_writers_file(&first, &hold->pending_inode))
+        err = remove_inode(hold->pending_first, &hold->pending_inode);
+    return err;
+}
+
+/* A later file may lie elsewhere, behind a link that would then lead nowhere. */
+static int remove_member(const struct hold *hold, const struct member_file *file)
+{
+    struct inode_facts named;
+    char *name = NULL;
+    if (!file->is_present)
+        return 0;
+    int err = remove_inode(file->path, &file->inode);
+    if (!err && (file->id.scheme || file->id.number) &&
+        !(err = fileset_name(&hold->set, file->id, &name)) &&
+        !(err = inode_examine(name, &named)) && named.is_link && !path_exists(name))
+        err = path_remove(name);
+    free(name);
+    return err;
+}
+
+/* What an interrupted commit or drain leaves beside file 0. */
+static int remove_beside(const char *home, const char *end, bool is_container)
+{
+    struct inode_facts inode = {0};
+    struct summary summary = {0};
+    char *path;
+    int err = print_new(&path, "%s%s", home, end);
+    if (!err && !(err = examine_beside(path, &inode)) && inode.is_regular)
+        err = summarize(path, &summary);
+    if (!err && inode.is_regular && summary.is_container == is_container)
+        err = path_remove(path);
+    free(path);
+    return err;
+}
+
+int hold_remove(const struct hold *hold)
+{
+    const struct members *members = &hold->members;
+    int err = members->count ? remove_member(hold, &members->files[0]) : 0;
+    /* From the back, as what a kill leaves is found by its low numbers. */
+    for (size_t i = members->count; !err && i > 1; i--)
+        err = remove_member(hold, &members->files[i - 1]);
+    if (!err)
+        err = remove_beside(hold->first.home, PREVIOUS, true);
+    return err ? err : remove_beside(hold->first.home, DRAIN_STATUS, false);
+}
+
+void hold_release(struct hold *hold)
+{
+    lock_release(&hold->lock);
+    lock_release(&hold->pending_lock);
+    members_free(&hold->members);
+    members_free(&hold->pending);
+    free(hold->pending_first);
+    location_free(&hold->first);
+    fileset_free(&hold->set);
+}

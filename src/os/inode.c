@@ -1,0 +1,59 @@
+/* System calls on a file's inode. */
+#include "os/inode.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int inode_examine(const char *path, struct inode_facts *facts)
+{
+    struct stat status;
+    *facts = (struct inode_facts){0};
+    if (lstat(path, &status))
+        return errno == ENOENT ? 0 : fail_errno(path, "examine the file");
+    *facts = (struct inode_facts){
+        .exists = true,
+        .is_regular = S_ISREG(status.st_mode),
+        .is_link = S_ISLNK(status.st_mode),
+        .device = status.st_dev,
+        .number = status.st_ino,
+        .size = status.st_size,
+        .allocated = status.st_blocks * S_BLKSIZE,
+        .accessed = status.st_atim,
+        .changed = status.st_mtim,
+    };
+    return 0;
+}
+
+int is_same_entry(const char *left, const char *right, bool *same)
+{
+    char folder[PATH_MAX + 1];
+    struct inode_facts a, b;
+    int err = inode_examine(folder_of(left, folder), &a);
+    if (!err)
+        err = inode_examine(folder_of(right, folder), &b);
+    *same = !err && is_same_inode(&a, &b) && !strcmp(path_base(left), path_base(right));
+    return err;
+}
+
+int part_find_data(const struct part *part, int64_t size, int64_t *start, int64_t *end)
+{
+    int64_t data = lseek(part->fd, *start, SEEK_DATA);
+    int64_t hole = data < 0 ? -1 : lseek(part->fd, data, SEEK_HOLE);
+    if (hole < 0 && errno != ENXIO)
+        return fail_errno(part->path, "find its holes");
+    *start = hole < 0 ? size : min64(data, size);
+    *end = hole < 0 ? size : min64(hole, size);
+    return 0;
+}
+
+void part_drop_cache(const struct part *part)
+{
+    (void)posix_fadvise(part->fd, 0, 0, POSIX_FADV_DONTNEED);
+}
+
+int part_set_times(const struct part *part, const struct inode_facts *model)
+{
+    const struct timespec times[] = {model->accessed, model->changed};
+    return futimens(part->fd, times) ? fail_errno(part->path, "set its times") : 0;
+}

@@ -1,0 +1,36 @@
+/* A file apart from its names and its format: which file it is, and where it has data. */
+#ifndef OS_INODE_H
+#define OS_INODE_H
+
+#include <time.h>
+
+#include "os/part.h"
+
+/* All 0 if there is no file. */
+struct inode_facts {
+    bool exists, is_regular, is_link;
+    uint64_t device, number;
+    int64_t size, allocated;
+    struct timespec accessed, changed;
+};
+
+/* It does not follow a symbolic link in the last part of the path. */
+int inode_examine(const char *path, struct inode_facts *facts);
+
+static inline bool is_same_inode(const struct inode_facts *a, const struct inode_facts *b)
+{
+    return a->exists == b->exists && a->device == b->device && a->number == b->number;
+}
+
+/* Whether two paths are one entry of one folder, which two hard links are not. */
+int is_same_entry(const char *left, const char *right, bool *same);
+
+/* The next range at or after *start that is not a hole. Beyond the last, both become `size`. */
+int part_find_data(const struct part *part, int64_t size, int64_t *start, int64_t *end);
+
+/* A hint: later reads of what has been synced should come from the disk. */
+void part_drop_cache(const struct part *part);
+
+int part_set_times(const struct part *part, const struct inode_facts *model);
+
+#endif

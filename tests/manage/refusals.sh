@@ -1,0 +1,102 @@
+#!/usr/bin/env bash
+# What sioncp, sionmv and sionrm must not harm.
+
+# shellcheck source=tests/manage/helpers.sh
+. "$(dirname "$0")/helpers.sh"
+
+# harmless PATTERN COMMAND...: it is refused, and changes no file.
+harmless() {
+    local before
+    before=$(find . -type f -exec cksum {} + | sort)
+    refused "$@"
+    same "$(find . -type f -exec cksum {} + | sort)" "$before"
+}
+
+an_unsound_source_leaves_the_target() {
+    make_container target 2
+    make_container damaged 2 buddy
+    make_container dead 2 die
+    make_container lost 2
+    spoil damaged_BUDDY_00.000001
+    rm lost.000001
+    harmless 'damaged_BUDDY_00.000001.*checksum' sioncp damaged target
+    harmless 'unclosed' sionmv dead target
+    harmless 'lost.000001.*missing' sionmv lost target
+}
+
+a_container_is_not_its_own_target() {
+    make_container a 2
+    ln -s a soft
+    ln a hard
+    ln -s a.000001 half.000001
+    for name in a ./a . soft hard half; do
+        harmless 'same container' sioncp a "$name"
+        harmless 'same container' sionmv a "$name"
+    done
+    harmless 'symbolic link' sionrm soft
+}
+
+only_a_first_file_names_a_container() {
+    make_container a 1
+    make_container c 3 buddy
+    make_container p 1 atomic,die
+    rm c.000002 c_BUDDY_00.000002
+    for name in c.000001 c.000002 c_BUDDY_00 c_BUDDY_00.000002 p.sion-new; do
+        harmless '\(later\|redundancy\|temporary\) file' sionrm -f "$name"
+        harmless '\(later\|redundancy\|temporary\) file' sionmv "$name" b
+        harmless '\(later\|redundancy\|temporary\) file' sioncp -f a "$name"
+    done
+    ln -s c.000002 link
+    harmless 'later file' sionmv a link
+    sioncp a c.000003
+}
+
+foreign_files_stay() {
+    make_container a 2
+    make_container other 2
+    fetch hybrid.sion
+    fetch posix.sion
+    for foreign in "$stream" "$corpus/basic.sion" other.000001 hybrid.sion.000001; do
+        sioncp posix.sion b
+        cp "$foreign" b.000001
+        harmless 'b.000001: it is in the way' sionmv -f a b
+        sionrm b
+        cmp "$foreign" b.000001
+        rm -f b.000001
+    done
+    for name in b b.sion-new b.sion-old b.000001.sion-new; do
+        echo text >"$name"
+        harmless 'so it is kept' sioncp -f a b
+        rm "$name"
+    done
+    mkfifo pipe
+    harmless 'not a container' sionrm -f pipe
+}
+
+a_live_writer_is_left_alone() {
+    make_container a 2
+    mkfifo pipe
+    for mode in bw bw,atomic; do
+        pack live "$mode" 2 512 1024 0=pipe 1=/dev/null &
+        exec 3>pipe # the writer opens the pipe once it has opened the container
+        harmless 'still running' sioncp live b
+        harmless 'still running' sionmv live b
+        harmless 'still running' sioncp -f a live
+        harmless 'still running' sionmv -f a live
+        harmless 'still running' sionrm -f live
+        exec 3>&-
+        wait $!
+    done
+}
+
+without_a_lock_it_takes_force() {
+    make_container dead 2 die
+    rm dead
+    harmless 'use -f' sionrm dead
+    sionrm -f dead
+    same "$(names)" ""
+}
+
+run_tests an_unsound_source_leaves_the_target a_container_is_not_its_own_target \
+    only_a_first_file_names_a_container foreign_files_stay a_live_writer_is_left_alone \
+    without_a_lock_it_takes_force

@@ -1,0 +1,81 @@
+#!/usr/bin/env bash
+# What sionls promises.
+
+# shellcheck source=tests/manage/helpers.sh
+. "$(dirname "$0")/helpers.sh"
+
+# rows ARGUMENT...: the table without its head and its sizes.
+rows() {
+    sionls "$@" | awk 'NR > 1 { $1 = ""; print substr($0, 2) }'
+}
+
+each_container_has_one_line() {
+    make_container buddy 3 buddy
+    make_container dead 2 die
+    make_container lost 4
+    make_container only-pending 2 atomic,die
+    make_container repaired 2 die
+    make_container run 1
+    make_container run.000001 1
+    make_container step-0000000042.sion 2
+    cp "$top_srcdir"/tests/samples/parity-1/* .
+    sionrepair repaired >/dev/null
+    rm lost lost.000002
+    mkfifo pipe
+    mkdir folder
+    ln -s loop loop
+    echo text >text
+    local expected
+    expected="4 3 closed buddy=1 - buddy
+4 2 unclosed none - dead
+? 4 files missing none - lost
+4 2 pending none - only-pending
+4 2 repaired none - repaired
+4 1 closed none - run
+4 1 closed none - run.000001
+$(field state.sion 'number of tasks') 4 closed parity=2 - state.sion
+4 2 closed none 42 step-0000000042.sion"
+    same "$(rows)" "$expected"
+    rm loop
+    same "$(rows -- *)" "$expected"
+    same "$(rows lost only-pending)" "$(sed -n 3,4p <<<"$expected")"
+    truncate -s -10 run
+    same "$(rows run)" "4 1 damaged none - run"
+}
+
+one_late_file_is_enough() {
+    pack c bw,continuous 12 512 512 {0..11}="$stream"
+    rm c c.00000?
+    same "$(rows)" "? 12 files missing none - c"
+    same "$(rows c)" "$(rows)"
+    sionrm c
+    same "$(names)" ""
+}
+
+json_has_any_name() {
+    local name=$'a"b\\\n\xff'
+    make_container "$name" 2
+    sionls --json >"$scratch/json"
+    grep -F '{"name": "a\"b\\\\x0a\\xff", "name_hex": "6122625c0aff", ' "$scratch/json"
+    grep -F "\"size\": $(cat a* | wc -c)," "$scratch/json"
+    mkdir empty
+    same "$(sionls --json empty)" "[]"
+}
+
+it_goes_on_after_a_failure() {
+    local status=0
+    make_container c 1
+    sionls absent c >out 2>errors || status=$?
+    same "$status $(wc -l <out) $(<errors)" "2 2 sionls: absent: No such file or directory"
+}
+
+manual_pages_have_every_option() {
+    for tool in sionls sioncp sionmv sionrm; do
+        "$tool" --version | grep "$tool"
+        diff <("$tool" --help | sed -n 's/^  \(-[-a-zA-Z]*\).*/\1/p') \
+            <(sed -n '/^\.TP/{n;s/\\//g;s/^\.B[IR]* \(-[-a-zA-Z]*\).*/\1/p}' "$top_srcdir/doc/man/$tool.1")
+    done
+}
+
+run_tests each_container_has_one_line one_late_file_is_enough json_has_any_name \
+    it_goes_on_after_a_failure manual_pages_have_every_option

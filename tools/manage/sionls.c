@@ -1,0 +1,132 @@
+/* sionls: a line for each container. Every file is first asked whose it is, and each name that
+ * comes of that is described once. So a folder is listed once, however many files are lost. */
+#include <dirent.h>
+#include <search.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include <sion.h>
+
+#include "../common/tool.h"
+#include "api/manage.h"
+#include "listing.h"
+#include "os/path.h"
+
+enum { JSON = FIRST_LONG_OPTION };
+
+/* The exit statuses of ls: for a file in a folder, and for the command line. */
+enum trouble { NO_TROUBLE, MINOR, SERIOUS };
+
+static const struct tool sionls = {
+    .name = "sionls",
+    .options = TOOL_OPTIONS,
+    .synopsis = "[PATH...]",
+    .takes_more = true,
+    .usage_status = SERIOUS,
+    .help = "Lists the containers that are named, or lie in the folders that are named. The\n"
+            "default is the working folder. It reads only metadata.\n"
+            "  --json         print an array of objects\n",
+    .long_options = {{"json", no_argument, NULL, JSON}},
+};
+
+struct survey {
+    struct listing listing;
+    void *seen; /* a tree of names */
+    enum trouble trouble;
+};
+
+static void note_trouble(struct survey *survey, enum trouble trouble)
+{
+    if (trouble > survey->trouble)
+        survey->trouble = trouble;
+}
+
+static int by_name(const void *left, const void *right)
+{
+    return strcmp(left, right);
+}
+
+/* Shows the container that is named by the first `length` bytes of `path`, unless it has been. */
+static bool show(struct survey *survey, const char *path, size_t length, bool path_exists)
+{
+    struct container_facts facts;
+    char *name = strndup(path, length);
+    char **entry = name ? tsearch(name, &survey->seen, by_name) : NULL;
+    if (!entry || *entry != name) {
+        free(name);
+        return entry || tool_fail("%s: %s", path, strerror(ENOMEM));
+    }
+    if (!manage_describe(name, path_exists ? path : NULL, &facts))
+        return tool_fail("%s", sion_last_error());
+    if (facts.exists)
+        return listing_add(&survey->listing, name, &facts);
+    return path_exists || tool_fail("%s: %s", name, strerror(ENOENT));
+}
+
+static bool show_owner(struct survey *survey, const char *path)
+{
+    size_t length;
+    if (!manage_find_owner(path, &length))
+        return tool_fail("%s", sion_last_error());
+    return !length || show(survey, path, length, true);
+}
+
+static int by_entry_name(const struct dirent **left, const struct dirent **right)
+{
+    return strcmp((*left)->d_name, (*right)->d_name);
+}
+
+static bool show_entry(struct survey *survey, const char *folder, const char *entry)
+{
+    char *path;
+    if (!strcmp(folder, "."))
+        return show_owner(survey, entry);
+    if (asprintf(&path, "%s%s%s", folder, ends_with(folder, "/") ? "" : "/", entry) < 0)
+        return tool_fail("%s: %s", folder, strerror(ENOMEM));
+    bool ok = show_owner(survey, path);
+    free(path);
+    return ok;
+}
+
+static bool show_folder(struct survey *survey, const char *folder)
+{
+    struct dirent **entries;
+    int count = scandir(folder, &entries, NULL, by_entry_name);
+    if (count < 0)
+        return tool_fail("%s: cannot list the folder: %s", folder, strerror(errno));
+    for (int i = 0; i < count; i++) {
+        if (!show_entry(survey, folder, entries[i]->d_name))
+            note_trouble(survey, MINOR);
+        free(entries[i]);
+    }
+    free(entries);
+    return true;
+}
+
+static void show_operand(struct survey *survey, const char *path)
+{
+    struct stat status;
+    bool ok;
+    if (!stat(path, &status))
+        ok = S_ISDIR(status.st_mode) ? show_folder(survey, path) : show_owner(survey, path);
+    else if (errno == ENOENT) /* it may have lost its file 0, or be pending */
+        ok = show(survey, path, strlen(path), false);
+    else
+        ok = tool_fail("%s: %s", path, strerror(errno));
+    note_trouble(survey, ok ? NO_TROUBLE : SERIOUS);
+}
+
+int main(int argc, char **argv)
+{
+    struct survey survey = {0};
+    tool_start(&sionls, argc, argv);
+    while (tool_next_option())
+        survey.listing.as_json = true;
+    if (optind == argc)
+        show_operand(&survey, ".");
+    for (int i = optind; i < argc; i++)
+        show_operand(&survey, argv[i]);
+    listing_end(&survey.listing);
+    tdestroy(survey.seen, free);
+    return tool_finish(true) ? SERIOUS : (int)survey.trouble;
+}

@@ -1,0 +1,41 @@
+/* sionrm: removes whole containers. */
+#include <sion.h>
+
+#include "../common/tool.h"
+#include "api/manage.h"
+
+static const struct tool sionrm = {
+    .name = "sionrm",
+    .options = TOOL_OPTIONS "fv",
+    .synopsis = "CONTAINER...",
+    .takes_more = true,
+    .help = "Removes containers with all their files, and no other file.\n"
+            "  -f, --force    pass over a name that has no container, and remove an unclosed\n"
+            "                 one even if no lock tells whether its writer has ended\n"
+            "  -v, --verbose  name each container\n",
+    .long_options = {{"force", no_argument, NULL, 'f'}, {"verbose", no_argument, NULL, 'v'}},
+};
+
+static bool remove_one(const char *name, bool forces, bool verbose)
+{
+    bool done;
+    if (!manage_remove_whole(name, forces, &done))
+        return tool_fail("%s", sion_last_error());
+    if (done && verbose)
+        tool_say("removed '%s'", name);
+    return done || forces || tool_fail("%s: there is no container of this name", name);
+}
+
+int main(int argc, char **argv)
+{
+    bool forces = false, verbose = false;
+    tool_start(&sionrm, argc, argv);
+    for (int option; (option = tool_next_option());) {
+        forces |= option == 'f';
+        verbose |= option == 'v';
+    }
+    bool ok = optind < argc || forces || tool_fail("too few file names");
+    for (int i = optind; i < argc; i++)
+        ok &= remove_one(argv[i], forces, verbose);
+    return tool_finish(ok);
+}
