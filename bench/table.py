@@ -51,7 +51,7 @@ def print_table(title: str, head: Sequence[str], rows: Sequence[Sequence[str]]) 
 
 
 def print_comparisons(title: str, comparisons: Sequence[Comparison]) -> None:
-    print_table(title, ["Work", "Against", "libsion", "Theirs", "Ratio", "Target"],
+    print_table(title, ["Work", "Against", "Ours", "Theirs", "Ratio", "Target"],
                 [comparison.cells() for comparison in comparisons])
 
 

@@ -13,8 +13,9 @@ static int open_client(const char *mode)
 
 int main(void)
 {
-    static const sion_int32 written[COUNT] = {[COUNT - 1] = 1};
-    static sion_int32 got[COUNT] = {-1};
+    static sion_int32 written[COUNT], got[COUNT];
+    written[COUNT - 1] = 1;
+    got[0] = -1;
     int sid = open_client("bw,keyval,compress=zstd");
     if (!sion_list_write(sid, "list", SION_TYPE_INT32, COUNT, written) || !sion_close(sid))
         return 1;

@@ -50,6 +50,8 @@ static size_t peak_for(const struct kind *kind, int length)
 {
     struct cluster cluster = new_cluster(kind, "012", "parity", FOLDER_PER_NODE);
     cluster.lengths = (int[]){length, length, length};
+    /* Under a sanitizer this call sets up glibc's heap, which two threads must not do at once. */
+    note_heap(NULL, 0);
     peak = 0;
     fault_observe(note_heap);
     write_cluster(&cluster);

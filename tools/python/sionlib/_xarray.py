@@ -1,7 +1,7 @@
 """The engine "sion" of xarray.open_dataset. Only xarray imports this, through an entry point."""
 
-# xarray is optional, and only a part of it has annotations.
-# mypy: allow-untyped-calls, allow-subclassing-any, disable-error-code="import,override"
+# The type check does not look into xarray.
+# mypy: allow-subclassing-any
 
 import os
 from collections.abc import Iterable
