@@ -33,29 +33,18 @@ static void with_boxes(const sion_box *box, double *data, bool writes)
     MUST(sion_parclose(sid));
 }
 
-static void copy_rows(const sion_box *box, double *data, double *packed, bool packs)
+static void with_arrays(const sion_box *box, double *packed, bool writes)
 {
-    for (sion_int64 row = 0; row < box->count[0] * box->count[1]; row++) {
-        double *inner = row_in_memory(box, data, row), *dense = packed + row * box->count[2];
-        memcpy(packs ? dense : inner, packs ? inner : dense, box->count[2] * sizeof *data);
-    }
-}
-
-/* The packed copy is allocated once, as a careful program would. */
-static void with_packing(const sion_box *box, double *data, bool writes)
-{
-    static double *packed;
-    sion_int64 edge = box->shape[0];
-    MUST(packed || (packed = malloc(edge * edge * (edge / 2 + 1) * sizeof *packed)));
     int sid = open_container(writes);
-    if (writes)
-        copy_rows(box, data, packed, true);
     MUST(writes ? sion_array_write(sid, "T", SION_TYPE_FLOAT64, DIMS, box->shape, box->start,
                                    box->count, packed)
                 : sion_array_read(sid, "T", box->start, NULL, box->count, NULL, packed));
-    if (!writes)
-        copy_rows(box, data, packed, false);
     MUST(sion_parclose(sid));
+}
+
+static void with_packing(const sion_box *box, double *data, bool writes)
+{
+    pack_by_hand(box, data, writes, with_arrays);
 }
 
 #ifdef BENCH_HDF5

@@ -17,6 +17,28 @@ static inline double *row_in_memory(const sion_box *box, double *data, sion_int6
     return data + (plane * box->memory_shape[1] + line) * box->memory_shape[2] + HALO;
 }
 
+static inline void copy_rows(const sion_box *box, double *data, double *packed, bool packs)
+{
+    for (sion_int64 row = 0; row < box->count[0] * box->count[1]; row++) {
+        double *inner = row_in_memory(box, data, row), *dense = packed + row * box->count[2];
+        memcpy(packs ? dense : inner, packs ? inner : dense, box->count[2] * sizeof *data);
+    }
+}
+
+/* `transfer` gets a copy without halos. That is allocated once, as a careful program would. */
+static inline void pack_by_hand(const sion_box *box, double *data, bool writes,
+                                field_transfer *transfer)
+{
+    static double *packed;
+    sion_int64 edge = box->shape[0];
+    MUST(packed || (packed = malloc(edge * edge * (edge / 2 + 1) * sizeof *packed)));
+    if (writes)
+        copy_rows(box, data, packed, true);
+    transfer(box, packed, writes);
+    if (!writes)
+        copy_rows(box, data, packed, false);
+}
+
 /* Each element holds its index in the whole field. */
 static inline void set_or_check(const sion_box *box, double *data, bool sets)
 {

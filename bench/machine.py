@@ -4,7 +4,6 @@ import json
 import os
 import random
 import shlex
-import statistics
 import subprocess
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -65,11 +64,12 @@ class Machine:
     def with_adios2(self, prefix: Path) -> "Machine":
         """Builds bench/adios2 in the scratch folder, for the MPI that came with ADIOS2."""
         source = Path(__file__).resolve().parent
-        (self.scratch / "bench").mkdir(exist_ok=True)
+        build = self.scratch / "adios2"
+        (build / "bench").mkdir(parents=True, exist_ok=True)
         run(["cc", "-O2", "-D_GNU_SOURCE", f"-I{source.parent}/include", f"-I{prefix}/include",
              source / "adios2.c", "-o", "bench/adios2", f"-L{prefix}/lib",
-             f"-Wl,-rpath,{prefix}/lib", "-ladios2_c_mpi", "-ladios2_c", "-lmpi"], self.scratch)
-        return replace(self, build=self.scratch, mpiexec=shlex.quote(f"{prefix}/bin/mpiexec"))
+             f"-Wl,-rpath,{prefix}/lib", "-ladios2_c_mpi", "-ladios2_c", "-lmpi"], build)
+        return replace(self, build=build, mpiexec=shlex.quote(f"{prefix}/bin/mpiexec"))
 
     def launch(self, site: Site, program: Sequence[str | Path], mca: Mapping[str, str]) -> str:
         """Runs a rank in each of the site's folders, and returns the output."""
@@ -91,9 +91,10 @@ class Machine:
         return sample
 
     def in_turn(self, runs: Mapping[str, Callable[[], Sample]], rounds: int,
-                pick: Pick = statistics.median) -> dict[str, Sample]:
-        """The medians, or what `pick` gives, over rounds in each of which everyone runs once.
+                pick: Pick) -> dict[str, Sample]:
+        """The best figures, as `pick` chooses them, of rounds in each of which everyone runs once.
 
+        On a virtual machine one run can take ten times as long as the next, so medians say little.
         Taking turns spreads the machine's moods evenly over the contenders. The order changes,
         because a run also pays for what the one before it left to the system.
         """

@@ -3,7 +3,6 @@
 import os
 import random
 import shutil
-import statistics
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -11,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from machine import RANKS, Machine, Pick, Sample, Site, run
+from machine import RANKS, Machine, Sample, Site, run
 from table import BASELINE, KIB, MIB, Comparison, Sweep, size_name
 
 RECORD_SIZES = (64, 4 * KIB, 256 * KIB, 4 * MIB, 16 * MIB)
@@ -47,7 +46,7 @@ def hdf5(machine: Machine) -> list[Contender]:
 
 
 def race(machine: Machine, site: Site, record: int, contenders: Sequence[Contender], rounds: int,
-         *options: str, pick: Pick = statistics.median) -> dict[str, Sample]:
+         *options: str) -> dict[str, Sample]:
     """Every rank writes its share in records of one size, and reads and verifies one."""
     # Remotely, a rank reads the other's share, which its client has not cached. Locally, runs are
     # so short that loading libraries and touching fresh memory would show, so the second counts.
@@ -62,8 +61,7 @@ def race(machine: Machine, site: Site, record: int, contenders: Sequence[Contend
             setting, "--unlinkfiles", *contender.options, *options,
         ], contender.mca)
 
-    return machine.in_turn({each.name: partial(measure, each) for each in contenders}, rounds,
-                           pick)
+    return machine.in_turn({each.name: partial(measure, each) for each in contenders}, rounds, max)
 
 
 def compare(speeds: dict[str, Sample], work: str, phase: str, ours: Contender,
@@ -90,13 +88,12 @@ def medium(machine: Machine, site: Site) -> list[Comparison]:
 
 
 def large(machine: Machine, site: Site) -> list[Comparison]:
-    """records of 256 KiB and 4 MiB, in one file and in two; best times"""
+    """records of 256 KiB and 4 MiB, in one file and in two"""
     families = [family for family in (MPI_IO, hdf5(machine)) if family]
     rows = []
     for record in 256 * KIB, 4 * MIB:
         rivals = families if record == 4 * MIB else []
-        speeds = race(machine, site, record, [STDIO, SION, SION_TWO_FILES, *sum(rivals, [])], 7,
-                      pick=max)
+        speeds = race(machine, site, record, [STDIO, SION, SION_TWO_FILES, *sum(rivals, [])], 7)
         one, two = (f"{size_name(record)}, {files}" for files in ("one file", "two files"))
         rows += [compare(speeds, one, "write", SION, [STDIO], 0.9),
                  compare(speeds, two, "write", SION_TWO_FILES, [STDIO], 0.9),
@@ -138,7 +135,7 @@ def time_field(machine: Machine, site: Site, edge: int, way: Contender) -> Sampl
 
 
 def arrays(machine: Machine, site: Site) -> list[Comparison]:
-    """a field with halos, in two files; best times"""
+    """a field with halos, in two files"""
     edge = max(RANKS, round(400 * machine.scale**(1 / 3)))
     ours = Contender("libsion", ["bench/arrays", "box"])
     by_hand = Contender("packing by hand", ["bench/arrays", "packed"])
@@ -147,10 +144,11 @@ def arrays(machine: Machine, site: Site) -> list[Comparison]:
               if machine.has("hdf5")]
     runs = {way.name: partial(time_field, machine, site, edge, way)
             for way in (ours, by_hand, *rivals)}
-    adios2 = [Contender("ADIOS2, BP5", ["bench/adios2", "BP5"])] if machine.adios2 else []
+    adios2 = [Contender(f"ADIOS2, {way}", ["bench/adios2", way])
+              for way in ("selection", "packed") if machine.adios2]
     if machine.adios2:
-        runs[adios2[0].name] = partial(time_field, machine.with_adios2(machine.adios2), site, edge,
-                                       adios2[0])
+        theirs = machine.with_adios2(machine.adios2)
+        runs |= {way.name: partial(time_field, theirs, site, edge, way) for way in adios2}
     speeds = machine.in_turn(runs, 5, max)
     work = size_name(round(8 * edge**3 / MIB) * MIB)
     return [*(compare(speeds, work, phase, ours, [by_hand], target)
@@ -161,7 +159,7 @@ def arrays(machine: Machine, site: Site) -> list[Comparison]:
 
 
 def compression(machine: Machine, site: Site) -> list[Comparison]:
-    """a field of rising whole numbers, compressed and not; best times"""
+    """a field of rising whole numbers, compressed and not"""
     edge = max(RANKS, round(256 * machine.scale**(1 / 3)))
     plain = Contender("uncompressed", ["bench/arrays", "box"])
     ways = [Contender(f"compress={codec}", [*plain.options, f"compress={codec}"])
@@ -182,7 +180,7 @@ def write_and_read(machine: Machine, site: Site, size: int, *program: str) -> Sa
 
 
 def redundancy(machine: Machine, site: Site) -> list[Comparison]:
-    """4 ranks of 64 MiB with a tmpfs folder each, against no protection; best times"""
+    """4 ranks of 64 MiB with a tmpfs folder each, against no protection"""
     size = machine.scaled(64 * MIB)
     targets = {"buddy": (0.37, 0.5), "parity=1": (0.52, 0.5), "parity=2": (0.31, None)}
     with tempfile.TemporaryDirectory(dir="/dev/shm") as memory:
@@ -199,7 +197,7 @@ def redundancy(machine: Machine, site: Site) -> list[Comparison]:
 
 
 def bare(machine: Machine, site: Site) -> list[Comparison]:
-    """the limit: bare loops of system calls, without libsion; best times"""
+    """the limit: bare loops of system calls, without libsion"""
     rows = []
     for record in 256 * KIB, 4 * MIB:
         size = machine.scaled(site.share, record)
@@ -225,7 +223,7 @@ def streams(machine: Machine, site: Site) -> list[Comparison]:
         return {"ms": float(seconds) * 1000}
 
     times = machine.in_turn({"files": measure, "detected": partial(measure, "0"),
-                             "4 KiB": partial(measure, "4096")}, 3)
+                             "4 KiB": partial(measure, "4096")}, 3, min)
     return [Comparison(f"{count:,} streams, {blocks} blocks", "a file each", times[blocks]["ms"],
                        times["files"]["ms"], "ms", target if site.remote else None)
             for blocks, target in (("detected", 25), ("4 KiB", 120))]
@@ -256,7 +254,7 @@ def tools(machine: Machine, site: Site) -> list[Comparison]:
         "cp": partial(measure, "cp", "copy"),
         "sionsplit": partial(measure, built / "sionsplit", "part"),
         "siondefrag": partial(measure, built / "siondefrag", "copy"),
-    }, 3)
+    }, 3, max)
     container.unlink()
     return [row for tool, rival in (("sioncat", "cat"), ("sionsplit", "cp"), ("siondefrag", "cp"))
             for row in (Comparison(f"{tool}, {size_name(size)}", rival, figures[tool]["MB/s"],
@@ -266,7 +264,7 @@ def tools(machine: Machine, site: Site) -> list[Comparison]:
 
 
 def pack(machine: Machine, site: Site) -> list[Comparison]:
-    """100,000 files of up to 4 KiB against tar, the start of MPI included; best times"""
+    """100,000 files of up to 4 KiB against tar, the start of MPI included"""
     count = machine.scaled(100_000)
     folder = Path(tempfile.mkdtemp(dir=site.folders[0]))
     contents = random.Random(0)
@@ -318,7 +316,7 @@ def background(machine: Machine, site: Site) -> list[Comparison]:
     unbound = {"hwloc_base_binding_policy": "none"}
     modes = {"plain": "", "async": "async", "stage": f"stage={stage}"}
     times = machine.in_turn({name: partial(machine.partest, site, [*options, f"--mode={mode}"],
-                                           unbound) for name, mode in modes.items()}, 7)
+                                           unbound) for name, mode in modes.items()}, 7, min)
     return [Comparison(f"standstill with {name}", "without", times[name]["write_still"] * 1000,
                        times["plain"]["write_still"] * 1000, "ms", target)
             for name, target in (("async", 3), ("stage", 2))]
