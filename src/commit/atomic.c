@@ -19,6 +19,24 @@ int atomic_create(struct container *container, struct owned_file *file)
                           file == led_head(container) ? &container->lock : NULL);
 }
 
+/* A staged commit always lasts, as its program does not wait for it. */
+static bool syncs_names(const struct container *container)
+{
+    return container->mode.sync || *container->mode.stage;
+}
+
+/* Renames the member's files other than file 0, if they are pending with this identity. */
+static int complete_later_files(const struct container *container, int64_t identity)
+{
+    const struct owned_file *head = led_head(container);
+    int err = 0;
+    for (int i = 0; !err && i < container->nowned; i++)
+        if (&container->owned[i] != head)
+            err = (syncs_names(container) ? complete_replacement : complete_unsynced)(
+                container->owned[i].location.home, identity);
+    return err;
+}
+
 int atomic_begin(struct container *container, int err)
 {
     struct owned_file *head = err ? NULL : led_head(container);
@@ -31,13 +49,10 @@ int atomic_begin(struct container *container, int err)
     if (!err && head)
         err = summarize(head->location.home, &previous);
     /* Its writer may have died before it could make the commit last. */
-    if (!err && previous.stamp.identity)
+    if (!err && previous.stamp.identity && syncs_names(container))
         err = path_sync_name(head->location.home);
     err = team_exchange(container->team, err, NULL, &previous.stamp.identity);
-    for (int i = 0; !err && i < container->nowned; i++)
-        if (&container->owned[i] != head)
-            err = complete_replacement(container->owned[i].location.home, previous.stamp.identity);
-    return err;
+    return err ? err : complete_later_files(container, previous.stamp.identity);
 }
 
 /* Nobody looks at a pending file before all of it is synced, so the order of writes is free. */
@@ -75,23 +90,18 @@ void atomic_abort(struct container *container)
 
 static int follow_commit(const struct container *container)
 {
-    const struct owned_file *head = led_head(container);
-    int err = 0;
-    for (int i = 0; !err && i < container->nowned; i++)
-        if (&container->owned[i] != head)
-            err = complete_replacement(container->owned[i].location.home,
-                                       container->overview.identity);
-    return err || !head ? err : remove_leftovers(container);
+    int err = complete_later_files(container, container->overview.identity);
+    return err || !led_head(container) ? err : remove_leftovers(container);
 }
 
 static int commit(struct container *container, int err)
 {
     const struct owned_file *head = led_head(container);
+    int how = (container->lock.held ? 0 : UNLOCKED) | (syncs_names(container) ? 0 : UNSYNCED);
     bool committed = false;
     err = team_agree(container->team, err);
     if (!err && head)
-        err = commit_first_file(head->location.home, container->overview.identity,
-                                container->lock.held, &committed);
+        err = commit_first_file(head->location.home, container->overview.identity, how, &committed);
     int64_t keep = committed;
     err = team_exchange(container->team, err, NULL, &keep);
     if (!keep)

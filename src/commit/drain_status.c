@@ -228,7 +228,7 @@ int drain_commit(const struct fileset *set, const struct buffer *homes, int64_t 
     int err = summarize(home, &first);
     /* A repair may find the commit done. */
     if (!err && !is_closed_with(&first, identity) && !(err = check_not_superseded(home)) &&
-        !(err = commit_first_file(home, identity, true, &committed)))
+        !(err = commit_first_file(home, identity, 0, &committed)))
         err = summarize(home, &first);
     while (!err && rest.left)
         err = complete_replacement(take_text(&rest), identity);

@@ -58,7 +58,7 @@ static bool has_identity(const char *home, int64_t identity, bool in_doubt)
     return has;
 }
 
-int complete_replacement(const char *home, int64_t identity)
+static int complete(const char *home, int64_t identity, bool syncs)
 {
     struct summary pending = {0};
     int err = identity ? summarize_pending(home, &pending) : 0;
@@ -68,7 +68,17 @@ int complete_replacement(const char *home, int64_t identity)
     if (err && !has_identity(home, identity, false))
         return err;
     error_forget();
-    return path_sync_name(home);
+    return syncs ? path_sync_name(home) : 0;
+}
+
+int complete_replacement(const char *home, int64_t identity)
+{
+    return complete(home, identity, true);
+}
+
+int complete_unsynced(const char *home, int64_t identity)
+{
+    return complete(home, identity, false);
 }
 
 static int not_ours(const char *home)
@@ -103,7 +113,7 @@ static int rename_and_check(const char *home, int64_t identity, bool locked, boo
     return err;
 }
 
-int commit_first_file(const char *home, int64_t identity, bool locked, bool *committed)
+int commit_first_file(const char *home, int64_t identity, int how, bool *committed)
 {
     char *previous;
     *committed = false;
@@ -118,8 +128,8 @@ int commit_first_file(const char *home, int64_t identity, bool locked, bool *com
         err = linked;
 
     if (!err && !(err = check_pending(home, identity)))
-        err = rename_and_check(home, identity, locked, committed);
-    if (!err)
+        err = rename_and_check(home, identity, !(how & UNLOCKED), committed);
+    if (!err && !(how & UNSYNCED))
         err = path_sync_name(home);
     if (err && *committed && (!linked || linked == -ENOENT))
         *committed = linked ? path_remove(home) : path_rename(previous, home);

@@ -18,12 +18,19 @@ int rename_pending(const char *home);
  * later file once file 0 has that identity, and several may try at once. */
 int complete_replacement(const char *home, int64_t identity);
 
+/* The same without making it last, which would wait for all of the file's data. */
+int complete_unsynced(const char *home, int64_t identity);
+
 /* Fails unless the file that is pending for `home` is closed and has that identity. */
 int check_pending(const char *home, int64_t identity);
 
-/* Commits a container by renaming its pending file 0. `*committed` can be true after an error, if
- * the old file could not be put back. `locked` says that no other writer can have the pending name.
- */
-int commit_first_file(const char *home, int64_t identity, bool locked, bool *committed);
+enum {
+    UNLOCKED = 1, /* another writer may have the pending name */
+    UNSYNCED = 2, /* the commit need not outlast a loss of power */
+};
+
+/* Commits a container by renaming its pending file 0. `how` is 0, or has the flags above.
+ * `*committed` can be true after an error, if the old file could not be put back. */
+int commit_first_file(const char *home, int64_t identity, int how, bool *committed);
 
 #endif

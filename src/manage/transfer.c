@@ -200,7 +200,7 @@ static int rename_later_files(const struct transfer *transfer)
 static int rename_first_file(struct transfer *transfer, int64_t identity)
 {
     const struct arrival *first = transfer->arrivals;
-    int err = commit_first_file(first->home, identity, true, &transfer->committed);
+    int err = commit_first_file(first->home, identity, 0, &transfer->committed);
     return err ? err : check_arrived(first);
 }
 

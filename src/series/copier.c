@@ -211,7 +211,7 @@ static int commit(struct copying *it, int err)
         err = await_pending(it, number, is_whole);
     if (!err && !(err = for_later_files(it, files, 0, sync_pending)) &&
         !(err = fileset_locate(&it->to, original(0), &first)))
-        err = commit_first_file(first.home, it->identity, it->lock.held, &committed);
+        err = commit_first_file(first.home, it->identity, it->lock.held ? 0 : UNLOCKED, &committed);
 
     struct error cause = error_take();
     if (!committed && !for_later_files(it, files, 0, remove_pending) &&

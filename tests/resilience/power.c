@@ -1,4 +1,7 @@
 /* What sync and atomic promise when the power fails. */
+#include <stdatomic.h>
+
+#include "../support/fault.h"
 #include "disk.h"
 #include "replacements.h"
 #include "sampling.h"
@@ -35,6 +38,28 @@ KIND_TEST(sync_makes_every_byte_and_name_safe, ON_PACKING_GENERIC | ON_MAPPED_GE
             CHECK(is_safe_after_close(kind, ways[i]));
     /* Nobody pays for a sync unasked, and the model does lose data. */
     CHECK(!is_safe_after_close(kind, (struct checkpoint){"bw", 2, SECOND, false}));
+}
+
+static atomic_int syncs;
+
+static void count_syncs(const char *call, int synced)
+{
+    (void)call;
+    syncs += synced >= 0;
+}
+
+KIND_TEST(an_atomic_writer_that_declines_sync_never_waits_for_the_disk, ON_GENERIC)
+{
+    for (int nfiles = 1; nfiles <= 2; nfiles++) {
+        syncs = 0;
+        fault_observe(count_syncs);
+        write_checkpoint(kind, (struct checkpoint){"bw,atomic,sync=no", nfiles, FIRST, false});
+        write_checkpoint(kind, (struct checkpoint){"bw,atomic,sync=no", nfiles, SECOND, false});
+        CHECK_EQ(syncs, 0);
+        write_checkpoint(kind, (struct checkpoint){"bw,atomic", nfiles, THIRD, false});
+        fault_observe(NULL);
+        CHECK(syncs > 0);
+    }
 }
 
 KIND_TEST(a_power_cut_during_atomic_replacement_leaves_a_whole_checkpoint, ON_GENERIC)
