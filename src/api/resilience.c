@@ -1,7 +1,7 @@
 /* The public calls for verifying, repairing and placing checkpoints. */
 #include "api/call.h"
 
-#include "api/tools.h"
+#include "commit/drain.h"
 #include "mode/words.h"
 #include "repair/repair.h"
 
@@ -30,7 +30,14 @@ int sion_reject(int sid, const char *reason)
 
 int sion_remove(const char *name)
 {
-    return remove_container(name, NULL);
+    struct fileset set;
+    int err = fileset_init(&set, name, NULL, current_router);
+    if (!err && drain_wait(name))
+        error_forget(); /* what has not arrived is removed all the same */
+    if (!err)
+        err = fileset_remove_all(&set);
+    fileset_free(&set);
+    return err ? call_report(NULL, name, SION_NOT_SUCCESS, false) : SION_SUCCESS;
 }
 
 static int parse_repair_words(const char *text, struct repair *repair)

@@ -3,10 +3,10 @@
 
 #include "api/call.h"
 #include "array/read.h"
-#include "commit/drain.h"
 #include "container/whole_file.h"
 #include "fileset/list.h"
 #include "fileset/replace.h"
+#include "mode/site.h"
 #include "os/attributes.h"
 
 char *mode_in_force(int sid)
@@ -166,14 +166,17 @@ int commit_replacement(const char *name)
     return err ? call_report(NULL, name, SION_NOT_SUCCESS, false) : SION_SUCCESS;
 }
 
-int remove_container(const char *name, const char *stage)
+int remove_staged_files(const char *name, const char *text)
 {
     struct fileset set;
-    int err = fileset_init(&set, name, NULL, current_router);
-    if (!err && drain_wait(name))
-        error_forget(); /* what has not arrived is removed all the same */
-    if (!err)
-        err = fileset_remove_all(&set, stage);
+    struct mode mode;
+    char *site = NULL;
+    int err = fileset_init(&set, name, NULL, NULL);
+    if (!err && !(err = site_post(&(struct team){.size = 1}, name, NULL, &site)))
+        err = mode_parse(&mode, site, text, (struct circumstances){.kind = PARALLEL});
+    if (!err && *mode.stage)
+        err = fileset_remove_staged(&set, mode.stage);
+    free(site);
     fileset_free(&set);
     return err ? call_report(NULL, name, SION_NOT_SUCCESS, false) : SION_SUCCESS;
 }

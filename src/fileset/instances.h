@@ -55,8 +55,11 @@ int fileset_advise(const struct fileset *set, int number, int err);
 /* Removes what earlier containers of that name have left, beside the one with this summary. */
 int fileset_remove_leftovers(const struct fileset *set, const struct summary *keep);
 
-/* Removes all that any container of that name has, file 0 first, and its files in `stage` unless
- * that is NULL. It refuses if a writer is at work, or if the name is not a container's. */
-int fileset_remove_all(const struct fileset *set, const char *stage);
+/* Removes all that any container of that name has, file 0 first. It refuses if a writer is at work,
+ * or if the name is not a container's. */
+int fileset_remove_all(const struct fileset *set);
+
+/* Removes that name's staged files from the folder `stage`. */
+int fileset_remove_staged(const struct fileset *set, const char *stage);
 
 #endif

@@ -89,7 +89,7 @@ static int remove_if_staged(const char *path, void *unused)
     return ends_with(path, STAGED) ? path_remove(path) : 0;
 }
 
-static int remove_staged(const struct fileset *set, const char *stage)
+int fileset_remove_staged(const struct fileset *set, const char *stage)
 {
     char *path;
     int err = fileset_staged_name(set, stage, 0, 0, &path);
@@ -101,7 +101,7 @@ static int remove_staged(const struct fileset *set, const char *stage)
     return err;
 }
 
-int fileset_remove_all(const struct fileset *set, const char *stage)
+int fileset_remove_all(const struct fileset *set)
 {
     static const char *const ends[] = {PENDING, PREVIOUS, DRAIN_STATUS};
     struct location first;
@@ -120,8 +120,6 @@ int fileset_remove_all(const struct fileset *set, const char *stage)
     }
     if (!err)
         err = remove_around(set, &first, NULL);
-    if (!err && stage)
-        err = remove_staged(set, stage);
     lock_release(&in_place);
     lock_release(&replacing);
     location_free(&first);

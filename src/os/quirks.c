@@ -23,7 +23,8 @@ static const struct {
 
 unsigned quirks_of(int fd)
 {
-    /* The last answer is kept, because a parallel file system asks all its servers for one. */
+    /* A network file system asks all its servers, so its answer is kept. That of any other is not:
+     * after an unmount, its device number can go to one that needs more care. */
     static _Atomic uint64_t last = UINT64_MAX;
     struct stat file;
     struct statfs system;
@@ -38,7 +39,8 @@ unsigned quirks_of(int fd)
     for (size_t i = 0; i < sizeof known_systems / sizeof *known_systems; i++)
         if (known_systems[i].type == (unsigned)system.f_type)
             quirks = known_systems[i].quirks;
-    last = (uint64_t)file.st_dev * QUIRK_LIMIT + quirks;
+    if (quirks & (SPANS_NODES | CACHES_NAMES))
+        last = (uint64_t)file.st_dev * QUIRK_LIMIT + quirks;
     return quirks;
 }
 

@@ -44,7 +44,7 @@
 #define NEXT(function) ((__typeof__(function) *)dlsym(RTLD_NEXT, #function))
 #define NEXT_LARGE(function) ((__typeof__(function) *)dlsym(RTLD_NEXT, #function LARGE))
 
-enum { NFS_TYPE = 0x6969, PAGE = 4096, BELIEVED_SECONDS = 60, OTHER_DEVICE = 0x40 };
+enum { NFS_TYPE = 0x6969, PAGE = 4096, BELIEVED_SECONDS = 60 };
 
 struct path {
     char text[PATH_MAX];
@@ -461,22 +461,11 @@ int open(const char *name, int flags, ...)
     return fd;
 }
 
-/* A mount is a device of its own, and programs remember the type of a file system by that. */
-int fstat(int fd, struct stat *status)
-{
-    int result = NEXT_LARGE(fstat)(fd, status);
-    if (result == 0 && is_remote(fd))
-        status->st_dev ^= OTHER_DEVICE;
-    return result;
-}
-
 int fstatat(int folder, const char *name, struct stat *status, int flags)
 {
     struct lookup found = look_up(folder, name);
     flags = following(&found, flags, AT_SYMLINK_NOFOLLOW);
     int result = found.missing ? -1 : NEXT_LARGE(fstatat)(folder, found.path.text, status, flags);
-    if (result == 0 && found.remote)
-        status->st_dev ^= OTHER_DEVICE;
     return finish(&found, result);
 }
 
@@ -501,8 +490,6 @@ int statx(int folder, const char *name, int flags, unsigned mask, struct statx *
     struct lookup found = look_up(folder, name);
     flags = following(&found, flags, AT_SYMLINK_NOFOLLOW);
     int result = found.missing ? -1 : NEXT(statx)(folder, found.path.text, flags, mask, status);
-    if (result == 0 && found.remote)
-        status->stx_dev_minor ^= OTHER_DEVICE;
     return finish(&found, result);
 }
 #endif

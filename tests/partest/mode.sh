@@ -25,10 +25,13 @@ says 0 '^partest mode'
 
 # Removal takes all that a mode has left, and waits for what is on its way.
 mkdir local
-for mode in buddy stage=local; do
+for mode in buddy stage=local stage=local,keepstaged; do
     succeeds 2 -n 2 --mode $mode -R 0 -X
     [[ -z $(find . -name 'x*') ]] || fail "$mode has left $(find . -name 'x*')"
 done
+
+SION_OPTIONS=stage=local,keepstaged succeeds 2 -X
+[[ -z $(ls local) ]] || fail "the site's stage has left $(ls local)"
 
 if built ompi && built inih; then
     printf '[*]\natomic = yes\n' >site.ini

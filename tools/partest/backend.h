@@ -30,6 +30,9 @@ struct backend {
     bool (*transact)(struct task *task, bool start);
 };
 
+/* Removes what a container's writer has kept in this node's stage. */
+bool remove_staged(const struct task *task);
+
 extern const struct backend container_backend, one_stream_backend;
 extern const struct backend mpiio_backend, plain_backend, hdf5_backend;
 

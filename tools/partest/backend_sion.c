@@ -35,6 +35,13 @@ static void compose_mode(const struct task *task, char *mode)
              *options->mode ? "," : "", options->mode);
 }
 
+bool remove_staged(const struct task *task)
+{
+    char mode[MODE_SIZE];
+    compose_mode(task, mode);
+    return remove_staged_files(task->options->filename, mode);
+}
+
 static bool adopt(struct task *task, int sid)
 {
     if (sid < 0)

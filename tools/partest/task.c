@@ -88,11 +88,11 @@ static bool remove_whole_container(const struct task *task, int thread, int file
     const char *name = task->options->filename;
     MPI_Comm all = task->seating->all;
     bool ok = task_agree(task, all, thread != 0 || sion_wait_staged_mpi(MPI_COMM_WORLD)) &&
-              task_agree(task, all, task->number != 0 || remove_container(name, NULL));
+              task_agree(task, all, task->number != 0 || sion_remove(name));
     for (int file = 1; ok && file < files; file++)
         if (writes_first(task, file, files))
-            ok = remove_container(name, NULL);
-    return ok;
+            ok = sion_remove(name);
+    return ok && (thread != 0 || remove_staged(task));
 }
 
 bool task_remove_files(const struct job *job, int thread, int files)
