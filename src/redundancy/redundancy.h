@@ -94,18 +94,47 @@ struct scheme_ops {
 extern const struct scheme_ops buddy_scheme, parity_scheme;
 const struct scheme_ops *scheme_ops_of(enum scheme scheme);
 
-/* For a scheme: gives a file whose index is complete its header, and later its tables. In a
- * writer's close the commit does that; in a recovery the file gets its name only once it is whole.
- */
+/* The order of instances, in which the layers of one number are adjacent. */
+static inline int compare_ids(struct file_id a, struct file_id b)
+{
+    return a.scheme != b.scheme   ? compare64(a.scheme, b.scheme)
+           : a.number != b.number ? compare64(a.number, b.number)
+                                  : compare64(a.layer, b.layer);
+}
+
+/* A file that cannot be used is one that was not found, whatever the reason. */
+static inline int unless_short_of_memory(int err)
+{
+    if (err == -ENOMEM)
+        return err;
+    error_forget();
+    return 0;
+}
+
+/* files.c */
+
+/* A located file with nothing else yet. Freeing it removes what has not been finished. */
+int inventory_new_file(const struct inventory *inventory, struct file_id id,
+                       struct owned_file **file);
+void inventory_free_file(struct owned_file *file);
+
+/* For a scheme: gives a file whose index is complete its header, and later its tables. */
 int inventory_begin_file(struct inventory *inventory, struct owned_file *file);
 int inventory_finish_file(struct inventory *inventory, struct owned_file *file);
+
+/* Puts a file without a name in the place of a part, beside the container or else in TMPDIR. */
+int make_temporary(const struct container *container, struct part *part);
 
 /* discovery.c */
 
 /* Collective: fills in the inventory, up to the instances. `files` stays 0 if there is no
- * container.
- */
+ * container. */
 int inventory_discover(struct inventory *inventory, int err, enum scheme scheme, int layers);
+
+/* The member that would lead this file, if it were placed by count. */
+int inventory_likely_leader(const struct inventory *inventory, int number);
+
+/* soundness.c */
 
 /* Collective: verifies instances until each id of this scheme that is `needed` (NULL: all) has a
  * sound one, or none is left. With `any_layer`, one sound layer of a number is enough. */
@@ -115,17 +144,11 @@ int inventory_find_sound(struct inventory *inventory, int err, enum scheme schem
 /* The first instance of that id whose state is one of those in the bit set; -1 if there is none. */
 int64_t inventory_instance(const struct inventory *inventory, struct file_id id, unsigned states);
 
-/* The member that would lead this file, if it were placed by count. */
-int inventory_likely_leader(const struct inventory *inventory, int number);
-
 /* recover.c */
 int redundancy_recover(struct container *container, int err, struct recovered *recovered);
 
 /* Chooses the holders of all lost originals, and at each adds a located file to `originals`. */
 int inventory_place(struct inventory *inventory);
-
-/* Puts a file without a name in the place of a part, beside the container or else in TMPDIR. */
-int make_temporary(const struct container *container, struct part *part);
 
 /* fetch.c */
 int redundancy_fetch(struct container *container, int err);

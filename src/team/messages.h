@@ -44,13 +44,6 @@ static inline struct message *message_after(const struct messages *messages,
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-static inline size_t messages_count(const struct messages *messages)
-{
-    size_t count = 0;
-    for_each_message(message, messages) count++;
-    return count;
-}
-
 static inline void messages_free(struct messages *messages)
 {
     buffer_free(&messages->bytes);

@@ -62,7 +62,9 @@ static bool exchanges_rightly(struct team *team, int round)
     int64_t maximum = team->rank;
     payload_fill(buffer_extend(message_to(&messages, (team->rank + 1) % MEMBERS), size), team->rank,
                  0, size);
-    bool right = !team_exchange(team, 0, &messages, &maximum) && messages_count(&messages) == 1;
+    bool right = !team_exchange(team, 0, &messages, &maximum);
+    const struct message *first = message_after(&messages, NULL);
+    right &= first && !message_after(&messages, first);
     for_each_message(message, &messages) right &=
         message->from == from && (size_t)message->size == size_from(from, round) &&
         payload_matches(message + 1, from, 0, message->size);

@@ -3,6 +3,13 @@
 
 #include "../support/harness.h"
 
+static size_t messages_count(const struct messages *messages)
+{
+    size_t count = 0;
+    for_each_message(message, messages) count++;
+    return count;
+}
+
 static void messages_of_any_length_stay_apart_and_aligned(void)
 {
     static const char text[] = "seventeen messages";

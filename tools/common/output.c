@@ -68,7 +68,8 @@ static bool write_all(struct sink *sink, const void *data, size_t size)
     return true;
 }
 
-bool output_allowed(const char *path, const struct input *in)
+/* Fails if writing to this name would harm the input. */
+static bool output_allowed(const char *path, const struct input *in)
 {
     /* A name that leads nowhere is no input. If it cannot be created, the open will say why. */
     struct stat status;

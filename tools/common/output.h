@@ -21,13 +21,10 @@ bool output_reopen(struct output *out, const char *path);
 /* True if the file is `complete` and closed well. Otherwise it is discarded. */
 bool output_close(struct output *out, bool complete);
 
-/* Fails if writing to this name would harm the input. */
-bool output_allowed(const char *path, const struct input *in);
-
 /* Removes a regular file. One behind a symbolic link is emptied; devices and pipes stay. */
 void output_discard(const char *path);
 
-/* As output_allowed, for a name that a rename will take over: a device or a pipe must keep it. */
+/* Whether a rename may take over this name: not that of an input file, a device or a pipe. */
 bool output_replaceable(const char *path, const struct input *in);
 
 #endif
