@@ -13,6 +13,11 @@ int manage_find_owner(const char *path, size_t *length)
     return status_of(path, find_owner(path, length));
 }
 
+int manage_find_present_owner(const char *path, size_t *length)
+{
+    return status_of(path, find_present_owner(path, length));
+}
+
 int manage_describe(const char *name, const char *witness, struct container_facts *facts)
 {
     return status_of(name, describe(name, witness, facts));

@@ -9,6 +9,7 @@
 #include "manage/transfer.h"
 
 int manage_find_owner(const char *path, size_t *length) SHARED(manage_find_owner);
+int manage_find_present_owner(const char *path, size_t *length) SHARED(manage_find_present_owner);
 int manage_describe(const char *name, const char *witness, struct container_facts *facts)
     SHARED(manage_describe);
 int manage_transfer_whole(const char *from, const char *to, const struct transfer_options *options,

@@ -15,17 +15,40 @@ int find_owner(const char *path, size_t *length)
         error_forget();
         return 0;
     }
-    bool pending = ends_with(path, PENDING);
-    if (!err && facts.is_regular && (pending || !is_temporary_name(path)))
-        err = summarize(path, &file);
-    if (err || !file.is_container)
+    if (err || !facts.is_regular)
         return err;
-    const char *suffix = find_suffix(path, &id, &pending);
-    if (suffix && is_later_file(&file, id))
+    bool pending = ends_with(path, PENDING);
+    if (pending || !is_temporary_name(path))
+        err = summarize(path, &file);
+    if (err)
+        return err;
+    bool is_just_made = pending && !facts.size;
+    const char *suffix = find_suffix(path, &id, &(bool){false});
+    if (suffix && (is_just_made || is_later_file(&file, id)))
         *length = suffix - path;
-    else if (!file.number)
-        *length = strlen(path) - (ends_with(path, PENDING) ? strlen(PENDING) : 0);
+    else if (ends_with(path, PREVIOUS) || ends_with(path, DRAIN_STATUS))
+        *length = strrchr(path, '.') - path;
+    else if (is_just_made || (file.is_container && !file.number))
+        *length = strlen(path) - (pending ? strlen(PENDING) : 0);
     return 0;
+}
+
+int find_present_owner(const char *path, size_t *length)
+{
+    struct summary file, first;
+    char *name;
+    int err = find_owner(path, length);
+    if (err || !*length || !path[*length] || is_temporary_name(path))
+        return err;
+    if (!(err = print_new(&name, "%.*s", (int)*length, path)) && !(err = summarize(name, &first)))
+        err = summarize(path, &file);
+    free(name);
+    /* The files of an open container may differ in identity. */
+    if (!err && file.is_container && first.is_container &&
+        (file.files != first.files ||
+         (file.stamp.identity != first.stamp.identity && !file.is_open && !first.is_open)))
+        *length = 0;
+    return err;
 }
 
 static int find_step(const char *name, int64_t *step)
@@ -97,6 +120,8 @@ static int add_files(struct container_facts *facts, const struct members *member
 static int find_by_witness(struct members *members, const struct fileset *set, const char *witness)
 {
     struct summary file;
+    if (ends_with(witness, PREVIOUS))
+        return 0;
     int err = summarize(witness, &file);
     return err || !file.is_container ? err : members_find_by(members, set, &file);
 }

@@ -21,6 +21,9 @@ struct container_facts {
  * the length of that name, or 0 for any other file. It opens only regular files. */
 int find_owner(const char *path, size_t *length);
 
+/* The same, but it gives 0 if that name has another container now. */
+int find_present_owner(const char *path, size_t *length);
+
 /* `witness` is a file of which find_owner has given this name. With one the folder is not listed;
  * it may be NULL. */
 int describe(const char *name, const char *witness, struct container_facts *facts);

@@ -59,6 +59,8 @@ static int check_first(const struct hold *hold)
     int err = inode_examine(name, &named);
     if (!err && named.is_link && hold->purpose == TO_REMOVE)
         return fail_in(name, EINVAL, "it is a symbolic link; name the container itself");
+    if (!err && hold->inode.is_folder && hold->purpose != TO_REPLACE)
+        return fail_in(name, EISDIR, "it is a folder, not a container; name the files in it");
     if (!err && hold->inode.is_regular)
         err = summarize(hold->first.home, &first);
     if (!err && hold->inode.exists && !first.is_container)

@@ -15,6 +15,7 @@ int inode_examine(const char *path, struct inode_facts *facts)
         .exists = true,
         .is_regular = S_ISREG(status.st_mode),
         .is_link = S_ISLNK(status.st_mode),
+        .is_folder = S_ISDIR(status.st_mode),
         .device = status.st_dev,
         .number = status.st_ino,
         .size = status.st_size,

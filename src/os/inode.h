@@ -8,7 +8,7 @@
 
 /* All 0 if there is no file. */
 struct inode_facts {
-    bool exists, is_regular, is_link;
+    bool exists, is_regular, is_link, is_folder;
     uint64_t device, number;
     int64_t size, allocated;
     struct timespec accessed, changed;

@@ -39,6 +39,7 @@ a_container_is_not_its_own_target() {
 only_a_first_file_names_a_container() {
     make_container a 1
     make_container c 3 buddy
+    make_container p 1
     make_container p 1 atomic,die
     rm c.000002 c_BUDDY_00.000002
     for name in c.000001 c.000002 c_BUDDY_00 c_BUDDY_00.000002 p.sion-new; do
@@ -46,6 +47,8 @@ only_a_first_file_names_a_container() {
         harmless '\(later\|redundancy\|temporary\) file' sionmv "$name" b
         harmless '\(later\|redundancy\|temporary\) file' sioncp -f a "$name"
     done
+    cp c.000001 a.000001
+    refused 'a.000001: this is a later file' sioncp a a.000001 "$scratch"
     ln -s c.000002 link
     harmless 'later file' sionmv a link
     sioncp a c.000003

@@ -90,6 +90,25 @@ what_dead_writers_leave_is_removed() {
     same "$(names)" ""
 }
 
+a_pattern_may_match_all_files() {
+    local all
+    mkdir run copied moved
+    make_container run/a 2 buddy
+    make_container run/b 1
+    make_container run/b.000001 1
+    all=$(contents run/)
+    make_container run/a 3 atomic,die
+    ln run/a run/a.sion-old
+    sioncp run/* copied
+    sionmv copied/* moved
+    same "$(contents moved/)" "$all"
+    make_container run/only-pending 2 atomic,die
+    touch run/just-made.sion-new run/b.sion-new
+    refused 'it is a folder' sionrm run
+    sionrm run/* moved/*
+    same "$(names)" ""
+}
+
 run_tests every_sample_arrives_byte_for_byte holes_and_permissions_are_kept \
     nothing_is_left_of_the_old_target a_move_links_and_finishes_a_commit a_link_as_target_stays \
-    options_are_those_of_coreutils what_dead_writers_leave_is_removed
+    options_are_those_of_coreutils what_dead_writers_leave_is_removed a_pattern_may_match_all_files

@@ -3,6 +3,7 @@
 
 #include "../common/tool.h"
 #include "api/manage.h"
+#include "operands.h"
 
 static const struct tool sionrm = {
     .name = "sionrm",
@@ -35,7 +36,10 @@ int main(int argc, char **argv)
         verbose |= option == 'v';
     }
     bool ok = optind < argc || forces || tool_fail("too few file names");
-    for (int i = optind; i < argc; i++)
-        ok &= remove_one(argv[i], forces, verbose);
+    int count = argc - optind;
+    if (!operands_reduce(argv + optind, &count))
+        return tool_finish(false);
+    for (int i = 0; i < count; i++)
+        ok &= remove_one(argv[optind + i], forces, verbose);
     return tool_finish(ok);
 }

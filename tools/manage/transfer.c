@@ -10,6 +10,7 @@
 #include "../common/progress.h"
 #include "../common/tool.h"
 #include "api/manage.h"
+#include "operands.h"
 #include "os/path.h"
 
 struct request {
@@ -70,8 +71,10 @@ static bool transfer_all(struct request *request, int count, char **names)
 {
     if (request->folder && request->never_folder)
         return tool_fail("-t and -T exclude each other");
-    if (!request->folder) {
-        const char *target = names[--count];
+    const char *target = request->folder ? NULL : names[--count];
+    if (!operands_reduce(names, &count))
+        return false;
+    if (target) {
         if (!count || (count > 1 && request->never_folder))
             return tool_fail("too %s file names", count ? "many" : "few");
         if (request->never_folder ||
