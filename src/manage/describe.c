@@ -4,6 +4,39 @@
 #include "fileset/members.h"
 #include "series/folder.h"
 
+static int find_step(const char *name, int64_t *step)
+{
+    const char *base = path_base(name);
+    int64_t number = strtoll(base + strcspn(base, "0123456789"), NULL, 10);
+    char *usual;
+    int err = checkpoint_name(".", number, &usual);
+    *step = !err && !strcmp(path_base(usual), base) ? number : -1;
+    free(usual);
+    return err;
+}
+
+/* For a file without a readable header: whether its name or its first bytes say that it was a
+ * container. Text may start with the magic too, but has no NUL where the byte order is told. */
+static int was_container(const char *path, int64_t size, bool *was)
+{
+    char start[sizeof MAGIC - 1 + sizeof(int32_t)];
+    struct part part;
+    int64_t step;
+    int err = find_step(path, &step);
+    *was = step >= 0;
+    if (err || *was || size < (int64_t)sizeof start)
+        return err;
+    if (!(err = part_open(&part, path, READ_ONLY)))
+        err = part_read(&part, start, sizeof start, 0);
+    *was = !err && !memcmp(start, MAGIC, strlen(MAGIC)) && memchr(start, 0, sizeof start);
+    err = first_error(err, part_close(&part));
+    part_free(&part);
+    if (!is_absent_or_unsound(err))
+        return err;
+    error_forget();
+    return 0;
+}
+
 int find_owner(const char *path, size_t *length)
 {
     struct path_facts facts;
@@ -20,15 +53,17 @@ int find_owner(const char *path, size_t *length)
     bool pending = ends_with(path, PENDING);
     if (pending || !is_temporary_name(path))
         err = summarize(path, &file);
+    bool is_headless = pending && !facts.size; /* a writer has only just made it */
+    if (!err && file.exists && !file.is_container && !is_headless)
+        err = was_container(path, facts.size, &is_headless);
     if (err)
         return err;
-    bool is_just_made = pending && !facts.size;
     const char *suffix = find_suffix(path, &id, &(bool){false});
-    if (suffix && (is_just_made || is_later_file(&file, id)))
+    if (suffix && (is_headless || is_later_file(&file, id)))
         *length = suffix - path;
     else if (ends_with(path, PREVIOUS) || ends_with(path, DRAIN_STATUS))
         *length = strrchr(path, '.') - path;
-    else if (is_just_made || (file.is_container && !file.number))
+    else if (is_headless || (file.is_container && !file.number))
         *length = strlen(path) - (pending ? strlen(PENDING) : 0);
     return 0;
 }
@@ -48,17 +83,6 @@ int find_present_owner(const char *path, size_t *length)
         (file.files != first.files ||
          (file.stamp.identity != first.stamp.identity && !file.is_open && !first.is_open)))
         *length = 0;
-    return err;
-}
-
-static int find_step(const char *name, int64_t *step)
-{
-    const char *base = path_base(name);
-    int64_t number = strtoll(base + strcspn(base, "0123456789"), NULL, 10);
-    char *usual;
-    int err = checkpoint_name(".", number, &usual);
-    *step = !err && !strcmp(path_base(usual), base) ? number : -1;
-    free(usual);
     return err;
 }
 
@@ -104,7 +128,7 @@ static int add_files(struct container_facts *facts, const struct members *member
         else
             err = add_index(facts, file);
     }
-    facts->exists = members->count > 0;
+    facts->exists = true;
     facts->files = members->container.files;
     facts->missing = (int64_t)members->lost;
     facts->scheme = members->container.stamp.scheme;
@@ -126,6 +150,19 @@ static int find_by_witness(struct members *members, const struct fileset *set, c
     return err || !file.is_container ? err : members_find_by(members, set, &file);
 }
 
+static int add_headless(struct container_facts *facts, const char *name)
+{
+    struct inode_facts inode;
+    int err = inode_examine(name, &inode);
+    if (!err && inode.is_regular)
+        err = was_container(name, inode.size, &facts->exists);
+    facts->state = IS_DAMAGED;
+    facts->size = inode.size;
+    facts->allocated = inode.allocated;
+    facts->files = -1;
+    return err;
+}
+
 int describe(const char *name, const char *witness, struct container_facts *facts)
 {
     struct fileset set;
@@ -140,7 +177,7 @@ int describe(const char *name, const char *witness, struct container_facts *fact
     if (!err && !members.count && witness)
         err = find_by_witness(&members, &set, witness);
     if (!err)
-        err = add_files(facts, &members);
+        err = members.count ? add_files(facts, &members) : add_headless(facts, name);
     members_free(&members);
     fileset_free(&set);
     return err;

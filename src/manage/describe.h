@@ -11,8 +11,8 @@ struct container_facts {
     bool exists;
     enum container_state state;
     int64_t size, allocated; /* of all files that are there, redundancy included */
-    int64_t tasks;           /* -1 if it is not known */
-    int64_t files, missing;  /* the originals; and how many files of any kind are not there */
+    int64_t tasks, files;    /* the second without redundancy; -1 if it is not known */
+    int64_t missing;         /* how many files of any kind are not there */
     int scheme, layers;
     int64_t step; /* -1 unless it has the name of a series' checkpoint */
 };

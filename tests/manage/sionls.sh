@@ -36,11 +36,25 @@ each_container_has_one_line() {
 $(field state.sion 'number of tasks') 4 closed parity=2 - state.sion
 4 2 closed none 42 step-0000000042.sion"
     same "$(rows)" "$expected"
-    rm loop
+    rm loop pipe text
     same "$(rows -- *)" "$expected"
     same "$(rows lost only-pending)" "$(sed -n 3,4p <<<"$expected")"
     truncate -s -10 run
     same "$(rows run)" "4 1 damaged none - run"
+}
+
+a_lost_header_hides_no_container() {
+    make_container cut 1
+    make_container spoiled 2 buddy
+    truncate -s 100 cut
+    echo >spoiled
+    touch step-0000000007.sion
+    echo 'sionls output' >text.sion
+    same "$(rows)" "? ? damaged none - cut
+? 2 files missing buddy=1 - spoiled
+? ? damaged none 7 step-0000000007.sion"
+    same "$(rows cut spoiled step*)" "$(rows)"
+    sionls --json cut | grep -F '"files": null,'
 }
 
 one_late_file_is_enough() {
@@ -67,6 +81,9 @@ it_goes_on_after_a_failure() {
     make_container c 1
     sionls absent c >out 2>errors || status=$?
     same "$status $(wc -l <out) $(<errors)" "2 2 sionls: absent: No such file or directory"
+    echo >text
+    sionls text c >out 2>errors && status=0 || status=$?
+    same "$status $(wc -l <out) $(<errors)" "2 2 sionls: text: it is not a container"
 }
 
 manual_pages_have_every_option() {
@@ -78,4 +95,4 @@ manual_pages_have_every_option() {
 }
 
 run_tests each_container_has_one_line one_late_file_is_enough json_has_any_name \
-    it_goes_on_after_a_failure manual_pages_have_every_option
+    a_lost_header_hides_no_container it_goes_on_after_a_failure manual_pages_have_every_option

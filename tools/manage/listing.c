@@ -85,12 +85,12 @@ bool listing_add(struct listing *listing, const char *name, const struct contain
     }
     fputs(is_first ? "[\n{" : ",\n{", stdout);
     bool ok = print_name(name);
-    printf("\"size\": %" PRId64 ", \"allocated\": %" PRId64 ", \"tasks\": %s, \"files\": %" PRId64
+    printf("\"size\": %" PRId64 ", \"allocated\": %" PRId64 ", \"tasks\": %s, \"files\": %s"
            ", \"missing\": %" PRId64 ", \"state\": \"%s\", \"protection\": \"%s\", \"layers\": %d, "
            "\"step\": %s}",
-           facts->size, facts->allocated, number_or(facts->tasks, "null").text, facts->files,
-           facts->missing, states[facts->state], protections[facts->scheme], facts->layers,
-           number_or(facts->step, "null").text);
+           facts->size, facts->allocated, number_or(facts->tasks, "null").text,
+           number_or(facts->files, "null").text, facts->missing, states[facts->state],
+           protections[facts->scheme], facts->layers, number_or(facts->step, "null").text);
     return ok;
 }
 

@@ -46,8 +46,9 @@ static int by_name(const void *left, const void *right)
     return strcmp(left, right);
 }
 
-/* Shows the container that is named by the first `length` bytes of `path`, unless it has been. */
-static bool show(struct survey *survey, const char *path, size_t length, bool path_exists)
+/* Shows the container that is named by the first `length` bytes of `path`, unless it has been.
+ * `if_none` is the complaint if there is none; it is NULL for a path that is one of its files. */
+static bool show(struct survey *survey, const char *path, size_t length, const char *if_none)
 {
     struct container_facts facts;
     char *name = strndup(path, length);
@@ -56,19 +57,21 @@ static bool show(struct survey *survey, const char *path, size_t length, bool pa
         free(name);
         return entry || tool_fail("%s: %s", path, strerror(ENOMEM));
     }
-    if (!manage_describe(name, path_exists ? path : NULL, &facts))
+    if (!manage_describe(name, if_none ? NULL : path, &facts))
         return tool_fail("%s", sion_last_error());
     if (facts.exists)
         return listing_add(&survey->listing, name, &facts);
-    return path_exists || tool_fail("%s: %s", name, strerror(ENOENT));
+    return !if_none || tool_fail("%s: %s", name, if_none);
 }
 
-static bool show_owner(struct survey *survey, const char *path)
+static bool show_owner(struct survey *survey, const char *path, bool is_operand)
 {
     size_t length;
     if (!manage_find_owner(path, &length))
         return tool_fail("%s", sion_last_error());
-    return !length || show(survey, path, length, true);
+    if (length)
+        return show(survey, path, length, NULL);
+    return !is_operand || show(survey, path, strlen(path), "it is not a container");
 }
 
 static int by_entry_name(const struct dirent **left, const struct dirent **right)
@@ -80,10 +83,10 @@ static bool show_entry(struct survey *survey, const char *folder, const char *en
 {
     char *path;
     if (!strcmp(folder, "."))
-        return show_owner(survey, entry);
+        return show_owner(survey, entry, false);
     if (asprintf(&path, "%s%s%s", folder, ends_with(folder, "/") ? "" : "/", entry) < 0)
         return tool_fail("%s: %s", folder, strerror(ENOMEM));
-    bool ok = show_owner(survey, path);
+    bool ok = show_owner(survey, path, false);
     free(path);
     return ok;
 }
@@ -108,9 +111,9 @@ static void show_operand(struct survey *survey, const char *path)
     struct stat status;
     bool ok;
     if (!stat(path, &status))
-        ok = S_ISDIR(status.st_mode) ? show_folder(survey, path) : show_owner(survey, path);
+        ok = S_ISDIR(status.st_mode) ? show_folder(survey, path) : show_owner(survey, path, true);
     else if (errno == ENOENT) /* it may have lost its file 0, or be pending */
-        ok = show(survey, path, strlen(path), false);
+        ok = show(survey, path, strlen(path), "No such file or directory");
     else
         ok = tool_fail("%s: %s", path, strerror(errno));
     note_trouble(survey, ok ? NO_TROUBLE : SERIOUS);
