@@ -110,17 +110,13 @@ static int plan(struct transfer *transfer)
 {
     const struct members *source = &transfer->source.members;
     char *previous = NULL;
-    int64_t bytes = 0;
     int err = ALLOCATE(transfer->arrivals, source->count);
     transfer->count = err ? 0 : source->count;
-    for (size_t i = 0; !err && i < transfer->count; i++) {
-        bytes += min64(source->files[i].inode.size, source->files[i].inode.allocated);
+    for (size_t i = 0; !err && i < transfer->count; i++)
         err = plan_arrival(transfer, source->files[i].id, &transfer->arrivals[i]);
-    }
     if (!err && !(err = print_new(&previous, "%s" PREVIOUS, transfer->target.first.home)))
         err = check_temporary(previous);
     free(previous);
-    transfer->options->start(bytes);
     return err;
 }
 

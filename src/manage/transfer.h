@@ -8,7 +8,6 @@ struct transfer_options {
     bool moves;
     bool keeps_target; /* one that exists */
     bool forces;       /* takes it that a writer has ended, where no lock tells */
-    void (*start)(long long total_bytes);
     void (*advance)(long long bytes);
 };
 

@@ -109,6 +109,15 @@ a_pattern_may_match_all_files() {
     same "$(names)" ""
 }
 
+progress_counts_all_sources() {
+    mkdir folder
+    head -c 8500000 /dev/zero >zeros
+    for name in a b; do pack "$name" bw 1 4096 8500000 0=zeros; done
+    script -qec 'sioncp a b folder' /dev/null </dev/null >screen
+    grep -q '%  16 of 16 MiB' screen || fail "it showed: $(<screen)"
+}
+
 run_tests every_sample_arrives_byte_for_byte holes_and_permissions_are_kept \
     nothing_is_left_of_the_old_target a_move_links_and_finishes_a_commit a_link_as_target_stays \
-    options_are_those_of_coreutils what_dead_writers_leave_is_removed a_pattern_may_match_all_files
+    options_are_those_of_coreutils what_dead_writers_leave_is_removed a_pattern_may_match_all_files \
+    progress_counts_all_sources

@@ -4,6 +4,7 @@
 #include <search.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <sion.h>
 
@@ -67,6 +68,17 @@ static void keep_name(void *name)
     (void)name; /* it is part of the command line */
 }
 
+/* Over all sources, since many small ones are long work too. */
+static void start_progress(int count, char **names)
+{
+    long long total = 0;
+    struct container_facts facts;
+    for (int i = 0; i < count && isatty(STDERR_FILENO); i++)
+        if (manage_describe(names[i], names[i], &facts))
+            total += min64(facts.size, facts.allocated);
+    progress_start(total);
+}
+
 static bool transfer_all(struct request *request, int count, char **names)
 {
     if (request->folder && request->never_folder)
@@ -74,6 +86,7 @@ static bool transfer_all(struct request *request, int count, char **names)
     const char *target = request->folder ? NULL : names[--count];
     if (!operands_reduce(names, &count))
         return false;
+    start_progress(count, names);
     if (target) {
         if (!count || (count > 1 && request->never_folder))
             return tool_fail("too %s file names", count ? "many" : "few");
@@ -108,8 +121,7 @@ int transfer_main(const char *name, const char *help, bool moves, int argc, char
     tool.name = name;
     tool.help = help;
     tool_start(&tool, argc, argv);
-    struct request request = {
-        .options = {.moves = moves, .start = progress_start, .advance = progress_advance}};
+    struct request request = {.options = {.moves = moves, .advance = progress_advance}};
     for (int option; (option = tool_next_option());) {
         if (option == 't' && request.folder)
             return tool_finish(tool_fail("-t is given twice"));
