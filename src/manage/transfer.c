@@ -120,23 +120,23 @@ static int plan(struct transfer *transfer)
     return err;
 }
 
-/* As with cp and mv: a moved file keeps its attributes, and a copy takes those of what it replaces.
+/* As with cp and mv: a file keeps its attributes, or a plain copy takes those of what it replaces.
  */
 static int make_copy(struct transfer *transfer, const struct member_file *file,
                      struct arrival *arrival)
 {
-    bool moves = transfer->options->moves;
+    bool preserves = transfer->options->moves || transfer->options->preserves;
     struct part part = {0};
-    int err =
-        moves || path_exists(arrival->home)
-            ? part_create_like(&part, arrival->pending, moves ? file->path : arrival->home, NULL)
-            : part_create(&part, arrival->pending, 0, file->summary.permissions);
+    int err = preserves || path_exists(arrival->home)
+                  ? part_create_like(&part, arrival->pending,
+                                     preserves ? file->path : arrival->home, NULL)
+                  : part_create(&part, arrival->pending, 0, file->summary.permissions);
     if (!err && arrival == transfer->arrivals)
         err = lock_take(&transfer->lock, &part);
     arrival->is_made = part.created && err != -EBUSY;
     if (!err)
         err = copy_exactly(file, &part, transfer->options->advance);
-    if (!err && moves && !(err = part_set_times(&part, &file->inode)))
+    if (!err && preserves && !(err = part_set_times(&part, &file->inode)))
         err = path_restrict_like(arrival->pending, file->path);
     err = first_error(err, part_close(&part));
     part_free(&part);

@@ -6,6 +6,7 @@
 
 struct transfer_options {
     bool moves;
+    bool preserves;    /* a copy has its source's permissions, owner and times */
     bool keeps_target; /* one that exists */
     bool forces;       /* takes it that a writer has ended, where no lock tells */
     void (*advance)(long long bytes);

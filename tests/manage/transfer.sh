@@ -25,6 +25,10 @@ holes_and_permissions_are_kept() {
     cmp a b
     (($(stat -c %b b) <= $(stat -c %b a) + 64)) || fail "the holes were filled"
     same "$(stat -c %a b)" 600
+    chmod 440 a
+    touch -d @1000000000 a
+    sioncp -p a b
+    same "$(stat -c '%a %Y' b)" "440 1000000000"
 }
 
 nothing_is_left_of_the_old_target() {

@@ -108,7 +108,7 @@ static bool transfer_all(struct request *request, int count, char **names)
 int transfer_main(const char *name, const char *help, bool moves, int argc, char **argv)
 {
     static struct tool tool = {
-        .options = TOOL_OPTIONS "t:Tnfv",
+        .options = TOOL_OPTIONS "t:Tnfvp",
         .synopsis = "SOURCE... TARGET",
         .operands = 1,
         .takes_more = true,
@@ -116,7 +116,8 @@ int transfer_main(const char *name, const char *help, bool moves, int argc, char
                          {"no-target-directory", no_argument, NULL, 'T'},
                          {"no-clobber", no_argument, NULL, 'n'},
                          {"force", no_argument, NULL, 'f'},
-                         {"verbose", no_argument, NULL, 'v'}},
+                         {"verbose", no_argument, NULL, 'v'},
+                         {"preserve", no_argument, NULL, 'p'}},
     };
     tool.name = name;
     tool.help = help;
@@ -131,6 +132,7 @@ int transfer_main(const char *name, const char *help, bool moves, int argc, char
             request.options.keeps_target = option == 'n';
             request.options.forces = option == 'f';
         }
+        request.options.preserves |= option == 'p';
         request.never_folder |= option == 'T';
         request.verbose |= option == 'v';
     }

@@ -10,6 +10,7 @@
     "  -n, --no-clobber               skip a source whose target exists\n"                         \
     "  -f, --force                    undo -n, and replace an unclosed container even if\n"        \
     "                                 no lock tells whether its writer has ended\n"                \
+    "  -p, --preserve                 keep permissions, owner and times, as a move does\n"         \
     "  -v, --verbose                  name each container\n"
 
 /* Gives the exit status. */
