@@ -67,6 +67,7 @@ tolerances_apply() {
     exits 0 --abs 1 a b
     exits 1 --absolute=0.99 a b
     exits 1 --rel 1e-3 a b
+    exits 0 --rtol 1e-3 --atol .25 --brief a b
     env LC_ALL=de_DE.UTF-8 siondiff --relative 1e-3 --abs .25 a b
     exits 1 -q a b
     says

@@ -14,14 +14,17 @@ static const struct tool siondiff = {
     .options = TOOL_OPTIONS "q",
     .long_options = {{"absolute", required_argument, NULL, ABSOLUTE},
                      {"relative", required_argument, NULL, RELATIVE},
+                     {"atol", required_argument, NULL, ABSOLUTE},
+                     {"rtol", required_argument, NULL, RELATIVE},
+                     {"brief", no_argument, NULL, 'q'},
                      {"quiet", no_argument, NULL, 'q'}},
     .synopsis = "A B",
     .operands = 2,
     .help = "Compare the streams, keys, arrays and attributes of the containers A and B.\n"
             "The exit status is 0 if they are equal, 1 if they differ, and 2 for trouble.\n\n"
-            "  --absolute X   numbers are equal if they differ by at most X; also --abs\n"
-            "  --relative X   or by at most X times the larger magnitude; also --rel\n"
-            "  -q, --quiet    print no differences\n",
+            "  --absolute X   numbers are equal if they differ by at most X; also --abs, --atol\n"
+            "  --relative X   or by at most X times the larger magnitude; also --rel, --rtol\n"
+            "  -q, --quiet    print no differences; also --brief\n",
 };
 
 /* The locale is never set, so a number means the same everywhere. */
