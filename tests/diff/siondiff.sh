@@ -195,6 +195,15 @@ memory_is_bounded() {
     stays_small siondiff a a
 }
 
+many_records_in_another_order_are_sorted_on_disk() {
+    perl -e 'print pack "Qqa*", $_ % 3, $_ % 999 ? (0, "") : (6, 100000 + $_) for 0 .. 140000' >stream
+    pack a bw,keyval,continuous 1 4096 1000000 0=stream
+    pack b bw,keyval,continuous 1 4096 1000000 0=<(record 1 '' && cat stream)
+    exits 1 a b
+    says 'task 0: 1 record differs; first at key 1, record 46667: only in b'
+    TMPDIR=absent exits 2 a b
+}
+
 trouble_is_2() {
     local value
     printf victim >one
@@ -224,4 +233,5 @@ trouble_is_2() {
 
 run_tests storage_makes_no_difference random_boxes_match_the_model tolerances_apply \
     long_integers_are_exact records_go_by_their_members names_types_and_attributes_count \
-    sparse_levels_cost_what_was_written streams_and_keys_are_compared memory_is_bounded trouble_is_2
+    sparse_levels_cost_what_was_written streams_and_keys_are_compared memory_is_bounded \
+    many_records_in_another_order_are_sorted_on_disk trouble_is_2

@@ -8,6 +8,7 @@
 #include "../common/records.h"
 #include "../dump/values.h"
 #include "diff.h"
+#include "sorter.h"
 
 enum { SLICE = 1 << 20 };
 
@@ -64,11 +65,6 @@ static bool compare_plain(struct diff *diff, int task)
 }
 
 /* Walking through the program's records in two streams at once */
-
-struct record {
-    uint64_t key;
-    sion_int64 at, length; /* of the value; `at` is 0 past the last record */
-};
 
 struct walk {
     const struct input *in;
@@ -151,35 +147,12 @@ static bool compare_values(const struct diff *diff, int task, struct record reco
     return true;
 }
 
-struct records {
-    struct record *items;
-    size_t count;
-};
-
-static int by_key(const void *left, const void *right)
+static bool sort_rest(struct walk *walk, struct sorter *sorter)
 {
-    const struct record *a = left, *b = right;
-    return a->key != b->key ? (a->key > b->key) - (a->key < b->key)
-                            : (a->at > b->at) - (a->at < b->at);
-}
-
-static bool list_rest(struct walk *walk, struct records *list)
-{
-    for (size_t room = 0; walk->record.at;) {
-        if (list->count == room) {
-            room = 2 * room + 1;
-            struct record *grown = reallocarray(list->items, room, sizeof *grown);
-            if (!grown)
-                return tool_fail("out of memory for the records of %s", walk->in->path);
-            list->items = grown;
-        }
-        list->items[list->count++] = walk->record;
-        if (!skip(walk))
+    while (walk->record.at)
+        if (!sorter_add(sorter, walk->record) || !skip(walk))
             return false;
-    }
-    if (list->count)
-        qsort(list->items, list->count, sizeof *list->items, by_key);
-    return true;
+    return sorter_sort(sorter);
 }
 
 static bool go_to(const struct input *in, int task, struct record record)
@@ -192,31 +165,27 @@ static bool compare_pair(const struct diff *diff, int task, struct record a, str
                          struct unequal_records *found)
 {
     if (a.length != b.length && count_record(found, A, a))
-        words_add(&found->how, "%lld bytes vs %lld", a.length, b.length);
+        words_add(&found->how, "%" PRId64 " bytes vs %" PRId64, a.length, b.length);
     return a.length != b.length || !a.length ||
            (go_to(&diff->in[A], task, a) && go_to(&diff->in[B], task, b) &&
             compare_values(diff, task, a, found));
 }
 
-static bool compare_lists(const struct diff *diff, int task, const struct records lists[SIDES],
-                          struct unequal_records *found)
+static bool compare_sorted(const struct diff *diff, int task, struct sorter sorted[SIDES],
+                           struct unequal_records *found)
 {
-    bool ok = true;
-    for (size_t next[SIDES] = {0}; ok;) {
-        const struct record *a = next[A] < lists[A].count ? &lists[A].items[next[A]] : NULL;
-        const struct record *b = next[B] < lists[B].count ? &lists[B].items[next[B]] : NULL;
-        if (!a && !b)
-            break;
-        if (a && b && a->key == b->key) {
-            ok = compare_pair(diff, task, *a, *b, found);
-            next[A]++;
-            next[B]++;
+    struct record next[SIDES], *a = &next[A], *b = &next[B];
+    bool ok = sorter_next(&sorted[A], a) && sorter_next(&sorted[B], b);
+    while (ok && (a->at || b->at)) {
+        if (a->at && b->at && a->key == b->key) {
+            ok = compare_pair(diff, task, *a, *b, found) && sorter_next(&sorted[A], a) &&
+                 sorter_next(&sorted[B], b);
             continue;
         }
-        enum side side = !b || (a && a->key < b->key) ? A : B;
-        next[side]++;
-        if (count_record(found, side, side == A ? *a : *b))
+        enum side side = !b->at || (a->at && a->key < b->key) ? A : B;
+        if (count_record(found, side, next[side]))
             words_add(&found->how, "only in %s", diff->in[side].path);
+        ok = sorter_next(&sorted[side], &next[side]);
     }
     return ok;
 }
@@ -235,20 +204,20 @@ static bool report_records(struct diff *diff, int task, const struct unequal_rec
     return ok;
 }
 
-/* Records are remembered only from where the two streams stop having the same keys and lengths. */
+/* Records are sorted only from where the two streams stop having the same keys and lengths. */
 static bool compare_keys(struct diff *diff, int task)
 {
     struct walk a, b;
     struct unequal_records found = {0};
-    struct records rest[SIDES] = {0};
+    struct sorter rest[SIDES] = {0};
     bool ok = start_walk(&a, &diff->in[A], task) && start_walk(&b, &diff->in[B], task);
     while (ok && a.record.at && b.record.at && a.record.key == b.record.key &&
            a.record.length == b.record.length)
         ok = compare_values(diff, task, a.record, &found) && step(&a) && step(&b);
-    ok = ok && list_rest(&a, &rest[A]) && list_rest(&b, &rest[B]) &&
-         compare_lists(diff, task, rest, &found);
-    free(rest[A].items);
-    free(rest[B].items);
+    ok = ok && sort_rest(&a, &rest[A]) && sort_rest(&b, &rest[B]) &&
+         compare_sorted(diff, task, rest, &found);
+    sorter_free(&rest[A]);
+    sorter_free(&rest[B]);
     return ok && (!found.count || report_records(diff, task, &found));
 }
 
