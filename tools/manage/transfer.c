@@ -83,11 +83,12 @@ static bool transfer_all(struct request *request, int count, char **names)
 {
     if (request->folder && request->never_folder)
         return tool_fail("-t and -T exclude each other");
-    const char *target = request->folder ? NULL : names[--count];
+    const char *target = names[count - 1];
+    count -= !request->folder;
     if (!operands_reduce(names, &count))
         return false;
     start_progress(count, names);
-    if (target) {
+    if (!request->folder) {
         if (!count || (count > 1 && request->never_folder))
             return tool_fail("too %s file names", count ? "many" : "few");
         if (request->never_folder ||
