@@ -99,7 +99,7 @@ static int add_index(struct container_facts *facts, const struct member_file *fi
     int err = load_closed(&part, file->path, &index, true);
     if (!err && index.repaired)
         note_state(facts, IS_REPAIRED);
-    if (!err && !file->id.scheme && heads_a_set(&index.header))
+    if (!err && facts->tasks < 0 && file->id.scheme != PARITY && heads_a_set(&index.header))
         facts->tasks = index.tasks;
     unload_closed(&part, &index);
     if (!is_absent_or_unsound(err))

@@ -51,7 +51,7 @@ a_lost_header_hides_no_container() {
     touch step-0000000007.sion
     echo 'sionls output' >text.sion
     same "$(rows)" "? ? damaged none - cut
-? 2 files missing buddy=1 - spoiled
+4 2 files missing buddy=1 - spoiled
 ? ? damaged none 7 step-0000000007.sion"
     same "$(rows cut spoiled step*)" "$(rows)"
     sionls --json cut | grep -F '"files": null,'
