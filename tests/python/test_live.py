@@ -1,5 +1,6 @@
 """A live open gives what a writer has flushed, as a repair would, and changes nothing."""
 
+import itertools
 import pickle
 import random
 import struct
@@ -59,6 +60,16 @@ def test_what_was_opened_stays_the_same_in_a_pickle_and_after_the_commit(tmp_pat
     assert list(pickle.loads(pickled)) == [0, 1, 2]
     with sionlib.open(tmp_path / "c", live=True) as container:
         assert not container.unclosed and len(container.arrays["a"]) == 8
+
+
+@pytest.mark.parametrize("missed", [0, 1])
+def test_a_record_that_moves_during_a_look_is_found(tmp_path, monkeypatch, missed):
+    looks, recover = itertools.count(), sionlib._live.recover
+    monkeypatch.setattr("sionlib._live.recover", lambda part, mark, row: recover(
+        part, 0 if next(looks) == missed else mark, row))  # no record has the mark 0
+    with running(tmp_path / "c", "bw", ranks=[0]) as (_, flush):
+        flush(0, request("w", 0, b"payload"))
+        assert read_streams(tmp_path / "c", live=True) == [b"payload"]
 
 
 def test_flushed_data_is_verified(tmp_path):

@@ -16,7 +16,7 @@ from ._trailer import IDENTITY_MASK, Stamp, Trailer, closing_fields
 
 # A writer's open and its close pass through states that cannot be read, but quickly.
 PAUSES = 0.001, 0.002, 0.004, 0.008, 0.016, 0.032, 0.05
-TRIES = 5  # to find a progress record that is on the move
+MOST_LOOKS = 16  # to find a progress record that is on the move
 
 
 def choose_name(name: str) -> str:
@@ -78,11 +78,17 @@ def _recover_streams(part: Part, header: Header) -> File:
 
 
 def _recover_stream(part: Part, mark: int, row: Row) -> Progress:
-    """A running writer may just have moved the record, to beyond what was the end of the file."""
-    for _ in range(TRIES):
+    """A running writer may replace the record while we look for it. We then find the one before,
+    or none, above all if the file has grown. So a look counts only if it bears out the last."""
+    earlier = 0
+    for look in range(MOST_LOOKS):
         progress = recover(part, mark, row)
-        if progress.chunks.bounds[-1] or not part.has_grown():
-            break
+        has_grown, length = part.has_grown(), progress.chunks.bounds[-1]
+        if length >= earlier if earlier else look and not length and not has_grown:
+            return progress
+        earlier = length or earlier
+    if earlier:
+        raise part.damage("the file changes too fast to be read")
     return progress
 
 
