@@ -53,6 +53,25 @@ def test_a_replacement_is_noticed_at_the_first_use(tmp_path, words, was_used):
         array[1]
 
 
+@pytest.mark.parametrize("mode", ["bw,keyval", "bw,keyval,nochecksum"])
+def test_a_replacement_in_place_is_noticed_after_a_use(tmp_path, mode):
+    path = write_list(tmp_path / "c", mode)
+    os.utime(path, (0, 0))  # the next write may come within one tick of the clock
+    with sionlib.open(path) as container:
+        arrays = container.arrays["a"], pickle.loads(pickle.dumps(container.arrays["a"]))
+        assert [array[1] for array in arrays] == [1, 1]
+        write_list(path, mode, -WHOLE)
+        for array in arrays:
+            with pytest.raises(sionlib.Error, match="replaced"):
+                array[1]
+
+
+def test_an_open_container_outlasts_an_append(tmp_path):
+    with sionlib.open(write_list(tmp_path / "c")) as container:
+        write_list(tmp_path / "c", "ba,keyval")
+        assert list(container.arrays["a"][:]) == list(WHOLE)
+
+
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 @pytest.mark.parametrize("method", ["fork", "spawn"])
 def test_other_processes_read_and_report(tmp_path, method):

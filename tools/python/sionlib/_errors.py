@@ -1,5 +1,7 @@
 """The package's exceptions. Each message starts with the name of the file."""
 
+CHANGED = "the file has changed or been replaced since the container was opened"
+
 
 def as_text(message: str) -> str:
     """A name may hold anything, but must not command the terminal."""

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import NamedTuple
 
 from ._advice import advise, advise_on_first
@@ -10,7 +11,7 @@ from ._errors import DamageError, Error
 from ._index import Chunks, Header, Place, decode_chunks, decode_mapping
 from ._names import PENDING, Names, instances
 from ._part import Part
-from ._search import carries, find, finder, stamp_at
+from ._search import carries, find, finder, is_intact, stamp_at
 from ._task import Task
 from ._trailer import Trailer, decode_trailer
 
@@ -80,7 +81,8 @@ def _advising(advice: Callable[[], str]) -> Iterator[None]:
 
 
 def _share(file: File, number: int, live: bool) -> File:
-    file.part.share(finder(file.part, file.identity, live), number < FAVOURED_FILES)
+    file.part.share(finder(file.part, file.identity, live),
+                    partial(is_intact, file.identity, file.header.is_open), number < FAVOURED_FILES)
     return file
 
 

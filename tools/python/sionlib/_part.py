@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Optional
 
 from ._descriptors import POOL, Descriptor, Pool
-from ._errors import DamageError, Error
+from ._errors import CHANGED, DamageError, Error
 
 
 def _open(path: str) -> Descriptor:
@@ -25,6 +25,7 @@ class Part:
         self.path = path
         self._key = object()  # the pool must not keep the part alive
         self._reopen: Callable[[], Optional[Part]] = lambda: None
+        self._is_intact: Callable[[Part], bool] = lambda _: True
         self._is_favoured = False
         descriptor = _open(path)
         status = os.fstat(descriptor.number)
@@ -36,10 +37,14 @@ class Part:
         self.size = status.st_size
         # Without the device, whose number differs between the nodes that mount it.
         self.version = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        self._last_write = status.st_size, status.st_mtime_ns
+        self._is_rewritten = False
 
-    def share(self, reopen: Callable[[], Optional["Part"]], is_favoured: bool) -> None:
-        """Leaves the descriptor to the pool. `reopen` finds the same file again, or None."""
-        self._reopen, self._is_favoured = reopen, is_favoured
+    def share(self, reopen: Callable[[], Optional["Part"]], is_intact: Callable[["Part"], bool],
+              is_favoured: bool) -> None:
+        """Leaves the descriptor to the pool. `reopen` finds the same file again, or None.
+        `is_intact` tells whether a file that has been written to still holds its container."""
+        self._reopen, self._is_intact, self._is_favoured = reopen, is_intact, is_favoured
         POOL.keep(self._key, self.descriptor(), is_favoured)
         self._own = None
 
@@ -48,8 +53,7 @@ class Part:
         if not descriptor:
             again = self._reopen()
             if not again:
-                raise self.error("the file has changed or been replaced "
-                                 "since the container was opened")
+                raise self.error(CHANGED)
             descriptor = again.descriptor()
             POOL.keep(self._key, descriptor, self._is_favoured)
         return descriptor
@@ -64,6 +68,16 @@ class Part:
         descriptor = self.descriptor()
         before, self.size = self.size, os.fstat(descriptor.number).st_size
         return self.size > before
+
+    def is_rewritten(self) -> bool:
+        """Whether another writer has used this very file, to replace or extend its container."""
+        descriptor = self.descriptor()
+        status = os.fstat(descriptor.number)
+        if (last_write := (status.st_size, status.st_mtime_ns)) != self._last_write:
+            self.size = status.st_size
+            self._is_rewritten = not self._is_intact(self)
+            self._last_write = last_write
+        return self._is_rewritten
 
     def error(self, cause: str) -> Error:
         return Error(f"{self.path}: {cause}")

@@ -39,6 +39,15 @@ def carries(part: Part, identity: int, live: bool = False) -> bool:
     return found is not None and found.identity == identity
 
 
+def is_intact(identity: int, was_open: bool, part: Part) -> bool:
+    """Of a file that has been written to since. A close without checksums leaves no identity."""
+    with _unless_absent_or_unsound():
+        found = peek_at_stamp(part, live=True)
+        if found and identity:
+            return found.identity == identity or (was_open and not found.identity)
+    return False
+
+
 def find(paths: list[str], is_meant: Callable[[Part], bool]) -> Optional[Part]:
     for path in paths:
         with _unless_absent_or_unsound():

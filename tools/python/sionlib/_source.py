@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple, Optional
 
 from ._catalog import Catalog, read_catalog
-from ._errors import Error, as_text
+from ._errors import CHANGED, Error, as_text
 from ._files import Loaded, load_closed
 from ._live import load_live, load_newest
 from ._names import PENDING
@@ -64,7 +64,7 @@ def _reload(path: str, origin: Origin) -> Contents:
     contents = Contents(path, load_closed(path) if origin.sizes is None else load_live(path))
     sizes = list(zip(contents.tasks, origin.sizes or ()))
     if contents.fingerprint != origin.fingerprint or any(task.size < size for task, size in sizes):
-        raise Error(f"{path}: the file has changed or been replaced since the container was opened")
+        raise Error(f"{path}: {CHANGED}")
     for task, size in sizes:
         task.size = size
     return contents

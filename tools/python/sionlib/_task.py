@@ -1,6 +1,7 @@
 """One task's bytes and records, read by offset.
 
-No byte of a piece is delivered before the whole piece has matched its checksum once.
+No byte of a piece is delivered before the whole piece has matched its checksum once. A writer
+without `atomic` uses the same file again, and from then on only a new match vouches for a byte.
 """
 
 import struct
@@ -10,7 +11,7 @@ from typing import NamedTuple
 
 from crc32c import crc32c
 
-from ._errors import DamageError
+from ._errors import CHANGED, DamageError
 from ._index import Chunks, Header
 from ._part import Part
 from ._trailer import Piece
@@ -48,11 +49,26 @@ class Task:
 
     def read_into(self, target: memoryview, at: int) -> None:
         """The range must lie within the stream."""
+        # The file is looked at afterwards, since a writer may begin at any moment.
+        try:
+            self._read_all(target, at, only_verified=False)
+        except DamageError:
+            if not self.part.is_rewritten():
+                raise
+        else:
+            if not self.part.is_rewritten():
+                return
+        try:
+            self._read_all(target, at, only_verified=True)  # an append leaves the old bytes
+        except DamageError:
+            raise self.part.error(CHANGED) from None
+
+    def _read_all(self, target: memoryview, at: int, only_verified: bool) -> None:
         while target:
-            size = self._read_some(target, at)
+            size = self._read_some(target, at, only_verified)
             target, at = target[size:], at + size
 
-    def _read_some(self, target: memoryview, at: int) -> int:
+    def _read_some(self, target: memoryview, at: int, only_verified: bool) -> int:
         """Stops at the next edge of a chunk or piece."""
         start, stride, bounds = self._chunks
         chunk = bisect_right(bounds, at) - 1
@@ -63,11 +79,13 @@ class Task:
         if index < len(self._pieces):
             piece = self._pieces[index]
             end = min(end, piece.at if at < piece.at else piece.at + piece.size)
-            if at >= piece.at and not self._verified[index]:
+            if at >= piece.at and (only_verified or not self._verified[index]):
                 whole = self._load_verified(piece, origin)
                 self._verified[index] = True
                 target[:end - at] = whole[at - piece.at:end - piece.at]
                 return end - at
+        if only_verified:
+            raise self.part.error(CHANGED)
         self.part.read_into(target[:end - at], origin + at)
         return end - at
 
