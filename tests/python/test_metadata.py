@@ -33,6 +33,7 @@ def test_members_make_a_structured_type_that_keeps_every_byte(tmp_path):
     assert found.dtype == numpy.dtype({"names": ["id", "x", "tag"], "offsets": [0, 12, 24],
                                        "formats": ["i8", "3f4", "S2"], "itemsize": 32})
     assert same(found.view("V32"), records) and read(path, 1)["tag"] == b"9:"
+    assert same(read(path, "x"), found["x"])
 
 
 @pytest.mark.parametrize("offset", [4, 12])

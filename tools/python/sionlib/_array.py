@@ -91,5 +91,7 @@ class Array:
 
     def __getitem__(self, index: Any) -> Any:
         self._source.check_open()
+        if isinstance(index, str) and self.dtype.names:
+            return self[...][index]
         ranges, finish = select(index, self.shape)
         return self._assemble().read(ranges)[finish]
