@@ -72,6 +72,17 @@ def test_a_record_that_moves_during_a_look_is_found(tmp_path, monkeypatch, misse
         assert read_streams(tmp_path / "c", live=True) == [b"payload"]
 
 
+def test_a_writer_that_outruns_every_look_is_read(tmp_path, monkeypatch):
+    recover = sionlib._live.recover
+    with running(tmp_path / "c", "bw", chunk=64, ranks=[0]) as (_, flush):
+        def write_more():
+            flush(0, *[request("w", 0, bytes(64))] * 4)
+
+        write_more()
+        monkeypatch.setattr("sionlib._live.recover", lambda *given: write_more() or recover(*given))
+        assert len(read_streams(tmp_path / "c", live=True)[0]) >= 256
+
+
 def test_flushed_data_is_verified(tmp_path):
     path = tmp_path / "c"
     with running(path, "bw") as (_, flush):

@@ -79,17 +79,15 @@ def _recover_streams(part: Part, header: Header) -> File:
 
 def _recover_stream(part: Part, mark: int, row: Row) -> Progress:
     """A running writer may replace the record while we look for it. We then find the one before,
-    or none, above all if the file has grown. So a look counts only if it bears out the last."""
+    or none. So a look counts only if it bears out the last."""
     earlier = 0
     for look in range(MOST_LOOKS):
         progress = recover(part, mark, row)
-        has_grown, length = part.has_grown(), progress.chunks.bounds[-1]
-        if length >= earlier if earlier else look and not length and not has_grown:
+        length = progress.chunks.bounds[-1]
+        if look and (length >= earlier if earlier else not length):
             return progress
         earlier = length or earlier
-    if earlier:
-        raise part.damage("the file changes too fast to be read")
-    return progress
+    raise part.damage("the file changes too fast to be read")
 
 
 def _check_belongs(file: File, head: File, number: int) -> None:

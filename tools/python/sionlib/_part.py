@@ -63,11 +63,12 @@ class Part:
 
     __del__ = release
 
-    def has_grown(self) -> bool:
-        """Since `size` was taken, which it brings up to date."""
-        descriptor = self.descriptor()
-        before, self.size = self.size, os.fstat(descriptor.number).st_size
-        return self.size > before
+    def reaches(self, size: int) -> bool:
+        """Whether a file that may be growing has that many bytes by now."""
+        if size > self.size:
+            descriptor = self.descriptor()
+            self.size = os.fstat(descriptor.number).st_size
+        return size <= self.size
 
     def is_rewritten(self) -> bool:
         """Whether another writer has used this very file, to replace or extend its container."""

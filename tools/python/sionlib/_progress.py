@@ -29,7 +29,7 @@ def recover(part: Part, mark: int, row: Row) -> Progress:
     """From the latest sound record. Without one, the stream is empty."""
     latest = Progress(0, Chunks(row.start, row.stride, [0, 0]), [])
     base = 1
-    while row.capacity and row.start + base * row.stride <= part.size:
+    while row.capacity and part.reaches(row.start + base * row.stride):
         for which in range(2):
             latest = _decode(part, mark, row, base, which, latest.sequence) or latest
         base *= 2
@@ -42,7 +42,7 @@ def _load(part: Part, row: Row, base: int, offset: int, size: int) -> Optional[b
         chunk, within = divmod(offset, row.capacity)
         return row.start + (base + chunk) * row.stride + within
 
-    if size < 0 or (size and locate(offset + size - 1) >= part.size):
+    if size < 0 or (size and not part.reaches(locate(offset + size - 1) + 1)):
         return None
     data = bytearray()
     while len(data) < size:
