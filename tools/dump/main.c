@@ -40,7 +40,8 @@ static bool report(const struct input *in, const struct request *request)
     report_usage(in);
     report_checksums(in);
     report_closing(in);
-    if (!report_file_states(in->path))
+    /* Under the name of an unclosed container, any redundancy is that of the one before. */
+    if (!in->is_unclosed && !report_file_states(in->path))
         return false;
     bool arrays_are_sound = report_arrays(in);
     if (request->chunks && !report_chunks(in, request->in_bytes))
