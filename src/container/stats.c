@@ -1,5 +1,4 @@
-/* Adding up the members' times. Waiting for others shows in the open and the commit of those that
- * wait, so the slowest task is the one that took longest over its own transfers. */
+/* Adding up the members' times, and finding the one that has held up the others. */
 #include "container/container.h"
 
 #include <stdio.h>
@@ -13,6 +12,7 @@ struct member_stats {
 
 void stats_count_bytes(struct container *container)
 {
+    container->stats.in_calls = container->stats.spent[TRANSFER];
     for (const struct stream *it = container->streams;
          it < container->streams + container->nstreams; it++)
         container->stats.bytes +=
@@ -22,6 +22,15 @@ void stats_count_bytes(struct container *container)
 static double seconds(int64_t nanoseconds)
 {
     return (double)nanoseconds * 1e-9;
+}
+
+/* All leave the open together, so the time to the close tells who came late, even if it went into
+ * the program's own I/O. After a barrier, only the transfer tells. The last part of that is left
+ * out where it is spent waiting for a collector. */
+static int64_t slowness(const struct container *container, const struct stats *stats)
+{
+    int64_t arrival = stats->outside + stats->in_calls;
+    return arrival + (uses_backlogs(container) ? stats->in_calls : stats->spent[TRANSFER]);
 }
 
 static void print_line(const struct container *container, const struct member_stats *all,
@@ -37,7 +46,8 @@ static void print_line(const struct container *container, const struct member_st
         }
         longest = max64(longest, total);
         bytes += it->stats.bytes;
-        slowest = it->stats.spent[TRANSFER] > slowest->stats.spent[TRANSFER] ? it : slowest;
+        if (slowness(container, &it->stats) > slowness(container, &slowest->stats))
+            slowest = it;
     }
     print_notice(
         "SION_STATS", container->fileset.name,

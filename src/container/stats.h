@@ -12,28 +12,37 @@ enum phase { OPENING, TRANSFER, PROTECTION, COMMIT, PHASES };
 struct stats {
     int64_t since; /* the last reading of the clock, in nanoseconds */
     int64_t spent[PHASES];
+    int64_t outside;  /* the program's own time since the open */
+    int64_t in_calls; /* spent[TRANSFER] when the close began */
     int64_t bytes;
 };
+
+/* Gives the time since the last reading, if there was one. */
+static inline int64_t stats_read_clock(struct stats *stats)
+{
+    int64_t start = stats->since;
+    struct timespec now = {0};
+    (void)clock_gettime(CLOCK_MONOTONIC, &now); /* this clock always exists */
+    stats->since = now.tv_sec * (int64_t)1000000000 + now.tv_nsec;
+    return start ? stats->since - start : 0;
+}
 
 /* The time up to now was the program's own. */
 static inline void stats_resume(struct stats *stats)
 {
-    struct timespec now = {0};
-    (void)clock_gettime(CLOCK_MONOTONIC, &now); /* this clock always exists */
-    stats->since = now.tv_sec * (int64_t)1000000000 + now.tv_nsec;
+    stats->outside += stats_read_clock(stats);
 }
 
 /* The time since the last reading went into this phase. */
 static inline void stats_charge(struct stats *stats, enum phase phase)
 {
-    int64_t start = stats->since;
-    stats_resume(stats);
-    stats->spent[phase] += stats->since - start;
+    stats->spent[phase] += stats_read_clock(stats);
 }
 
 struct container;
 
-/* At the start of the close, while the streams still know their bytes. */
+/* At the start of the close, while the streams still know their bytes, and before any waiting
+ * is counted as transfer. */
 void stats_count_bytes(struct container *container);
 
 /* Collective, after a close that has succeeded. It cannot fail that any more. */

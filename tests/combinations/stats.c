@@ -3,7 +3,7 @@
 
 #include "model.h"
 
-enum { SLOW_TASK = 1, PIECE = 1 << 16, PIECES = 512 };
+enum { SLOW_TASK = 1, PIECE = 1 << 16, PIECES = 512, LATE_US = 200000 };
 
 static void write_unevenly(const struct task *task)
 {
@@ -50,4 +50,23 @@ KIND_TEST(stats_name_the_slow_task_and_its_node, ON_ALL & ~ON_HYBRID)
         was_printed(path_of("slowest task %d on node node%d\nSION_STATS: " NAME ": read 100 bytes",
                             SLOW_TASK, on_world ? SLOW_TASK : 0)
                         .text));
+}
+
+static void come_late(const struct task *task)
+{
+    int sid = open_as(task, (struct opening){NAME, "bw,stats,collective,collsize=64", 1, PIECE,
+                                             BLOCK, .number = task->rank});
+    if (!CHECK(sid >= 0))
+        return;
+    if (task->rank == SLOW_TASK)
+        CHECK_EQ(usleep(LATE_US), 0);
+    CHECK(closes(task, sid));
+}
+
+KIND_TEST(stats_name_the_task_that_the_close_waited_for, ON_MPI | ON_OPENMP)
+{
+    allow_messages();
+    run_team(kind, PROCESSES, come_late, NULL);
+    if (world.rank == 0)
+        CHECK(was_printed(path_of("slowest task %d on", SLOW_TASK).text));
 }
