@@ -12,4 +12,4 @@ printf data >data
 pack c.sion bw,buddy 2 512 512 0=data 1=data
 pack c.sion bw,atomic,die 2 512 512 0=data 1=data
 same "$(siondump c.sion | grep -c 'redundancy file')" 2
-same "$(siondump --live c.sion | grep -e 'redundancy file' -e unclosed | cut -d: -f1)" unclosed
+same "$(siondump --live c.sion | grep -o -e 'redundancy file' -e unclosed)" unclosed
