@@ -6,7 +6,7 @@
 present() {
     name=${1#*:}
     case $1 in
-    program:*) command -v "$name" ;;
+    program:*) command -v "${name%% *}" ;; # CC may be "ccache gcc"
     header:*) echo "#include <$name>" | ${CC:-cc} -E - ;;
     debian:*) [ "$(dpkg-query -W -f '${db:Status-Status}' "$name")" = installed ] ;;
     esac >/dev/null 2>&1
