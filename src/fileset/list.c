@@ -12,7 +12,11 @@ static int summarize_file(const struct fileset *set, struct file_id id, struct s
     if (!err)
         err = summarize(location.home, summary);
     location_free(&location);
-    return err;
+    if (err != -ENAMETOOLONG || (!id.scheme && !id.number))
+        return err;
+    /* A name that leaves no room for a suffix has no file with that suffix. */
+    error_forget();
+    return 0;
 }
 
 /* Copies that were written before the stamp told of them show only by being there. */

@@ -121,7 +121,17 @@ progress_counts_all_sources() {
     grep -q '%  16 of 16 MiB' screen || fail "it showed: $(<screen)"
 }
 
+a_name_may_leave_no_room_for_redundancy() {
+    long=$(printf 'n%.0s' {1..238})
+    make_container a 2
+    sioncp a "$long"
+    same "$(contents "$long")" "$(contents a)"
+    sionverify "$long" >/dev/null
+    sionrm "$long"
+    same "$(names)" "a a.000001"
+}
+
 run_tests every_sample_arrives_byte_for_byte holes_and_permissions_are_kept \
     nothing_is_left_of_the_old_target a_move_links_and_finishes_a_commit a_link_as_target_stays \
     options_are_those_of_coreutils what_dead_writers_leave_is_removed a_pattern_may_match_all_files \
-    progress_counts_all_sources
+    progress_counts_all_sources a_name_may_leave_no_room_for_redundancy
