@@ -164,6 +164,15 @@ static bool was_overtaken(const struct container *container, int err, int64_t *l
     return changed;
 }
 
+/* The same for a `live` reader: whether the writer's close has renamed the files, or changed their
+ * identity, since the root found them. */
+static bool has_met_close(const struct container *container, int err, int attempts)
+{
+    enum { LIVE_ATTEMPTS = 8 };
+    return container->steps.live && container->overview.tasks && attempts < LIVE_ATTEMPTS &&
+           (err == -ESTALE || err == -ENOENT);
+}
+
 /* The edge's part, and the memory that the container is to be kept in. */
 static int prepare(struct container *opening, const struct request *request, int err,
                    struct container **kept, struct team **kept_team)
@@ -201,7 +210,8 @@ struct container *container_open(struct team *team, const struct request *reques
             opening.commit->abort(&opening);
         lock_release(&opening.lock);
         again = !opening.steps.writes && is_root(&opening) && attempts < MAX_ATTEMPTS &&
-                was_overtaken(&opening, outcome, &last_seen);
+                (has_met_close(&opening, outcome, attempts) ||
+                 was_overtaken(&opening, outcome, &last_seen));
         /* This also keeps all from returning, and looking for the files, before they are gone. */
         if (team_exchange(team, 0, NULL, &again))
             again = false;

@@ -27,7 +27,7 @@ enum { MODES = sizeof modes / sizeof *modes };
 
 static struct shared {
     atomic_long flushed[TASKS];
-    atomic_bool has_opened, is_closing;
+    atomic_bool has_opened;
 } * shared;
 
 static int trial;
@@ -60,12 +60,11 @@ static void write_container(const char *mode)
                 "the writer cannot write");
         shared->flushed[task] += size;
     }
-    shared->is_closing = true;
     require(sion_close(sid), "the writer cannot close");
 }
 
 /* Returns whether the container was unclosed. */
-static bool read_container(bool races)
+static bool read_container(void)
 {
     static unsigned char data[LONGEST];
     long least[TASKS];
@@ -73,9 +72,6 @@ static bool read_container(bool races)
     for (int task = 0; task < TASKS; task++)
         least[task] = shared->flushed[task];
     int sid = sion_open(NAME, "br,live", &ntasks, &nfiles, NULL, &(sion_int32){0}, NULL, NULL);
-    /* The close renames the files, or moves the identity by which a reader knows them again. */
-    if (sid < 0 && races && shared->is_closing)
-        return false;
     require(sid >= 0, "the reader cannot open");
     for (int task = 0; task < TASKS; task++) {
         require(sion_seek(sid, task, 0, 0), "the reader cannot seek");
@@ -96,7 +92,7 @@ static int race(const char *mode)
     *shared = (struct shared){0};
     if (mode[1] == 'a')
         write_container("bw,continuous");
-    shared->has_opened = shared->is_closing = false;
+    shared->has_opened = false;
     pid_t writer = fork();
     require(writer >= 0, "cannot fork");
     if (!writer) {
@@ -105,11 +101,11 @@ static int race(const char *mode)
     }
     while (!waitpid(writer, &status, WNOHANG))
         if (shared->has_opened)
-            unclosed += read_container(true);
+            unclosed += read_container();
         else
             sched_yield();
     require(status == 0, "the writer has failed");
-    require(!read_container(false), "a closed container counts as unclosed");
+    require(!read_container(), "a closed container counts as unclosed");
     return unclosed;
 }
 

@@ -19,9 +19,10 @@ static bool note_inodes(struct input *in, const struct files *rest)
         return tool_fail("%s: %s", in->path, strerror(errno));
     for (int file = 0; file < in->nfiles && in->infos[file]; file++) {
         struct stat status;
-        if (stat(in->infos[file]->path, &status) != 0)
+        if (stat(in->infos[file]->path, &status) == 0)
+            in->inodes[in->ninodes++] = inode_of(&status);
+        else if (errno != ENOENT) /* a commit may just have renamed it; it is then among the rest */
             return tool_fail("%s: %s", in->infos[file]->path, strerror(errno));
-        in->inodes[in->ninodes++] = inode_of(&status);
     }
     for (size_t i = 0; i < rest->count; i++)
         if (is_present(&rest->items[i]))
