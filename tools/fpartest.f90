@@ -38,6 +38,7 @@ contains
         call mpi_allreduce(condition, everywhere, 1, mpi_logical, mpi_land, mpi_comm_world, ierr)
         if (everywhere) return
         if (rank == 0) write (error_unit, '(2a)') 'fpartest: ERROR: ', complaint
+        flush (error_unit) ! once another rank has stopped, this one may be killed
         call mpi_finalize(ierr)
         stop 1
     end subroutine
