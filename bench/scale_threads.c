@@ -23,7 +23,6 @@ static struct job {
     struct rank *ranks;
     pthread_barrier_t barrier;
     int callbacks;
-    long long relayed; /* all messages pass through the root, which under MPI they do not */
 } job;
 
 static int number_of(const struct rank *rank)
@@ -46,51 +45,46 @@ static size_t bytes_of(int type, int n)
 enum direction { GATHER, SCATTER, BROADCAST };
 
 /* The root copies everything while the others wait. */
-static int transfer(enum direction direction, struct rank *self, void *mine, char *all, int type,
-                    const int *counts, int n, int root)
+static int transfer(enum direction direction, struct rank *self, void *mine, char *all, size_t size,
+                    int root)
 {
+    bool is_root = number_of(self) == root;
+    *(is_root == (direction == GATHER) ? &self->traffic->received : &self->traffic->sent) +=
+        (long long)size * (is_root && direction != BROADCAST ? job.size : 1);
     self->share = mine;
     barrier(self);
-    if (number_of(self) == root) {
+    if (is_root)
         job.callbacks++;
-        for (int i = 0; i < job.size; i++) {
-            size_t size = bytes_of(type, counts ? counts[i] : n);
-            if (size && direction == GATHER)
-                memmove(all, job.ranks[i].share, size);
-            else if (size)
-                memmove(job.ranks[i].share, all, size);
-            all += direction == BROADCAST ? 0 : size;
-            job.relayed += counts && direction == GATHER ? (long long)size : 0;
-        }
+    for (int i = 0; is_root && i < job.size; i++) {
+        if (direction == GATHER)
+            memmove(all, job.ranks[i].share, size);
+        else
+            memmove(job.ranks[i].share, all, size);
+        all += direction == BROADCAST ? 0 : size;
     }
     return barrier(self);
 }
 
 static int bcast(void *data, void *group, int type, int n, int root)
 {
-    return transfer(BROADCAST, group, data, data, type, NULL, n, root);
+    return transfer(BROADCAST, group, data, data, bytes_of(type, n), root);
 }
 
 static int gather(void *mine, void *all, void *group, int type, int n, int root)
 {
-    return transfer(GATHER, group, mine, all, type, NULL, n, root);
+    return transfer(GATHER, group, mine, all, bytes_of(type, n), root);
 }
 
 static int scatter(void *all, void *mine, void *group, int type, int n, int root)
 {
-    return transfer(SCATTER, group, mine, all, type, NULL, n, root);
+    return transfer(SCATTER, group, mine, all, bytes_of(type, n), root);
 }
 
-static int gatherv(void *mine, void *all, void *group, int type, int *counts, int n, int root)
+static int never_called(void *mine, void *all, void *group, int type, int *counts, int n, int root)
 {
-    ((struct rank *)group)->traffic->sent += (long long)bytes_of(type, n);
-    return transfer(GATHER, group, mine, all, type, counts, n, root);
-}
-
-static int scatterv(void *mine, void *all, void *group, int type, int *counts, int n, int root)
-{
-    ((struct rank *)group)->traffic->received += (long long)bytes_of(type, n);
-    return transfer(SCATTER, group, mine, all, type, counts, n, root);
+    (void)mine, (void)all, (void)group, (void)type, (void)counts, (void)n, (void)root;
+    require(false, "a callback for unequal shares was called");
+    return 1;
 }
 
 /* Only collective writes talk within a file's group, so the whole job can stand for it. */
@@ -139,9 +133,9 @@ static void *run_rank(void *argument)
 
     if (!rank)
         printf("%d threads, %d file(s), %s: open %.3f s, close %.3f s, %d collective callbacks\n"
-               "  the process: peak %.1f MiB, %.1f before the open; all messages %lld B\n",
+               "  the process: peak %.1f MiB, %.1f before the open\n",
                job.size, job.files, job.mode, opened - start, closed - moved, job.callbacks,
-               peak_mib(), before, job.relayed);
+               peak_mib(), before);
     return NULL;
 }
 
@@ -179,8 +173,8 @@ int main(int argc, char **argv)
                 sion_generic_register_bcastr_cb(api, bcast) &&
                 sion_generic_register_gatherr_cb(api, gather) &&
                 sion_generic_register_scatterr_cb(api, scatter) &&
-                sion_generic_register_gathervr_cb(api, gatherv) &&
-                sion_generic_register_scattervr_cb(api, scatterv),
+                sion_generic_register_gathervr_cb(api, never_called) &&
+                sion_generic_register_scattervr_cb(api, never_called),
             "cannot register the callbacks");
     run_ranks();
 

@@ -1,11 +1,11 @@
 /* The exchange through a client's callbacks. They offer only rooted collectives, so the root
- * gathers all messages, sorts it by addressee and scatters it.
+ * gathers all messages, sorts them by addressee and scatters them.
  *
  * The variable-length callbacks are never used: real clients register versions that are wrong. So
  * every member's share of a gather or scatter has the same size. An exchange starts with one of
  * each, which carry the first bytes of everybody's messages, and usually that is all. For the rest,
- * the root gives orders, one segment at a time: a gather or a scatter while many members have bytes
- * left, and a broadcast from or for each of the few that have more than the others. */
+ * the root gives orders, one segment at a time: a gather or a scatter for all members, or a
+ * broadcast from or for one, whichever ends in fewer steps. */
 #include "team/callbacks.h"
 
 #include "sion_const.h"
@@ -15,8 +15,8 @@ enum {
     SEGMENT = 64 * KiB, /* on the stack, so that a member with no memory can take part */
 };
 
-/* What the root may spend on padding, where the messages itself would not justify it. */
-#define SPARE_BYTES (16 * MiB)
+/* The root's memory for the shares of one gather or scatter, unless the members are too many. */
+#define SHARES_BYTES (16 * MiB)
 
 enum step { DONE, GATHER, FROM_MEMBER, SCATTER, TO_MEMBER, FAILED };
 
@@ -137,15 +137,16 @@ static int64_t left_in(const struct queue *queue)
 static struct order plan_transfer(const struct exchange *it)
 {
     int members = it->self->team.size, most = ROOT;
-    int64_t total = 0;
+    int64_t broadcasts = 0;
     for (int member = 0; member < members; member++) {
-        total += min64(left_in(&it->queues[member]), SEGMENT);
+        broadcasts += divide_up(left_in(&it->queues[member]), SEGMENT);
         most = left_in(&it->queues[member]) > left_in(&it->queues[most]) ? member : most;
     }
     int64_t left = left_in(&it->queues[most]), size = min64(left, SEGMENT);
-    if (size * members > max64(8 * total, SPARE_BYTES))
+    int64_t share = min64(SEGMENT, max64(FIRST_BYTES, SHARES_BYTES / members / 8 * 8));
+    if (broadcasts < divide_up(left, share))
         return (struct order){it->sorted ? TO_MEMBER : FROM_MEMBER, false, most, (int32_t)size};
-    size = min64(size, max64(FIRST_BYTES, SPARE_BYTES / members / 8 * 8));
+    size = min64(size, share);
     return (struct order){!size        ? DONE
                           : it->sorted ? SCATTER
                                        : GATHER,
@@ -360,7 +361,6 @@ int callback_team_init(struct callback_team *self, const struct callbacks *call,
                                         .exchange = exchange,
                                         .relay = relay,
                                         .join = join,
-
                                         .release = release};
     *self = (struct callback_team){.team = {&ops, rank, size, 1}, .call = *call, .global = global};
     struct {

@@ -7,11 +7,11 @@
 #include "../support/payload.h"
 #include "sion_const.h"
 
-enum { MEMBERS = 300, ROUNDS = 5 };
+enum { MEMBERS = 300, ROUNDS = 6, LEADERS_ROUND = 5 };
 
 static pthread_barrier_t barrier;
 static void *roots_bytes;
-static int ranks[MEMBERS];
+static int ranks[MEMBERS], steps[ROUNDS], round_at_root;
 
 /* Each member copies its own share. A broadcast is a scatter whose shares coincide. */
 static int copy_share(const int *rank, int root, void *all, void *mine, size_t size, size_t stride,
@@ -19,6 +19,8 @@ static int copy_share(const int *rank, int root, void *all, void *mine, size_t s
 {
     if (*rank == root)
         roots_bytes = all;
+    if (*rank == ROOT)
+        steps[round_at_root]++;
     pthread_barrier_wait(&barrier);
     char *share = (char *)roots_bytes + *rank * stride;
     if (share != mine)
@@ -46,11 +48,12 @@ static int scatter(void *all, void *mine, void *rank, int type, int n, int root)
     return copy_share(rank, root, all, mine, bytes_of(type, n), bytes_of(type, n), false);
 }
 
-/* Small for all; large for all; then huge from the root, from one other member, and from two. */
+/* Small for all; large for all; then huge from the root, from one other member, from two,
+ * and from every tenth, as from the leaders of files. */
 static size_t size_from(int from, int round)
 {
     bool huge = (round == 2 && from == ROOT) || (round >= 3 && from == 7) ||
-                (round == 4 && from == MEMBERS - 1);
+                (round == 4 && from == MEMBERS - 1) || (round == LEADERS_ROUND && from % 10 == 0);
     return huge ? 200001 : (round == 1 ? 3000 : 0) + (size_t)from;
 }
 
@@ -60,6 +63,8 @@ static bool exchanges_rightly(struct team *team, int round)
     int from = (team->rank + MEMBERS - 1) % MEMBERS;
     size_t size = size_from(team->rank, round);
     int64_t maximum = team->rank;
+    if (team->rank == ROOT)
+        round_at_root = round;
     payload_fill(buffer_extend(message_to(&messages, (team->rank + 1) % MEMBERS), size), team->rank,
                  0, size);
     bool right = !team_exchange(team, 0, &messages, &maximum);
@@ -95,6 +100,7 @@ static void messages_of_any_size_arrive(void)
         at_case("member %d", rank);
         CHECK(!pthread_join(threads[rank], &result) && result);
     }
+    CHECK(steps[LEADERS_ROUND] < MEMBERS / 10);
 }
 
 RUN_TESTS(TEST(messages_of_any_size_arrive))
