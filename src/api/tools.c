@@ -166,14 +166,14 @@ int commit_replacement(const char *name)
     return err ? call_report(NULL, name, SION_NOT_SUCCESS, false) : SION_SUCCESS;
 }
 
-int remove_staged_files(const char *name, const char *text)
+int remove_staged_files(const char *name, const char *words)
 {
     struct fileset set;
     struct mode mode;
     char *site = NULL;
     int err = fileset_init(&set, name, NULL, NULL);
     if (!err && !(err = site_post(&(struct team){.size = 1}, name, NULL, &site)))
-        err = mode_parse(&mode, site, text, (struct circumstances){.kind = PARALLEL});
+        err = mode_parse(&mode, site, words, (struct circumstances){.kind = PARALLEL});
     if (!err && *mode.stage)
         err = fileset_remove_staged(&set, mode.stage);
     free(site);

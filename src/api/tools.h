@@ -40,9 +40,9 @@ int locate_file(const char *name, int number, bool pending, char *path) SHARED(l
 int begin_replacement(const char *name) SHARED(begin_replacement);
 int commit_replacement(const char *name) SHARED(commit_replacement);
 
-/* Removes the staged files that a parallel writer with this mode has kept on this node. Returns 1,
- * or 0 on failure. */
-int remove_staged_files(const char *name, const char *mode) SHARED(remove_staged_files);
+/* Removes the staged files that a parallel writer with these words has kept on this node. Returns
+ * 1, or 0 on failure. */
+int remove_staged_files(const char *name, const char *words) SHARED(remove_staged_files);
 
 /* A part of an array's records, as sion_record_member has named it. */
 struct record_member {
