@@ -2,6 +2,7 @@
 #include "container/protocol.h"
 
 #include "container/handles.h"
+#include "os/thread.h"
 
 /* A reader starts again each time that a writer's commit has overtaken it. */
 enum { MAX_ATTEMPTS = 1000 };
@@ -164,13 +165,17 @@ static bool was_overtaken(const struct container *container, int err, int64_t *l
     return changed;
 }
 
-/* The same for a `live` reader: whether the writer's close has renamed the files, or changed their
- * identity, since the root found them. */
-static bool has_met_close(const struct container *container, int err, int attempts)
+/* The same for a `live` reader: whether the writer's open or close has renamed the files, or
+ * changed their identity, since the root found them. If so, it gives the writer time to finish
+ * that. */
+static bool has_met_writer(const struct container *container, int err, int attempts, int64_t *pause)
 {
-    enum { LIVE_ATTEMPTS = 8 };
-    return container->steps.live && container->overview.tasks && attempts < LIVE_ATTEMPTS &&
-           (err == -ESTALE || err == -ENOENT);
+    enum { LIVE_ATTEMPTS = 40, LONGEST_PAUSE_NS = 50000000 };
+    bool has_met = container->steps.live && container->overview.tasks && attempts < LIVE_ATTEMPTS &&
+                   (err == -ESTALE || err == -ENOENT);
+    if (has_met)
+        back_off(pause, LONGEST_PAUSE_NS);
+    return has_met;
 }
 
 /* The edge's part, and the memory that the container is to be kept in. */
@@ -193,7 +198,7 @@ struct container *container_open(struct team *team, const struct request *reques
     /* On the stack, so that a member with no memory can take part. */
     struct container opening, *kept = NULL;
     struct team *kept_team = NULL;
-    int64_t last_seen = -1, again = true;
+    int64_t last_seen = -1, pause = 0, again = true;
     for (int attempts = 1; again; attempts++) {
         int outcome = attempt(&opening, team, request, err);
         outcome = team_agree(team, prepare(&opening, request, outcome, &kept, &kept_team));
@@ -210,7 +215,7 @@ struct container *container_open(struct team *team, const struct request *reques
             opening.commit->abort(&opening);
         lock_release(&opening.lock);
         again = !opening.steps.writes && is_root(&opening) && attempts < MAX_ATTEMPTS &&
-                (has_met_close(&opening, outcome, attempts) ||
+                (has_met_writer(&opening, outcome, attempts, &pause) ||
                  was_overtaken(&opening, outcome, &last_seen));
         /* This also keeps all from returning, and looking for the files, before they are gone. */
         if (team_exchange(team, 0, NULL, &again))

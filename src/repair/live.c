@@ -5,8 +5,9 @@
 #include "os/thread.h"
 #include "repair/examine.h"
 
-/* A writer's open and its close pass through states that cannot be read, but quickly. */
-enum { ATTEMPTS = 8, LONGEST_PAUSE_NS = 50000000 };
+/* A writer's open and its close pass through states that cannot be read, but quickly. Those that
+ * only a writer causes are given over a second, as it may have lost its core just then. */
+enum { ATTEMPTS = 8, ATTEMPTS_BESIDE_WRITER = 40, LONGEST_PAUSE_NS = 50000000 };
 
 /* A writer with `atomic` works on pending files. They count unless something came after them. */
 static int find_if_pending(const struct fileset *set, bool *is_pending)
@@ -89,7 +90,8 @@ static int recover(struct container *container, int err, struct recovered *recov
     int count = 0;
     int64_t pause = 0;
     for (int attempt = 1; (err = examine_once(&container->fileset, &files, &count)); attempt++) {
-        if (attempt == ATTEMPTS || (err != -ESTALE && !is_absent_or_unsound(err)))
+        if (err == -ESTALE ? attempt >= ATTEMPTS_BESIDE_WRITER
+                           : attempt >= ATTEMPTS || !is_absent_or_unsound(err))
             break;
         error_forget();
         examined_free(files, count);
