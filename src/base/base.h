@@ -9,6 +9,7 @@
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 /* Internal names are hidden from programs. This marks the few that the MPI, OpenMP and hybrid
  * libraries need from another library, and gives them a symbol that cannot collide. */
@@ -25,6 +26,11 @@ static inline int64_t min64(int64_t a, int64_t b)
 static inline int64_t max64(int64_t a, int64_t b)
 {
     return a > b ? a : b;
+}
+
+static inline int64_t nanoseconds_of(struct timespec time)
+{
+    return time.tv_sec * (int64_t)1000000000 + time.tv_nsec;
 }
 
 static inline int compare64(int64_t a, int64_t b)

@@ -23,7 +23,7 @@ static inline int64_t stats_read_clock(struct stats *stats)
     int64_t start = stats->since;
     struct timespec now = {0};
     (void)clock_gettime(CLOCK_MONOTONIC, &now); /* this clock always exists */
-    stats->since = now.tv_sec * (int64_t)1000000000 + now.tv_nsec;
+    stats->since = nanoseconds_of(now);
     return start ? stats->since - start : 0;
 }
 

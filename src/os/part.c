@@ -88,7 +88,7 @@ static int open_with(struct part *part, int flags, unsigned permissions, const c
     int err = examine(part, &status);
     part->is_special = !err && !S_ISREG(status.st_mode);
     part->permissions = err ? 0 : status.st_mode & 0777;
-    part->changed = err ? 0 : (int64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
+    part->changed = err ? 0 : nanoseconds_of(status.st_mtim);
     return err;
 }
 

@@ -36,9 +36,8 @@ int path_examine(const char *path, struct path_facts *facts)
     *facts = (struct path_facts){0};
     if (stat(path, &status))
         return errno == ENOENT ? 0 : fail_errno(path, "examine the file");
-    *facts =
-        (struct path_facts){true, S_ISREG(status.st_mode), status.st_size,
-                            (int64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec};
+    *facts = (struct path_facts){true, S_ISREG(status.st_mode), status.st_size,
+                                 nanoseconds_of(status.st_mtim)};
     return 0;
 }
 
@@ -225,6 +224,6 @@ int new_identity(int64_t *identity, int64_t *created)
     if (getentropy(identity, sizeof *identity) || clock_gettime(CLOCK_REALTIME, &now))
         return fail_errno(NULL, "make an identity for the container");
     *identity = (*identity & IDENTITY_MASK) | 1;
-    *created = (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+    *created = nanoseconds_of(now);
     return 0;
 }

@@ -14,7 +14,7 @@ static int64_t read_clock(clockid_t clock)
 {
     struct timespec time = {0};
     (void)clock_gettime(clock, &time);
-    return time.tv_sec * SECOND + time.tv_nsec;
+    return nanoseconds_of(time);
 }
 
 static int64_t now(void)
