@@ -199,18 +199,6 @@ void lose(const char *path)
     CHECK_EQ(unlink(path), 0);
 }
 
-/* Padding is 0 and has no checksum. In a file without data, this hits the header. */
-void damage_data(const char *path)
-{
-    size_t size;
-    unsigned char *bytes = load_file(path, &size);
-    int64_t at = landmarks_of(path).table - 1;
-    while (!bytes[at])
-        at--;
-    free(bytes);
-    flip_bit(path, at);
-}
-
 void damage_table(const char *path)
 {
     flip_bit(path, landmarks_of(path).table);

@@ -166,18 +166,6 @@ static void undo_close(const char *path)
     CHECK(ftruncate(fd, marks.table) == 0 && close(fd) == 0);
 }
 
-/* No byte of a payload is 0, and all the padding is. */
-static void damage_last_data(const char *path)
-{
-    size_t size;
-    unsigned char *bytes = load_file(path, &size);
-    int64_t at = landmarks_of(path).table - 1;
-    while (!bytes[at])
-        at--;
-    free(bytes);
-    flip_bit(path, at);
-}
-
 static void damage_table(const char *path)
 {
     flip_bit(path, landmarks_of(path).table);
@@ -190,7 +178,7 @@ static void empty_file(const char *path)
 
 KIND_TEST(a_buddy_copy_stands_in_for_an_unclosed_or_damaged_file, ON_BUDDIES)
 {
-    static void (*const harms[])(const char *) = {undo_close, damage_last_data, damage_table,
+    static void (*const harms[])(const char *) = {undo_close, damage_data, damage_table,
                                                   empty_file};
     for (int harm = 0; harm < COUNT(harms); harm++)
         for (int file = harm % sample_stride(2); file < 2; file += sample_stride(2)) {

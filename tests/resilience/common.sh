@@ -18,6 +18,16 @@ require_root() {
     unshare --net --mount true || skip "this machine allows no namespaces"
 }
 
+# enter_glusterfs CLIENTS SCRIPT: runs the script anew beside a volume, unless this is that run.
+enter_glusterfs() {
+    [[ -z ${GLUSTER:-} ]] || return 0
+    require mpi
+    require_root glusterfs glusterfsd ip
+    [[ -c /dev/fuse ]] || skip "this machine has no FUSE"
+    "$top_srcdir/tests/bin/with-glusterfs" "$1" bash "$top_srcdir/$2"
+    exit
+}
+
 # job ARGUMENT...: runs job.c through "launch", which the script defines.
 job() {
     launch "$programs/job" "$@"

@@ -177,3 +177,15 @@ struct landmarks landmarks_of(const char *path)
     free(bytes);
     return marks;
 }
+
+/* Padding is 0 and has no checksum. In a file without data, this hits the header. */
+void damage_data(const char *path)
+{
+    size_t size;
+    unsigned char *bytes = load_file(path, &size);
+    int64_t at = landmarks_of(path).table - 1;
+    while (!bytes[at])
+        at--;
+    free(bytes);
+    flip_bit(path, at);
+}

@@ -47,4 +47,7 @@ struct landmarks {
 
 struct landmarks landmarks_of(const char *path);
 
+/* Flips a bit in the last byte of data that is not 0. */
+void damage_data(const char *path);
+
 #endif

@@ -4,13 +4,7 @@
 # shellcheck source=tests/resilience/common.sh
 . "$(dirname "$0")/common.sh"
 
-if [[ -z ${GLUSTER:-} ]]; then
-    require mpi
-    require_root glusterfs glusterfsd ip
-    [[ -c /dev/fuse ]] || skip "this machine has no FUSE"
-    "$top_srcdir/tests/bin/with-glusterfs" 4 bash "$top_srcdir/tests/resilience/glusterfs.sh"
-    exit
-fi
+enter_glusterfs 4 tests/resilience/glusterfs.sh
 
 # Each of the four ranks works in the same folder, as its own client shows it.
 launch() {

@@ -4,13 +4,7 @@
 # shellcheck source=tests/resilience/common.sh
 . "$(dirname "$0")/../resilience/common.sh"
 
-if [[ -z ${GLUSTER:-} ]]; then
-    require mpi
-    require_root glusterfs glusterfsd ip
-    [[ -c /dev/fuse ]] || skip "this machine has no FUSE"
-    "$top_srcdir/tests/bin/with-glusterfs" 3 bash "$top_srcdir/tests/series/glusterfs.sh"
-    exit
-fi
+enter_glusterfs 3 tests/series/glusterfs.sh
 programs=$top_builddir/tests/series
 
 launch() {
