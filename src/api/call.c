@@ -116,7 +116,7 @@ int call_reject_after(struct container *container, int err)
                               : "; so this checkpoint is rejected");
     container->fault = *error_pending();
     if (err == REFUSED) {
-        container->fault.code = -ECANCELED;
+        container->fault.code = -E_REJECTED;
         container->fault.cause = SION_CAUSE_REJECTED;
     }
     return err;

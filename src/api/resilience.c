@@ -21,7 +21,7 @@ int sion_reject(int sid, const char *reason)
     struct container *container;
     int err = call_begin(sid, ANY_HANDLE, &container);
     if (!err) {
-        container_blame(container, fail(ECANCELED, "rejected: %.400s",
+        container_blame(container, fail(E_REJECTED, "rejected: %.400s",
                                         reason ? reason : "the program gave no reason"));
         error_forget();
     }

@@ -286,7 +286,7 @@ int sion_series_close(int series)
     bool is_own = it->forks == process_forks, was_open = it->current;
     int err = is_own ? schedule_settle(&it->series.schedule, team) : 0;
     if (was_open)
-        close_checkpoint(it, fail(ECANCELED, "the series was closed before sion_series_end"));
+        close_checkpoint(it, fail(E_REJECTED, "the series was closed before sion_series_end"));
     if (is_own) {
         struct error cause = error_take(); /* the copies must end, whatever has failed */
         int unfinished =

@@ -39,7 +39,7 @@ int list_container(const char *name, int visit(const struct listed_file *, void 
     struct fileset set;
     int err = fileset_init(&set, name, NULL, NULL);
     if (!err && fileset_list(&set, visit, context))
-        err = fail(ECANCELED, "the list was ended early"); /* unless it has failed by itself */
+        err = fail(E_REJECTED, "the list was ended early"); /* unless it has failed by itself */
     fileset_free(&set);
     return err ? call_report(NULL, name, SION_NOT_SUCCESS, true) : SION_SUCCESS;
 }
@@ -54,7 +54,7 @@ struct name_visitor {
 static int visit_name(struct name_visitor *visitor, const char *path)
 {
     visitor->ended = visitor->ended || visitor->visit(path_shown(path), visitor->context);
-    return visitor->ended ? fail(ECANCELED, "the list was ended early") : 0;
+    return visitor->ended ? fail(E_REJECTED, "the list was ended early") : 0;
 }
 
 static int visit_if_named_alike(const char *path, void *context)

@@ -52,7 +52,7 @@ static int add_checked(const struct stream *stream, struct entry entry, int64_t 
     if (err) {
         struct error why = error_take();
         bool too_new = why.cause == SION_CAUSE_TOO_NEW;
-        return fail_in(stream->channel->part.path, too_new ? ENOTSUP : EBADMSG,
+        return fail_in(stream->channel->part.path, too_new ? E_TOO_NEW : E_DAMAGED,
                        "%s array at byte %" PRId64 " of task %d: %.400s",
                        too_new ? "unreadable" : "damaged", entry.at, stream->task, why.text);
     }

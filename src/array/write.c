@@ -185,7 +185,7 @@ static int reject(int err, void *unused)
 {
     (void)err, (void)unused;
     struct error flaw = error_take();
-    return fail(ECANCELED, "not complete: %.1000s", flaw.text);
+    return fail(E_REJECTED, "not complete: %.1000s", flaw.text);
 }
 
 /* The root's verdict reaches the others in the first exchange of the close. */

@@ -14,22 +14,27 @@ static int cause_of(int code)
     static const struct {
         int cause, codes[4];
     } causes[] = {
-        {SION_CAUSE_USAGE, {EDOM, EINVAL, EOVERFLOW, EILSEQ}},
+        {SION_CAUSE_USAGE, {E_REFUSED, EINVAL, EOVERFLOW, EILSEQ}},
         {SION_CAUSE_USAGE, {EISDIR, ENAMETOOLONG, ESHUTDOWN, EBADF}},
         {SION_CAUSE_NOT_FOUND, {ENOENT, ENOTDIR}},
-        {SION_CAUSE_UNCLOSED, {EINPROGRESS, EBUSY}},
-        {SION_CAUSE_DAMAGED, {EBADMSG, ENOMSG, EXDEV, ENODATA}},
-        {SION_CAUSE_TOO_NEW, {ENOTSUP}},
+        {SION_CAUSE_UNCLOSED, {E_UNCLOSED, EBUSY}},
+        {SION_CAUSE_DAMAGED, {E_DAMAGED, E_NO_TRAILER, E_FOREIGN, E_UNCOVERED}},
+        {SION_CAUSE_TOO_NEW, {E_TOO_NEW}},
         {SION_CAUSE_PERMISSION, {EACCES, EPERM, EROFS}},
         {SION_CAUSE_NO_SPACE, {ENOSPC, EDQUOT, EFBIG}},
         {SION_CAUSE_NO_MEMORY, {ENOMEM}},
-        {SION_CAUSE_REJECTED, {ECANCELED}},
+        {SION_CAUSE_REJECTED, {E_REJECTED}},
     };
     for (size_t i = 0; i < sizeof causes / sizeof *causes; i++)
         for (int k = 0; k < 4; k++)
             if (causes[i].codes[k] == -code)
                 return causes[i].cause;
     return SION_CAUSE_IO;
+}
+
+const char *error_name(int code)
+{
+    return -code < E_REFUSED ? strerror(-code) : "the library has refused or found damage";
 }
 
 struct error *error_pending(void)

@@ -1,10 +1,24 @@
-/* Errors are values: 0, or a negative errno. The words that go with a value wait in the thread
- * until the public call reports them, once. The first error wins. */
+/* Errors are values: 0, a negative errno, or the negative of one of our own codes. The message that
+ * goes with a value waits in the thread until the public call reports it. The first error wins. */
 #ifndef BASE_ERROR_H
 #define BASE_ERROR_H
 
 #include "base/base.h"
 #include "sion_const.h"
+
+/* What the library finds out by itself. No system call gives these, so a failure of the system is
+ * never taken for a verdict on a file. */
+enum finding {
+    E_REFUSED = 1 << 16, /* the caller's mistake, which has changed nothing */
+    E_DAMAGED,
+    E_NO_TRAILER, /* where the header says that there is one */
+    E_NO_RECORD,  /* of a stream's progress, at the place that was tried */
+    E_FOREIGN,    /* the file is another container's */
+    E_UNCLOSED,
+    E_UNCOVERED, /* data without the checksums that the mode demands */
+    E_TOO_NEW,
+    E_REJECTED, /* by the program, or by the word `complete` */
+};
 
 struct error {
     int32_t code;       /* 0: none */
@@ -30,6 +44,9 @@ struct error *error_pending(void) SHARED(error_pending);
 /* Makes an error pending, unless one is. `path` may be NULL. */
 void error_note(int code, const char *path, const char *format, ...) SHARED(error_note)
     __attribute__((format(printf, 3, 4)));
+
+/* The text for a code that has come without a message. */
+const char *error_name(int code);
 
 /* Adds to the words of the pending error. */
 void error_append(const char *format, ...) __attribute__((format(printf, 1, 2)));
@@ -72,12 +89,11 @@ void print_notice(const char *label, const char *path, const char *format, ...)
 
 #define fail_in(path, code, ...) (error_note(-(code), path, __VA_ARGS__), -(code))
 #define fail(code, ...) fail_in(NULL, code, __VA_ARGS__)
-#define damaged(path, ...) fail_in(path, EBADMSG, __VA_ARGS__)
+#define damaged(path, ...) fail_in(path, E_DAMAGED, __VA_ARGS__)
 
-/* A refusal is the caller's mistake and has changed nothing, so the handle stays sound. Its code is
- * one that no file operation gives. */
-#define REFUSED (-EDOM)
-#define refuse(...) fail(EDOM, __VA_ARGS__)
+/* A refusal is the caller's mistake and has changed nothing, so the handle stays sound. */
+#define REFUSED (-E_REFUSED)
+#define refuse(...) fail(E_REFUSED, __VA_ARGS__)
 
 /* For an error that has just been made, and whose code does not tell its cause. */
 static inline int with_cause(int cause, int err)
@@ -105,8 +121,7 @@ static inline int fail_errno(const char *path, const char *action)
 /* The errors that say something about a file, and not about the attempt to read it. */
 static inline bool is_absent_or_unsound(int err)
 {
-    return err == -ENOENT || err == -EBADMSG || err == -ENOMSG || err == -EINPROGRESS ||
-           err == -ENOTSUP || err == -EXDEV;
+    return err == -ENOENT || err == -E_DAMAGED || err == -E_NO_TRAILER || err == -E_UNCLOSED || err == -E_TOO_NEW || err == -E_FOREIGN;
 }
 
 /* For steps that must all run, whatever became of the earlier ones. C evaluates arguments in any

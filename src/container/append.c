@@ -12,7 +12,7 @@
 int append_find(struct plan *plan, int err, bool *exists)
 {
     struct owned_file *head = plan->loaded.files;
-    *exists = err != -ENOENT && !(err == -EBADMSG && path_is_empty(head->location.home));
+    *exists = err != -ENOENT && !(err == -E_DAMAGED && path_is_empty(head->location.home));
     if (*exists || !head->location.home)
         return err;
     /* The file keeps its location, as a router may be asked only once. */

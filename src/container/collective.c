@@ -69,7 +69,7 @@ static int relay_write(struct container *container, int err, struct relayed_writ
                      write.size, container->group.collector);
     else if (write.err)
         err = container_blame(container, fail(EIO, "the collector, task %d, could not write: %s",
-                                              container->group.collector, strerror(-write.err)));
+                                              container->group.collector, error_name(write.err)));
     return container->fault.code ? error_adopt(&container->fault) : err;
 }
 

@@ -110,7 +110,7 @@ static int check_covered(const struct container *container)
         const struct stream *stream = &container->streams[i];
         int64_t bare = contents_length(&stream->contents) - contents_covered(&stream->contents);
         if (bare)
-            return fail_in(file_of(stream)->name, ENODATA,
+            return fail_in(file_of(stream)->name, E_UNCOVERED,
                            "%" PRId64 " bytes of task %d have no checksum, as the mode demands",
                            bare, stream->task);
     }
@@ -149,7 +149,7 @@ static int attempt(struct container *container, struct team *team, const struct 
 /* At the root, after a failure: whether the name has come to mean another container. */
 static bool was_overtaken(const struct container *container, int err, int64_t *last_seen)
 {
-    if (err != -ESTALE && err != -EXDEV && err != -ENOENT)
+    if (err != -ESTALE && err != -E_FOREIGN && err != -ENOENT)
         return false;
     struct error cause = error_take();
     struct location first = {0};

@@ -70,12 +70,12 @@ static int check_belongs(const struct container *container, const struct owned_f
     if ((comparable && file->part.identity != plan->identity) ||
         strcmp(header->prefix, prefix) != 0 || header->files != container->overview.files ||
         header_is_keyval(header) != container->overview.keyval)
-        return fail_in(path, EXDEV, "the file belongs to another container");
+        return fail_in(path, E_FOREIGN, "the file belongs to another container");
     if (file_number(header) != plan->file)
-        return fail_in(path, EXDEV, "this is file %d of the container, not file %d", header->number,
+        return fail_in(path, E_FOREIGN, "this is file %d of the container, not file %d", header->number,
                        plan->file);
     if (header->slots != plan->slots)
-        return fail_in(path, EXDEV, "the file has %d tasks, but the mapping gives it %d",
+        return fail_in(path, E_FOREIGN, "the file has %d tasks, but the mapping gives it %d",
                        header->slots, plan->slots);
     return 0;
 }

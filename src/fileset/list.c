@@ -155,7 +155,7 @@ int fileset_list(const struct fileset *set, int visit(const struct listed_file *
 
 int fileset_advise(const struct fileset *set, int number, int err)
 {
-    if (!is_absent_or_unsound(err) || err == -EINPROGRESS || fileset_is_custom(set))
+    if (!is_absent_or_unsound(err) || err == -E_UNCLOSED || fileset_is_custom(set))
         return err;
     struct error cause = error_take();
     struct summary container, pending = {0};

@@ -121,7 +121,7 @@ int contents_take(struct reader *reader, struct contents *contents)
     uint64_t npieces = take64(reader);
     if (reader->failed || chunks > min64(MAX_CHUNKS, (int64_t)reader->left / 8) ||
         npieces > (reader->left - 8 * (size_t)chunks) / PIECE_SIZE)
-        return fail(EBADMSG, "the description of a stream is cut short");
+        return fail(E_DAMAGED, "the description of a stream is cut short");
     int err = resize(contents, (int)chunks, (int64_t)npieces);
     for (int chunk = 0; chunk < contents->chunks; chunk++)
         contents->fills[chunk] = take64(reader);

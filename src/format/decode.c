@@ -22,7 +22,7 @@ static int load(const struct source *source, const struct header *header, int64_
 static int check_header(const char *path, const struct header *header)
 {
     if (header->format < 3 || header->format > SION_FILEFORMAT_VERSION)
-        return fail_in(path, ENOTSUP, "file format %d is not supported, only 3 to %d",
+        return fail_in(path, E_TOO_NEW, "file format %d is not supported, only 3 to %d",
                        header->format, SION_FILEFORMAT_VERSION);
     if (header->fsblksize < 1)
         return damaged(path, "damaged header: the block size is %d", header->fsblksize);
@@ -107,7 +107,7 @@ static int check_table_place(const struct source *source, const struct header *h
 {
     if (!header->table_at)
         return fail_in(
-            source->path, EINPROGRESS,
+            source->path, E_UNCLOSED,
             "the file was never closed; if its writer is dead, run sionrepair on %s; "
             "sioncat --live, siondump --live and the mode word live read what was flushed",
             file_number(header) ? "the container's first file" : "it");

@@ -30,5 +30,5 @@ int index_take(struct reader *reader, struct index *index)
         err = TAKE_ARRAY(reader, index->mapping, index->tasks);
     if (!err && has_labels)
         err = TAKE_ARRAY(reader, index->labels, index->tasks);
-    return err || index_lay_out(index) ? err : fail(EBADMSG, "an index has impossible chunks");
+    return err || index_lay_out(index) ? err : fail(E_DAMAGED, "an index has impossible chunks");
 }

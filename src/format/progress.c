@@ -51,13 +51,13 @@ void progress_put_head(struct buffer *buffer, const struct progress_head *head, 
         put32(buffer, head_crc(buffer->data + start, mark, row, base));
 }
 
-/* Gives -ENODATA, without a message, if the file does not reach that far. */
+/* Gives -E_NO_RECORD, without a message, if the file does not reach that far. */
 static int load(const struct source *source, struct row row, int64_t base, int64_t offset,
                 int64_t size, struct buffer *bytes)
 {
     int64_t one = 1, last = size ? progress_locate(row, base, offset + size - 1, &one) : 0;
     if (last < 0 || last >= source->size)
-        return -ENODATA;
+        return -E_NO_RECORD;
     int err = 0;
     for (int64_t done = 0, step; !err && done < size; done += step) {
         step = size - done;
@@ -83,7 +83,7 @@ static int load_head(const struct source *source, int64_t mark, struct row row, 
         head->last_piece = take_piece(&reader);
         valid = valid && (uint32_t)take32(&reader) == head_crc(bytes.data, mark, row, base) &&
                 head->entries >= 0 && head->entries <= MAX_METADATA / PROGRESS_ENTRY;
-        err = valid ? 0 : -ENODATA;
+        err = valid ? 0 : -E_NO_RECORD;
     }
     buffer_free(&bytes);
     return err;
@@ -122,12 +122,12 @@ static int load_contents(const struct source *source, struct row row, int64_t ba
     struct buffer bytes = {0};
     int err = load(source, row, base, PROGRESS_HEADS, head->entries * PROGRESS_ENTRY, &bytes);
     if (!err && crc32c(0, bytes.data, bytes.size) != head->entries_crc)
-        err = -ENODATA;
+        err = -E_NO_RECORD;
     if (!err)
         err =
             take_entries(&(struct reader){.next = bytes.data, .left = bytes.size}, head, contents);
     buffer_free(&bytes);
-    return err || is_possible(contents, row, base) ? err : -ENODATA;
+    return err || is_possible(contents, row, base) ? err : -E_NO_RECORD;
 }
 
 static void mark_stale(struct contents *contents, int staleness, int64_t mark)
@@ -151,9 +151,9 @@ int progress_recover(const struct source *source, const struct index *index, str
             int err = load_head(source, index->header.flag2, row, base, which, &head, &staleness);
             if (!err)
                 err = head.sequence > latest ? load_contents(source, row, base, &head, &contents)
-                                             : -ENODATA;
+                                             : -E_NO_RECORD;
             contents_free(err ? &contents : &slot->contents);
-            if (err && err != -ENODATA)
+            if (err && err != -E_NO_RECORD)
                 return err;
             if (!err) {
                 slot->contents = contents;

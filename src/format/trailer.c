@@ -92,7 +92,7 @@ struct trailer {
     struct reader sections[TAGS]; /* `next` is NULL for an absent one */
 };
 
-/* Gives -ENOMSG if there is no trailer at that offset at all. */
+/* Gives -E_NO_TRAILER if there is no trailer at that offset at all. */
 static int load_trailer(const struct source *source, int64_t at, struct trailer *trailer)
 {
     char head[HEAD_SIZE] = "";
@@ -102,7 +102,7 @@ static int load_trailer(const struct source *source, int64_t at, struct trailer 
     if (err)
         return err;
     if (memcmp(head, TRAILER_MAGIC, 8) != 0)
-        return fail_in(source->path, ENOMSG,
+        return fail_in(source->path, E_NO_TRAILER,
                        "truncated or damaged: the checksums are not at offset %" PRId64, at);
 
     struct reader reader = {head + 8, HEAD_SIZE - 8, false, false};
@@ -117,7 +117,7 @@ static int load_trailer(const struct source *source, int64_t at, struct trailer 
     if ((uint32_t)take32(&reader) != crc32c(0, trailer->bytes.data, size - 4))
         return damaged(source->path, "damaged trailer: it fails its checksum");
     if (version != TRAILER_VERSION)
-        return fail_in(source->path, ENOTSUP, "trailer version %d needs a newer libsion", version);
+        return fail_in(source->path, E_TOO_NEW, "trailer version %d needs a newer libsion", version);
 
     reader = (struct reader){trailer->bytes.data + HEAD_SIZE, size - HEAD_SIZE - 4, false, false};
     while (reader.left) {
@@ -221,8 +221,8 @@ int decode_trailer(const struct source *source, struct index *index, bool verify
     struct trailer trailer = {0};
     int err = load_trailer(source, index->header.flag2, &trailer);
     /* Before format 5 nobody promised that flag2 is 0. */
-    bool absent = err == -ENOMSG && (index->header.format < 5 || !verify);
-    if (absent || (!verify && (err == -EBADMSG || err == -ENOTSUP))) {
+    bool absent = err == -E_NO_TRAILER && (index->header.format < 5 || !verify);
+    if (absent || (!verify && (err == -E_DAMAGED || err == -E_TOO_NEW))) {
         error_forget();
         err = 0;
     } else if (!err) {

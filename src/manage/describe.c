@@ -105,7 +105,7 @@ static int add_index(struct container_facts *facts, const struct member_file *fi
     if (!is_absent_or_unsound(err))
         return err;
     error_forget();
-    note_state(facts, err == -EINPROGRESS ? IS_UNCLOSED
+    note_state(facts, err == -E_UNCLOSED ? IS_UNCLOSED
                       : err == -ENOENT    ? LACKS_FILES
                                           : IS_DAMAGED);
     return 0;

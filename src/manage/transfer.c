@@ -37,7 +37,7 @@ static int check_whole(const struct hold *source)
             return fail_in(file->path, ENOENT, "the file is %s; run sionrepair on %s first",
                            file->inode.exists ? "foreign or damaged" : "missing", source->set.name);
         if (file->summary.is_open)
-            return fail_in(file->path, EINPROGRESS,
+            return fail_in(file->path, E_UNCLOSED,
                            "it is unclosed; once its writer has ended, run sionrepair on %s",
                            source->set.name);
     }

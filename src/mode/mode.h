@@ -22,7 +22,7 @@ enum kind {
 enum recovery {
     AS_NEEDED,  /* it verifies the originals, and redundancy files only where it needs them */
     THOROUGH,   /* it verifies all, as a repair does */
-    ONLY_COUNT, /* the same, but it changes nothing, and the open ends with ECANCELED */
+    ONLY_COUNT, /* the same, but it changes nothing, and the open ends with E_REJECTED */
 };
 
 struct mode {

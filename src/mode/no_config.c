@@ -4,5 +4,5 @@
 int config_read(const char *path, const char *name, struct buffer *words)
 {
     (void)name, (void)words;
-    return fail_in(path, ENOTSUP, "SION_CONFIG is set, but libsion was built without inih");
+    return fail_in(path, E_TOO_NEW, "SION_CONFIG is set, but libsion was built without inih");
 }

@@ -228,7 +228,7 @@ int redundancy_recover(struct container *container, int err, struct recovered *r
     if (recovers)
         err = make_whole(&inventory);
     if (!err && container->mode.recovery == ONLY_COUNT)
-        err = fail(ECANCELED, "nothing was changed");
+        err = fail(E_REJECTED, "nothing was changed");
     if (!err && recovers)
         err = hand_over(&inventory, recovered);
     container->folder = recovers ? container->folder : 0;

@@ -53,7 +53,7 @@ static int load_in_any_condition(struct examined *file, const struct source *sou
         return err;
 
     struct error cause = error_take();
-    bool unclosed = err == -EINPROGRESS && index->header.flag2 <= 0;
+    bool unclosed = err == -E_UNCLOSED && index->header.flag2 <= 0;
     file->condition = unclosed ? UNCLOSED : HALF_CLOSED;
     if (unclosed)
         return recover_streams(file, *source);
@@ -128,7 +128,7 @@ static int examine_number(const struct fileset *set, bool pending, struct examin
     if (!err)
         err = examine(&files[number], path ? path : location.home);
     if (!err && number && !belongs(&files[number], files, number))
-        err = fail_in(path, EXDEV, "the file belongs to another container");
+        err = fail_in(path, E_FOREIGN, "the file belongs to another container");
     if (!err && file_number(&files->index.header))
         err = fail_in(set->name, EINVAL, "this is a later file; repair the container's first");
     if (err == -ENOENT && !number)

@@ -27,7 +27,7 @@ static int finish_rename(const struct listed_file *file, void *context)
 static int stop(struct container *container, void *unused)
 {
     (void)container, (void)unused;
-    return fail(ECANCELED, "the open has done its work");
+    return fail(E_REJECTED, "the open has done its work");
 }
 
 /* Opening with redundancy is what rebuilds. */
@@ -45,7 +45,7 @@ static int rebuild(struct repair *repair, enum scheme scheme, int *rebuilt)
                               .recovery = repair->dry_run ? ONLY_COUNT : THOROUGH};
     (void)container_open(&team, &request, 0, &(bool){false});
     int err = error_pending()->code;
-    if (err != -ECANCELED)
+    if (err != -E_REJECTED)
         return err;
     error_forget();
     return 0;

@@ -47,7 +47,7 @@ static int report(const struct repair *repair, const struct examined *files)
         struct place place = head->mapping ? head->mapping[task] : (struct place){0, task};
         const struct index *index = &files[place.file].index;
         if (place.slot >= index->header.slots)
-            return fail_in(files[place.file].part.path, EXDEV, "it lacks task %d", task);
+            return fail_in(files[place.file].part.path, E_FOREIGN, "it lacks task %d", task);
         if (repair->saved)
             repair->saved(repair->context, task,
                           contents_length(&index->slots[place.slot].contents));

@@ -28,7 +28,7 @@ struct pair {
 static int check_not_cancelled(int64_t bytes, void *copier)
 {
     (void)bytes;
-    return ((struct copier *)copier)->is_cancelled ? fail(ECANCELED, "another node has failed") : 0;
+    return ((struct copier *)copier)->is_cancelled ? fail(E_REJECTED, "another node has failed") : 0;
 }
 
 static int has_begun(const char *pending, int64_t identity, bool *answer)
@@ -173,7 +173,7 @@ static int copy_file(struct copying *it, int number)
         err = file_copy(&pair.source, &pair.target, &pair.index, check_not_cancelled, it->copier);
     /* After another failure the copy may look closed, so it is left to the head to commit or
      * remove. */
-    if (err && pair.target.created && (!number || err == -ECANCELED))
+    if (err && pair.target.created && (!number || err == -E_REJECTED))
         (void)path_remove(pair.target.path); /* else it is cleared as a leftover */
     unload_closed(&pair.source, &pair.index);
     part_free(&pair.target);
@@ -263,7 +263,7 @@ void *copier_run(void *argument)
     if (copier->has_predecessor) /* nobody else joins it, so this cannot fail */
         (void)pthread_join(copier->predecessor, NULL);
     int err = copy(copier);
-    if (err && err != -ECANCELED)
+    if (err && err != -E_REJECTED)
         copier->error = error_take();
     copier->has_failed = err != 0;
     copier->has_finished = true;

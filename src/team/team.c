@@ -10,7 +10,7 @@ int team_exchange_many(struct team *team, int err, struct messages *messages, st
     err = first_error(err, buffer_status(&messages->bytes));
     if (err) {
         struct error *error = error_pending();
-        error_note(err, NULL, "%s", strerror(-err));
+        error_note(err, NULL, "%s", error_name(err));
         error->code = err;
         if (error->origin < 0 && team->size > 1)
             error->origin = team->rank;

@@ -182,7 +182,7 @@ static void a_later_section_is_skipped_and_a_later_version_refused(void)
     image.size -= 4;
     write_image(&image, TRAILER_AT + 8, "\2", 1);
     end_trailer(&image);
-    CHECK_EQ(verdict(&image, true), -ENOTSUP);
+    CHECK_EQ(verdict(&image, true), -E_TOO_NEW);
     buffer_free(&image);
 }
 
@@ -192,7 +192,7 @@ static void the_trailer_completes_a_close_that_was_cut_short(void)
     struct buffer image = image_of(&want);
     struct source source = source_of(&image);
     write_image(&image, header_size(2) - CLOSING_SIZE, (char[CLOSING_SIZE]){0}, CLOSING_SIZE);
-    CHECK_EQ(verdict(&image, true), -EINPROGRESS);
+    CHECK_EQ(verdict(&image, true), -E_UNCLOSED);
     REQUIRE_EQ(decode_half_closed(&source, &got), 0);
     check_same_index(&got, &want);
     index_free(&got);
@@ -208,7 +208,7 @@ static void a_mapping_must_give_each_task_its_own_slot(void)
         index.mapping[2] = wrong[i];
         struct buffer image = image_of(&index);
         at_case("file %d, slot %d", wrong[i].file, wrong[i].slot);
-        CHECK_EQ(verdict(&image, true), -EBADMSG);
+        CHECK_EQ(verdict(&image, true), -E_DAMAGED);
         buffer_free(&image);
     }
     index_free(&index);

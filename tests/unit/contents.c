@@ -75,7 +75,7 @@ static void copies_and_messages_replace_what_was_there(void)
     check_same_contents(&other, &contents);
     while (message.size--) {
         struct reader cut = {.next = message.data, .left = message.size};
-        CHECK_EQ(forgotten(contents_take(&cut, &other)), -EBADMSG);
+        CHECK_EQ(forgotten(contents_take(&cut, &other)), -E_DAMAGED);
     }
     buffer_free(&message);
     contents_free(&contents);
