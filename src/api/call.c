@@ -70,6 +70,7 @@ int call_report(const struct team *team, const char *name, int failure, bool qui
     struct error *error = error_pending();
     if (team && error->origin == team->rank)
         error->origin = -1;
+    error_show_as_named(name);
     error_report(name, team ? team->rank / team->threads : -1,
                  team ? team->rank % team->threads : -1, failure, quiet);
     return failure;

@@ -284,19 +284,20 @@ const sion_file_info_t *sion_get_file_info(int sid, int index)
     const struct header *header = &file->index.header;
     if (file->info.path)
         return &file->info;
-    file->info = (sion_file_info_t){.path = file->part.temporary ? file->location.name
-                                                                 : path_shown(file->part.path),
-                                    .prefix = header->prefix,
-                                    .unclosed = !header->table_at,
-                                    .format = header->format,
-                                    .library_version = header->library_version,
-                                    .patch_level = header->patch_level,
-                                    .filenumber = header->number,
-                                    .big_endian = metadata_is_big_endian(header),
-                                    .flag1 = header->flag1,
-                                    .flag2 = header->flag2,
-                                    .has_checksums = file->index.has_checksums,
-                                    .repaired = file->index.repaired};
+    file->info = (sion_file_info_t){
+        .path = file->part.temporary ? file->location.name
+                                     : fileset_as_named(&container->fileset, file->part.path),
+        .prefix = header->prefix,
+        .unclosed = !header->table_at,
+        .format = header->format,
+        .library_version = header->library_version,
+        .patch_level = header->patch_level,
+        .filenumber = header->number,
+        .big_endian = metadata_is_big_endian(header),
+        .flag1 = header->flag1,
+        .flag2 = header->flag2,
+        .has_checksums = file->index.has_checksums,
+        .repaired = file->index.repaired};
     /* A serial handle has a stream in every file that it leads. */
     for_each_stream_in (stream, &container->files[index]) {
         file->info.data_bytes += contents_length(&stream->contents);

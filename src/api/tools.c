@@ -53,7 +53,7 @@ struct name_visitor {
 
 static int visit_name(struct name_visitor *visitor, const char *path)
 {
-    visitor->ended = visitor->ended || visitor->visit(path_shown(path), visitor->context);
+    visitor->ended = visitor->ended || visitor->visit(path, visitor->context);
     return visitor->ended ? fail(E_REJECTED, "the list was ended early") : 0;
 }
 
@@ -120,8 +120,8 @@ static int find_path(const char *name, int number, bool pending, char *path)
     struct location location = {0};
     int err = fileset_init(&set, name, NULL, NULL);
     if (!err && !(err = fileset_locate(&set, original(number), &location)) &&
-        snprintf(path, PATH_MAX, "%s%s", path_shown(location.home), pending ? PENDING : "") >=
-            PATH_MAX)
+        snprintf(path, PATH_MAX, "%s%s", fileset_as_named(&set, location.home),
+                 pending ? PENDING : "") >= PATH_MAX)
         err = fail_in(name, ENAMETOOLONG, "%s", strerror(ENAMETOOLONG));
     location_free(&location);
     fileset_free(&set);

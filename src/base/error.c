@@ -45,7 +45,7 @@ struct error *error_pending(void)
 static __attribute__((format(printf, 3, 0))) void
 compose(char text[sizeof pending.text], const char *path, const char *format, va_list arguments)
 {
-    int used = path ? snprintf(text, sizeof pending.text, "%.*s: ", PATH_MAX, path_shown(path)) : 0;
+    int used = path ? snprintf(text, sizeof pending.text, "%.*s: ", PATH_MAX, path) : 0;
     (void)vsnprintf(text + used, sizeof pending.text - used, format, arguments);
 }
 

@@ -28,16 +28,6 @@ struct error {
     char text[PATH_MAX + 500];
 };
 
-/* A relative name is made absolute by putting the working folder and this before it. To the system
- * it is one slash. It lets messages show the name as the program gave it. */
-#define ANCHOR "/.//./"
-
-static inline const char *path_shown(const char *path)
-{
-    const char *anchor = strstr(path, ANCHOR);
-    return anchor ? anchor + strlen(ANCHOR) : path;
-}
-
 /* The error that awaits its report. */
 struct error *error_pending(void) SHARED(error_pending);
 
@@ -121,7 +111,8 @@ static inline int fail_errno(const char *path, const char *action)
 /* The errors that say something about a file, and not about the attempt to read it. */
 static inline bool is_absent_or_unsound(int err)
 {
-    return err == -ENOENT || err == -E_DAMAGED || err == -E_NO_TRAILER || err == -E_UNCLOSED || err == -E_TOO_NEW || err == -E_FOREIGN;
+    return err == -ENOENT || err == -E_DAMAGED || err == -E_NO_TRAILER || err == -E_UNCLOSED ||
+           err == -E_TOO_NEW || err == -E_FOREIGN;
 }
 
 /* For steps that must all run, whatever became of the earlier ones. C evaluates arguments in any

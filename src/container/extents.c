@@ -88,7 +88,7 @@ static void send_extents(const struct container *container, const struct owned_f
         put(body, &info, sizeof info);
         put_text(body, file->location.name);
         /* A relative path is taken from each member's own working folder. */
-        put_text(body, path_shown(file->part.path));
+        put_text(body, fileset_as_named(&container->fileset, file->part.path));
         for (int i = first; i < next; i++)
             put_extent(body, &file->index, &file->claims[i]);
         if (container->kind == PARALLEL) {

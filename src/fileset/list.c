@@ -170,7 +170,7 @@ int fileset_advise(const struct fileset *set, int number, int err)
                      scheme_noun(container.stamp.scheme));
     else if (pending.exists)
         error_append("; %s" PENDING " is a replacement that has not been committed",
-                     path_shown(location.home));
+                     fileset_as_named(set, location.home));
     location_free(&location);
     return err;
 }

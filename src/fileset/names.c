@@ -77,7 +77,7 @@ static int look_beside_target(const struct fileset *set, struct file_id id,
 {
     char *target;
     int err = find_home(set, set->name, &target);
-    if (!err && strcmp(path_shown(target), set->name) != 0 &&
+    if (!err && strcmp(fileset_as_named(set, target), set->name) != 0 &&
         !(err = derive_name(target, id, NULL, &location->other_home)))
         err = path_follow(&location->other_home);
     free(target);

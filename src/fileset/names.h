@@ -46,6 +46,12 @@ static inline bool fileset_is_custom(const struct fileset *set)
     return set->namer || set->router;
 }
 
+/* A path of one of its files, relative if the program has named the container so. */
+static inline const char *fileset_as_named(const struct fileset *set, const char *path)
+{
+    return *set->name == '/' && !fileset_is_custom(set) ? path : path_within(set->folder, path);
+}
+
 /* The name before the router. This and all other paths come from malloc. */
 int fileset_name(const struct fileset *set, struct file_id id, char **name);
 

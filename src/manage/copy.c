@@ -24,8 +24,7 @@ static int compare_step(const struct copying *copying, int64_t size, int64_t at)
 {
     int err = part_read(copying->to, copying->copied, size, at);
     if (!err && memcmp(copying->bytes, copying->copied, size) != 0)
-        return fail_in(copying->to->path, EIO, "the copy differs from %s",
-                       path_shown(copying->from->path));
+        return fail_in(copying->to->path, EIO, "the copy differs from %s", copying->from->path);
     return err;
 }
 

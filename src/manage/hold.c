@@ -35,8 +35,7 @@ static int check_unclaimed(const char *path)
         error_forget();
         err = 0;
     } else if (!err && id.number < container.files) {
-        err =
-            fail_in(path, EINVAL, "this is the name of a later file of %s", path_shown(owner.name));
+        err = fail_in(path, EINVAL, "this is the name of a later file of %s", owner.name);
     }
     free(owner.name);
     return err;

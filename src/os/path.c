@@ -106,7 +106,24 @@ int path_anchor(const char *folder, const char *path, char **anchored)
 {
     /* A name that is legal only as a relative one has to stay so. */
     bool stays = *path == '/' || !*folder || strlen(folder) + strlen(path) > PATH_MAX - 64;
-    return print_new(anchored, "%s%s%s", stays ? "" : folder, stays ? "" : ANCHOR, path);
+    return print_new(anchored, "%s%s%s", stays ? "" : folder, stays || !folder[1] ? "" : "/", path);
+}
+
+const char *path_within(const char *folder, const char *path)
+{
+    size_t length = strlen(folder) - ends_with(folder, "/");
+    return *folder && !strncmp(path, folder, length) && path[length] == '/' ? path + length + 1
+                                                                            : path;
+}
+
+void error_show_as_named(const char *name)
+{
+    struct error *error = error_pending();
+    char folder[PATH_MAX];
+    if (!name || *name == '/' || !error->names_file || !getcwd(folder, sizeof folder))
+        return;
+    const char *shown = path_within(folder, error->text);
+    memmove(error->text, shown, strlen(shown) + 1);
 }
 
 int path_follow(char **path)

@@ -44,6 +44,13 @@ int path_link(const char *existing, const char *link_name);
 int working_folder(char **folder);
 int path_anchor(const char *folder, const char *path, char **anchored);
 
+/* The reverse: the part of `path` that follows `folder`, or all of it if it does not start so. */
+const char *path_within(const char *folder, const char *path);
+
+/* Files are opened by their whole paths. If the program has given a relative `name`, which may be
+ * NULL, this makes the pending error show its path from the working folder on. */
+void error_show_as_named(const char *name);
+
 /* Replaces *path by what it leads to, if its last part is a symbolic link. That need not exist. */
 int path_follow(char **path);
 

@@ -61,8 +61,7 @@ static int load_in_any_condition(struct examined *file, const struct source *sou
     err = decode_half_closed(source, index);
     if (is_absent_or_unsound(err)) {
         /* Without its advice, which was to try this. */
-        const char *text =
-            cause.text + (cause.names_file ? strlen(path_shown(source->path)) + 2 : 0);
+        const char *text = cause.text + (cause.names_file ? strlen(source->path) + 2 : 0);
         error_forget();
         error_note(err, source->path, "cannot be repaired: %.*s", (int)strcspn(text, ";"), text);
     }

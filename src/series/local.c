@@ -144,7 +144,7 @@ static int not_copied(const struct local *local, int64_t step, int err)
         why.cause, fail(-err,
                         "step %" PRId64
                         " was not copied to %.1000s, and is only on the nodes' own disks: %.1000s",
-                        step, path_shown(local->shared_path), why.text));
+                        step, local->shared_path, why.text));
 }
 
 int local_copy(struct local *local, struct team *team, const struct checkpoint *checkpoint,

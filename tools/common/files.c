@@ -32,7 +32,7 @@ static bool add_file(struct files *files, const struct listed_file *listed)
             return false;
         files->items = grown;
     }
-    char *path = strdup(path_shown(listed->path));
+    char *path = strdup(listed->path);
     if (!path)
         return false;
     struct stat status;
