@@ -60,4 +60,4 @@ AC_OUTPUT
 
 AC_MSG_NOTICE([$PACKAGE_STRING will be installed in $prefix
   MPI: $enable_mpi, OpenMP: $enable_omp, hybrid: $enable_ompi, benchmarks: $enable_parutils
-  Fortran: $enable_fortran, C++: $enable_cxx, inih: $with_inih, Blosc: $with_blosc, HDF5: $with_hdf5])
+  Fortran: $enable_fortran, C++: $enable_cxx, Blosc: $with_blosc, HDF5: $with_hdf5])

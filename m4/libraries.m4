@@ -46,9 +46,6 @@ AC_DEFUN([SION_LIBRARIES],
 [SION_LIBRARY([isal], [libisal], [-lisal], [isa-l/crc.h], [return (int)crc32_iscsi(0, 0, 0);])
 AS_IF([test $have_isal = no], [AC_MSG_ERROR([ISA-L is required (Debian: libisal-dev)])])
 
-SION_OPTIONAL([inih], [the options file],
-  [SION_LIBRARY([inih], [inih], [-linih], [ini.h], [return ini_parse("", 0, 0);])])
-
 SION_OPTIONAL([blosc], [compressed arrays],
   [SION_LIBRARY([blosc], [blosc], [-lblosc], [blosc.h], [return blosc_cbuffer_validate(0, 0, 0);])])
 

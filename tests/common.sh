@@ -26,7 +26,7 @@ skip() {
     exit 77
 }
 
-# built PART: whether mpi, omp, ompi, fortran, cxx, parutils, inih, blosc or hdf5 is built.
+# built PART: whether mpi, omp, ompi, fortran, cxx, parutils, blosc or hdf5 is built.
 built() {
     local answer=built_$1
     [[ ${!answer} == yes ]]

@@ -29,7 +29,7 @@ static int prepare_reader(struct container *container, void *unused)
 
 void request_any_ranks(struct request *request, const struct team *team, struct claim *claim)
 {
-    if (mode_writes(request->mode)) {
+    if (request->resolved ? request->resolved->writes : mode_writes(request->mode)) {
         *claim = (struct claim){.task = team->rank, .label = team->rank, .request = CHUNK_SIZE};
         request->kind = PARALLEL;
         request->any_size = true;

@@ -2,7 +2,6 @@
 #include "api/call.h"
 
 #include "commit/drain.h"
-#include "mode/words.h"
 #include "repair/repair.h"
 
 int sion_verify(int sid, void (*on_damage)(void *context, sion_int64 first, sion_int64 count),
@@ -40,28 +39,13 @@ int sion_remove(const char *name)
     return err ? call_report(NULL, name, SION_NOT_SUCCESS, false) : SION_SUCCESS;
 }
 
-static int parse_repair_words(const char *text, struct repair *repair)
-{
-    int err = 0;
-    for (struct word word; !err && next_word(&text, &word);)
-        if (is(word.name, "dryrun"))
-            err = word_as_switch(&word, &repair->dry_run);
-        else if (is(word.name, "force"))
-            err = word_as_switch(&word, &repair->force);
-        else if (is(word.name, "stage"))
-            err = word_as_path(&word, repair->stage);
-        else if (word.name.length)
-            err = refuse("%.*s is not a word of sion_repair", word.name.length, word.name.text);
-    return err;
-}
-
 int sion_repair(const char *fname, const char *mode,
                 void (*saved)(void *context, int task, sion_int64 bytes), void *context)
 {
-    struct repair repair = {.saved = saved, .context = context, .choose_policies = choose_policies};
+    struct repair repair = {.saved = saved, .context = context};
     int err = fileset_init(&repair.fileset, fname, NULL, NULL);
     if (!err)
-        err = parse_repair_words(mode, &repair);
+        err = words_read(&repair.words, mode, A_REPAIR);
     if (!err)
         err = repair_container(&repair);
     fileset_free(&repair.fileset);

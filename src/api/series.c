@@ -119,7 +119,7 @@ int sion_series_open(const char *folder, const char *mode)
 
 /* Sets it->current, or leaves an error pending. */
 static int open_checkpoint(struct open_series *it, const struct folder *folder, int64_t step,
-                           const char *mode)
+                           const struct mode *mode)
 {
     struct series *series = &it->series;
     char *name = NULL;
@@ -128,7 +128,8 @@ static int open_checkpoint(struct open_series *it, const struct folder *folder, 
     if (err)
         return err;
     err = checkpoint_name(folder->name, step, &name);
-    struct request request = {.name = name, .mode = mode, .working_folder = series->working_folder};
+    struct request request = {
+        .name = name, .resolved = mode, .working_folder = series->working_folder};
     struct claim claim;
     request_any_ranks(&request, it->spare_team, &claim);
     it->current = call_try_open(it->spare_team, &request, err, &(bool){false});
@@ -166,10 +167,10 @@ static int prepare_open(struct open_series *it)
 static int open_candidate(struct open_series *it, const struct checkpoint *candidate)
 {
     const struct series *series = &it->series;
-    bool recovers = candidate->is_local || candidate->is_protected;
+    struct mode mode = series->reading;
+    mode.buddy |= candidate->is_local || candidate->is_protected;
     return open_checkpoint(it, candidate->is_local ? &series->local.folder : &series->folder,
-                           candidate->step,
-                           recovers ? series->options.recover_mode : series->options.read_mode);
+                           candidate->step, &mode);
 }
 
 static bool blames_the_checkpoint(int cause)
@@ -232,7 +233,7 @@ int sion_series_begin(int series, sion_int64 step)
     if (!err)
         err = series_begin(&it->series, prepare_open(it), step);
     if (!err)
-        err = open_checkpoint(it, first_level(&it->series), step, it->series.options.write_mode);
+        err = open_checkpoint(it, first_level(&it->series), step, &it->series.words.mode);
     return err ? report(it, -1) : it->current->sid;
 }
 

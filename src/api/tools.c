@@ -169,13 +169,13 @@ int commit_replacement(const char *name)
 int remove_staged_files(const char *name, const char *words)
 {
     struct fileset set;
-    struct mode mode;
+    struct words in_force;
     char *site = NULL;
     int err = fileset_init(&set, name, NULL, NULL);
     if (!err && !(err = site_post(&(struct team){.size = 1}, name, NULL, &site)))
-        err = mode_parse(&mode, site, words, (struct circumstances){.kind = PARALLEL});
-    if (!err && *mode.stage)
-        err = fileset_remove_staged(&set, mode.stage);
+        err = words_resolve(&in_force, site, words, (struct circumstances){.kind = PARALLEL});
+    if (!err && *in_force.mode.stage)
+        err = fileset_remove_staged(&set, in_force.mode.stage);
     free(site);
     fileset_free(&set);
     return err ? call_report(NULL, name, SION_NOT_SUCCESS, false) : SION_SUCCESS;

@@ -18,6 +18,9 @@
 #define KiB ((int64_t)1 << 10)
 #define MiB ((int64_t)1 << 20)
 
+#define SECOND ((int64_t)1000000000) /* times are in nanoseconds */
+#define NEVER INT64_MAX
+
 static inline int64_t min64(int64_t a, int64_t b)
 {
     return a < b ? a : b;
@@ -30,7 +33,7 @@ static inline int64_t max64(int64_t a, int64_t b)
 
 static inline int64_t nanoseconds_of(struct timespec time)
 {
-    return time.tv_sec * (int64_t)1000000000 + time.tv_nsec;
+    return time.tv_sec * SECOND + time.tv_nsec;
 }
 
 static inline int compare64(int64_t a, int64_t b)

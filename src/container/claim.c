@@ -8,12 +8,12 @@
 /* Takes over the site's words, which may be NULL. */
 static int parse_mode(struct container *container, const struct request *request, char *site)
 {
-    struct mode *mode = &container->mode;
-    struct circumstances open = {request->kind, request->router, request->any_size};
-    int err = mode_parse(mode, site, request->mode, open);
+    struct words words;
+    struct circumstances open = {request->kind, request->router, request->any_size, false};
+    int err = request->resolved ? 0 : words_resolve(&words, site, request->mode, open);
     free(site);
-    mode->quiet |= request->quiet || mode_is_quiet(request->mode);
-    mode->recovery = request->recovery;
+    container->mode = request->resolved ? *request->resolved : words.mode;
+    container->mode.quiet |= request->quiet || mode_is_quiet(request->mode);
     return err;
 }
 
@@ -50,7 +50,7 @@ static int settle_mode(struct container *container, const struct request *reques
     /* The generic interface has made its groups for the files that the program asked for. */
     if (mode->packed && (request->cannot_pack || (mode->nodefiles && container->team->ops->join))) {
         mode->packed = mode->merge = false;
-        if (warns && (mode->on & word_bit(WORD_COLLECTIVE)))
+        if (warns && mode->said[WORD_COLLECTIVE].is_on)
             warn(ROOT, request->name,
                  "not packed: that needs its three callbacks, and groups that are the files");
     }
@@ -128,12 +128,11 @@ int send_claims(struct container *container, const struct request *request, int 
                 struct messages *messages)
 {
     struct team *team = container->team;
-    bool has_site = request->recovery == AS_NEEDED;
     char *site = NULL;
     container->mode.quiet = request->quiet || mode_is_quiet(request->mode);
     if (!err)
         err = check_request(container, request);
-    if (!err && is_root(container) && has_site)
+    if (!err && is_root(container) && !request->resolved)
         err = site_post(team, request->name, messages, &site);
     if (err)
         free(site);
@@ -147,7 +146,7 @@ int send_claims(struct container *container, const struct request *request, int 
     err = team_announce(team, err, messages, &container->steps, sizeof container->steps);
     request->choose_policies(container);
     if (!err && !is_root(container)) {
-        if (!(err = site_collect(messages, &site)))
+        if (request->resolved || !(err = site_collect(messages, &site)))
             err = settle_mode(container, request, site);
         messages_free(messages);
     }

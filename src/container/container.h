@@ -125,7 +125,8 @@ struct container {
 struct request {
     enum kind kind;
     const char *name, *mode;
-    const char *working_folder; /* for a relative name; NULL: the process's */
+    const struct mode *resolved; /* if not NULL, it stands for `mode` and the site's words */
+    const char *working_folder;  /* for a relative name; NULL: the process's */
     enum wants wants;
     struct claim *claims;
     int nclaims;
@@ -152,8 +153,6 @@ struct request {
     bool cannot_pack;
 
     bool quiet;
-    enum recovery recovery; /* other than AS_NEEDED, the site's words do not apply */
-    int *rebuilt; /* if not NULL, it is told the container's count, also after a failure */
 };
 
 /* open.c. Collective, and called whatever has failed. It takes over the team, and gives the

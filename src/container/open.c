@@ -165,14 +165,16 @@ static bool was_overtaken(const struct container *container, int err, int64_t *l
     return changed;
 }
 
-/* The same for a `live` reader: whether the writer's open or close has renamed the files, or
- * changed their identity, since the root found them. If so, it gives the writer time to finish
- * that. */
+/* The same for a `live` reader: whether it may have met the writer's open or close, which pass
+ * through states that cannot be read. If so, it gives the writer time to finish. States that only a
+ * writer causes get over a second in all, as the writer may have lost its core just then. */
 static bool has_met_writer(const struct container *container, int err, int attempts, int64_t *pause)
 {
-    enum { LIVE_ATTEMPTS = 40, LONGEST_PAUSE_NS = 50000000 };
-    bool has_met = container->steps.live && container->overview.tasks && attempts < LIVE_ATTEMPTS &&
-                   (err == -ESTALE || err == -ENOENT);
+    enum { IN_DOUBT = 8, BESIDE_WRITER = 40, LONGEST_PAUSE_NS = 50000000 };
+    bool is_writers_doing = err == -ESTALE || (err == -ENOENT && container->overview.tasks);
+    bool has_met = container->steps.live && attempts < (is_writers_doing            ? BESIDE_WRITER
+                                                        : is_absent_or_unsound(err) ? IN_DOUBT
+                                                                                    : 0);
     if (has_met)
         back_off(pause, LONGEST_PAUSE_NS);
     return has_met;
@@ -202,8 +204,6 @@ struct container *container_open(struct team *team, const struct request *reques
     for (int attempts = 1; again; attempts++) {
         int outcome = attempt(&opening, team, request, err);
         outcome = team_agree(team, prepare(&opening, request, outcome, &kept, &kept_team));
-        if (request->rebuilt)
-            *request->rebuilt = opening.rebuilt;
         if (!outcome && kept && kept_team) {
             stats_charge(&opening.stats, OPENING);
             opening.team = memcpy(kept_team, team, team->ops->size);

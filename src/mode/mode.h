@@ -1,5 +1,6 @@
-/* What an open was asked for: by the site, by the words of its mode, and by SIONlib's variables.
- * mode.c has the meaning of each word, and combine.c the rules for words that meet. */
+/* What an open, a series or a repair was asked for: by the site, by the words of its mode, and by
+ * SIONlib's variables. words.c has the table of words, and combine.c the rules for words that meet.
+ */
 #ifndef MODE_MODE_H
 #define MODE_MODE_H
 
@@ -22,7 +23,33 @@ enum kind {
 enum recovery {
     AS_NEEDED,  /* it verifies the originals, and redundancy files only where it needs them */
     THOROUGH,   /* it verifies all, as a repair does */
-    ONLY_COUNT, /* the same, but it changes nothing, and the open ends with E_REJECTED */
+    ONLY_COUNT, /* the same, but it only counts the files that it would make again */
+};
+
+/* clang-format off */
+enum word_id {
+    /* Of an open, in the order in which they are printed. */
+    WORD_APPEND, WORD_POSIX, WORD_KEYVAL, WORD_ENDIANNESS, WORD_CONTINUOUS, WORD_CHECKSUM,
+    WORD_NOCHECKSUM, WORD_SYNC, WORD_ATOMIC, WORD_COMPLETE, WORD_OVERLAPS, WORD_QUIET, WORD_LIVE,
+    WORD_STATS, WORD_FILES, WORD_NODEFILES, WORD_BUDDY, WORD_PARITY, WORD_GROUP, WORD_COMPRESS,
+    WORD_STRIPES, WORD_STRIPESIZE, WORD_ASYNC, WORD_STAGE, WORD_KEEPSTAGED, WORD_COLLECTIVE,
+    WORD_COLLSIZE, WORD_MERGE, WORD_MSA, WORD_BUFFERED, WORD_SIONFWD,
+    WORD_ROUTER, /* no word, but it meets the others like one that the program has given */
+    /* Of a series. */
+    WORD_KEEP, WORD_MILESTONE, WORD_EVERY, WORD_WALLTIME, WORD_SIGNAL, WORD_RESTART, WORD_FROM,
+    WORD_LEASE, WORD_LOCAL, WORD_DRAIN,
+    /* Of a repair. */
+    WORD_DRYRUN, WORD_FORCE,
+    WORDS
+};
+/* clang-format on */
+
+/* What has been said of one word. */
+struct word_state {
+    bool is_on;
+    bool was_turned_off;
+    bool is_own;     /* the program's own mode names it, and not just the site */
+    bool is_ignored; /* although the program has asked for it, and would expect an effect */
 };
 
 struct mode {
@@ -31,7 +58,7 @@ struct mode {
     bool checksum;   /* cover the program's own bytes too */
     bool nochecksum; /* cover nothing */
 
-    bool sync, atomic, complete, nodefiles;
+    bool sync, atomic, complete, any_overlaps, nodefiles;
     bool any_size;     /* the open has no arguments for a chunk size and a number of files */
     int files;         /* 0: not given */
     int buddy;         /* copies */
@@ -50,70 +77,57 @@ struct mode {
     int collnum;  /* if above 0, it decides in place of collsize */
 
     int turn_width; /* tasks of a file that work at once in a transaction; 0: automatic */
-
-    /* Sets of words: those that are turned on, those that were turned off, and those that the
-     * program's own mode names. */
-    uint32_t on, declined, own;
-    uint32_t ignored; /* although the program has asked for them, and would expect an effect */
+    struct word_state said[WORDS];
 };
 
-enum word_id {
-    WORD_APPEND,
-    WORD_POSIX,
-    WORD_KEYVAL,
-    WORD_ENDIANNESS,
-    WORD_CONTINUOUS,
-    WORD_CHECKSUM,
-    WORD_NOCHECKSUM,
-    WORD_SYNC,
-    WORD_ATOMIC,
-    WORD_COMPLETE,
-    WORD_QUIET,
-    WORD_LIVE,
-    WORD_STATS,
-    WORD_FILES,
-    WORD_NODEFILES,
-    WORD_BUDDY,
-    WORD_PARITY,
-    WORD_GROUP,
-    WORD_COMPRESS,
-    WORD_STRIPES,
-    WORD_STRIPESIZE,
-    WORD_ASYNC,
-    WORD_STAGE,
-    WORD_KEEPSTAGED,
-    WORD_COLLECTIVE,
-    WORD_COLLSIZE,
-    WORD_MERGE,
-    WORD_MSA,
-    WORD_WITHOUT_EFFECT,
-    WORD_ROUTER, /* no word, but it meets the others like one that the program has given */
+/* In place of a step to restart from, and of a walltime. */
+enum { NEWEST = -1, NEWEST_OR_FAIL = -2, AFRESH = -3 };
+enum { ASK_SLURM = -1 };
+
+struct series_words {
+    int64_t keep, drain;
+    int64_t milestone, lease; /* 0: not given */
+    int64_t every, walltime;  /* or NEVER */
+    int64_t signals;          /* a bit for each number */
+    int64_t restart;
+    char local[PATH_MAX], from[PATH_MAX]; /* or empty */
 };
 
-static inline uint32_t word_bit(enum word_id word)
-{
-    return (uint32_t)1 << word;
-}
+/* The value of every word. A container keeps only the first part. */
+struct words {
+    struct mode mode;
+    struct series_words series;
+    struct {
+        bool dry_run;
+        bool force; /* go on although the file system cannot tell whether the writer is dead */
+    } repair;
+};
 
 /* Whether the program itself has asked for it, and not just the site. */
 static inline bool mode_insists(const struct mode *mode, enum word_id word)
 {
-    return mode->on & mode->own & word_bit(word);
+    return mode->said[word].is_on && mode->said[word].is_own;
 }
 
 /* mode.c */
+
+/* Whose words they are. A program's are read as leniently as SIONlib reads them, since old programs
+ * must go on working. All others are refused if they are unknown. */
+enum speaker { A_PROGRAM = 1, A_SITE = 2, A_SERIES = 4, A_REPAIR = 8, NOBODY_SAYS = 16 };
 
 /* What bears on a mode besides its words. */
 struct circumstances {
     enum kind kind;
     bool routed, any_size;
+    bool in_series; /* then the mode has no word for the direction: a writer has any_size */
 };
 
-/* `site` holds words that `text` can override. It may be NULL. */
-int mode_parse(struct mode *mode, const char *site, const char *text, struct circumstances open);
+/* The words in force for an open. `site` holds words that `text` can override. It may be NULL. */
+int words_resolve(struct words *words, const char *site, const char *text,
+                  struct circumstances open);
 
-/* Refuses what a site may not say: there, an unknown word is an error. */
-int mode_check_site(const char *site);
+/* Only reads a text into `words`, which starts zeroed; a later word overrides an earlier. */
+int words_read(struct words *words, const char *text, enum speaker speaker);
 
 /* Warns of each word that is unknown or ignored, unless this process has done so before. */
 void mode_warn(const struct mode *mode, const char *text, const char *name, int rank);
@@ -125,18 +139,6 @@ bool mode_has_buddy(const char *text) SHARED(mode_has_buddy);
 /* For a failure that comes before the mode is known. */
 bool mode_is_quiet(const char *text) SHARED(mode_is_quiet);
 
-/* Whether a word is one that any open can be given, and not its direction. */
-struct word;
-bool mode_knows(const struct word *word);
-
-const char *word_name(enum word_id word);
-
-static inline enum word_id scheme_word(enum scheme scheme)
-{
-    static const enum word_id words[SCHEMES] = {[BUDDY] = WORD_BUDDY, [PARITY] = WORD_PARITY};
-    return words[scheme];
-}
-
 /* Appends the words that would give this mode, as a text. */
 void mode_put_words(struct buffer *text, const struct mode *mode);
 
@@ -145,8 +147,8 @@ int mode_group_size(const struct mode *mode, int tasks);
 
 /* combine.c */
 
-/* From the words that are on to the fields. It refuses words that exclude each other. */
-int mode_combine(struct mode *mode, enum kind kind);
+/* Turns off what has no effect or gives way, and refuses words that exclude each other. */
+int words_combine(struct words *words, enum kind kind);
 
 enum commit_kind { IN_PLACE, ATOMIC, STAGED_COMMIT };
 
@@ -160,5 +162,8 @@ struct steps {
 };
 
 struct steps mode_steps(const struct mode *mode, enum kind kind);
+
+/* A checksum of all words on which the members of a series must agree. */
+uint32_t words_signature(const struct words *words);
 
 #endif

@@ -6,7 +6,7 @@
 static int join_words(const char *from_file, const char *roots, char **words)
 {
     const char *own = getenv("SION_OPTIONS"), *options = own ? own : roots;
-    if (mode_check_site(options)) {
+    if (words_read(&(struct words){0}, options, A_SITE)) {
         struct error cause = error_take();
         return refuse("SION_OPTIONS: %.400s", cause.text);
     }
@@ -41,4 +41,17 @@ int site_collect(const struct messages *messages, char **words)
     struct reader text = message_body(message);
     const char *from_file = take_text(&text);
     return join_words(from_file, take_text(&text), words);
+}
+
+int site_words(struct team *team, int err, const char *name, char **words)
+{
+    struct messages messages = {0};
+    *words = NULL;
+    if (!err && team->rank == ROOT)
+        err = site_post(team, name, &messages, words);
+    err = team_exchange(team, err, &messages, NULL);
+    if (!err && team->rank != ROOT)
+        err = site_collect(&messages, words);
+    messages_free(&messages);
+    return err;
 }

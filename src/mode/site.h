@@ -15,6 +15,9 @@ int site_post(const struct team *team, const char *name, struct messages *messag
 /* At the others, with the root's message if there is one. */
 int site_collect(const struct messages *messages, char **words);
 
+/* Collective: both, with an exchange of their own. A member can fail alone in it. */
+int site_words(struct team *team, int err, const char *name, char **words);
+
 /* config.c: appends the file's words for that name, each followed by a comma. */
 int config_read(const char *path, const char *name, struct buffer *words);
 

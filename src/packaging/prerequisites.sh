@@ -60,7 +60,7 @@ provide_for_test_build() {
     provide header:CUnit/Basic.h=libcunit1-dev "program:${FC:-gfortran}=gfortran" \
         "program:${CXX:-c++}=g++" || return
 
-    set -- header:ini.h=libinih-dev header:blosc.h=libblosc-dev
+    set -- header:blosc.h=libblosc-dev
     # Debian's HDF5 would bring Open MPI with it, and make that the machine's default MPI.
     if present debian:libopenmpi-dev; then
         set -- "$@" libhdf5-openmpi-dev program:h5dump=hdf5-tools

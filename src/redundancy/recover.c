@@ -227,9 +227,7 @@ int redundancy_recover(struct container *container, int err, struct recovered *r
                     !fileset_is_redundancy(&container->fileset);
     if (recovers)
         err = make_whole(&inventory);
-    if (!err && container->mode.recovery == ONLY_COUNT)
-        err = fail(E_REJECTED, "nothing was changed");
-    if (!err && recovers)
+    if (!err && recovers && recovered)
         err = hand_over(&inventory, recovered);
     container->folder = recovers ? container->folder : 0;
     inventory_free(&inventory);

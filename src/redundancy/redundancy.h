@@ -145,6 +145,8 @@ int inventory_find_sound(struct inventory *inventory, int err, enum scheme schem
 int64_t inventory_instance(const struct inventory *inventory, struct file_id id, unsigned states);
 
 /* recover.c */
+
+/* `recovered` is NULL for a repair, which goes no further. */
 int redundancy_recover(struct container *container, int err, struct recovered *recovered);
 
 /* Chooses the holders of all lost originals, and at each adds a located file to `originals`. */

@@ -2,8 +2,8 @@
 #include "repair/repair.h"
 
 #include "fileset/list.h"
-
 #include "fileset/replace.h"
+#include "redundancy/redundancy.h"
 
 struct findings {
     struct repair *repair;
@@ -19,36 +19,25 @@ static int finish_rename(const struct listed_file *file, void *context)
     if (!file->pending)
         return 0;
     findings->repair->repaired++;
-    return findings->repair->dry_run
+    return findings->repair->words.repair.dry_run
                ? 0
                : complete_replacement(file->home, file->summary.stamp.identity);
 }
 
-static int stop(struct container *container, void *unused)
+/* The recovery of a reader that is alone, and reads nothing. */
+static int rebuild(const struct repair *repair, enum scheme scheme, int *rebuilt)
 {
-    (void)container, (void)unused;
-    return fail(E_REJECTED, "the open has done its work");
-}
-
-/* Opening with redundancy is what rebuilds. */
-static int rebuild(struct repair *repair, enum scheme scheme, int *rebuilt)
-{
-    char mode[32];
     struct team team = solo_team();
-    (void)snprintf(mode, sizeof mode, "r,%s", word_name(scheme_word(scheme)));
-    struct request request = {.kind = SERIAL,
-                              .name = repair->fileset.name,
-                              .mode = mode,
-                              .choose_policies = repair->choose_policies,
-                              .prepare = stop,
-                              .rebuilt = rebuilt,
-                              .recovery = repair->dry_run ? ONLY_COUNT : THOROUGH};
-    (void)container_open(&team, &request, 0, &(bool){false});
-    int err = error_pending()->code;
-    if (err != -E_REJECTED)
-        return err;
-    error_forget();
-    return 0;
+    struct container reader;
+    container_init(&reader, SERIAL, &team);
+    reader.fileset = repair->fileset;
+    reader.mode.buddy = reader.mode.parity = 1;
+    reader.mode.group = DEFAULT_GROUP;
+    reader.mode.recovery = repair->words.repair.dry_run ? ONLY_COUNT : THOROUGH;
+    reader.redundancy = redundancy_of(scheme);
+    int err = redundancy_recover(&reader, 0, NULL);
+    *rebuilt = reader.rebuilt;
+    return err;
 }
 
 static int repair_under_name(struct repair *repair)
@@ -64,7 +53,7 @@ static int repair_under_name(struct repair *repair)
     if (!err && findings.scheme && !findings.has_unclosed)
         err = rebuild(repair, findings.scheme, &rebuilt);
     repair->repaired += rebuilt;
-    return err || (repair->dry_run && rebuilt) ? err : repair_unclosed(repair);
+    return err || (repair->words.repair.dry_run && rebuilt) ? err : repair_unclosed(repair);
 }
 
 int repair_container(struct repair *repair)
@@ -72,9 +61,9 @@ int repair_container(struct repair *repair)
     struct location first;
     bool arrived = true;
     int err = fileset_locate(&repair->fileset, original(0), &first);
-    if (!err && *repair->stage)
+    if (!err && *repair->words.mode.stage)
         err = repair_staged(repair, first.home, &arrived);
-    if (!err && arrived && !repair->dry_run)
+    if (!err && arrived && !repair->words.repair.dry_run)
         err = lock_take_at(&repair->lock, first.home);
     if (!err && arrived)
         err = repair_under_name(repair);

@@ -14,14 +14,9 @@
 
 struct repair {
     struct fileset fileset;
-    bool dry_run;
-    bool force; /* go on although the file system cannot tell whether the writer is dead */
-    char stage[PATH_MAX];
+    struct words words;
     void (*saved)(void *context, int task, sion_int64 bytes);
     void *context;
-
-    /* For the open that rebuilds. */
-    void (*choose_policies)(struct container *container);
 
     struct lock lock;
     int repaired; /* the result: physical files */

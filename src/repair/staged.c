@@ -68,13 +68,13 @@ static int resume(struct resumption *it, bool *arrived)
     char *prefix = NULL;
     int err = summarize(it->home, &present);
     bool committed = is_closed_with(&present, it->identity);
-    it->copies = !committed && !repair->dry_run;
+    it->copies = !committed && !repair->words.repair.dry_run;
     if (!err && !committed)
         err = check_not_superseded(it->home);
-    if (!err && !(err = fileset_staged_prefix(&repair->fileset, repair->stage, &prefix)))
+    if (!err && !(err = fileset_staged_prefix(&repair->fileset, repair->words.mode.stage, &prefix)))
         err = path_visit_alike(prefix, resume_one, it);
     free(prefix);
-    if (err || repair->dry_run || (err = commit(it, committed)))
+    if (err || repair->words.repair.dry_run || (err = commit(it, committed)))
         return err;
     *arrived = true;
     repair->repaired = (int)max64(repair->repaired, 1);

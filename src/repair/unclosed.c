@@ -57,7 +57,7 @@ static int report(const struct repair *repair, const struct examined *files)
 
 static int check_writer_is_dead(const struct repair *repair, const char *path)
 {
-    if (!repair->lock.unsupported || repair->force)
+    if (!repair->lock.unsupported || repair->words.repair.force)
         return 0;
     return fail_in(path, ENOLCK,
                    "this file system has no locks, so nothing shows that the writer is dead; "
@@ -72,7 +72,8 @@ static int close_all(struct repair *repair, struct examined *files, int count)
         if (files[file].condition == CLOSED)
             continue;
         repair->repaired++;
-        if (!repair->dry_run && !(err = check_writer_is_dead(repair, files->part.path)))
+        if (!repair->words.repair.dry_run &&
+            !(err = check_writer_is_dead(repair, files->part.path)))
             err = close_file(&files[file]);
     }
     return err ? err : report(repair, files);

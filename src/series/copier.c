@@ -4,7 +4,6 @@
 #include "container/whole_file.h"
 #include "fileset/replace.h"
 #include "os/thread.h"
-#include "series/options.h"
 
 #define LONGEST_PAUSE (SECOND / 4)
 
@@ -28,7 +27,8 @@ struct pair {
 static int check_not_cancelled(int64_t bytes, void *copier)
 {
     (void)bytes;
-    return ((struct copier *)copier)->is_cancelled ? fail(E_REJECTED, "another node has failed") : 0;
+    return ((struct copier *)copier)->is_cancelled ? fail(E_REJECTED, "another node has failed")
+                                                   : 0;
 }
 
 static int has_begun(const char *pending, int64_t identity, bool *answer)

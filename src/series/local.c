@@ -39,14 +39,14 @@ static int choose_name(const char *given, const char *working_folder, int64_t se
     return err;
 }
 
-int local_open(struct local *local, struct team *team, const struct options *options,
+int local_open(struct local *local, struct team *team, const struct words *words,
                const char *working_folder, const struct folder *shared)
 {
     char *name = NULL;
     int64_t series = 0;
     local->folder.is_local = true;
     local->shared_path = shared->path;
-    local->striping = options->striping;
+    local->striping = words->mode.striping;
     for (const struct checkpoint *it = shared->checkpoints;
          it < shared->checkpoints + shared->count; it++)
         if (looks_whole(it))
@@ -54,7 +54,7 @@ int local_open(struct local *local, struct team *team, const struct options *opt
     int err = team->rank == ROOT ? number_of_folder(shared->path, &series) : 0;
     err = team_exchange(team, first_error(err, buffer_status(&local->copied)), NULL, &series);
     if (!err)
-        err = choose_name(options->local, working_folder, series, &name);
+        err = choose_name(words->series.local, working_folder, series, &name);
     err = folder_open(&local->folder, team, err, working_folder, name);
     free(name);
     return err;

@@ -3,8 +3,8 @@
 #ifndef SERIES_LOCAL_H
 #define SERIES_LOCAL_H
 
+#include "mode/mode.h"
 #include "series/copier.h"
-#include "series/options.h"
 
 struct local {
     struct folder folder;
@@ -20,7 +20,7 @@ struct local {
 };
 
 /* It must be freed, even after an error. `shared` has been listed. */
-int local_open(struct local *local, struct team *team, const struct options *options,
+int local_open(struct local *local, struct team *team, const struct words *words,
                const char *working_folder, const struct folder *shared);
 
 /* Not collective. Unless this is a forked child, the queue must be empty. */

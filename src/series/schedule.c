@@ -3,6 +3,7 @@
 
 #include <time.h>
 
+#include "mode/syntax.h"
 #include "sion_series.h"
 
 /* Before the deadline a tenth of the job's time is kept free, but no more than this. It is for a
@@ -29,17 +30,31 @@ __attribute__((constructor)) static void note_process_start(void)
     process_start = now();
 }
 
-int schedule_start(struct schedule *schedule, const struct options *options)
+/* From the start of the process to the end that Slurm has set. */
+static int ask_slurm(int64_t *length)
+{
+    const char *text = getenv("SLURM_JOB_END_TIME");
+    if (!text)
+        return refuse("walltime needs a duration, as SLURM_JOB_END_TIME is not set");
+    int64_t end = number_in(trimmed((struct slice){text, (int)strnlen(text, 100)}));
+    if (end <= 0)
+        return refuse("SLURM_JOB_END_TIME is \"%.100s\", not the seconds since 1970", text);
+    *length = min64(end, NEVER / SECOND - 1) * SECOND - read_clock(CLOCK_REALTIME) + now() -
+              process_start;
+    return 0;
+}
+
+int schedule_start(struct schedule *schedule, const struct series_words *words)
 {
     *schedule = (struct schedule){
-        .every = options->every, .deadline = NEVER, .arrivals = signal_arrivals(options->signals)};
+        .every = words->every, .deadline = NEVER, .arrivals = signal_arrivals(words->signals)};
     schedule->last_checkpoint = schedule->last_call = now();
-    int64_t length = options->job_end == NEVER
-                         ? options->walltime
-                         : options->job_end - read_clock(CLOCK_REALTIME) + now() - process_start;
+    int64_t length = words->walltime;
+    if (length == ASK_SLURM && ask_slurm(&length))
+        return REFUSED;
     if (length != NEVER)
         schedule->deadline = process_start + length - max64(0, min64(length / 10, MOST_MARGIN));
-    for (uint64_t rest = options->signals; rest; rest &= rest - 1) {
+    for (uint64_t rest = words->signals; rest; rest &= rest - 1) {
         int err = signal_watch(__builtin_ctzll(rest));
         if (err)
             return err;

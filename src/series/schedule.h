@@ -3,7 +3,7 @@
 #ifndef SERIES_SCHEDULE_H
 #define SERIES_SCHEDULE_H
 
-#include "series/options.h"
+#include "mode/mode.h"
 #include "team/team.h"
 
 /* All times are those of a clock that is never set. */
@@ -19,7 +19,7 @@ struct schedule {
 };
 
 /* It must be stopped, even after an error. */
-int schedule_start(struct schedule *schedule, const struct options *options);
+int schedule_start(struct schedule *schedule, const struct series_words *words);
 int schedule_stop(struct schedule *schedule);
 
 /* Collective: sets *due to a SION_DUE_ constant. */

@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include "mode/site.h"
+
 /* With more copies waiting, the program waits too, or the local disks would fill. */
 enum { MOST_QUEUED = 8 };
 
@@ -35,19 +37,39 @@ static void clear_leftovers(struct series *series, struct folder *folder)
         series_warn(series);
 }
 
+static int resolve_words(struct series *series, int err, const char *folder, const char *text)
+{
+    char *site, *name = NULL;
+    series->quiet = mode_is_quiet(text) || mode_is_quiet(getenv("SION_OPTIONS"));
+    if (!err)
+        err = checkpoint_name(folder ? folder : "", 0, &name);
+    err = site_words(series->team, err, name, &site);
+    if (!err)
+        err = words_resolve(&series->words, site, text,
+                            (struct circumstances){ANY_RANKS, .in_series = true});
+    series->reading = series->words.mode;
+    if (!err)
+        err = words_resolve(&series->words, site, text,
+                            (struct circumstances){PARALLEL, .any_size = true, .in_series = true});
+    series->quiet = err ? series->quiet : series->words.mode.quiet;
+    free(site);
+    free(name);
+    return err;
+}
+
 int series_open(struct series *series, int err, const char *folder, const char *mode)
 {
     bool same, any = false;
-    series->quiet = options_are_quiet(mode);
-    if (!err && !(err = options_parse(&series->options, mode)))
+    err = resolve_words(series, err, folder, mode);
+    if (!err)
         err = working_folder(&series->working_folder);
-    err = team_compare(series->team, err, options_signature(&series->options), &same);
+    err = team_compare(series->team, err, words_signature(&series->words), &same);
     if (!err && !same)
         err = refuse("the ranks have given different words for the series");
     if (!err)
-        err = schedule_start(&series->schedule, &series->options);
-    series->retention =
-        (struct retention){series->options.keep, series->options.milestone, .passed_to = 0};
+        err = schedule_start(&series->schedule, &series->words.series);
+    series->retention = (struct retention){series->words.series.keep,
+                                           series->words.series.milestone, .passed_to = 0};
     series->local.quiet = series->quiet;
     series->newest_local = -1;
 
@@ -56,12 +78,12 @@ int series_open(struct series *series, int err, const char *folder, const char *
         folder_share(&series->folder, series->team);
     err = list(series, &series->folder, err, &any);
     if (!err && has_two_levels(series)) {
-        err = local_open(&series->local, series->team, &series->options, series->working_folder,
+        err = local_open(&series->local, series->team, &series->words, series->working_folder,
                          &series->folder);
         if (!(err = list(series, &series->local.folder, err, &any)))
             clear_leftovers(series, &series->local.folder);
     }
-    series->must_restore = any && series->options.restart != AFRESH;
+    series->must_restore = any && series->words.series.restart != AFRESH;
     if (!err)
         clear_leftovers(series, &series->folder);
     return err;
@@ -80,17 +102,16 @@ int series_clear(struct series *series)
     forget_candidates(series);
     local_free(&series->local);
     folder_free(&series->folder);
-    options_free(&series->options);
     free(series->working_folder);
     return schedule_stop(&series->schedule);
 }
 
 static void add_candidates(struct series *series, const struct folder *folder)
 {
-    const struct options *options = &series->options;
+    int64_t restart = series->words.series.restart;
     for (const struct checkpoint *it = folder->checkpoints;
          it < folder->checkpoints + folder->count; it++)
-        if (it->exists && (options->restart == FROM_NEWEST || it->step == options->restart_step))
+        if (it->exists && (restart < 0 || it->step == restart))
             series->candidates[series->ncandidates++] = *it;
 }
 
@@ -120,7 +141,7 @@ static int none_is_left(const struct series *series)
     const struct error *first = &series->first_failure;
     if (!series->ncandidates)
         return fail(ENOENT, "there is no checkpoint of step %" PRId64,
-                    series->options.restart_step);
+                    series->words.series.restart);
     if (!first->code)
         return fail(ENOENT, "there is no older checkpoint");
     return with_cause(first->cause,
@@ -132,8 +153,9 @@ static int none_is_left(const struct series *series)
 int series_next(struct series *series, const struct checkpoint **next)
 {
     *next = NULL;
-    int err = series->candidates || series->options.restart == AFRESH ? 0 : find_candidates(series);
-    if (err || (!series->ncandidates && series->options.restart != FROM_STEP)) {
+    int err =
+        series->candidates || series->words.series.restart == AFRESH ? 0 : find_candidates(series);
+    if (err || (!series->ncandidates && series->words.series.restart < 0)) {
         forget_candidates(series);
         return err;
     }
@@ -222,7 +244,7 @@ static int committed_locally(struct series *series, int64_t step)
 {
     series->newest_local = step;
     collect_copies(series, INT_MAX);
-    bool drains = ++series->commits % max64(series->options.drain, 1) == 0 ||
+    bool drains = ++series->commits % max64(series->words.series.drain, 1) == 0 ||
                   is_milestone(&series->retention, step);
     int err = list_local(series);
     if (!err && drains && copy_newest(series, IN_BACKGROUND))

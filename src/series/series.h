@@ -12,7 +12,8 @@
 
 struct series {
     struct team *team;
-    struct options options;
+    struct words words; /* for a writer */
+    struct mode reading;
     struct schedule schedule;
     char *working_folder; /* at the open */
     struct folder folder;
@@ -61,7 +62,7 @@ int series_finish(struct series *series);
 
 static inline bool has_two_levels(const struct series *series)
 {
-    return *series->options.local;
+    return *series->words.series.local;
 }
 
 /* Where new checkpoints go. */

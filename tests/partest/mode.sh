@@ -33,7 +33,7 @@ done
 SION_OPTIONS=stage=local,keepstaged succeeds 2 -X
 [[ -z $(ls local) ]] || fail "the site's stage has left $(ls local)"
 
-if built ompi && built inih; then
+if built ompi; then
     printf '[*]\natomic = yes\n' >site.ini
     program=$top_builddir/tools/partest/ompi_partest OMP_NUM_THREADS=2 SION_CONFIG=$PWD/site.ini \
         succeeds 2 -R 0

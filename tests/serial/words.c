@@ -26,9 +26,10 @@ static void blanks_and_case_are_forgiven(void)
 
 static void every_switch_can_be_turned_off(void)
 {
-    static const char *const switches[] = {"posix", "keyval", "continuous", "checksum",
-                                           "sync",  "atomic", "nochecksum", "nodefiles",
-                                           "async", "buddy",  "keepstaged", "stage=."};
+    static const char *const switches[] = {
+        "posix",      "keyval",    "continuous", "checksum",      "sync",         "atomic",
+        "nochecksum", "nodefiles", "async",      "buddy",         "keepstaged",   "stage=.",
+        "stripes=2",  "group=3",   "files=1",    "stripesize=1M", "overlaps=any", "compress"};
     static const char *const answers[] = {"No", "OFF", "false", "0", ""};
     for (int i = 0; i < COUNT(switches) * COUNT(answers); i++) {
         const char *on = switches[i / COUNT(answers)], *answer = answers[i % COUNT(answers)];

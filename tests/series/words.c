@@ -16,7 +16,7 @@ static const struct {
                  {"keep=3;every=1h", "keep takes"},
                  {"keep=3 every=1h", "keep takes"},
                  {"keep=99999999999999999999", "keep takes"},
-                 {"milestone=0", "milestone takes"},
+                 {"milestone=", "milestone takes"},
                  {"milestone=1,000", "000"},
                  {"every", "every takes"},
                  {"every=30", "ambiguous"},
@@ -35,7 +35,13 @@ static const struct {
                  {"restart=", "restart takes"},
                  {"restart=-1", "restart takes"},
                  {"restart=latest", "restart takes"},
-                 {"files=0", "files takes"},
+                 {"files=-1", "files takes"},
+                 {"walltime=1", "ambiguous"},
+                 {"lease=0s", "lease takes"},
+                 {"local=~nobody/x", "local takes"},
+                 {"local=${TMPDIR:-/tmp}", "local takes"},
+                 {"local=$(pwd)", "local takes"},
+                 {"from=old,restart=no", "from does not combine"},
                  {"atomic=perhaps", "atomic takes"}};
 
 SERIES_TEST(a_bad_mode_is_refused_before_anything_is_made)

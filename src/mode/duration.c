@@ -1,30 +1,12 @@
 /* Reading a duration: with units, as in 1h30m, or as Slurm writes a time limit. */
-#include "series/options.h"
+#include "mode/syntax.h"
 
 #include <ctype.h>
-
-#include "mode/words.h"
 
 #define MINUTE (60 * SECOND)
 #define HOUR (60 * MINUTE)
 #define DAY (24 * HOUR)
 #define LONGEST (3650 * DAY)
-
-static bool take_char(struct slice *rest, char wanted)
-{
-    bool found = rest->length && *rest->text == wanted;
-    *rest = (struct slice){rest->text + found, rest->length - found};
-    return found;
-}
-
-static struct slice take_while(struct slice *rest, int belongs(int))
-{
-    struct slice taken = {rest->text, 0};
-    while (taken.length < rest->length && belongs((unsigned char)rest->text[taken.length]))
-        taken.length++;
-    *rest = (struct slice){rest->text + taken.length, rest->length - taken.length};
-    return taken;
-}
 
 /* Negative if there is none. The point is a point in every locale, so strtod will not do. */
 static double take_number(struct slice *rest, bool with_fraction)
