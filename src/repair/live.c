@@ -2,12 +2,7 @@
  * and leads all the files. From there on it is an ordinary open. */
 #include "repair/repair.h"
 
-#include "os/thread.h"
 #include "repair/examine.h"
-
-/* A writer's open and its close pass through states that cannot be read, but quickly. Those that
- * only a writer causes are given over a second, as it may have lost its core just then. */
-enum { ATTEMPTS = 8, ATTEMPTS_BESIDE_WRITER = 40, LONGEST_PAUSE_NS = 50000000 };
 
 /* A writer with `atomic` works on pending files. They count unless something came after them. */
 static int find_if_pending(const struct fileset *set, bool *is_pending)
@@ -46,7 +41,7 @@ static int check_identity(const struct examined *file, const struct examined *he
                          "run sionrepair on the container's first file");
 }
 
-static int examine_once(const struct fileset *set, struct examined **files, int *count)
+static int examine_now(const struct fileset *set, struct examined **files, int *count)
 {
     bool is_pending;
     int err = find_if_pending(set, &is_pending);
@@ -88,17 +83,7 @@ static int recover(struct container *container, int err, struct recovered *recov
         return err;
     struct examined *files = NULL;
     int count = 0;
-    int64_t pause = 0;
-    for (int attempt = 1; (err = examine_once(&container->fileset, &files, &count)); attempt++) {
-        if (err == -ESTALE ? attempt >= ATTEMPTS_BESIDE_WRITER
-                           : attempt >= ATTEMPTS || !is_absent_or_unsound(err))
-            break;
-        error_forget();
-        examined_free(files, count);
-        files = NULL;
-        count = 0;
-        back_off(&pause, LONGEST_PAUSE_NS);
-    }
+    err = examine_now(&container->fileset, &files, &count);
     /* Zeros: the root leads every file. */
     if (!err && (ALLOCATE(recovered->leaders, count) || ALLOCATE(recovered->files, count)))
         err = -ENOMEM;
