@@ -7,6 +7,7 @@
 
 #include "api/tools.h"
 #include "common/copy.h"
+#include "common/names.h"
 #include "common/output.h"
 #include "common/progress.h"
 #include "common/records.h"

@@ -63,9 +63,9 @@ static bool is_no_redundancy(const char *path)
     if (!files_list_around(&files, path))
         return false;
     bool ok = true;
-    struct inode inode = inode_of(&status);
     for (size_t i = files.originals; ok && i < files.count; i++)
-        if (!compare_inodes(&files.items[i].inode, &inode) && files.items[i].summary.stamp.layers)
+        if (files.items[i].inode.device == status.st_dev &&
+            files.items[i].inode.number == status.st_ino && files.items[i].summary.stamp.layers)
             ok = tool_fail("%s is the %s; run sionrepair %s", path, role_of(&files.items[i]).text,
                            files.items->path);
     files_free(&files);
@@ -75,7 +75,7 @@ static bool is_no_redundancy(const char *path)
 static int64_t identity_of(const struct files *files)
 {
     for (size_t i = 0; i < files->count; i++)
-        if (is_present(&files->items[i]))
+        if (files->items[i].is_present)
             return files->items[i].summary.stamp.identity;
     return 0;
 }
@@ -83,7 +83,7 @@ static int64_t identity_of(const struct files *files)
 static bool has_unclosed(const struct files *files)
 {
     for (size_t i = 0; i < files->originals; i++)
-        if (is_present(&files->items[i]) && files->items[i].summary.is_open)
+        if (files->items[i].is_present && files->items[i].summary.is_open)
             return true;
     return false;
 }
@@ -91,8 +91,8 @@ static bool has_unclosed(const struct files *files)
 static void name_rebuilt(const struct files *before, const struct files *after)
 {
     for (size_t i = 0; i < before->count && i < after->count; i++) {
-        const struct file *file = &after->items[i];
-        if (is_present(file) && compare_inodes(&file->inode, &before->items[i].inode))
+        const struct listed_file *file = &after->items[i];
+        if (file->is_present && !is_same_inode(&file->inode, &before->items[i].inode))
             tool_say("rebuilt %s (%s)", file->path, role_of(file).text);
     }
 }

@@ -37,6 +37,12 @@ int call_reject_after(struct container *container, int err);
 /* Reports the pending error and gives `failure`. `team` and `name` may be NULL. */
 int call_report(const struct team *team, const char *name, int failure, bool quiet);
 
+/* For a call on a name: gives 1, or reports the error and gives 0. */
+static inline int call_result(const char *name, int err, bool quiet)
+{
+    return err ? call_report(NULL, name, SION_NOT_SUCCESS, quiet) : SION_SUCCESS;
+}
+
 /* Opens, with what is the same for all: the router, the tables, and the wait for a staged container
  * of that name. On failure both give NULL; the first reports it, the second leaves it pending. */
 struct container *call_open(struct team *team, struct request *request, int err);

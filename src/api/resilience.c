@@ -2,6 +2,7 @@
 #include "api/call.h"
 
 #include "commit/drain.h"
+#include "fileset/hold.h"
 #include "repair/repair.h"
 
 int sion_verify(int sid, void (*on_damage)(void *context, sion_int64 first, sion_int64 count),
@@ -29,14 +30,9 @@ int sion_reject(int sid, const char *reason)
 
 int sion_remove(const char *name)
 {
-    struct fileset set;
-    int err = fileset_init(&set, name, NULL, current_router);
-    if (!err && drain_wait(name))
+    if (name && drain_wait(name))
         error_forget(); /* what has not arrived is removed all the same */
-    if (!err)
-        err = fileset_remove_all(&set);
-    fileset_free(&set);
-    return err ? call_report(NULL, name, SION_NOT_SUCCESS, false) : SION_SUCCESS;
+    return call_result(name, remove_container(name, current_router, true, &(bool){false}), false);
 }
 
 int sion_repair(const char *fname, const char *mode,

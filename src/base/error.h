@@ -17,7 +17,8 @@ enum finding {
     E_UNCLOSED,
     E_UNCOVERED, /* data without the checksums that the mode demands */
     E_TOO_NEW,
-    E_REJECTED, /* by the program, or by the word `complete` */
+    E_REJECTED,  /* by the program, or by the word `complete` */
+    E_ELSEWHERE, /* another task has failed, and has the cause */
 };
 
 struct error {
@@ -106,6 +107,15 @@ static inline int fail_errno(const char *path, const char *action)
     if (code <= 0)
         code = EIO;
     return fail_in(path, code, "cannot %s: %s", action, strerror(code));
+}
+
+/* Gives `err` back, unless it is this code, which is then no error. */
+static inline int unless(int code, int err)
+{
+    if (err != -code)
+        return err;
+    error_forget();
+    return 0;
 }
 
 /* The errors that say something about a file, and not about the attempt to read it. */

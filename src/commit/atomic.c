@@ -1,58 +1,39 @@
-/* Replacing a container so that its name holds the old one or the new one, whole, at every moment.
- *
- * All files are written under pending names and synced. Renaming file 0 is the commit. The other
- * files follow; until they have, a reader who finds that one has another identity than file 0 takes
- * the pending one. A later writer finishes those renames before it reuses the pending names.
- *
- * The pending file 0 stands for all: a writer takes it first, and holds its lock. Where there are
- * no locks a second writer takes it away, and the first one's commit then fails. */
+/* Writing a container as a replacement, which fileset/replace.h explains. */
 #include "commit/commit.h"
 
 #include "container/store.h"
 #include "fileset/replace.h"
-#include "os/attributes.h"
 
 int atomic_create(struct container *container, struct owned_file *file)
 {
     struct striping striping = owned_striping(container, file);
-    return create_pending(&file->part, file->location.home, &striping,
+    return create_pending(&file->part, &file->location, &striping,
                           file == led_head(container) ? &container->lock : NULL);
 }
 
-/* A staged commit always lasts, as its program does not wait for it. */
-static bool syncs_names(const struct container *container)
+/* Of the files that this member owns. Its homes must be freed, even after an error. */
+static int make_replacement(const struct container *container, int err, struct replacement *it)
 {
-    return container->mode.sync || *container->mode.stage;
-}
-
-/* Renames the member's files other than file 0, if they are pending with this identity. */
-static int complete_later_files(const struct container *container, int64_t identity)
-{
-    const struct owned_file *head = led_head(container);
-    int err = 0;
+    /* A staged commit always lasts, as its program does not wait for it. */
+    bool lasts = container->mode.sync || *container->mode.stage;
+    *it = (struct replacement){&container->fileset, container->team, container->overview.identity,
+                               (container->lock.held ? 0 : UNLOCKED) | (lasts ? 0 : UNSYNCED),
+                               .has_first = led_head(container)};
     for (int i = 0; !err && i < container->nowned; i++)
-        if (&container->owned[i] != head)
-            err = (syncs_names(container) ? complete_replacement : complete_unsynced)(
-                container->owned[i].location.home, identity);
-    return err;
+        put_text(&it->homes, container->owned[i].location.home);
+    return first_error(err, buffer_status(&it->homes));
 }
 
 int atomic_begin(struct container *container, int err)
 {
-    struct owned_file *head = err ? NULL : led_head(container);
-    if (head)
-        err = atomic_create(container, head);
+    struct replacement replacement;
+    if (!err && led_head(container))
+        err = atomic_create(container, led_head(container));
     if (container->overview.files < 2)
         return err; /* file 0 is never pending once it is committed */
-
-    struct summary previous = {0};
-    if (!err && head)
-        err = summarize(head->location.home, &previous);
-    /* Its writer may have died before it could make the commit last. */
-    if (!err && previous.stamp.identity && syncs_names(container))
-        err = path_sync_name(head->location.home);
-    err = team_exchange(container->team, err, NULL, &previous.stamp.identity);
-    return err ? err : complete_later_files(container, previous.stamp.identity);
+    err = replacement_begin(&replacement, make_replacement(container, err, &replacement));
+    buffer_free(&replacement.homes);
+    return err;
 }
 
 /* Nobody looks at a pending file before all of it is synced, so the order of writes is free. */
@@ -88,27 +69,16 @@ void atomic_abort(struct container *container)
     error_restore(&cause);
 }
 
-static int follow_commit(const struct container *container)
-{
-    int err = complete_later_files(container, container->overview.identity);
-    return err || !led_head(container) ? err : remove_leftovers(container);
-}
-
 static int commit(struct container *container, int err)
 {
-    const struct owned_file *head = led_head(container);
-    int how = (container->lock.held ? 0 : UNLOCKED) | (syncs_names(container) ? 0 : UNSYNCED);
-    bool committed = false;
-    err = team_agree(container->team, err);
-    if (!err && head)
-        err = commit_first_file(head->location.home, container->overview.identity, how, &committed);
-    int64_t keep = committed;
-    err = team_exchange(container->team, err, NULL, &keep);
-    if (!keep)
+    struct replacement replacement;
+    err = replacement_commit(&replacement, make_replacement(container, err, &replacement));
+    if (!replacement.is_committed)
         atomic_abort(container);
     /* From here on the new container stands, so nothing can fail the close any more. */
-    if (!err && follow_commit(container))
+    if (!err && replacement_finish(&replacement))
         error_warn(container->team->rank);
+    buffer_free(&replacement.homes);
     return err;
 }
 

@@ -6,9 +6,6 @@
 
 extern const struct commit_ops in_place_commit, atomic_commit, staged_commit;
 
-/* in_place.c. At the leader of file 0: removes the files of earlier containers of this name. */
-int remove_leftovers(const struct container *container);
-
 /* atomic.c: the hooks that a staged commit has in common with an atomic one. */
 int atomic_begin(struct container *container, int err);
 int atomic_create(struct container *container, struct owned_file *file);

@@ -1,30 +1,21 @@
-/* The threads that copy staged containers, and waiting for them. Calls on the default mutex and
- * condition used here cannot fail, so their results are not looked at. */
+/* The threads of the drains, and waiting for them. Calls on the default mutex and condition used
+ * here cannot fail, so their results are not looked at. */
 #include "commit/drain.h"
 
-#include <time.h>
-
-#include "commit/drain_status.h"
 #include "os/fork.h"
 #include "os/thread.h"
 
-/* For so long a thread waits for the others after their last sign of life. */
-#define PATIENCE_SECONDS 600
+/* For so long a thread waits for the others after their last sign of life. One with an owner hears
+ * from that if they have failed, so it counts the time only once it is abandoned. */
+#define PATIENCE (600 * SECOND)
+#define PATIENCE_IF_ABANDONED (30 * SECOND)
+enum { HEARTBEAT_SECONDS = 10 };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t finished = PTHREAD_COND_INITIALIZER;
-static struct drain *drains;
+static struct drain *drains; /* the latest first */
 
-void drain_free(struct drain *drain)
-{
-    fileset_free(&drain->fileset);
-    free(drain->key);
-    buffer_free(&drain->copies);
-    buffer_free(&drain->homes);
-    free(drain);
-}
-
-int drain_key(const char *name, char **key)
+static int make_key(const char *name, char **key)
 {
     char *target;
     *key = NULL;
@@ -35,78 +26,120 @@ int drain_key(const char *name, char **key)
     return err;
 }
 
-static const char *home_of(const struct drain *drain)
+int drain_init(struct drain *drain, const struct fileset *set, int64_t identity, int rank,
+               int files)
 {
-    return drain->homes.data;
+    drain->fileset = *set;
+    drain->fileset.folder = NULL;
+    drain->replacement = (struct replacement){&drain->fileset, .identity = identity};
+    drain->ticket = identity;
+    drain->rank = rank;
+    drain->last_beat = time(NULL);
+    int err = path_anchor(set->folder, set->name, &drain->fileset.name);
+    if (!err && !(err = print_new(&drain->fileset.folder, "%s", set->folder)) && !drain->owner)
+        err = make_key(drain->fileset.name, &drain->key);
+    /* Now, since only the program's thread may call its function for the names. */
+    return err ? err : replacement_add_originals(&drain->replacement, rank == ROOT ? files : 1);
 }
 
-static int deliver(const struct drain *drain)
+void drain_free(struct drain *drain)
 {
-    int err = 0;
-    for (struct reader copies = reader_of(&drain->copies); !err && copies.left;) {
-        struct staged_file staged;
-        err = staged_file_load(&staged, take_text(&copies));
-        if (!err)
-            err = drain_file(&staged, take_text(&copies), home_of(drain));
-        staged_file_free(&staged);
-    }
-    return err;
+    fileset_free(&drain->fileset);
+    free(drain->key);
+    buffer_free(&drain->parts);
+    buffer_free(&drain->replacement.homes);
+    free(drain);
 }
 
-/* Waits until the root may commit, or, at the others, until it has. */
-static int await_others(const struct drain *drain, bool *may_commit)
+static int another_has_failed(const struct drain *drain)
+{
+    return fail_in(drain_home(drain), E_ELSEWHERE, "another task could not copy its part");
+}
+
+static int check_not_cancelled(const struct drain *drain)
+{
+    return drain->is_cancelled ? another_has_failed(drain) : 0;
+}
+
+static int show_life(int64_t bytes, void *context)
+{
+    struct drain *drain = context;
+    time_t now = time(NULL);
+    (void)bytes;
+    if (llabs(now - drain->last_beat) < HEARTBEAT_SECONDS)
+        return check_not_cancelled(drain);
+    drain->last_beat = now;
+    return drain_status_beat(drain_home(drain), (unsigned char)now);
+}
+
+struct observer drain_observer(struct drain *drain)
+{
+    return (struct observer){show_life, drain};
+}
+
+enum awaited { STATUS_MADE, ALL_PARTS, STATUS_GONE };
+
+static int await(const struct drain *drain, enum awaited awaited)
 {
     struct drain_status now, before = {0};
-    time_t changed = time(NULL);
-    for (int64_t pause = 500000;; pause = min64(pause + pause / 8, 999999999)) {
-        int err = drain_status_read(home_of(drain), drain->rank == ROOT, &now);
-        bool are_ours = !err && now.identity == drain->identity;
-        *may_commit = are_ours && drain->rank == ROOT && !now.missing;
-        if (!are_ours || *may_commit)
+    for (int64_t pause = 500000, silence = 0;; pause = min64(pause + pause / 8, SECOND / 4)) {
+        int err = drain_status_read(drain_home(drain), awaited == ALL_PARTS, &now);
+        bool is_ours = now.ticket == drain->ticket;
+        if (err ||
+            (awaited == ALL_PARTS ? is_ours && !now.missing : is_ours == (awaited == STATUS_MADE)))
             return err;
-        if (now.failed)
-            return fail_in(home_of(drain), EIO, "another task could not copy its part");
-        if (now.heartbeat != before.heartbeat || now.missing != before.missing)
-            changed = time(NULL);
-        if (time(NULL) - changed > PATIENCE_SECONDS)
-            return fail_in(home_of(drain), ETIMEDOUT, "the other tasks have stopped copying");
+        if (awaited == ALL_PARTS && !is_ours)
+            return fail_in(drain_home(drain), ESTALE, "another writer has taken the name");
+        if (is_ours && now.failed)
+            return another_has_failed(drain);
+        bool is_alive = now.heartbeat != before.heartbeat || now.missing != before.missing;
+        silence = is_alive || (drain->owner && !drain->is_abandoned) ? 0 : silence + pause;
+        if (silence > (drain->owner ? PATIENCE_IF_ABANDONED : PATIENCE))
+            return fail_in(drain_home(drain), ETIMEDOUT, "the other tasks have stopped copying");
+        if ((err = check_not_cancelled(drain)))
+            return err;
         before = now;
-        (void)nanosleep(&(struct timespec){.tv_nsec = pause},
-                        NULL); /* a shorter nap does no harm */
+        nap(pause);
     }
 }
 
-static int check_arrival(const struct drain *drain)
+int drain_await_status(const struct drain *drain, bool exists)
 {
-    struct summary found;
-    int err = 0;
-    /* This node may go on showing the old file for a moment. */
-    for (int tries = 0; !err && tries < 100; tries++) {
-        err = summarize(home_of(drain), &found);
-        if (!err && is_closed_with(&found, drain->identity))
-            return 0;
-        (void)nanosleep(&(struct timespec){.tv_nsec = 1000000L * tries}, NULL);
-    }
-    return err ? err : fail_in(home_of(drain), ESTALE, "another writer has taken the name");
+    return await(drain, exists ? STATUS_MADE : STATUS_GONE);
 }
 
-static int carry_out(const struct drain *drain)
+int check_not_superseded(const char *home)
 {
-    bool may_commit = false;
-    int err = deliver(drain);
-    if (!err)
-        err = await_others(drain, &may_commit);
-    if (!err)
-        err = may_commit ? drain_commit(&drain->fileset, &drain->homes, drain->identity)
-                         : check_arrival(drain);
-    if (err)
-        drain_status_note_failure(home_of(drain), drain->identity);
-    for (struct reader copies = reader_of(&drain->copies); !err && !drain->keep && copies.left;) {
-        if (path_remove(take_text(&copies)))
-            error_warn(drain->rank);
-        (void)take_text(&copies);
-    }
+    struct summary present, staged;
+    int err = first_error(summarize(home, &present), summarize_pending(home, &staged));
+    if (!err && staged.is_container && present.is_container &&
+        present.stamp.generation > staged.stamp.generation)
+        err = fail_in(home, ESTALE, "the staged container is older than the one that has the name");
     return err;
+}
+
+int drain_commit(struct drain *drain)
+{
+    struct team alone = solo_team();
+    struct replacement it = drain->replacement;
+    struct summary first = {0};
+    it.team = &alone;
+    /* An owner has the name to itself, and may well copy one container twice. */
+    int err = drain->owner ? 0 : summarize(drain_home(drain), &first);
+    if (!err && !is_closed_with(&first, it.identity))
+        err = replacement_commit(&it, drain->owner ? 0 : check_not_superseded(drain_home(drain)));
+    drain->replacement.is_committed = it.is_committed;
+    if (!err && replacement_finish(&it))
+        error_warn(-1);
+    return err ? err : drain_status_remove(drain_home(drain));
+}
+
+static bool has_predecessor(const struct drain *drain)
+{
+    const struct drain *it = drain->next;
+    while (it && (it->owner != drain->owner || it->done))
+        it = it->next;
+    return it && drain->owner;
 }
 
 static void unlist(const struct drain *drain)
@@ -117,28 +150,44 @@ static void unlist(const struct drain *drain)
     *link = drain->next;
 }
 
-static void *run(void *argument)
+static void end(struct drain *drain, int err)
 {
-    struct drain *drain = argument;
-    if (carry_out(drain)) {
-        struct error cause = error_take();
-        error_note(cause.code, home_of(drain), "the staged copy did not arrive: %.4000s",
-                   cause.text);
-        drain->error = error_take();
-    }
+    drain->error = error_take();
+    drain->error.code = err;
     lock_release(&drain->lock);
     pthread_mutex_lock(&mutex);
     drain->done = true;
-    if (!drain->error.code) {
+    if (!err && !drain->owner) {
         unlist(drain);
         drain_free(drain);
     }
     pthread_cond_broadcast(&finished);
     pthread_mutex_unlock(&mutex);
+}
+
+static void *run(void *argument)
+{
+    struct drain *drain = argument;
+    pthread_mutex_lock(&mutex);
+    while (has_predecessor(drain))
+        pthread_cond_wait(&finished, &mutex);
+    pthread_mutex_unlock(&mutex);
+
+    int err = drain->ops->deliver(drain);
+    if (!err && drain->rank == ROOT && !(err = await(drain, ALL_PARTS)))
+        err = drain_commit(drain);
+    if (!err)
+        err = drain->ops->conclude(drain);
+    if (err)
+        drain_status_note_failure(drain_home(drain), drain->ticket);
+    if (err && !drain->owner) {
+        struct error cause = error_take();
+        error_note(err, drain_home(drain), "the staged copy did not arrive: %.4000s", cause.text);
+    }
+    end(drain, err);
     return NULL;
 }
 
-/* A child has none of the threads, and must not wait for them when it exits. */
 static void forget_in_child(void)
 {
     drains = NULL;
@@ -148,9 +197,27 @@ static void forget_in_child(void)
 
 AT_FORK(NULL, NULL, forget_in_child)
 
+/* Of all drains or of those without an owner, one with this key, which may be NULL for any. One
+ * that is still running comes first. */
+static struct drain *find(const char *key, bool with_owners)
+{
+    struct drain *found = NULL;
+    for (struct drain *drain = drains; drain; drain = drain->next)
+        if ((with_owners || !drain->owner) && (!key || !strcmp(drain->key, key)) &&
+            (!found || !drain->done))
+            found = drain;
+    return found;
+}
+
 /* This is the last chance to tell of a failure. */
 static void wait_at_exit(void)
 {
+    pthread_mutex_lock(&mutex);
+    for (struct drain *drain = drains; drain; drain = drain->next)
+        drain->is_abandoned = true;
+    for (const struct drain *drain; (drain = find(NULL, true)) && !drain->done;)
+        pthread_cond_wait(&finished, &mutex);
+    pthread_mutex_unlock(&mutex);
     while (drain_wait(NULL))
         error_report(NULL, -1, -1, 0, false);
 }
@@ -163,44 +230,40 @@ void drain_start(struct drain *drain)
     drains = drain;
     if (!watches_exit)
         watches_exit = !atexit(wait_at_exit);
-    bool may_return = watches_exit;
+    int err = watches_exit ? 0 : out_of_memory();
     pthread_mutex_unlock(&mutex);
 
     pthread_t thread;
-    if (may_return && !thread_start(&thread, run, drain)) {
+    if (!err && !(err = thread_start(&thread, run, drain))) {
         (void)pthread_detach(thread); /* it is joinable, so this works */
-        return;
+    } else if (drain->owner) {
+        end(drain, err);
+    } else {
+        error_forget();
+        run(drain);
     }
-    error_forget();
-    run(drain);
 }
 
-/* One that is still running, if there is any. */
-static struct drain *find(const char *key)
+/* Under the mutex. */
+static int take_result(struct drain *drain)
 {
-    struct drain *found = NULL;
-    for (struct drain *drain = drains; drain; drain = drain->next)
-        if ((!key || !strcmp(drain->key, key)) && (!found || !drain->done))
-            found = drain;
-    return found;
+    int err = drain->error.code ? error_adopt(&drain->error) : 0;
+    unlist(drain);
+    drain_free(drain);
+    return err;
 }
 
 int drain_wait(const char *name)
 {
     char *key = NULL;
-    int err = name && drain_is_busy() ? drain_key(name, &key) : 0;
+    int err = name && drain_is_busy() ? make_key(name, &key) : 0;
     if (name && !key)
         return err;
-
     pthread_mutex_lock(&mutex);
     struct drain *drain;
-    while ((drain = find(key)) && !drain->done)
+    while ((drain = find(key, false)) && !drain->done)
         pthread_cond_wait(&finished, &mutex);
-    if (drain) {
-        err = error_adopt(&drain->error);
-        unlist(drain);
-        drain_free(drain);
-    }
+    err = drain ? take_result(drain) : 0;
     pthread_mutex_unlock(&mutex);
     free(key);
     return err;
@@ -209,7 +272,26 @@ int drain_wait(const char *name)
 bool drain_is_busy(void)
 {
     pthread_mutex_lock(&mutex);
-    bool busy = drains != NULL;
+    bool busy = find(NULL, false);
     pthread_mutex_unlock(&mutex);
     return busy;
+}
+
+bool drain_is_done(const struct drain *drain, bool *has_failed)
+{
+    pthread_mutex_lock(&mutex);
+    bool done = drain->done;
+    *has_failed = done && drain->error.code;
+    pthread_mutex_unlock(&mutex);
+    return done;
+}
+
+int drain_join(struct drain *drain)
+{
+    pthread_mutex_lock(&mutex);
+    while (!drain->done)
+        pthread_cond_wait(&finished, &mutex);
+    int err = take_result(drain);
+    pthread_mutex_unlock(&mutex);
+    return err;
 }

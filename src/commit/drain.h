@@ -1,38 +1,88 @@
-/* Draining: after the close, a thread of each member copies its staged files to the pending ones.
+/* A drain brings a container from the nodes' own disks to its name, in the background. Both `stage`
+ * and a series' `local` use it.
  *
- * Each notes its tasks in the drain status. The root's thread commits once none is missing, and
- * removes the status; seeing that, the others remove their staged files. After a crash, a repair
- * does the same steps. */
+ * A thread of each member copies its part to the pending files. The threads cannot use the team, so
+ * each notes its part in the drain status, a file beside the container. The root's thread commits
+ * once no part is missing, and removes the status.
+ *
+ * A process waits for its drains when it exits. A forked child has none of them. */
 #ifndef COMMIT_DRAIN_H
 #define COMMIT_DRAIN_H
 
-#include "fileset/names.h"
-#include "os/lock.h"
+#include <stdatomic.h>
+
+#include "commit/drain_status.h"
+#include "fileset/replace.h"
+#include "os/copy.h"
+
+struct drain;
+
+struct drain_ops {
+    /* Copies this member's part, and notes it in the status. */
+    int (*deliver)(struct drain *drain);
+
+    /* After that, and at the root after the commit. */
+    int (*conclude)(struct drain *drain);
+};
 
 struct drain {
+    const struct drain_ops *ops;
     struct fileset fileset;
-    char *key; /* the same for all spellings of the container's name */
-    int64_t identity;
+    struct replacement
+        replacement; /* it has the home of file 0, and at the root those of all files */
+    int64_t ticket;  /* the number in the status that is this drain's */
     int rank;
-    bool keep;
     struct lock lock;
-    struct buffer copies; /* texts: a staged file, the home of its target, a staged file, ... */
-    struct buffer homes;  /* texts: that of file 0, and at the root those of all files */
+    struct buffer parts; /* what this member copies, in the form that `deliver` wants */
 
+    /* NULL, or the owner of a queue. Its drains run one after the other, and it joins each. */
+    void *owner;
+    atomic_bool is_cancelled; /* since another member has failed */
+    atomic_bool is_abandoned; /* the owner can no longer tell it so */
+
+    /* For drain.c alone. */
+    char *key; /* the same for all spellings of the container's name */
+    time_t last_beat;
     struct drain *next;
-    bool done; /* a drain that is done stays listed only if it has failed */
+    bool done; /* without an owner, it then stays listed only if it has failed */
     struct error error;
 };
 
-int drain_key(const char *name, char **key);
+/* `drain` is zeroed memory from malloc. It must be started or freed, even after an error. */
+int drain_init(struct drain *drain, const struct fileset *set, int64_t identity, int rank,
+               int files);
 void drain_free(struct drain *drain);
 
 /* Takes the drain over. Starting cannot fail: what is wrong by then is reported by a wait. */
 void drain_start(struct drain *drain);
 
 /* Waits for this process's drains of the container with that name, or for all if it is NULL, and
- * gives the error of one that has failed. Each failure is given once. */
+ * gives the error of one that has failed. Each failure is given once. Those with an owner are left
+ * to that. */
 int drain_wait(const char *name) SHARED(drain_wait);
 bool drain_is_busy(void) SHARED(drain_is_busy);
+
+/* For the owner. The second waits, frees the drain and gives its error. */
+bool drain_is_done(const struct drain *drain, bool *has_failed);
+int drain_join(struct drain *drain);
+
+/* For a drain's own functions. */
+
+static inline const char *drain_home(const struct drain *drain)
+{
+    return drain->replacement.homes.data;
+}
+
+/* An observer for its copying, which shows the others that it is alive. */
+struct observer drain_observer(struct drain *drain);
+
+/* Waits until the root has made the status; or until it has committed, and removed it. */
+int drain_await_status(const struct drain *drain, bool exists);
+
+/* Once no part is missing: commits, and removes the status. A repair may find the commit done. */
+int drain_commit(struct drain *drain);
+
+/* Fails if the name has been given to a newer container than the one that is pending for it. */
+int check_not_superseded(const char *home);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "commit/drain_status.h"
 #include "container/store.h"
+#include "fileset/replace.h"
 
 static int create(struct container *container, struct owned_file *file)
 {
@@ -17,15 +18,6 @@ static int create(struct container *container, struct owned_file *file)
     if (!err && drain_status_remove(file->location.home))
         error_forget(); /* then its generation keeps it away */
     return err;
-}
-
-int remove_leftovers(const struct container *container)
-{
-    const struct index *index = &led_head(container)->index;
-    struct summary own = {.stamp = index->stamp, .files = index->header.files};
-    return fileset_is_custom(&container->fileset)
-               ? 0
-               : fileset_remove_leftovers(&container->fileset, &own);
 }
 
 static int finish(struct container *container, struct owned_file *file)
@@ -42,7 +34,8 @@ static int finish(struct container *container, struct owned_file *file)
         err = path_sync_name(part->path);
     /* The predecessor's copies would stand in for this container if it were damaged. */
     if (!err && file == led_head(container) && container->replaces_protected &&
-        remove_leftovers(container))
+        remove_leftovers(&container->fileset,
+                         &(struct summary){file->index.stamp, .files = file->index.header.files}))
         error_warn(container->team->rank);
     return err;
 }

@@ -5,9 +5,8 @@
  * not share a node. drain.h tells what happens after the close. */
 #include "commit/commit.h"
 
-#include "commit/drain.h"
-#include "commit/drain_status.h"
-#include "format/extents.h"
+#include "commit/staged_file.h"
+#include "os/thread.h"
 
 static void swap_parts(struct part *a, struct part *b)
 {
@@ -24,13 +23,8 @@ static int copy_so_far(struct file *file)
     for_each_stream_in (stream, file)
         if (!err)
             err = extents_add_stream(&extents, &stream->contents, stream->start, stream->stride);
-    for (const struct extent *it = extents.items; !err && it < extents.items + extents.count; it++)
-        for (int64_t done = 0, step; !err && done < it->size; done += step) {
-            const char *bytes;
-            step = min64(it->size - done, CHANNEL_BUFFER);
-            if (!(err = channel_read_back(channel, it->at + done, step, &bytes)))
-                err = part_write(&file->target, bytes, step, it->at + done);
-        }
+    if (!err)
+        err = copy_extents(&channel->part, &file->target, &extents, (struct observer){0});
     extents_free(&extents);
     return err;
 }
@@ -61,9 +55,9 @@ static int stage_file(struct container *container, struct file *file, struct dra
     if (!err && !(err = path_remove(path)))
         err = part_create(&file->target, path, 0, 0600);
     if (!err) {
-        put_text(&drain->copies, path);
-        put(&drain->copies, pending, strlen(pending) - strlen(PENDING));
-        put_text(&drain->copies, "");
+        put_text(&drain->parts, path);
+        put(&drain->parts, pending, strlen(pending) - strlen(PENDING));
+        put_text(&drain->parts, "");
         swap_parts(&channel->part, &file->target);
         channel->mark = 0; /* until it is closed, it is nothing that could be repaired */
         channel->defers = false;
@@ -77,41 +71,59 @@ static int stage_file(struct container *container, struct file *file, struct dra
     return err || file - container->files < BUSY_FILES ? err : channel_rest(channel);
 }
 
-static int put_homes(const struct container *container, struct buffer *homes)
+/* The drain's parts are texts: a staged file, the home of its target, a staged file, and so on. */
+static int deliver(struct drain *drain)
 {
     int err = 0;
-    for (int file = 0; !err && file < (is_root(container) ? container->overview.files : 1);
-         file++) {
-        struct location location;
-        if (!(err = fileset_locate(&container->fileset, original(file), &location)))
-            put_text(homes, location.home);
-        location_free(&location);
+    for (struct reader rest = reader_of(&drain->parts); !err && rest.left;) {
+        struct staged_file staged;
+        if (!(err = staged_file_load(&staged, take_text(&rest))))
+            err = staged_file_deliver(&staged, take_text(&rest), drain);
+        staged_file_free(&staged);
     }
-    return first_error(err, buffer_status(homes));
+    return err;
+}
+
+static int await_arrival(struct drain *drain)
+{
+    struct summary found;
+    int err = drain_await_status(drain, false);
+    /* This node may go on showing the old file for a moment. */
+    for (int tries = 0; !err && tries < 100; tries++) {
+        err = summarize(drain_home(drain), &found);
+        if (!err && is_closed_with(&found, drain->replacement.identity))
+            return 0;
+        nap(tries * SECOND / 1000);
+    }
+    return err ? err : fail_in(drain_home(drain), ESTALE, "another writer has taken the name");
+}
+
+static int await_and_clear(struct drain *drain)
+{
+    int err = drain->rank == ROOT ? 0 : await_arrival(drain);
+    for (struct reader rest = reader_of(&drain->parts); !err && rest.left; (void)take_text(&rest))
+        if (path_remove(take_text(&rest)))
+            error_warn(drain->rank);
+    return err;
 }
 
 /* Members without streams wait for the copy too, and the root may be one. */
 static int stage_files(struct container *container)
 {
+    static const struct drain_ops keeping = {deliver, await_arrival},
+                                  clearing = {deliver, await_and_clear};
     struct drain *drain;
     int err = ALLOCATE(drain, 1);
     if (err)
         return err;
     container->commit_state = drain;
-    drain->identity = container->overview.identity;
-    drain->rank = container->team->rank;
-    drain->keep = container->mode.keep_staged;
-    const struct fileset *set = &container->fileset;
-    char *anchored; /* a series opens its files in the folder that the program once had */
-    if (!(err = path_anchor(set->folder, set->name, &anchored)))
-        err = fileset_init(&drain->fileset, anchored, set->namer, NULL);
-    if (!err && !(err = drain_key(anchored, &drain->key)))
-        err = put_homes(container, &drain->homes);
-    free(anchored);
+    drain->ops = container->mode.keep_staged ? &keeping : &clearing;
+    err = drain_init(drain, &container->fileset, container->overview.identity,
+                     container->team->rank, container->overview.files);
     for (int i = 0; !err && i < container->nfiles; i++)
         err = stage_file(container, &container->files[i], drain);
-    if (!err && !(err = buffer_status(&drain->copies)) && is_root(container))
-        err = drain_status_create(drain->homes.data, drain->identity, container->overview.tasks,
+    if (!err && !(err = buffer_status(&drain->parts)) && is_root(container))
+        err = drain_status_create(drain_home(drain), drain->ticket, container->overview.tasks,
                                   container->mode.sync);
     return err;
 }
@@ -180,8 +192,8 @@ static void abort_staging(struct container *container)
         if (staged->created)
             (void)path_remove(staged->path);
     }
-    if (drain && drain->homes.size && !drain->homes.failed && is_root(container))
-        (void)drain_status_remove(drain->homes.data);
+    if (drain && drain->replacement.homes.size && is_root(container))
+        (void)drain_status_remove(drain_home(drain));
     if (drain)
         drain_free(drain);
     container->commit_state = NULL;

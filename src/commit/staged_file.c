@@ -127,3 +127,49 @@ void staged_file_free(struct staged_file *staged)
     free(staged->streams);
     channel_free(&staged->channel);
 }
+
+static bool has_partial_pages(const struct staged_file *staged)
+{
+    for (const struct stream *it = staged->streams; it < staged->streams + staged->nstreams; it++)
+        if (!is_page_aligned(it->start | it->stride | it->capacity))
+            return staged->nstreams < staged->tasks;
+    return false;
+}
+
+/* It verifies what it has copied, so damage on the node never replaces a good container. */
+static int copy_streams(struct staged_file *staged, struct part *to, struct drain *drain)
+{
+    struct extents extents = {0};
+    int err = 0;
+    for (const struct stream *it = staged->streams; !err && it < staged->streams + staged->nstreams;
+         it++)
+        err = extents_add_stream(&extents, &it->contents, it->start, it->stride);
+    if (!err)
+        err = copy_extents(&staged->channel.part, to, &extents, drain_observer(drain));
+    for (int i = 0; !err && i < staged->nstreams; i++)
+        err = stream_verify(&staged->streams[i], NULL, NULL);
+    extents_free(&extents);
+    return err;
+}
+
+int staged_file_deliver(struct staged_file *staged, const char *target, struct drain *drain)
+{
+    struct part to = {.writable = true, .shares_pages = has_partial_pages(staged)};
+    int32_t *tasks = NULL;
+    part_expect(&to, staged->identity);
+    /* Its writer may have died before it had closed that file. */
+    int err = check_pending(target, staged->identity);
+    if (!err && !(err = print_new(&to.path, "%s" PENDING, target)) && !(err = part_reopen(&to)) &&
+        !(err = copy_streams(staged, &to, drain)))
+        err = part_sync(&to);
+    err = first_error(err, part_close(&to));
+    if (!err && !(err = path_sync_name(to.path)))
+        err = ALLOCATE(tasks, staged->nstreams);
+    for (int i = 0; !err && i < staged->nstreams; i++)
+        tasks[i] = staged->streams[i].task;
+    if (!err)
+        err = drain_status_note_parts(drain_home(drain), drain->ticket, tasks, staged->nstreams);
+    free(tasks);
+    part_free(&to);
+    return err;
+}

@@ -4,6 +4,7 @@
 #ifndef COMMIT_STAGED_FILE_H
 #define COMMIT_STAGED_FILE_H
 
+#include "commit/drain.h"
 #include "container/container.h"
 
 struct staged_file {
@@ -22,5 +23,9 @@ int staged_file_seal(const struct container *container, const struct file *file,
 /* What is loaded must be freed, even after an error. */
 int staged_file_load(struct staged_file *staged, const char *path);
 void staged_file_free(struct staged_file *staged);
+
+/* Copies it into the file that is pending for `target`, and notes its tasks in the drain's status.
+ */
+int staged_file_deliver(struct staged_file *staged, const char *target, struct drain *drain);
 
 #endif

@@ -46,9 +46,9 @@ static int reopen_for_writing(const struct container *container, struct owned_fi
     struct part loaded = file->part;
     size_t length = strlen(loaded.path);
     int err = 0;
-    if (is_pending(&file->location, loaded.path)) {
+    if (ends_with(loaded.path, PENDING) && !ends_with(file->location.home, PENDING)) {
         loaded.path[length - strlen(PENDING)] = 0;
-        err = complete_replacement(loaded.path, loaded.identity);
+        err = complete_replacement(loaded.path, loaded.identity, 0);
     }
     err = first_error(err, part_prepare(&file->part, loaded.path, READ_WRITE));
     part_expect(&file->part, loaded.identity);

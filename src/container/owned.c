@@ -2,6 +2,7 @@
 #include "container/protocol.h"
 
 #include "container/store.h"
+#include "fileset/list.h"
 
 void owned_free(struct owned_file *file)
 {
@@ -72,8 +73,8 @@ static int check_belongs(const struct container *container, const struct owned_f
         header_is_keyval(header) != container->overview.keyval)
         return fail_in(path, E_FOREIGN, "the file belongs to another container");
     if (file_number(header) != plan->file)
-        return fail_in(path, E_FOREIGN, "this is file %d of the container, not file %d", header->number,
-                       plan->file);
+        return fail_in(path, E_FOREIGN, "this is file %d of the container, not file %d",
+                       header->number, plan->file);
     if (header->slots != plan->slots)
         return fail_in(path, E_FOREIGN, "the file has %d tasks, but the mapping gives it %d",
                        header->slots, plan->slots);

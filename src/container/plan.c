@@ -1,6 +1,8 @@
 /* The root's part of an open: from everyone's claims to a plan for each file's leader. */
 #include "container/protocol.h"
 
+#include "fileset/list.h"
+
 static int check_terms(const struct plan *plan, const struct terms *terms, int member)
 {
     const struct terms *own = &plan->terms;

@@ -15,28 +15,57 @@ static int find_if_open(const struct source *source, const struct header *header
     return err;
 }
 
+struct summary summary_of(const struct header *header, int64_t identity, bool is_open)
+{
+    return (struct summary){.stamp.identity = identity,
+                            .files = header->files,
+                            .number = file_number(header),
+                            .slots = header->slots,
+                            .prefix_sum = crc_of_text(header->prefix),
+                            .exists = true,
+                            .is_container = true,
+                            .lost_stamp = header->format >= 5 && header->flag2 > 0 && !identity,
+                            .is_open = is_open,
+                            .is_appending = is_open && (header->flag2 & MARK_APPENDING)};
+}
+
+bool belongs(const struct summary *file, struct file_id id, const struct summary *container)
+{
+    int64_t own = file->stamp.identity, wanted = container->stamp.identity;
+    if (!file->is_container || file->number != id.number)
+        return false;
+    if (own && own == wanted)
+        return true;
+    /* An append gives the files a new identity one by one, and a close without trailers takes it
+     * away likewise. */
+    bool is_changing = !id.scheme && file->is_open != container->is_open &&
+                       (!own || !wanted || file->is_appending || container->is_appending);
+    /* Where there is no identity to go by, the headers have to agree. */
+    return (own == wanted || is_changing || file->lost_stamp || container->lost_stamp) &&
+           file->files == container->files &&
+           (id.scheme || !container->prefix_sum || file->prefix_sum == container->prefix_sum);
+}
+
 int summarize(const char *path, struct summary *summary)
 {
     struct part part;
     struct source source;
     struct header header = {0};
-    *summary = (struct summary){0};
+    struct stamp stamp = {0};
+    bool is_open = false;
     int err = part_open(&part, path, READ_ONLY);
-    summary->exists = err != -ENOENT && err != -ENOTDIR;
-    if (!err && !(err = part_source(&part, &source)))
-        err = decode_stamp(&source, &header, &summary->stamp);
-    if (!summary->stamp.generation)
-        summary->stamp.generation = part.changed;
-    if (!err) {
-        summary->files = header.files;
-        summary->number = file_number(&header);
-        summary->slots = header.slots;
-        summary->prefix_sum = crc_of_text(header.prefix);
+    *summary = (struct summary){.exists = err != -ENOENT && err != -ENOTDIR};
+    if (!err && !(err = part_source(&part, &source)) &&
+        !(err = decode_stamp(&source, &header, &stamp)) &&
+        !(err = find_if_open(&source, &header, &is_open))) {
+        *summary = summary_of(&header, stamp.identity, is_open);
         summary->permissions = part.permissions;
-        summary->lost_stamp = header.format >= 5 && header.flag2 > 0 && !summary->stamp.identity;
-        summary->is_container = true;
-        err = find_if_open(&source, &header, &summary->is_open);
+        summary->is_cut =
+            summary->lost_stamp || stamp.trailer_size > source.size - max64(header.flag2, 0);
     }
+    summary->stamp = stamp;
+    if (!stamp.generation)
+        summary->stamp.generation = part.changed;
     err = first_error(err, part_close(&part));
     part_free(&part);
     if (!is_absent_or_unsound(err) && err != -EISDIR && err != -ENOTDIR)
@@ -85,8 +114,8 @@ int fileset_load_first(const struct fileset *set, struct location *location, str
     /* A program that names the files itself may still keep file 0 under the plain name. */
     if (!err && set->namer && !set->router && !path_exists(location->home)) {
         struct location plain;
-        err = fileset_locate(&(struct fileset){set->name, set->folder, NULL, NULL}, original(0),
-                             &plain);
+        err = fileset_locate(&(struct fileset){.name = set->name, .folder = set->folder},
+                             original(0), &plain);
         if (!err && path_exists(plain.home)) {
             location_free(location);
             *location = plain;

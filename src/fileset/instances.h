@@ -15,12 +15,20 @@ struct summary {
     int32_t files, number;
     int32_t slots;
     uint32_t permissions;
-    uint32_t prefix_sum; /* of the name that its writer gave, which files without a stamp share */
+    uint32_t prefix_sum; /* a checksum of the name that its writer gave; 0 if that is not known */
     bool exists;
     bool is_container; /* the rest is 0 if not */
     bool lost_stamp;   /* to damage, so it is not known whose file it is */
     bool is_open;      /* its writer is at work, or has died */
+    bool is_appending; /* the same, and that writer has opened it to append */
+    bool is_cut;       /* it ends before its trailer does */
 };
+
+/* That of a file whose header has been read already. */
+struct summary summary_of(const struct header *header, int64_t identity, bool is_open);
+
+/* Whether a file is the one with this id of the container that `container` sums up. */
+bool belongs(const struct summary *file, struct file_id id, const struct summary *container);
 
 /* Fails only if the file cannot be examined; that it is absent or damaged is an answer. */
 int summarize(const char *path, struct summary *summary);
@@ -43,23 +51,5 @@ int fileset_load_first(const struct fileset *set, struct location *location, str
 /* The path of the instance that has this identity: at home, pending after a commit that was cut
  * short, or beside a link's target. If there is none, the home. */
 int fileset_find(const struct location *location, int64_t identity, char **path);
-
-/* Lists the folder for the newest file of a container with parity, whatever its number. The summary
- * stays empty if there is none. */
-int fileset_find_parity(const struct fileset *set, struct summary *newest);
-
-/* Adds to the pending error, which is about a file that is missing or unsound, what the user can do
- * about it. Gives its code back. */
-int fileset_advise(const struct fileset *set, int number, int err);
-
-/* Removes what earlier containers of that name have left, beside the one with this summary. */
-int fileset_remove_leftovers(const struct fileset *set, const struct summary *keep);
-
-/* Removes all that any container of that name has, file 0 first. It refuses if a writer is at work,
- * or if the name is not a container's. */
-int fileset_remove_all(const struct fileset *set);
-
-/* Removes that name's staged files from the folder `stage`. */
-int fileset_remove_staged(const struct fileset *set, const char *stage);
 
 #endif

@@ -12,11 +12,8 @@ static int summarize_file(const struct fileset *set, struct file_id id, struct s
     if (!err)
         err = summarize(location.home, summary);
     location_free(&location);
-    if (err != -ENAMETOOLONG || (!id.scheme && !id.number))
-        return err;
     /* A name that leaves no room for a suffix has no file with that suffix. */
-    error_forget();
-    return 0;
+    return id.scheme || id.number ? unless(ENAMETOOLONG, err) : err;
 }
 
 /* Copies that were written before the stamp told of them show only by being there. */
@@ -89,6 +86,7 @@ int fileset_summarize(const struct fileset *set, bool thorough, struct summary *
         if (!err && other.number == id.number && other.files > 1 && !container->number) {
             *container = other;
             container->number = 0;
+            container->prefix_sum = 0; /* a redundancy file has its own */
         }
     }
     if (!err && !container->is_container && thorough) {
@@ -98,6 +96,7 @@ int fileset_summarize(const struct fileset *set, bool thorough, struct summary *
             err = 0;
         }
         container->number = 0;
+        container->prefix_sum = 0;
     }
     if (!err && !container->is_container)
         return fail_in(set->name, ENOENT, "there is no container of this name");
@@ -106,51 +105,81 @@ int fileset_summarize(const struct fileset *set, bool thorough, struct summary *
     return err ? err : count_layers(set, container);
 }
 
-static int list_file(const struct fileset *set, struct file_id id, const struct summary *container,
-                     int visit(const struct listed_file *, void *), void *context)
+static int list_file(struct listing *listing, const struct fileset *set, struct file_id id)
 {
+    enum { MAX_SURPLUS = 1 << 16 }; /* of lost files: a damaged header can promise millions */
+    if (2 * listing->lost > MAX_SURPLUS + listing->count)
+        return damaged(listing->files->home, "damaged: it tells of %d files, and few exist",
+                       listing->container.files);
+    if (grow(&listing->files, &listing->room, listing->count + 1, sizeof *listing->files))
+        return -ENOMEM;
+    struct listed_file *file = &listing->files[listing->count++];
     struct location location;
-    struct listed_file file = {.id = id};
-    char *path = NULL;
+    *file = (struct listed_file){.id = id};
     int err = fileset_locate(set, id, &location);
-    if (!err && !(err = fileset_find(&location, container->stamp.identity, &path)))
-        err = summarize(path, &file.summary);
-    if (!err) {
-        const struct summary *it = &file.summary;
-        /* While a container is open, or being appended to, its files may differ in identity. */
-        bool belongs = it->is_container && it->number == id.number &&
-                       (it->stamp.identity == container->stamp.identity ||
-                        (!id.scheme && it->is_open != container->is_open));
-        file.path = path;
-        file.state = belongs ? PRESENT : it->exists ? FOREIGN : MISSING;
-        file.pending = is_pending(&location, path);
-        bool elsewhere = strncmp(path, location.home, strlen(location.home)) != 0;
-        file.home = elsewhere ? location.other_home : location.home;
-        err = visit(&file, context);
+    if (!err && !(err = fileset_find(&location, listing->container.stamp.identity, &file->path)) &&
+        !(err = summarize(file->path, &file->summary))) {
+        bool elsewhere = strncmp(file->path, location.home, strlen(location.home)) != 0;
+        if (!(err = print_new(&file->home, "%s", elsewhere ? location.other_home : location.home)))
+            err = inode_examine(file->path, &file->inode);
     }
-    free(path);
+    file->is_pending = !err && strcmp(file->path, file->home) != 0;
+    file->is_present = belongs(&file->summary, id, &listing->container);
+    listing->lost += !file->is_present;
     location_free(&location);
     return err;
 }
 
-int fileset_list_by(const struct fileset *set, const struct summary *container,
-                    int visit(const struct listed_file *, void *context), void *context)
+int listing_find_by(struct listing *listing, const struct fileset *set,
+                    const struct summary *container)
 {
     int err = 0;
+    *listing = (struct listing){.container = *container};
     for (int layer = -1; !err && layer < container->stamp.layers; layer++)
         for (int number = 0; !err && number < container->files; number++) {
             struct file_id id = {container->stamp.scheme, layer, number};
-            err = list_file(set, layer < 0 ? original(number) : id, container, visit, context);
+            err = list_file(listing, set, layer < 0 ? original(number) : id);
         }
     return err;
 }
 
-int fileset_list(const struct fileset *set, int visit(const struct listed_file *, void *context),
-                 void *context)
+int listing_find(struct listing *listing, const struct fileset *set, bool thorough)
 {
     struct summary container;
-    int err = fileset_summarize(set, true, &container);
-    return err ? err : fileset_list_by(set, &container, visit, context);
+    *listing = (struct listing){0};
+    int err = fileset_summarize(set, thorough, &container);
+    return err ? unless(ENOENT, err) : listing_find_by(listing, set, &container);
+}
+
+int listing_find_pending(struct listing *listing, const struct fileset *set)
+{
+    struct fileset pending = *set;
+    *listing = (struct listing){0};
+    int err = print_new(&pending.name, "%s" PENDING, set->name);
+    if (!err)
+        err = listing_find(listing, &pending, false);
+    free(pending.name);
+    /* A container whose name leaves no room for the suffix has no pending files. */
+    if (err == -ENAMETOOLONG)
+        listing_free(listing);
+    return unless(ENAMETOOLONG, err);
+}
+
+void listing_free(struct listing *listing)
+{
+    for (size_t i = 0; i < listing->count; i++) {
+        free(listing->files[i].path);
+        free(listing->files[i].home);
+    }
+    free(listing->files);
+    *listing = (struct listing){0};
+}
+
+const struct listed_file *listed_with(const struct listing *listing, struct file_id id)
+{
+    size_t at = (size_t)(id.scheme ? id.layer + 1 : 0) * listing->container.files + id.number;
+    bool has = at < listing->count && !memcmp(&listing->files[at].id, &id, sizeof id);
+    return has ? &listing->files[at] : NULL;
 }
 
 int fileset_advise(const struct fileset *set, int number, int err)
@@ -162,15 +191,15 @@ int fileset_advise(const struct fileset *set, int number, int err)
     struct location location = {0};
     bool is_protected = !fileset_summarize(set, false, &container) && container.stamp.layers;
     if (err == -ENOENT && !number && !fileset_locate(set, original(0), &location))
-        (void)summarize_pending(location.home, &pending);
+        (void)summarize(location.pending, &pending);
     error_restore(&cause);
     if (is_protected)
         error_append("; it was written with a %s for each file, and sionrepair rebuilds it if "
                      "enough of those survive",
                      scheme_noun(container.stamp.scheme));
     else if (pending.exists)
-        error_append("; %s" PENDING " is a replacement that has not been committed",
-                     fileset_as_named(set, location.home));
+        error_append("; %s is a replacement that has not been committed",
+                     fileset_as_named(set, location.pending));
     location_free(&location);
     return err;
 }

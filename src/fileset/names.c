@@ -69,7 +69,7 @@ static int route(const struct fileset *set, char **name)
 static int find_home(const struct fileset *set, const char *name, char **home)
 {
     int err = path_anchor(set->folder, name, home);
-    return err ? err : path_follow(home);
+    return err || set->replaces_links ? err : path_follow(home);
 }
 
 static int look_beside_target(const struct fileset *set, struct file_id id,
@@ -99,13 +99,16 @@ int fileset_locate(const struct fileset *set, struct file_id id, struct location
     if (!err)
         err = find_home(set, location->name, &location->home);
     bool is_later = id.scheme || id.number;
-    return err || !is_later || fileset_is_custom(set) ? err : look_beside_target(set, id, location);
+    if (!err && is_later && !fileset_is_custom(set))
+        err = look_beside_target(set, id, location);
+    return err ? err : print_new(&location->pending, "%s" PENDING, location->home);
 }
 
 void location_free(struct location *location)
 {
     free(location->name);
     free(location->home);
+    free(location->pending);
     free(location->other_home);
     *location = (struct location){0};
 }

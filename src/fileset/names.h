@@ -34,6 +34,11 @@ struct fileset {
     char *folder; /* the working one at that time, so that a later chdir changes nothing */
     file_namer *namer;
     file_router *router;
+
+    /* For a writer in a series. */
+    bool replaces_links; /* a symbolic link is not followed, so what it leads to never changes */
+    bool is_unused;      /* no file of an earlier container has the name, so none is sought */
+    const char *permit;  /* NULL, or a file without which nothing is committed */
 };
 
 /* `namer` and `router` may be NULL. */
@@ -56,7 +61,7 @@ static inline const char *fileset_as_named(const struct fileset *set, const char
 int fileset_name(const struct fileset *set, struct file_id id, char **name);
 
 struct location {
-    char *name, *home;
+    char *name, *home, *pending;
     char *other_home; /* beside the target, if the container's name is a link; else NULL */
 };
 
@@ -64,18 +69,12 @@ struct location {
 int fileset_locate(const struct fileset *set, struct file_id id, struct location *location);
 void location_free(struct location *location);
 
-/* Whether a path at which the file was found is a pending one. */
-static inline bool is_pending(const struct location *location, const char *path)
-{
-    return ends_with(path, PENDING) && !ends_with(location->home, PENDING);
-}
-
 /* Reads what follows the container's name in a file's. False if that is none of our suffixes. A
  * file that is being rebuilt counts as pending. */
-bool parse_suffix(const char *suffix, struct file_id *id, bool *pending) SHARED(parse_suffix);
+bool parse_suffix(const char *suffix, struct file_id *id, bool *pending);
 
 /* Where the suffix of a later file or of a redundancy file starts in a name, or NULL. */
-const char *find_suffix(const char *name, struct file_id *id, bool *pending) SHARED(find_suffix);
+const char *find_suffix(const char *name, struct file_id *id, bool *pending);
 
 /* Whether the name is one that a file has only during a commit or a rebuild. */
 bool is_temporary_name(const char *name);
@@ -84,7 +83,7 @@ bool is_temporary_name(const char *name);
 bool fileset_is_redundancy(const struct fileset *set);
 
 /* In words, such as "buddy copy". */
-const char *scheme_noun(enum scheme scheme) SHARED(scheme_noun);
+const char *scheme_noun(enum scheme scheme);
 
 /* The name of one member's staged file in `stage`, and what all those names start with. */
 int fileset_staged_name(const struct fileset *set, const char *stage, int file, int member,

@@ -51,6 +51,8 @@ struct stamp {
     int64_t generation; /* above that of every container that this one has replaced */
     int32_t scheme;
     int32_t layers; /* redundancy files for each physical file */
+
+    int64_t trailer_size; /* of the one file; only decode_stamp gives it */
 };
 
 struct index {

@@ -117,7 +117,8 @@ static int load_trailer(const struct source *source, int64_t at, struct trailer 
     if ((uint32_t)take32(&reader) != crc32c(0, trailer->bytes.data, size - 4))
         return damaged(source->path, "damaged trailer: it fails its checksum");
     if (version != TRAILER_VERSION)
-        return fail_in(source->path, E_TOO_NEW, "trailer version %d needs a newer libsion", version);
+        return fail_in(source->path, E_TOO_NEW, "trailer version %d needs a newer libsion",
+                       version);
 
     reader = (struct reader){trailer->bytes.data + HEAD_SIZE, size - HEAD_SIZE - 4, false, false};
     while (reader.left) {
@@ -255,5 +256,6 @@ int peek_at_trailer(const struct source *source, const struct header *header, st
         return err;
     section.left = max64(0, min64(take64(&section), STAMP_SIZE));
     *stamp = take_stamp(&section, header);
+    stamp->trailer_size = take64(&(struct reader){bytes + HEAD_SIZE - 8, 8, false, false});
     return 0;
 }

@@ -29,18 +29,18 @@ struct named_value {
 struct word_row {
     const char *names[4]; /* messages use the first */
     enum value_type type;
-    size_t field_at, field_size; /* in struct words */
-    int reach, site_reach;       /* where the program has given it, and where the site has */
-    bool must_agree;             /* all members of a team need the same value */
-    int speakers;                /* who may give it; 0: all but a repair */
+    int field_at, field_size; /* in struct words */
+    int reach, site_reach;    /* where the program has given it, and where the site has */
+    bool must_agree;          /* all members of a team need the same value */
+    uint8_t speakers;         /* who may give it; 0: all but a repair */
+    bool stays_on;            /* "no" does not turn it off */
+    bool is_lenient;          /* as in SIONlib, a program may give it any value */
 
     int64_t least, most; /* of a number or a size */
     int64_t multiple_of;
     struct named_value named[6];
     int64_t alone; /* the value if it stands alone; 0: it needs one, or for a switch, it is off */
     int64_t otherwise; /* the value if it is off, or not given */
-    bool stays_on;     /* "no" does not turn it off */
-    bool is_lenient;   /* as in SIONlib, a program may give it any value */
     const char *takes; /* for a refusal, where the type does not say it all */
 };
 

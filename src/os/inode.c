@@ -37,15 +37,17 @@ int is_same_entry(const char *left, const char *right, bool *same)
     return err;
 }
 
-int part_find_data(const struct part *part, int64_t size, int64_t *start, int64_t *end)
+int part_find_data(const struct part *part, int64_t size, struct extents *extents)
 {
-    int64_t data = lseek(part->fd, *start, SEEK_DATA);
-    int64_t hole = data < 0 ? -1 : lseek(part->fd, data, SEEK_HOLE);
-    if (hole < 0 && errno != ENXIO)
-        return fail_errno(part->path, "find its holes");
-    *start = hole < 0 ? size : min64(data, size);
-    *end = hole < 0 ? size : min64(hole, size);
-    return 0;
+    int err = 0;
+    for (int64_t hole = 0; !err && hole < size;) {
+        int64_t data = lseek(part->fd, hole, SEEK_DATA);
+        hole = data < 0 ? -1 : lseek(part->fd, data, SEEK_HOLE);
+        if (hole < 0)
+            return errno == ENXIO ? 0 : fail_errno(part->path, "find its holes");
+        err = extents_add(extents, data, max64(0, min64(hole, size) - data));
+    }
+    return err;
 }
 
 void part_drop_cache(const struct part *part)

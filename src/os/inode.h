@@ -4,6 +4,7 @@
 
 #include <time.h>
 
+#include "format/extents.h"
 #include "os/part.h"
 
 /* All 0 if there is no file. */
@@ -25,8 +26,8 @@ static inline bool is_same_inode(const struct inode_facts *a, const struct inode
 /* Whether two paths are one entry of one folder, which two hard links are not. */
 int is_same_entry(const char *left, const char *right, bool *same);
 
-/* The next range at or after *start that is not a hole. Beyond the last, both become `size`. */
-int part_find_data(const struct part *part, int64_t size, int64_t *start, int64_t *end);
+/* Adds the ranges of the first `size` bytes that are not holes. */
+int part_find_data(const struct part *part, int64_t size, struct extents *extents);
 
 /* A hint: later reads of what has been synced should come from the disk. */
 void part_drop_cache(const struct part *part);

@@ -24,11 +24,17 @@ static inline int thread_start(pthread_t *thread, void *run(void *), void *argum
     return code ? fail(EAGAIN, "cannot start a thread: %s", strerror(code)) : 0;
 }
 
+/* A signal may end it early, which does no harm to a loop that polls. */
+static inline void nap(int64_t nanoseconds)
+{
+    (void)nanosleep(&(struct timespec){nanoseconds / SECOND, nanoseconds % SECOND}, NULL);
+}
+
 /* For a loop that polls: sleeps a little longer each time, up to `most`. All in nanoseconds. */
 static inline void back_off(int64_t *pause, int64_t most)
 {
     *pause = min64(most, max64(200000, *pause + *pause / 2));
-    (void)nanosleep(&(struct timespec){*pause / 1000000000, *pause % 1000000000}, NULL);
+    nap(*pause);
 }
 
 #endif

@@ -3,6 +3,8 @@
  * Members that see the same folder need to look only once, so the first of them looks for all. */
 #include "redundancy/redundancy.h"
 
+#include "fileset/list.h"
+
 /* Until some file has told how many there are, so many numbers are tried. */
 enum { FIRST_FILES = 8 };
 
@@ -60,7 +62,7 @@ static int look_for(const struct container *container, struct file_id id, struct
                               .folder = container->folder,
                               .member = container->team->rank};
         err = unless_short_of_memory(
-            (pending ? summarize_pending : summarize)(location.home, &it.summary));
+            summarize(pending ? location.pending : location.home, &it.summary));
         if (it.summary.is_container && !it.summary.is_open && it.summary.number == id.number &&
             id.number < it.summary.files)
             put(found, &it, sizeof it);
@@ -195,9 +197,11 @@ static void choose_container(struct inventory *inventory)
             continue;
         inventory->instances[kept++] = *it;
         /* Copies that were written before the stamp told of them show only by being there. */
-        if (it->id.scheme && it->id.layer >= chosen.stamp.layers && it->id.layer < chosen.files - 1)
-            chosen.stamp = (struct stamp){chosen.stamp.identity, chosen.stamp.created,
-                                          chosen.stamp.generation, it->id.scheme, it->id.layer + 1};
+        if (it->id.scheme && it->id.layer >= chosen.stamp.layers &&
+            it->id.layer < chosen.files - 1) {
+            chosen.stamp.scheme = it->id.scheme;
+            chosen.stamp.layers = it->id.layer + 1;
+        }
     }
     inventory->count = kept;
     inventory->files = chosen.files;

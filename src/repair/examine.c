@@ -2,6 +2,7 @@
  * headers. */
 #include "repair/examine.h"
 
+#include "fileset/list.h"
 #include "format/progress.h"
 #include "stream/sums.h"
 
@@ -91,22 +92,18 @@ bool was_appending(const struct examined *file)
     return file->condition == UNCLOSED && (file->index.header.flag2 & MARK_APPENDING);
 }
 
-static bool belongs(const struct examined *file, const struct examined *head, int number)
+static bool is_file_of(const struct examined *file, const struct examined *head, int number)
 {
-    const struct header *header = &file->index.header;
-    int64_t identity = identity_of(file), heads = identity_of(head);
-    /* A file that is closed without a trailer has no identity. One that an append has not
-     * reached yet has its old one. */
-    bool excused = (file->condition == UNCLOSED) != (head->condition == UNCLOSED) &&
-                   (!identity || !heads || was_appending(file) || was_appending(head));
-    return (identity == heads || excused) && header->number == number &&
-           header->files == head->index.header.files &&
-           !strcmp(header->prefix, head->index.header.prefix);
+    struct summary own =
+        summary_of(&file->index.header, identity_of(file), file->condition == UNCLOSED);
+    struct summary all =
+        summary_of(&head->index.header, identity_of(head), head->condition == UNCLOSED);
+    return own.files == all.files && belongs(&own, original(number), &all);
 }
 
 static int find_pending(const struct location *location, char **path)
 {
-    int err = print_new(path, "%s" PENDING, location->home);
+    int err = print_new(path, "%s", location->pending);
     if (err || !location->other_home || path_exists(*path))
         return err;
     free(*path);
@@ -126,7 +123,7 @@ static int examine_number(const struct fileset *set, bool pending, struct examin
         err = fileset_find(&location, identity_of(files), &path);
     if (!err)
         err = examine(&files[number], path ? path : location.home);
-    if (!err && number && !belongs(&files[number], files, number))
+    if (!err && number && !is_file_of(&files[number], files, number))
         err = fail_in(path, E_FOREIGN, "the file belongs to another container");
     if (!err && file_number(&files->index.header))
         err = fail_in(set->name, EINVAL, "this is a later file; repair the container's first");

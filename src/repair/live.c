@@ -9,13 +9,10 @@ static int find_if_pending(const struct fileset *set, bool *is_pending)
 {
     struct location first;
     struct path_facts committed, pending = {0};
-    char *path = NULL;
     int err = fileset_locate(set, original(0), &first);
-    if (!err && !(err = path_examine(first.home, &committed)) &&
-        !(err = print_new(&path, "%s" PENDING, first.home)))
-        err = path_examine(path, &pending);
+    if (!err && !(err = path_examine(first.home, &committed)))
+        err = path_examine(first.pending, &pending);
     *is_pending = !err && pending.size && pending.changed >= committed.changed;
-    free(path);
     location_free(&first);
     return err;
 }

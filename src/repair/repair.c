@@ -5,23 +5,24 @@
 #include "fileset/replace.h"
 #include "redundancy/redundancy.h"
 
-struct findings {
-    struct repair *repair;
-    bool has_unclosed;
-    enum scheme scheme;
-};
-
-static int finish_rename(const struct listed_file *file, void *context)
+/* Sets *scheme to that by which lost files can be made again. The redundancy files beside an
+ * unclosed original are those of an earlier container. */
+static int finish_renames(struct repair *repair, enum scheme *scheme)
 {
-    struct findings *findings = context;
-    findings->has_unclosed |= !file->id.scheme && file->summary.is_open;
-    findings->scheme = file->id.scheme;
-    if (!file->pending)
-        return 0;
-    findings->repair->repaired++;
-    return findings->repair->words.repair.dry_run
-               ? 0
-               : complete_replacement(file->home, file->summary.stamp.identity);
+    struct listing listing;
+    /* What is wrong with the name is told best by the step that examines the files. */
+    int err = unless(E_DAMAGED, unless(EINVAL, listing_find(&listing, &repair->fileset, true)));
+    *scheme = listing.count ? listing.container.stamp.scheme : NO_REDUNDANCY;
+    for (const struct listed_file *it = listing.files; !err && it < listing.files + listing.count;
+         it++) {
+        if (!it->id.scheme && it->summary.is_open)
+            *scheme = NO_REDUNDANCY;
+        repair->repaired += it->is_pending;
+        if (it->is_pending && !repair->words.repair.dry_run)
+            err = complete_replacement(it->home, it->summary.stamp.identity, 0);
+    }
+    listing_free(&listing);
+    return err;
 }
 
 /* The recovery of a reader that is alone, and reads nothing. */
@@ -42,16 +43,10 @@ static int rebuild(const struct repair *repair, enum scheme scheme, int *rebuilt
 
 static int repair_under_name(struct repair *repair)
 {
-    struct findings findings = {repair, false, NO_REDUNDANCY};
-    int rebuilt = 0, err = fileset_list(&repair->fileset, finish_rename, &findings);
-    /* What is wrong with the name is told best by the step that examines the files. */
-    if (err == -ENOENT || err == -EINVAL) {
-        error_forget();
-        err = 0;
-    }
-    /* The redundancy files beside an unclosed original are those of an earlier container. */
-    if (!err && findings.scheme && !findings.has_unclosed)
-        err = rebuild(repair, findings.scheme, &rebuilt);
+    enum scheme scheme;
+    int rebuilt = 0, err = finish_renames(repair, &scheme);
+    if (!err && scheme)
+        err = rebuild(repair, scheme, &rebuilt);
     repair->repaired += rebuilt;
     return err || (repair->words.repair.dry_run && rebuilt) ? err : repair_unclosed(repair);
 }

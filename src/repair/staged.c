@@ -2,14 +2,13 @@
  * them, and the repair that brings the last of them commits. */
 #include "repair/repair.h"
 
-#include "commit/drain_status.h"
+#include "commit/staged_file.h"
 
 struct resumption {
     struct repair *repair;
-    const char *home;
-    int64_t identity;
+    struct drain
+        *drain; /* its parts are the paths of the staged files that belong to the container */
     bool copies;
-    struct buffer paths; /* of the staged files that belong to the container */
 };
 
 static int resume_one(const char *path, void *context)
@@ -23,65 +22,49 @@ static int resume_one(const char *path, void *context)
     if (is_absent_or_unsound(err)) {
         error_warn(-1);
         err = 0;
-    } else if (!err && staged.identity == it->identity) {
+    } else if (!err && staged.identity == it->drain->ticket) {
         it->repair->repaired++;
-        put_text(&it->paths, path);
+        put_text(&it->drain->parts, path);
         err = fileset_locate(&it->repair->fileset, original(staged.file), &target);
         if (!err && it->copies)
-            err = drain_file(&staged, target.home, it->home);
+            err = staged_file_deliver(&staged, target.home, it->drain);
     }
     location_free(&target);
     staged_file_free(&staged);
     return err;
 }
 
-static int commit(const struct resumption *it, bool committed)
+static int commit(struct drain *drain)
 {
-    const struct fileset *set = &it->repair->fileset;
     struct drain_status status;
-    struct summary first;
-    struct buffer homes = {0};
-    int err = drain_status_read(it->home, true, &status);
+    int err = drain_status_read(drain_home(drain), true, &status);
     if (!err && status.missing)
-        return fail_in(it->home, EAGAIN,
+        return fail_in(drain_home(drain), EAGAIN,
                        "%" PRId64 " tasks have not arrived; if their writers had closed the "
                        "container, repair it from the other nodes' folders too",
                        status.missing);
-    if (!err)
-        err = (committed ? summarize : summarize_pending)(it->home, &first);
-    for (int file = 0; !err && file < max64(1, first.files); file++) {
-        struct location location;
-        if (!(err = fileset_locate(set, original(file), &location)))
-            put_text(&homes, location.home);
-        location_free(&location);
-    }
-    if (!err && !(err = buffer_status(&homes)))
-        err = drain_commit(set, &homes, it->identity);
-    buffer_free(&homes);
+    if (!err && !(err = drain_commit(drain)))
+        err = buffer_status(&drain->parts);
+    for (struct reader rest = reader_of(&drain->parts); !err && rest.left;)
+        err = path_remove(take_text(&rest));
     return err;
 }
 
-static int resume(struct resumption *it, bool *arrived)
+static int resume(struct repair *repair, const char *home, int64_t identity, struct drain *drain)
 {
-    struct repair *repair = it->repair;
-    struct summary present;
+    struct summary first;
     char *prefix = NULL;
-    int err = summarize(it->home, &present);
-    bool committed = is_closed_with(&present, it->identity);
-    it->copies = !committed && !repair->words.repair.dry_run;
-    if (!err && !committed)
-        err = check_not_superseded(it->home);
-    if (!err && !(err = fileset_staged_prefix(&repair->fileset, repair->words.mode.stage, &prefix)))
-        err = path_visit_alike(prefix, resume_one, it);
+    int err = summarize(home, &first);
+    bool committed = is_closed_with(&first, identity), dry_run = repair->words.repair.dry_run;
+    if (!err && !committed && !(err = check_not_superseded(home)))
+        err = summarize_pending(home, &first);
+    if (!err &&
+        !(err = drain_init(drain, &repair->fileset, identity, ROOT, (int)max64(1, first.files))) &&
+        !(err = fileset_staged_prefix(&repair->fileset, repair->words.mode.stage, &prefix)))
+        err = path_visit_alike(prefix, resume_one,
+                               &(struct resumption){repair, drain, !committed && !dry_run});
     free(prefix);
-    if (err || repair->words.repair.dry_run || (err = commit(it, committed)))
-        return err;
-    *arrived = true;
-    repair->repaired = (int)max64(repair->repaired, 1);
-    err = buffer_status(&it->paths);
-    for (struct reader rest = reader_of(&it->paths); !err && rest.left;)
-        err = path_remove(take_text(&rest));
-    return err;
+    return err || dry_run ? err : commit(drain);
 }
 
 /* No lock is needed, so the repairs of several nodes can run at once. Beside a live writer they
@@ -89,12 +72,14 @@ static int resume(struct resumption *it, bool *arrived)
 int repair_staged(struct repair *repair, const char *home, bool *arrived)
 {
     struct drain_status status;
+    struct drain *drain;
     int err = drain_status_read(home, false, &status);
-    *arrived = !status.identity;
-    if (err || *arrived)
+    *arrived = !status.ticket;
+    if (err || *arrived || (err = ALLOCATE(drain, 1)))
         return err;
-    struct resumption resumption = {repair, home, status.identity, false, {0}};
-    err = resume(&resumption, arrived);
-    buffer_free(&resumption.paths);
+    err = resume(repair, home, status.ticket, drain);
+    drain_free(drain);
+    *arrived = !err && !repair->words.repair.dry_run;
+    repair->repaired = (int)max64(repair->repaired, *arrived);
     return err;
 }

@@ -286,19 +286,12 @@ int folder_list(struct folder *folder, struct team *team, int err)
     return err;
 }
 
-int folder_originals(const struct folder *folder, const struct checkpoint *checkpoint,
-                     struct buffer *numbers)
+void folder_originals(const struct folder *folder, int64_t step, struct buffer *paths)
 {
-    int err = 0;
-    for (const struct listed_name *name = folder->names;
-         !err && name < folder->names + folder->nnames; name++) {
-        struct summary file;
-        if (name->step == checkpoint->step && name->is_original && name->kind != REBUILT_FILE &&
-            !(err = summarize(name->path, &file)) && is_closed_with(&file, checkpoint->identity) &&
-            file.number < checkpoint->files)
-            put(numbers, &file.number, sizeof file.number);
-    }
-    return first_error(err, buffer_status(numbers));
+    for (const struct listed_name *name = folder->names; name < folder->names + folder->nnames;
+         name++)
+        if (name->step == step && name->is_original && name->kind != REBUILT_FILE)
+            put_text(paths, name->path);
 }
 
 /* After a commit that was cut short, pending files are a part of the checkpoint. */

@@ -52,9 +52,8 @@ int folder_list(struct folder *folder, struct team *team, int err);
 /* Carries out the fates that have been set since the list was made. It goes on after an error. */
 int folder_remove(struct folder *folder, struct team *team);
 
-/* Not collective: appends, as int32_t, the numbers of the originals that this member has listed. */
-int folder_originals(const struct folder *folder, const struct checkpoint *checkpoint,
-                     struct buffer *numbers);
+/* Not collective: appends the paths of the originals that this member has listed. */
+void folder_originals(const struct folder *folder, int64_t step, struct buffer *paths);
 
 /* Not collective. NULL if the step is not in the list. */
 const struct checkpoint *folder_find(const struct folder *folder, int64_t step);

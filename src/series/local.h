@@ -4,18 +4,15 @@
 #define SERIES_LOCAL_H
 
 #include "mode/mode.h"
-#include "series/copier.h"
+#include "series/copies.h"
+#include "series/retention.h"
 
 struct local {
     struct folder folder;
-    const char *shared_path;
-    struct striping striping;
+    struct copies copies;
+    struct retention retention;          /* as of the last time that the queue was empty */
+    int64_t identities[MOST_QUEUED + 1]; /* of those in the queue */
     bool quiet;
-
-    struct copier *queue; /* oldest first; the same checkpoints on all members */
-    int queued;
-    bool has_thread; /* one that is still to be joined */
-    pthread_t thread;
     struct buffer copied; /* the identities that are known to be in the series' folder */
 };
 
@@ -28,14 +25,13 @@ void local_free(struct local *local);
 
 /* Queues the copy of a checkpoint in the folder's present list. */
 int local_copy(struct local *local, struct team *team, const struct checkpoint *checkpoint,
-               const struct retention *retention, enum copy_kind kind);
+               const struct retention *retention);
 
 /* Takes finished copies from the queue, and waits until it has at most `most`. Stops at one that
  * has failed, and gives its error. */
 int local_collect(struct local *local, struct team *team, int most);
 
 /* Neither is collective. */
-bool local_is_queued(const struct local *local, int64_t step);
 bool local_is_copied(const struct local *local, int64_t identity);
 
 /* Removes from the listed folder what is not kept, nor being copied. A milestone goes like any

@@ -5,9 +5,6 @@
 
 #include "mode/site.h"
 
-/* With more copies waiting, the program waits too, or the local disks would fill. */
-enum { MOST_QUEUED = 8 };
-
 static int list(struct series *series, struct folder *folder, int err, bool *any)
 {
     err = folder_list(folder, series->team, err);
@@ -63,11 +60,11 @@ int series_open(struct series *series, int err, const char *folder, const char *
     err = resolve_words(series, err, folder, mode);
     if (!err)
         err = working_folder(&series->working_folder);
+    if (!err)
+        err = schedule_start(&series->schedule, &series->words.series);
     err = team_compare(series->team, err, words_signature(&series->words), &same);
     if (!err && !same)
         err = refuse("the ranks have given different words for the series");
-    if (!err)
-        err = schedule_start(&series->schedule, &series->words.series);
     series->retention = (struct retention){series->words.series.keep,
                                            series->words.series.milestone, .passed_to = 0};
     series->local.quiet = series->quiet;
@@ -220,16 +217,16 @@ int series_begin(struct series *series, int err, int64_t step)
     if (err || !same)
         return err ? err : refuse("the ranks begin different steps");
 
-    int queued = series->local.queued;
-    collect_copies(series, local_is_queued(&series->local, step) ? 0 : MOST_QUEUED);
+    int queued = series->local.copies.count;
+    collect_copies(series, copies_has(&series->local.copies, step) ? 0 : MOST_QUEUED);
     /* What was kept only for its copy must go now: on a full disk no commit would come. */
-    if (series->local.queued < queued &&
+    if (series->local.copies.count < queued &&
         (list_local(series) || local_prune(&series->local, series->team, &series->retention)))
         series_warn(series);
     return 0;
 }
 
-static int copy_newest(struct series *series, enum copy_kind kind)
+static int copy_newest(struct series *series)
 {
     const struct checkpoint *newest = folder_find(&series->local.folder, series->newest_local);
     if (!newest)
@@ -237,7 +234,7 @@ static int copy_newest(struct series *series, enum copy_kind kind)
                     series->newest_local);
     return local_is_copied(&series->local, newest->identity)
                ? 0
-               : local_copy(&series->local, series->team, newest, &series->retention, kind);
+               : local_copy(&series->local, series->team, newest, &series->retention);
 }
 
 static int committed_locally(struct series *series, int64_t step)
@@ -247,7 +244,7 @@ static int committed_locally(struct series *series, int64_t step)
     bool drains = ++series->commits % max64(series->words.series.drain, 1) == 0 ||
                   is_milestone(&series->retention, step);
     int err = list_local(series);
-    if (!err && drains && copy_newest(series, IN_BACKGROUND))
+    if (!err && drains && copy_newest(series))
         series_warn(series);
     return err ? err : local_prune(&series->local, series->team, &series->retention);
 }
@@ -281,7 +278,7 @@ static void copy_missed_milestones(struct series *series)
             !looks_whole(it) || local_is_copied(local, it->identity) ||
             (shared && shared->generation > it->generation))
             continue;
-        if (local_copy(local, series->team, it, &series->retention, AWAITED))
+        if (local_copy(local, series->team, it, &series->retention))
             series_warn(series);
         collect_copies(series, 0);
     }
@@ -293,7 +290,7 @@ int series_finish(struct series *series)
     if (series->newest_local < 0)
         return 0;
     int err = list_local(series);
-    if (!err && !(err = copy_newest(series, AWAITED)))
+    if (!err && !(err = copy_newest(series)))
         err = local_collect(&series->local, series->team, 0);
     if (!err)
         copy_missed_milestones(series);

@@ -28,7 +28,7 @@ TEAM_TEST(there_is_a_file_for_each_node_unless_the_mode_says_otherwise, ON_MPI, 
     check_files(task, "bw,nodefiles", 2);
     check_files(task, "bw,files=1", 1);
     CHECK_EQ(unsetenv("SION_NODE"), 0);
-    CHECK_FAILS(sion_paropen_any_mpi("f", "bw,files=0", comm_of(task)), -1, USAGE, "files");
+    CHECK_FAILS(sion_paropen_any_mpi("f", "bw,files=-1", comm_of(task)), -1, USAGE, "files");
     CHECK_FAILS(sion_paropen_any_mpi("f", task->rank ? "bw,files=2" : "bw,files=3", comm_of(task)),
                 -1, USAGE, "");
     CHECK_EQ(count_files("*"), 0);

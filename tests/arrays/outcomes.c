@@ -15,7 +15,7 @@ SERIAL_TEST(a_quiet_failure_has_a_cause_and_a_text)
 {
     CHECK(open_quietly("f") < 0 && strstr(sion_last_error(), "f: "));
     CHECK_EQ(sion_last_cause(), SION_CAUSE_NOT_FOUND);
-    CHECK(open_streams("f", "bw,files=0,quiet", 1, 1) < 0);
+    CHECK(open_streams("f", "bw,files=-1,quiet", 1, 1) < 0);
     CHECK_EQ(sion_last_cause(), SION_CAUSE_USAGE);
 
     int sid = open_streams("f", "bw,keyval,quiet", 1, 1);

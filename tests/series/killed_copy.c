@@ -18,7 +18,7 @@ struct job {
 
 static _Thread_local bool is_program;
 static atomic_int calls_left;
-static atomic_bool is_committed, has_stopped;
+static atomic_bool is_committed, has_stopped, is_exiting;
 
 static void count_down(const char *call, int synced)
 {
@@ -27,16 +27,18 @@ static void count_down(const char *call, int synced)
     while (!is_program && !is_committed)
         usleep(200);
     if (!is_program && --calls_left == 0)
-        for (has_stopped = true;;)
-            pause();
+        for (has_stopped = true; !is_exiting;)
+            usleep(200);
 }
 
 static void *end_job(void *exits)
 {
     while (!has_stopped)
         usleep(200);
-    if (*(const bool *)exits)
+    if (*(const bool *)exits) {
+        is_program = is_exiting = true; /* the exit waits for the copy */
         exit(CUT_SHORT);
+    }
     raise(SIGKILL);
     return NULL;
 }

@@ -1,11 +1,9 @@
 /* Keeping the library's list of a container's files, and putting its entries in words. */
 #include "files.h"
 
+#include <stdio.h>
 #include <unistd.h>
 
-#include <sion.h>
-
-#include "api/tools.h"
 #include "tool.h"
 
 int compare_inodes(const void *left, const void *right)
@@ -16,63 +14,21 @@ int compare_inodes(const void *left, const void *right)
     return (a->number > b->number) - (a->number < b->number);
 }
 
-struct listing {
-    struct files *files;
-    size_t lost;
-    bool only_originals;
-    bool is_short_of_memory;
-};
-
-static bool add_file(struct files *files, const struct listed_file *listed)
-{
-    size_t count = files->count;
-    if ((count & (count - 1)) == 0) { /* the array is full at each power of two */
-        struct file *grown = realloc(files->items, (count ? 2 * count : 1) * sizeof *grown);
-        if (!grown)
-            return false;
-        files->items = grown;
-    }
-    char *path = strdup(listed->path);
-    if (!path)
-        return false;
-    struct stat status;
-    files->items[files->count++] = (struct file){
-        .id = listed->id,
-        .path = path,
-        .is_lost = listed->state == MISSING,
-        .is_foreign = listed->state == FOREIGN,
-        .is_pending = listed->pending,
-        .summary = listed->summary,
-        .inode = stat(path, &status) == 0 ? inode_of(&status) : (struct inode){0},
-    };
-    files->originals += !listed->id.scheme;
-    return true;
-}
-
-static int on_file(const struct listed_file *listed, void *context)
-{
-    struct listing *listing = context;
-    listing->lost += listed->state == MISSING;
-    if ((listed->id.scheme && listing->only_originals) ||
-        is_mostly_lost(listing->files->count, listing->lost))
-        return 1;
-    listing->is_short_of_memory = !add_file(listing->files, listed);
-    return listing->is_short_of_memory;
-}
-
 bool files_list(struct files *files, const char *name)
 {
+    struct fileset set = {.name = (char *)name, .folder = ""}; /* a tool stays in its folder */
+    struct listing listing;
     struct file_id id;
-    bool pending;
-    *files = (struct files){0};
+    int err = listing_find(&listing, &set, true);
+    error_forget(); /* why there is no container is told better by the open */
+    if (err && err != -E_DAMAGED)
+        listing_free(&listing);
+    *files = (struct files){listing.files, listing.count, listing.count,
+                            min64((int64_t)listing.count, listing.container.files)};
     /* A whole copy opens by its own name, and has no copies itself. */
-    struct listing listing = {.files = files,
-                              .only_originals = find_suffix(name, &id, &pending) && id.scheme};
-    /* Why there is no container is told better by the open. */
-    if (list_container(name, on_file, &listing) || !listing.is_short_of_memory)
-        return true;
-    files_free(files);
-    return tool_fail("%s: %s", name, strerror(ENOMEM));
+    if (find_suffix(name, &id, &(bool){false}) && id.scheme)
+        files->count = files->originals;
+    return err != -ENOMEM || tool_fail("%s: %s", name, strerror(ENOMEM));
 }
 
 bool files_list_around(struct files *files, const char *name)
@@ -93,13 +49,11 @@ bool files_list_around(struct files *files, const char *name)
 
 void files_free(struct files *files)
 {
-    for (size_t i = 0; i < files->count; i++)
-        free(files->items[i].path);
-    free(files->items);
+    listing_free(&(struct listing){.files = files->items, .count = files->listed});
     *files = (struct files){0};
 }
 
-struct role role_of(const struct file *file)
+struct role role_of(const struct listed_file *file)
 {
     struct role role;
     snprintf(role.text, sizeof role.text, "%s%s %d", scheme_noun(file->id.scheme),
@@ -107,10 +61,10 @@ struct role role_of(const struct file *file)
     return role;
 }
 
-const char *state_of(const struct file *file)
+const char *state_of(const struct listed_file *file)
 {
-    if (file->is_foreign)
+    if (is_foreign(file))
         return file->summary.is_container ? "foreign, from another container"
                                           : "foreign, or damaged beyond recognition";
-    return file->is_lost ? "lost" : "present";
+    return file->is_present ? "present" : "lost";
 }

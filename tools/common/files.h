@@ -20,24 +20,20 @@ static inline struct inode inode_of(const struct stat *status)
 
 int compare_inodes(const void *left, const void *right);
 
-struct file {
-    struct file_id id;
-    char *path; /* where it is, or belongs */
-    bool is_lost;
-    bool is_foreign; /* something else has its name */
-    bool is_pending; /* the commit has not come to rename it */
-    struct summary summary;
-    struct inode inode; /* 0 if it is lost */
-};
-
 struct files {
-    struct file *items; /* the originals by number, then the redundancy files */
-    size_t count, originals;
+    struct listed_file *items;       /* the originals by number, then the redundancy files */
+    size_t listed, count, originals; /* a tool looks only at the first `count` */
 };
 
-static inline bool is_present(const struct file *file)
+static inline struct inode inode_of_file(const struct listed_file *file)
 {
-    return !file->is_lost && !file->is_foreign;
+    return (struct inode){file->inode.device, file->inode.number};
+}
+
+/* Whether something else has its name. */
+static inline bool is_foreign(const struct listed_file *file)
+{
+    return !file->is_present && file->summary.exists;
 }
 
 /* The list is empty if `name` is not that of a container's first file, be that lost or not. */
@@ -52,9 +48,9 @@ void files_free(struct files *files);
 struct role {
     char text[64];
 };
-struct role role_of(const struct file *file);
+struct role role_of(const struct listed_file *file);
 
 /* "present", "lost" and so on. */
-const char *state_of(const struct file *file);
+const char *state_of(const struct listed_file *file);
 
 #endif

@@ -25,8 +25,8 @@ static bool note_inodes(struct input *in, const struct files *rest)
             return tool_fail("%s: %s", in->infos[file]->path, strerror(errno));
     }
     for (size_t i = 0; i < rest->count; i++)
-        if (is_present(&rest->items[i]))
-            in->inodes[in->ninodes++] = rest->items[i].inode;
+        if (rest->items[i].is_present)
+            in->inodes[in->ninodes++] = inode_of_file(&rest->items[i]);
     qsort(in->inodes, in->ninodes, sizeof *in->inodes, compare_inodes);
     return true;
 }

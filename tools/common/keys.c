@@ -38,7 +38,7 @@ struct key *keys_count(struct keys *keys, const struct record_head *head)
     return key;
 }
 
-void keys_free(struct keys *keys)
+void key_list_free(struct keys *keys)
 {
     tdestroy(keys->tree, free);
 }

@@ -20,6 +20,6 @@ struct keys {
 /* Counts a record and returns its key's entry, zeroed if new, or NULL on failure. */
 struct key *keys_count(struct keys *keys, const struct record_head *head);
 
-void keys_free(struct keys *keys);
+void key_list_free(struct keys *keys);
 
 #endif

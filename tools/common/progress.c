@@ -26,7 +26,7 @@ void progress_advance(long long bytes)
                         done / MIB, total / MIB);
 }
 
-void progress_erase(void)
+void progress_hide(void)
 {
     if (width > 0)
         fprintf(stderr, "%*s\r", width, "");

@@ -8,6 +8,6 @@ void progress_start(long long total_bytes);
 void progress_advance(long long bytes);
 
 /* Makes room for other output. The line comes back as the copy goes on. */
-void progress_erase(void);
+void progress_hide(void);
 
 #endif

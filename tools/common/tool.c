@@ -118,7 +118,7 @@ void tool_ignore_tuning(void)
 __attribute__((format(printf, 2, 0))) static void print_line(FILE *to, const char *format,
                                                              va_list args)
 {
-    progress_erase();
+    progress_hide();
     console_vline(to, running.tool->name, format, args);
 }
 
@@ -140,7 +140,7 @@ void tool_note(const char *format, ...)
 
 int tool_finish(bool ok)
 {
-    progress_erase();
+    progress_hide();
     bool lost = ferror(stdout);
     if (fclose(stdout) != 0)
         ok = tool_fail("cannot write to standard output: %s", strerror(errno));

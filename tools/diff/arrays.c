@@ -181,7 +181,7 @@ bool compare_arrays(struct diff *diff)
     for (enum side side = A; side < SIDES; side++)
         if (!survey(&in[side], &counts[side], &is_flawless[side], &bytes))
             return false;
-    progress_erase();
+    progress_hide();
     progress_start(is_flawless[A] && is_flawless[B] ? bytes : 0);
 
     for (int next[SIDES] = {0}; next[A] < counts[A] || next[B] < counts[B];) {

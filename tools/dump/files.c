@@ -19,8 +19,8 @@ bool report_file_states(const char *path)
         return false;
     bool lacks_files = false;
     for (size_t i = 0; i < files.count; i++) {
-        const struct file *file = &files.items[i];
-        lacks_files |= !is_present(file);
+        const struct listed_file *file = &files.items[i];
+        lacks_files |= !file->is_present;
         if (file->is_pending)
             tool_say("pending file:              %s; sionrepair finishes the commit", file->path);
         if (file->id.scheme)

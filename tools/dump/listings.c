@@ -95,7 +95,7 @@ bool report_keys(const struct input *in)
         for (const struct key *key = keys.first; ok && key; key = key->next)
             printf("Task %02d: key[%02lld]=%8" PRIu64 ": #blocks=%6lld totalsize=%10lld\n", task,
                    index++, key->id, key->records, key->bytes);
-        keys_free(&keys);
+        key_list_free(&keys);
     }
     return ok;
 }

@@ -3,10 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../common/names.h"
 #include "../common/output.h"
 #include "../common/progress.h"
 #include "../common/tool.h"
-#include "api/tools.h"
+#include "base/base.h"
 #include "export.h"
 
 static const struct tool sion2h5 = {

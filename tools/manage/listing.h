@@ -2,7 +2,7 @@
 #ifndef TOOLS_MANAGE_LISTING_H
 #define TOOLS_MANAGE_LISTING_H
 
-#include "manage/describe.h"
+#include "describe.h"
 
 struct listing {
     bool as_json;

@@ -1,8 +1,9 @@
 /* A name that cannot be examined stays as it is: acting on it will report the cause. */
 #include "operands.h"
 
+#include "../common/names.h"
 #include "../common/tool.h"
-#include "api/manage.h"
+#include "describe.h"
 #include "fileset/names.h"
 
 static bool out_of_room(void)
@@ -14,13 +15,14 @@ static bool name_if_only_pending(char *path)
 {
     size_t length;
     struct container_facts facts;
-    if (!ends_with(path, PENDING) || !manage_find_owner(path, &length) || !length ||
+    if (!ends_with(path, PENDING) || !succeeds(path, find_owner(path, &length)) || !length ||
         strcmp(path + length, PENDING) != 0)
         return true;
     char *name = strndup(path, length);
     if (!name)
         return out_of_room();
-    if (manage_describe(name, path, &facts) && (!facts.exists || facts.state == IS_PENDING))
+    if (succeeds(name, describe(name, path, &facts)) &&
+        (!facts.exists || facts.state == IS_PENDING))
         path[length] = '\0';
     free(name);
     return true;
@@ -35,7 +37,7 @@ static bool is_covered(const char *path, char *const *sorted, size_t count)
 {
     size_t length;
     char name[PATH_MAX], *key = name;
-    if (!manage_find_present_owner(path, &length) || !length || !path[length] ||
+    if (!succeeds(path, find_present_owner(path, &length)) || !length || !path[length] ||
         length >= sizeof name)
         return false;
     memcpy(name, path, length);

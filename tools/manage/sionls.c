@@ -7,8 +7,9 @@
 
 #include <sion.h>
 
+#include "../common/names.h"
 #include "../common/tool.h"
-#include "api/manage.h"
+#include "describe.h"
 #include "listing.h"
 #include "os/path.h"
 
@@ -57,7 +58,7 @@ static bool show(struct survey *survey, const char *path, size_t length, const c
         free(name);
         return entry || tool_fail("%s: %s", path, strerror(ENOMEM));
     }
-    if (!manage_describe(name, if_none ? NULL : path, &facts))
+    if (!succeeds(name, describe(name, if_none ? NULL : path, &facts)))
         return tool_fail("%s", sion_last_error());
     if (facts.exists)
         return listing_add(&survey->listing, name, &facts);
@@ -67,7 +68,7 @@ static bool show(struct survey *survey, const char *path, size_t length, const c
 static bool show_owner(struct survey *survey, const char *path, bool is_operand)
 {
     size_t length;
-    if (!manage_find_owner(path, &length))
+    if (!succeeds(path, find_owner(path, &length)))
         return tool_fail("%s", sion_last_error());
     if (length)
         return show(survey, path, length, NULL);

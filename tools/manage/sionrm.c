@@ -1,8 +1,9 @@
 /* sionrm: removes whole containers. */
 #include <sion.h>
 
+#include "../common/names.h"
 #include "../common/tool.h"
-#include "api/manage.h"
+#include "fileset/hold.h"
 #include "operands.h"
 
 static const struct tool sionrm = {
@@ -20,7 +21,7 @@ static const struct tool sionrm = {
 static bool remove_one(const char *name, bool forces, bool verbose)
 {
     bool done;
-    if (!manage_remove_whole(name, forces, &done))
+    if (!succeeds(name, remove_container(name, NULL, forces, &done)))
         return tool_fail("%s", sion_last_error());
     if (done && verbose)
         tool_say("removed '%s'", name);

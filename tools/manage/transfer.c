@@ -8,11 +8,13 @@
 
 #include <sion.h>
 
+#include "../common/names.h"
 #include "../common/progress.h"
 #include "../common/tool.h"
-#include "api/manage.h"
+#include "describe.h"
 #include "operands.h"
 #include "os/path.h"
+#include "relocate.h"
 
 struct request {
     struct transfer_options options;
@@ -24,7 +26,7 @@ struct request {
 static bool transfer_one(const struct request *request, const char *from, const char *to,
                          bool *done)
 {
-    if (!manage_transfer_whole(from, to, &request->options, done))
+    if (!succeeds(from, transfer_whole(from, to, &request->options, done)))
         return tool_fail("%s", sion_last_error());
     if (*done && request->verbose)
         tool_say("'%s' -> '%s'", from, to);
@@ -74,7 +76,7 @@ static void start_progress(int count, char **names)
     long long total = 0;
     struct container_facts facts;
     for (int i = 0; i < count && isatty(STDERR_FILENO); i++)
-        if (manage_describe(names[i], names[i], &facts))
+        if (succeeds(names[i], describe(names[i], names[i], &facts)))
             total += min64(facts.size, facts.allocated);
     progress_start(total);
 }

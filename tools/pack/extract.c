@@ -86,7 +86,7 @@ static bool create(struct extraction *job, const struct entry *file, struct tree
 {
     struct tree_place original;
     if (file->made_as)
-        return tree_find(&job->originals, file->made_as, &original) &&
+        return tree_locate(&job->originals, file->made_as, &original) &&
                linkat(original.folder, original.name, at.folder, at.name, 0) == 0;
     if (file->target)
         return symlinkat(file->target, at.folder, at.name) == 0;
@@ -174,7 +174,7 @@ static bool make_folder(struct extraction *job, struct entry *entry, struct tree
 static bool make_entry(struct extraction *job, struct entry *entry)
 {
     struct tree_place at;
-    if (!tree_find(&job->tree, entry->path, &at))
+    if (!tree_locate(&job->tree, entry->path, &at))
         return tree_fail(&job->tree, "create", entry->path);
     return entry->head.kind == FOLDER
                ? make_folder(job, entry, at)
@@ -184,7 +184,7 @@ static bool make_entry(struct extraction *job, struct entry *entry)
 static bool finish_folder(struct tree *tree, const struct entry *entry)
 {
     struct tree_place at;
-    int fd = tree_find(tree, entry->path, &at)
+    int fd = tree_locate(tree, entry->path, &at)
                  ? openat(at.folder, at.name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW)
                  : -1;
     bool ok = fd >= 0 && set_attributes(fd, &entry->head);

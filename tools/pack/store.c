@@ -118,7 +118,7 @@ static bool store_file(struct writer *writer, const char *path, const struct ite
     struct tree *tree = &writer->pack->tree;
     struct tree_place place;
     /* The name may be a pipe's by now, whose open would wait for ever. */
-    int fd = tree_find(tree, path, &place)
+    int fd = tree_locate(tree, path, &place)
                  ? openat(place.folder, place.name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK)
                  : -1;
     if (fd < 0)

@@ -22,7 +22,7 @@ static bool out_of_room(const struct pack *pack)
 static bool examine(struct tree *tree, const char *path, struct stat *status)
 {
     struct tree_place place;
-    if (tree_find(tree, path, &place) &&
+    if (tree_locate(tree, path, &place) &&
         fstatat(place.folder, place.name, status, AT_SYMLINK_NOFOLLOW) == 0)
         return true;
     tree_fail(tree, "examine", path);
@@ -86,8 +86,8 @@ static bool find_original(struct pack *pack, const char *path, void **linked, si
 static bool read_target(struct tree *tree, const char *path, char target[PATH_MAX], int64_t *size)
 {
     struct tree_place place;
-    *size =
-        tree_find(tree, path, &place) ? readlinkat(place.folder, place.name, target, PATH_MAX) : -1;
+    *size = tree_locate(tree, path, &place) ? readlinkat(place.folder, place.name, target, PATH_MAX)
+                                            : -1;
     if (*size == PATH_MAX)
         errno = ENAMETOOLONG;
     return (*size >= 0 && *size < PATH_MAX) || tree_fail(tree, "read", path);

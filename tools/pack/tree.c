@@ -62,7 +62,7 @@ static bool enter(struct tree *tree, const char *path, size_t length)
     return true;
 }
 
-bool tree_find(struct tree *tree, const char *path, struct tree_place *place)
+bool tree_locate(struct tree *tree, const char *path, struct tree_place *place)
 {
     const char *slash = strrchr(path, '/');
     if (slash && !enter(tree, path, (size_t)(slash + 1 - path)))

@@ -22,7 +22,7 @@ bool tree_open(struct tree *tree, const char *name);
 void tree_close(struct tree *tree);
 
 /* `path` is relative and has no "..". The empty one is the top. Failure only sets errno. */
-bool tree_find(struct tree *tree, const char *path, struct tree_place *place);
+bool tree_locate(struct tree *tree, const char *path, struct tree_place *place);
 
 /* Says "cannot VERB PATH" with errno's cause, and returns false. */
 bool tree_fail(const struct tree *tree, const char *verb, const char *path);

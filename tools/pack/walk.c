@@ -7,8 +7,9 @@
 #include <sion.h>
 
 #include "../common/files.h"
+#include "../common/names.h"
 #include "../common/tool.h"
-#include "api/tools.h"
+#include "base/base.h"
 #include "pack.h"
 
 /* A name that the output may take or remove. Another name of the same file is packed. */
@@ -81,7 +82,7 @@ static bool list_folder(struct walk *walk, struct buffer *names, size_t *count)
 {
     struct tree *tree = &walk->pack->tree;
     struct tree_place place;
-    int fd = tree_find(tree, walk->path, &place)
+    int fd = tree_locate(tree, walk->path, &place)
                  ? openat(place.folder, place.name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW)
                  : -1;
     DIR *folder = fd < 0 ? NULL : fdopendir(fd);

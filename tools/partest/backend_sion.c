@@ -2,6 +2,7 @@
  * The library names the cause of a failure, so little is added here. */
 #include <stdlib.h>
 
+#include "../common/names.h"
 #include "api/tools.h"
 #include "backend.h"
 

@@ -8,8 +8,9 @@
 #include <unistd.h>
 
 #include "../common/console.h"
-#include "api/tools.h"
+#include "../common/names.h"
 #include "backend.h"
+#include "base/base.h"
 
 static void name_file(struct task *task, int file)
 {

@@ -125,6 +125,6 @@ bool split_by_key(const struct input *in, int task, const char *stem)
             output_discard(name);
         free(file->waiting);
     }
-    keys_free(&splitter.keys);
+    key_list_free(&splitter.keys);
     return ok;
 }

@@ -2,14 +2,26 @@
 #include <sion.h>
 
 #include "../common/files.h"
+#include "../common/names.h"
 #include "../common/tool.h"
-#include "api/tools.h"
+#include "container/whole_file.h"
 #include "verify.h"
 
-static bool check_file(const struct file *file)
+static bool verify_file(const char *path)
 {
-    bool sound = is_present(file) && verify_file(file->path);
-    if (!is_present(file))
+    struct part part;
+    struct index index = {0};
+    int err = load_closed(&part, path, &index, true);
+    if (!err)
+        err = file_verify(&part, &index);
+    unload_closed(&part, &index);
+    return succeeds(path, err);
+}
+
+static bool check_file(const struct listed_file *file)
+{
+    bool sound = file->is_present && verify_file(file->path);
+    if (!file->is_present)
         tool_say("%s: %s: %s", file->path, role_of(file).text, state_of(file));
     else if (!sound)
         tool_say("%s: %s: damaged", file->path, role_of(file).text);
@@ -24,8 +36,8 @@ static void advise(const struct files *files, const char *path)
     bool is_blocked = false;
     /* A repair would stop at a newer container's file, and replace any other. */
     for (size_t i = 0; i < files->count; i++) {
-        is_blocked |= files->items[i].is_foreign;
-        if (files->items[i].is_foreign)
+        is_blocked |= is_foreign(&files->items[i]);
+        if (is_foreign(&files->items[i]))
             tool_say("before a repair, move away %s", files->items[i].path);
     }
     if (is_blocked)

@@ -1,6 +1,6 @@
-/* Copying, moving and removing a whole container, redundancy included. */
-#ifndef MANAGE_TRANSFER_H
-#define MANAGE_TRANSFER_H
+/* Copying and moving a whole container, redundancy included. */
+#ifndef MANAGE_RELOCATE_H
+#define MANAGE_RELOCATE_H
 
 #include "base/base.h"
 
@@ -15,8 +15,5 @@ struct transfer_options {
 /* *done stays false, without an error, if the target was to be kept. */
 int transfer_whole(const char *from, const char *to, const struct transfer_options *options,
                    bool *done);
-
-/* *done stays false, without an error, if nothing has this name. */
-int remove_whole(const char *name, bool forces, bool *done);
 
 #endif

@@ -1,11 +1,17 @@
 /* Checking a name, locking out writers, and removing exactly the files that were found. */
-#include "manage/hold.h"
+#include "fileset/hold.h"
 
 #include "fileset/replace.h"
 
 int in_the_way(const char *path)
 {
     return fail_in(path, EEXIST, "it is in the way and is not the container's, so it is kept");
+}
+
+/* Whether a file under a pending name is a writer's, who may have got no further than making it. */
+static bool is_writers_file(const struct summary *summary, const struct inode_facts *inode)
+{
+    return inode->is_regular && (summary->is_container || !inode->size);
 }
 
 int check_temporary(const char *path)
@@ -62,7 +68,9 @@ static int check_first(const struct hold *hold)
         return fail_in(name, EISDIR, "it is a folder, not a container; name the files in it");
     if (!err && hold->inode.is_regular)
         err = summarize(hold->first.home, &first);
-    if (!err && hold->inode.exists && !first.is_container)
+    /* A writer that is killed at its open leaves an empty file. */
+    bool is_empty = hold->purpose == TO_REMOVE && hold->inode.is_regular && !hold->inode.size;
+    if (!err && hold->inode.exists && !first.is_container && !is_empty)
         return fail_in(name, EINVAL, "it is not a container%s",
                        hold->purpose == TO_COPY ? "" : ", so it is kept");
     if (!err && first.number)
@@ -73,21 +81,16 @@ static int check_first(const struct hold *hold)
 /* A name that leaves no room for a suffix has no file with that suffix. */
 static int examine_beside(const char *path, struct inode_facts *inode)
 {
-    int err = inode_examine(path, inode);
-    if (err != -ENAMETOOLONG)
-        return err;
-    error_forget();
-    return 0;
+    return unless(ENAMETOOLONG, inode_examine(path, inode));
 }
 
-int hold_locate(struct hold *hold, const char *name, enum purpose purpose)
+int hold_locate(struct hold *hold, const char *name, file_router *router, enum purpose purpose)
 {
     *hold = (struct hold){.purpose = purpose};
-    int err = fileset_init(&hold->set, name, NULL, NULL);
-    if (!err && !(err = fileset_locate(&hold->set, original(0), &hold->first)))
-        err = print_new(&hold->pending_first, "%s" PENDING, hold->first.home);
-    if (!err && !(err = inode_examine(hold->first.home, &hold->inode)))
-        err = examine_beside(hold->pending_first, &hold->pending_inode);
+    int err = fileset_init(&hold->set, name, NULL, router);
+    if (!err && !(err = fileset_locate(&hold->set, original(0), &hold->first)) &&
+        !(err = inode_examine(hold->first.home, &hold->inode)))
+        err = examine_beside(hold->first.pending, &hold->pending_inode);
     if (!err)
         err = check_first(hold);
     bool is_new = purpose == TO_REPLACE || !hold->inode.exists;
@@ -112,19 +115,19 @@ int hold_take(struct hold *hold, const struct hold *source)
     bool pending_is_source = source && is_same_inode(&hold->pending_inode, &source->inode);
     int err = exclude_writer(hold, &hold->lock, hold->first.home);
     if (!err && hold->pending_inode.is_regular && !pending_is_source)
-        err = exclude_writer(hold, &hold->pending_lock, hold->pending_first);
+        err = exclude_writer(hold, &hold->pending_lock, hold->first.pending);
     if (!err)
-        err = members_find(&hold->members, &hold->set, hold->purpose != TO_REPLACE);
-    if (!err && hold->members.count && !is_same_inode(&hold->members.files[0].inode, &hold->inode))
+        err = listing_find(&hold->listing, &hold->set, hold->purpose != TO_REPLACE);
+    if (!err && hold->listing.count && !is_same_inode(&hold->listing.files[0].inode, &hold->inode))
         return fail_in(hold->set.name, EBUSY, "a writer is replacing it");
-    return err ? err : members_find_pending(&hold->pending, &hold->set, false);
+    return err ? err : listing_find_pending(&hold->pending, &hold->set);
 }
 
-static int check_ended(const struct members *members, const struct lock *lock)
+static int check_ended(const struct listing *listing, const struct lock *lock)
 {
-    for (size_t i = 0; !lock->held && i < members->count; i++)
-        if (members->files[i].is_present && members->files[i].summary.is_open)
-            return fail_in(members->files[i].path, EBUSY,
+    for (size_t i = 0; !lock->held && i < listing->count; i++)
+        if (listing->files[i].is_present && listing->files[i].summary.is_open)
+            return fail_in(listing->files[i].path, EBUSY,
                            "it is unclosed, and no lock tells whether its writer has ended; "
                            "if it has, use -f");
     return 0;
@@ -132,7 +135,7 @@ static int check_ended(const struct members *members, const struct lock *lock)
 
 int hold_check_ended(const struct hold *hold)
 {
-    int err = check_ended(&hold->members, &hold->lock);
+    int err = check_ended(&hold->listing, &hold->lock);
     return err ? err : check_ended(&hold->pending, &hold->pending_lock);
 }
 
@@ -144,49 +147,50 @@ static int remove_inode(const char *path, const struct inode_facts *inode)
 }
 
 /* The file at the home is then the previous container's, unless somebody has put another there. */
-static int finish_rename(struct member_file *file)
+static int finish_rename(struct listed_file *file)
 {
     struct summary replaced;
     int err = summarize(file->home, &replaced);
     if (err || (replaced.exists && !is_later_file(&replaced, file->id)))
         return err;
-    if (!(err = complete_replacement(file->home, file->summary.stamp.identity)))
+    if (!(err = complete_replacement(file->home, file->summary.stamp.identity, 0))) {
         file->path[strlen(file->home)] = 0;
+        file->is_pending = false;
+    }
     return err;
 }
 
-static bool has_pending_member(const struct members *members, const struct member_file *file)
+static bool is_committed(const struct listing *listing, const struct listed_file *file)
 {
-    const struct member_file *member = member_with(members, file->id);
-    return member && is_same_inode(&member->inode, &file->inode) &&
-           strcmp(member->path, member->home) != 0;
+    const struct listed_file *committed = listed_with(listing, file->id);
+    return committed && is_same_inode(&committed->inode, &file->inode) && committed->is_pending;
 }
 
 int hold_settle(struct hold *hold)
 {
     int err = 0;
-    for (size_t i = 0; !err && i < hold->members.count; i++) {
-        struct member_file *file = &hold->members.files[i];
-        if (file->is_present && strcmp(file->path, file->home) != 0)
+    for (size_t i = 0; !err && i < hold->listing.count; i++) {
+        struct listed_file *file = &hold->listing.files[i];
+        if (file->is_present && file->is_pending)
             err = finish_rename(file);
     }
     /* The first goes last, since its lock stands for all. */
     for (size_t i = hold->pending.count; !err && i > 1; i--) {
-        const struct member_file *file = &hold->pending.files[i - 1];
+        const struct listed_file *file = &hold->pending.files[i - 1];
         if (ends_with(file->path, PENDING) && is_writers_file(&file->summary, &file->inode) &&
-            !has_pending_member(&hold->members, file))
+            !is_committed(&hold->listing, file))
             err = remove_inode(file->path, &file->inode);
     }
     struct summary first = {0};
     if (!err && hold->pending_inode.is_regular)
-        err = summarize(hold->pending_first, &first);
+        err = summarize(hold->first.pending, &first);
     if (!err && is_writers_file(&first, &hold->pending_inode))
-        err = remove_inode(hold->pending_first, &hold->pending_inode);
+        err = remove_inode(hold->first.pending, &hold->pending_inode);
     return err;
 }
 
 /* A later file may lie elsewhere, behind a link that would then lead nowhere. */
-static int remove_member(const struct hold *hold, const struct member_file *file)
+static int remove_listed(const struct hold *hold, const struct listed_file *file)
 {
     struct inode_facts named;
     char *name = NULL;
@@ -218,11 +222,11 @@ static int remove_beside(const char *home, const char *end, bool is_container)
 
 int hold_remove(const struct hold *hold)
 {
-    const struct members *members = &hold->members;
-    int err = members->count ? remove_member(hold, &members->files[0]) : 0;
+    const struct listing *listing = &hold->listing;
+    int err = listing->count ? remove_listed(hold, &listing->files[0]) : 0;
     /* From the back, as what a kill leaves is found by its low numbers. */
-    for (size_t i = members->count; !err && i > 1; i--)
-        err = remove_member(hold, &members->files[i - 1]);
+    for (size_t i = listing->count; !err && i > 1; i--)
+        err = remove_listed(hold, &listing->files[i - 1]);
     if (!err)
         err = remove_beside(hold->first.home, PREVIOUS, true);
     return err ? err : remove_beside(hold->first.home, DRAIN_STATUS, false);
@@ -232,9 +236,33 @@ void hold_release(struct hold *hold)
 {
     lock_release(&hold->lock);
     lock_release(&hold->pending_lock);
-    members_free(&hold->members);
-    members_free(&hold->pending);
-    free(hold->pending_first);
+    listing_free(&hold->listing);
+    listing_free(&hold->pending);
     location_free(&hold->first);
     fileset_free(&hold->set);
+}
+
+static int remove_if_rebuilt(const char *path, void *name_length)
+{
+    struct file_id id;
+    const char *suffix = path + *(const size_t *)name_length;
+    return parse_suffix(suffix, &id, &(bool){false}) && strstr(suffix, REBUILT) ? path_remove(path)
+                                                                                : 0;
+}
+
+int remove_container(const char *name, file_router *router, bool forces, bool *done)
+{
+    struct hold hold;
+    int err = hold_locate(&hold, name, router, TO_REMOVE);
+    if (!err && !(err = hold_take(&hold, NULL)) && !forces)
+        err = hold_check_ended(&hold);
+    if (!err && !(err = hold_settle(&hold)) && !(err = hold_remove(&hold)))
+        err = remove_inode(hold.first.home, &hold.inode);
+    if (!err && hold.listing.container.stamp.layers)
+        err = path_visit_alike(hold.first.home, remove_if_rebuilt,
+                               &(size_t){strlen(hold.first.home)});
+    *done = !err && (hold.inode.exists || hold.listing.count || hold.pending.count ||
+                     hold.pending_inode.exists);
+    hold_release(&hold);
+    return err;
 }

@@ -1,7 +1,7 @@
 /* Describing a container by the indexes of its files. No lock is taken and no data is read. */
-#include "manage/describe.h"
+#include "describe.h"
 
-#include "fileset/members.h"
+#include "fileset/list.h"
 #include "series/folder.h"
 
 static int find_step(const char *name, int64_t *step)
@@ -71,6 +71,7 @@ int find_owner(const char *path, size_t *length)
 int find_present_owner(const char *path, size_t *length)
 {
     struct summary file, first;
+    struct file_id id;
     char *name;
     int err = find_owner(path, length);
     if (err || !*length || !path[*length] || is_temporary_name(path))
@@ -78,10 +79,8 @@ int find_present_owner(const char *path, size_t *length)
     if (!(err = print_new(&name, "%.*s", (int)*length, path)) && !(err = summarize(name, &first)))
         err = summarize(path, &file);
     free(name);
-    /* The files of an open container may differ in identity. */
-    if (!err && file.is_container && first.is_container &&
-        (file.files != first.files ||
-         (file.stamp.identity != first.stamp.identity && !file.is_open && !first.is_open)))
+    if (!err && file.is_container && first.is_container && find_suffix(path, &id, &(bool){false}) &&
+        !belongs(&file, id, &first))
         *length = 0;
     return err;
 }
@@ -92,7 +91,7 @@ static void note_state(struct container_facts *facts, enum container_state state
         facts->state = state;
 }
 
-static int add_index(struct container_facts *facts, const struct member_file *file)
+static int add_index(struct container_facts *facts, const struct listed_file *file)
 {
     struct part part;
     struct index index = {0};
@@ -105,18 +104,16 @@ static int add_index(struct container_facts *facts, const struct member_file *fi
     if (!is_absent_or_unsound(err))
         return err;
     error_forget();
-    note_state(facts, err == -E_UNCLOSED ? IS_UNCLOSED
-                      : err == -ENOENT    ? LACKS_FILES
-                                          : IS_DAMAGED);
+    note_state(facts, err == -E_UNCLOSED ? IS_UNCLOSED : err == -ENOENT ? LACKS_FILES : IS_DAMAGED);
     return 0;
 }
 
-static int add_files(struct container_facts *facts, const struct members *members)
+static int add_files(struct container_facts *facts, const struct listing *listing)
 {
     int64_t slots = 0, originals = 0;
     int err = 0;
-    for (size_t i = 0; !err && i < members->count; i++) {
-        const struct member_file *file = &members->files[i];
+    for (size_t i = 0; !err && i < listing->count; i++) {
+        const struct listed_file *file = &listing->files[i];
         if (!file->is_present)
             continue;
         facts->size += file->inode.size;
@@ -129,10 +126,10 @@ static int add_files(struct container_facts *facts, const struct members *member
             err = add_index(facts, file);
     }
     facts->exists = true;
-    facts->files = members->container.files;
-    facts->missing = (int64_t)members->lost;
-    facts->scheme = members->container.stamp.scheme;
-    facts->layers = members->container.stamp.layers;
+    facts->files = listing->container.files;
+    facts->missing = (int64_t)listing->lost;
+    facts->scheme = listing->container.stamp.scheme;
+    facts->layers = listing->container.stamp.layers;
     if (originals == facts->files)
         facts->tasks = slots;
     if (facts->missing)
@@ -141,13 +138,14 @@ static int add_files(struct container_facts *facts, const struct members *member
 }
 
 /* For a container of which only files with high numbers are left. */
-static int find_by_witness(struct members *members, const struct fileset *set, const char *witness)
+static int find_by_witness(struct listing *listing, const struct fileset *set, const char *witness)
 {
     struct summary file;
     if (ends_with(witness, PREVIOUS))
         return 0;
     int err = summarize(witness, &file);
-    return err || !file.is_container ? err : members_find_by(members, set, &file);
+    file.prefix_sum = 0; /* a redundancy file has its own */
+    return err || !file.is_container ? err : listing_find_by(listing, set, &file);
 }
 
 static int add_headless(struct container_facts *facts, const char *name)
@@ -166,19 +164,18 @@ static int add_headless(struct container_facts *facts, const char *name)
 int describe(const char *name, const char *witness, struct container_facts *facts)
 {
     struct fileset set;
-    struct members members = {0};
+    struct listing listing = {0};
     *facts = (struct container_facts){.tasks = -1};
     int err = fileset_init(&set, name, NULL, NULL);
     if (!err && !(err = find_step(name, &facts->step)))
-        err = members_find(&members, &set, !witness);
-    if (!err && !members.count && !(err = members_find_pending(&members, &set, false)) &&
-        members.count)
+        err = listing_find(&listing, &set, !witness);
+    if (!err && !listing.count && !(err = listing_find_pending(&listing, &set)) && listing.count)
         facts->state = IS_PENDING;
-    if (!err && !members.count && witness)
-        err = find_by_witness(&members, &set, witness);
+    if (!err && !listing.count && witness)
+        err = find_by_witness(&listing, &set, witness);
     if (!err)
-        err = members.count ? add_files(facts, &members) : add_headless(facts, name);
-    members_free(&members);
+        err = listing.count ? add_files(facts, &listing) : add_headless(facts, name);
+    listing_free(&listing);
     fileset_free(&set);
     return err;
 }
