@@ -112,6 +112,9 @@ int _sion_file_stat_file(const char *fname);
 #define _sion_stat_file _sion_file_stat_file
 int _sion_close_sid(int sid);
 
+/* Closes any parallel or mapped handle, with the result of that handle's own close. */
+int sion_parclose(int sid);
+
 /* A second read handle with cursors of its own, for another thread. */
 int sion_dup(int sid, int mode, int rank, uint64_t key);
 int sion_dedup(int sid);

@@ -61,9 +61,6 @@ int sion_generic_paropen_mapped(int aid, char *fname, const char *file_mode, int
                                 int **mapping_lranks, sion_int32 *fsblksize, FILE **fileptr);
 int sion_generic_parclose_mapped(int sid);
 
-/* Closes any parallel or mapped handle, with the result of that handle's own close. */
-int sion_parclose(int sid);
-
 /* Collective on a packed handle; otherwise the same as sion_fwrite and sion_fread. */
 size_t sion_coll_fwrite(const void *data, size_t size, size_t nitems, int sid);
 size_t sion_coll_fread(void *data, size_t size, size_t nitems, int sid);

@@ -7,6 +7,7 @@
 
 #include "sion_common.h"
 #include "sion_datatypes_mpi.h"
+#include "sion_series.h"
 
 #ifdef __cplusplus
 extern "C" {
