@@ -86,7 +86,10 @@ static int expand(struct frame_cache *cache, struct framed_box from, int64_t num
     if (stored >= size)
         return stored == size ? read_at(from.stream, at, to, size) : damaged_run(from, number);
     char *frame = room_for(&cache->frame, stored);
-    err = frame ? read_at(from.stream, at, frame, stored) : out_of_memory();
+    if ((err = frame ? read_at(from.stream, at, frame, stored) : out_of_memory()))
+        return err;
+    enum codec codec = codec_of_frame(frame, stored);
+    err = codec ? codec_check_built(codec) : damaged_run(from, number);
     return err || codec_expand(frame, stored, to, size) ? err : damaged_run(from, number);
 }
 
@@ -106,7 +109,7 @@ int frames_read(struct frame_cache *cache, struct framed_box from, int64_t offse
                 char *to)
 {
     int64_t usual = run_size(from.type);
-    int err = codec_check_built();
+    int err = 0;
     for (int64_t end = offset + size, step; !err && offset < end; offset += step, to += step) {
         int64_t number = offset / usual, length = min64(usual, from.bytes - number * usual);
         step = min64(end - offset, length - offset % usual);

@@ -5,9 +5,14 @@
 
 enum { THREADS = 1, LZ4_LEVEL = 5, ZSTD_LEVEL = 1 };
 
-int codec_check_built(void)
+int codec_check_built(enum codec codec)
 {
-    return 0;
+    if (blosc_compname_to_compcode(codec_name(codec)) >= 0)
+        return 0;
+    return with_cause(SION_CAUSE_TOO_NEW,
+                      refuse("arrays compressed with %s need a Blosc that has this codec, but the "
+                             "one in use was built without it",
+                             codec_name(codec)));
 }
 
 int64_t codec_compress(enum codec codec, int64_t element_size, const void *bytes, int64_t size,

@@ -114,7 +114,7 @@ static int check_needs(const struct words *words)
     if (mode_insists(mode, WORD_COMPRESS) && !mode->keyval && !mode->appends)
         return refuse("compress=%s is for arrays and lists, which need keyval",
                       codec_name(mode->codec));
-    return mode->codec && (mode->keyval || mode->appends) ? codec_check_built() : 0;
+    return mode->codec && (mode->keyval || mode->appends) ? codec_check_built(mode->codec) : 0;
 }
 
 int words_combine(struct words *words, enum kind kind)

@@ -110,7 +110,7 @@ static bool cannot_form_groups(const struct trial *trial)
 /* An append finds out from the container whether it has keys. */
 static bool cannot_compress(const struct trial *trial)
 {
-    bool is_built = codec_check_built() == 0;
+    bool is_built = codec_check_built(LZ4) == 0;
     error_forget(); /* or it would be taken for the cause of this thread's next failure */
     return has(trial, COMPRESS) && (!has(trial, KEYVAL | APPEND) || !is_built);
 }

@@ -18,7 +18,7 @@ GRID = numpy.arange(1, 300 * 300 + 1, dtype="i4").reshape(300, 300)
 RUN = _frames.MAX_RUN
 
 needs_writer = pytest.mark.skipif(os.environ["built_blosc"] != "yes", reason="built without Blosc")
-needs_codec = pytest.mark.skipif(not _frames._decompressor(), reason="no blosc or numcodecs")
+needs_codec = pytest.mark.skipif(not _frames._decompressor("lz4"), reason="no blosc or numcodecs")
 
 
 @pytest.fixture
@@ -49,6 +49,16 @@ def test_without_a_package_only_frames_are_refused(without):
         assert container.arrays["lz4"].shape == GRID.shape
         with pytest.raises(sionlib.Error, match="compressed-1.sion.*blosc or numcodecs"):
             container.arrays["lz4"][0, 0]
+
+
+def test_a_package_that_lacks_the_codec_finds_no_damage(without, monkeypatch):
+    monkeypatch.setattr(pytest.importorskip("blosc"), "compressor_list", lambda: ["lz4"])
+    without("numcodecs", "numcodecs.blosc")
+    with sionlib.open(SAMPLE) as container:
+        assert same(container.arrays["lz4"][...], GRID)
+        with pytest.raises(sionlib.Error, match="compressed with zstd") as raised:
+            container.arrays["zstd"][0, 0]
+        assert not isinstance(raised.value, sionlib.DamageError)
 
 
 @needs_writer

@@ -18,6 +18,7 @@ from ._task import RECORD_HEAD_SIZE, Task
 FRAME_KEY = 0xFFFF53494F4E0006
 MAX_RUN = 256 << 10
 FRAME_HEAD = struct.Struct("<4xIII")  # the sizes of the run, of Blosc's blocks, and of the frame
+CODECS = "blosclz", "lz4", "snappy", "zlib", "zstd"  # by the top three bits of a frame's third byte
 
 
 def run_size(itemsize: int) -> int:
@@ -29,11 +30,14 @@ def table_size(itemsize: int, size: int) -> int:
 
 
 @cache
-def _decompressor() -> Optional[Callable[[bytes], bytes]]:
-    for module in "blosc", "numcodecs.blosc":
+def _decompressor(codec: str) -> Optional[Callable[[bytes], bytes]]:
+    """That of the first package which is installed, and whose Blosc was built with the codec."""
+    for name, lister in ("blosc", "compressor_list"), ("numcodecs.blosc", "list_compressors"):
         with suppress(ImportError):
-            decompress: Callable[[bytes], bytes] = import_module(module).decompress
-            return decompress
+            module = import_module(name)
+            if codec in getattr(module, lister)():
+                decompress: Callable[[bytes], bytes] = module.decompress
+                return decompress
     return None
 
 
@@ -78,9 +82,13 @@ class Frames:
         expanded, block, length = FRAME_HEAD.unpack_from(frame.ljust(FRAME_HEAD.size))
         if expanded != size or not 0 < block <= size or length != len(frame):
             raise self._damage(number)
-        decompress = _decompressor()
+        if frame[2] >> 5 >= len(CODECS):
+            raise self._damage(number)
+        codec = CODECS[frame[2] >> 5]
+        decompress = _decompressor(codec)
         if not decompress:
-            raise self._task.part.error("compressed arrays need the package blosc or numcodecs")
+            raise self._task.part.error(f"arrays compressed with {codec} need the package blosc or "
+                                        "numcodecs, built with that codec")
         try:
             run = decompress(frame)
         except MemoryError:
