@@ -28,6 +28,21 @@ static inline struct region region_of(const struct box *box, int ndims)
     return region;
 }
 
+/* A region in no more room than it needs, for the same process or another member of its team. */
+static inline void region_put(struct buffer *buffer, const struct region *region)
+{
+    put(buffer, region->from, region->ndims * sizeof *region->from);
+    put(buffer, region->to, region->ndims * sizeof *region->to);
+}
+
+static inline struct region region_take(struct reader *reader, int ndims)
+{
+    struct region region = {.ndims = ndims};
+    take(reader, region.from, ndims * sizeof *region.from);
+    take(reader, region.to, ndims * sizeof *region.to);
+    return region;
+}
+
 static inline int64_t region_elements(const struct region *region)
 {
     int64_t elements = 1;
@@ -109,6 +124,7 @@ static inline void swap_boxes(box_ref *a, box_ref *b)
 struct box_tree {
     struct box_list boxes;
     int64_t *bounds; /* for each node, the corners of what lies below it; NULL until it is built */
+    box_ref *firsts; /* for each node, the box below it that comes first in the C array */
     int ndims;
 };
 
@@ -120,6 +136,10 @@ void tree_free(struct box_tree *tree);
 int tree_find(const struct box_tree *tree, const struct region *region, size_t most,
               struct box_list *found);
 
+/* Of the boxes that meet the region, the one that comes first in their C array; NULL if none does.
+ * It takes no longer if many boxes meet the region. */
+box_ref tree_find_first(const struct box_tree *tree, const struct region *region);
+
 /* Puts boxes of one C array in its order, each once. */
 void box_list_order(struct box_list *list);
 
@@ -129,5 +149,15 @@ void box_list_order(struct box_list *list);
  * `visit` other than 0 ends the search, and is given back. It reorders the list. */
 int find_gaps(const struct region *region, struct box_list *boxes,
               int visit(const struct region *gap, void *context), void *context);
+
+/* overlaps.c */
+
+/* Visits pairs of boxes of different tasks, each with a region that both have. If the values are
+ * equal in each of those, all tasks agree on all elements. What a task has overwritten with a later
+ * box is left out. The boxes of each task must be adjacent, and in the order of writing.
+ * A result of `visit` other than 0 ends the search, and is given back. */
+typedef int overlap_visitor(box_ref one, box_ref other, const struct region *region, void *context);
+int find_overlaps(const struct box *boxes, size_t count, int ndims, overlap_visitor *visit,
+                  void *context);
 
 #endif

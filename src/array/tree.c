@@ -47,12 +47,15 @@ static void build(struct box_tree *tree, struct node node)
     box_ref *boxes = tree->boxes.items + node.first;
     int64_t *from = bounds_of(tree, node), *to = from + tree->ndims;
     double lengths[SION_MAX_DIMS] = {0}, best = 0;
-    for (size_t i = 0; i < node.count; i++)
+    box_ref *first = &tree->firsts[node.number];
+    for (size_t i = 0; i < node.count; i++) {
+        *first = i && *first < boxes[i] ? *first : boxes[i];
         for (int d = 0; d < tree->ndims; d++) {
             from[d] = i ? min64(from[d], boxes[i]->from[d]) : boxes[i]->from[d];
             to[d] = max64(to[d], boxes[i]->to[d]);
             lengths[d] += (double)(boxes[i]->to[d] - boxes[i]->from[d]);
         }
+    }
     if (node.count <= LEAF)
         return;
     int axis = 0;
@@ -72,8 +75,9 @@ int tree_build(struct box_tree *tree, const struct box *boxes, size_t count, int
     int err = 0;
     for (size_t i = 0; !err && i < count; i++)
         err = box_list_add(&tree->boxes, &boxes[i]);
-    if (!err)
-        err = ALLOCATE(tree->bounds, (4 * count / LEAF + 4) * 2 * ndims);
+    size_t nodes = 4 * count / LEAF + 4;
+    if (!err && !(err = allocate((void *)&tree->firsts, nodes, sizeof(box_ref))))
+        err = ALLOCATE(tree->bounds, nodes * 2 * ndims);
     if (err)
         tree_free(tree);
     else
@@ -85,16 +89,22 @@ void tree_free(struct box_tree *tree)
 {
     box_list_free(&tree->boxes);
     free(tree->bounds);
+    free((void *)tree->firsts);
     tree->bounds = NULL;
+    tree->firsts = NULL;
+}
+
+static bool node_meets(const struct box_tree *tree, struct node node, const struct region *region)
+{
+    const int64_t *from = bounds_of(tree, node);
+    return box_meets(&(struct box){.from = from, .to = from + tree->ndims}, region);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): each call halves the boxes */
 static int find(const struct box_tree *tree, struct node node, const struct region *region,
                 size_t most, struct box_list *found)
 {
-    const int64_t *from = bounds_of(tree, node);
-    if (found->count >= most ||
-        !box_meets(&(struct box){.from = from, .to = from + tree->ndims}, region))
+    if (found->count >= most || !node_meets(tree, node, region))
         return 0;
     int err = 0;
     if (node.count > LEAF) {
@@ -111,6 +121,32 @@ int tree_find(const struct box_tree *tree, const struct region *region, size_t m
               struct box_list *found)
 {
     return find(tree, (struct node){1, 0, tree->boxes.count}, region, most, found);
+}
+
+/* Gives `best`, which may be NULL, unless an earlier box below the node meets the region.
+ * NOLINTNEXTLINE(misc-no-recursion): each call halves the boxes */
+static box_ref find_first(const struct box_tree *tree, struct node node,
+                          const struct region *region, box_ref best)
+{
+    if ((best && best <= tree->firsts[node.number]) || !node_meets(tree, node, region))
+        return best;
+    if (node.count > LEAF) {
+        /* The half with the earlier box goes first, as its result may rule out the other half. */
+        bool second = tree->firsts[child(node, true).number] == tree->firsts[node.number];
+        best = find_first(tree, child(node, second), region, best);
+        return find_first(tree, child(node, !second), region, best);
+    }
+    for (size_t i = node.first; i < node.first + node.count; i++) {
+        box_ref box = tree->boxes.items[i];
+        if ((!best || box < best) && box_meets(box, region))
+            best = box;
+    }
+    return best;
+}
+
+box_ref tree_find_first(const struct box_tree *tree, const struct region *region)
+{
+    return find_first(tree, (struct node){1, 0, tree->boxes.count}, region, NULL);
 }
 
 static int by_address(const void *left, const void *right)

@@ -1,4 +1,4 @@
-/* The search for gaps and the tree of boxes, against brute force and at scale.
+/* The searches for gaps and overlaps and the tree of boxes, against brute force and at scale.
  * ARRAY_BOXES=N sets the number of boxes for the second kind of test. */
 #include <time.h>
 
@@ -117,6 +117,7 @@ static void check_against_scan(const struct boxes *it, const struct box_tree *tr
         if (box_meets(&it->all[i], region))
             CHECK(meeting < found.count && found.items[meeting++] == &it->all[i]);
     CHECK_EQ(count, meeting);
+    CHECK(tree_find_first(tree, region) == (meeting ? found.items[0] : NULL));
     found.count = 0;
     CHECK(!tree_find(tree, region, 3, &found) && found.count == (meeting < 3 ? meeting : 3));
     box_list_free(&found);
@@ -231,4 +232,113 @@ SERIAL_TEST(the_one_hole_among_crossing_rows_and_columns_is_found_quickly)
     CHECK_EQ(gaps_of(&it, &whole, stop, &gap), 0);
     CHECK((double)(clock() - start) < 4000 * scan);
     free_boxes(&it);
+}
+
+enum { TASKS = 4 };
+
+/* For each cell: the box in which each task wrote it last, and which tasks were compared there. */
+struct cells {
+    box_ref last[MOST_CELLS][TASKS];
+    int group[MOST_CELLS][TASKS]; /* the same for tasks that a chain of pairs connects */
+};
+
+static int connect_tasks(box_ref one, box_ref other, const struct region *region, void *context)
+{
+    struct cells *cells = context;
+    char inside[MOST_CELLS] = {0};
+    count_cells(region, inside);
+    bool sound = true;
+    for (int cell = 0; cell < MOST_CELLS; cell++) {
+        if (!inside[cell])
+            continue;
+        int *group = cells->group[cell], from = group[one->task], to = group[other->task];
+        sound &= cells->last[cell][one->task] == one && cells->last[cell][other->task] == other &&
+                 from != to;
+        for (int task = 0; task < TASKS; task++)
+            group[task] = group[task] == from ? to : group[task];
+    }
+    return !sound;
+}
+
+static void note_last_boxes(struct cells *cells, const struct boxes *it)
+{
+    memset(cells, 0, sizeof *cells);
+    for (int i = 0; i < MOST_CELLS * TASKS; i++)
+        cells->group[i / TASKS][i % TASKS] = i % TASKS;
+    for (box_ref box = it->all; box < it->all + it->count; box++) {
+        char inside[MOST_CELLS] = {0};
+        struct region region = region_of(box, it->ndims);
+        count_cells(&region, inside);
+        for (int cell = 0; cell < MOST_CELLS; cell++)
+            if (inside[cell])
+                cells->last[cell][box->task] = box;
+    }
+}
+
+SERIAL_TEST(the_overlaps_connect_the_last_values_of_all_tasks_in_each_cell_once)
+{
+    static struct cells cells;
+    for (int number = 0; number < SEEDS; number++) {
+        at_case("seed %d", number);
+        uint64_t seed = number;
+        struct boxes it = random_boxes(1 + number % SION_MAX_DIMS, &seed);
+        for (int i = 0; i < it.count; i++)
+            it.all[i].task = i * TASKS / it.count;
+        note_last_boxes(&cells, &it);
+        CHECK_EQ(find_overlaps(it.all, it.count, it.ndims, connect_tasks, &cells), 0);
+        int apart = 0;
+        for (int cell = 0; cell < MOST_CELLS; cell++)
+            for (int a = 0; a < TASKS; a++)
+                for (int b = 0; b < a; b++)
+                    apart += cells.last[cell][a] && cells.last[cell][b] &&
+                             cells.group[cell][a] != cells.group[cell][b];
+        CHECK_EQ(apart, 0);
+        free_boxes(&it);
+    }
+}
+
+static int count_pair(box_ref one, box_ref other, const struct region *region, void *pairs)
+{
+    (void)one, (void)other, (void)region;
+    ++*(int *)pairs;
+    return 0;
+}
+
+/* With a task for each box. It frees them. */
+static int pairs_found_quickly(struct boxes it)
+{
+    int pairs = 0;
+    for (int i = 0; i < it.count; i++)
+        it.all[i].task = i;
+    double scan = time_of_scan(&it);
+    clock_t start = clock();
+    CHECK_EQ(find_overlaps(it.all, it.count, it.ndims, count_pair, &pairs), 0);
+    CHECK((double)(clock() - start) < 10000 * scan);
+    free_boxes(&it);
+    return pairs;
+}
+
+static struct boxes slabs_then_wholes(int slabs, int wholes)
+{
+    struct boxes it = new_boxes(2, slabs + wholes);
+    for (int i = 0; i < slabs + wholes; i++)
+        add(&it, i < slabs ? (struct region){2, {i, 0}, {i + 1, 9}}
+                           : (struct region){2, {0, 0}, {slabs + 1, 9}});
+    return it;
+}
+
+SERIAL_TEST(the_overlaps_of_many_tasks_take_a_few_pairs_for_each)
+{
+    int count = many(), width = 100;
+    CHECK_EQ(pairs_found_quickly(slabs_then_wholes(count, 0)), 0);
+    CHECK_EQ(pairs_found_quickly(slabs_then_wholes(0, count)), count - 1);
+    CHECK_EQ(pairs_found_quickly(slabs_then_wholes(count, count)), 2 * count - 1);
+
+    struct boxes tiles = new_boxes(2, count); /* that share their edges */
+    for (int64_t i = 0; i < count; i++) {
+        int64_t row = i / width * 8, column = i % width * 8;
+        add(&tiles, (struct region){2, {row, column}, {row + 9, column + 9}});
+    }
+    int pairs = pairs_found_quickly(tiles);
+    CHECK(pairs >= count && pairs <= 4 * count);
 }
