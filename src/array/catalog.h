@@ -94,8 +94,16 @@ int array_fill_value(const struct catalog *catalog, const struct array *array,
                      const struct attribute **value);
 int refuse_gap(const struct array *array, const struct region *gap);
 
-/* Looks for all that `complete` forbids, and calls `found` with each as the pending error. A result
- * other than 0 ends the search, and is given back. */
+/* For messages, as in "[2][3]". */
+struct element_name {
+    char text[SION_MAX_DIMS * 22 + 1];
+};
+
+struct element_name element_name(const int64_t *coordinates, int ndims);
+
+/* Looks for all that `complete` forbids and that shows without the data; compare.h has the rest.
+ * Calls `found` with each flaw as the pending error. A result other than 0 ends the search, and is
+ * given back. */
 int catalog_judge(const struct catalog *catalog, int found(int err, void *context), void *context);
 
 #endif

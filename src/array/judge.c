@@ -12,12 +12,19 @@ int array_fill_value(const struct catalog *catalog, const struct array *array,
     return refuse("array %.200s: its " FILL_VALUE " is not one element of its type", array->name);
 }
 
+struct element_name element_name(const int64_t *coordinates, int ndims)
+{
+    struct element_name name = {""};
+    for (int d = 0, used = 0; d < ndims; d++)
+        used +=
+            snprintf(name.text + used, sizeof name.text - used, "[%" PRId64 "]", coordinates[d]);
+    return name;
+}
+
 int refuse_gap(const struct array *array, const struct region *gap)
 {
-    char place[SION_MAX_DIMS * 22 + 1] = "";
-    for (int d = 0, used = 0; d < gap->ndims; d++)
-        used += snprintf(place + used, sizeof place - used, "[%" PRId64 "]", gap->from[d]);
-    return refuse_absent("array %.200s: no task wrote element %s", array->name, place);
+    return refuse_absent("array %.200s: no task wrote element %s", array->name,
+                         element_name(gap->from, gap->ndims).text);
 }
 
 static int refuse_first_gap(const struct region *gap, void *array)
