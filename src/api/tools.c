@@ -2,6 +2,7 @@
 #include "api/tools.h"
 
 #include "api/call.h"
+#include "array/compare.h"
 #include "array/read.h"
 
 char *mode_in_force(int sid)
@@ -75,5 +76,17 @@ int judge_arrays(int sid, void found(const char *flaw, void *context), void *con
     int err = call_begin(sid, A_CATALOG, &container);
     if (!err)
         err = catalog_judge(catalog_of(container), tell_flaw, &verdict);
+    return (int)call_end(container, err, verdict.flaws, -1);
+}
+
+int judge_overlaps(int sid, void found(const char *flaw, void *context), void *context)
+{
+    struct container *container;
+    struct verdict verdict = {found, context, 0};
+    struct team alone = solo_team();
+    int err = call_begin(sid, A_CATALOG, &container);
+    if (!err)
+        err = compare_overlaps(container, &alone, 0, catalog_of(container), NULL, tell_flaw,
+                               &verdict);
     return (int)call_end(container, err, verdict.flaws, -1);
 }

@@ -33,4 +33,9 @@ int measure_array(int sid, const char *array, int64_t *written, int64_t *stored)
  * how many there are, or -1. */
 int judge_arrays(int sid, void found(const char *flaw, void *context), void *context);
 
+/* The same for each array in which tasks have written different values for one element. That is
+ * legal with `overlaps=any`, and finding it reads data, so judge_arrays leaves it out. */
+int judge_overlaps(int sid, void found(const char *flaw, void *context), void *context)
+    SHARED(judge_overlaps);
+
 #endif

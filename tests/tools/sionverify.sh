@@ -67,6 +67,16 @@ damaged_structure_is_found() {
     refused 'a.sion.000001.*another container' sionverify a.sion
 }
 
+tasks_that_overlap_with_different_values_are_only_noted() {
+    # Each array begins with the bytes 0 and 1, and another task's patch has 1.
+    pack-arrays a.sion array 0x101 6 equal patch 0x101 6,1,1 equal \
+        array 0x101 6 stale patch 0x101 6,0,1 stale
+    sionverify a.sion >report
+    grep 'note: array stale: tasks 1 and 2 overlap with different values at element \[0\]' report
+    grep 'no damage' report
+    ! grep 'array equal' report || fail "equal values are noted"
+}
+
 each_flaw_of_the_arrays_is_named() {
     local sound=(array 0x101 4x6 whole holed 0x101 6 sparse attribute 0x101 00 sparse:_FillValue)
     pack-arrays a.sion "${sound[@]}"
@@ -83,4 +93,5 @@ each_flaw_of_the_arrays_is_named() {
 
 run_tests sionlibs_files_are_sound_but_not_covered coverage_leaves_out_raw_writes \
     all_damage_is_listed_by_file_task_and_range records_are_checked_for_framing_and_content \
-    damaged_structure_is_found each_flaw_of_the_arrays_is_named
+    damaged_structure_is_found each_flaw_of_the_arrays_is_named \
+    tasks_that_overlap_with_different_values_are_only_noted

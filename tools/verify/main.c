@@ -108,11 +108,19 @@ static void list_flaw(const char *flaw, void *unused)
     tool_say("%s", flaw);
 }
 
+static void note_overlap(const char *difference, void *unused)
+{
+    (void)unused;
+    tool_say("note: %s", difference);
+}
+
 static bool check_arrays(const struct input *in)
 {
     int flaws = judge_arrays(in->sid, list_flaw, NULL);
     if (flaws < 0)
         return tool_fail("cannot check the arrays of %s", in->path);
+    if (judge_overlaps(in->sid, note_overlap, NULL) < 0)
+        tool_say("note: the overlapping boxes of %s could not be compared", in->path);
     return !flaws || tool_fail("%s is not complete: %d flaw(s) in its arrays and attributes",
                                in->path, flaws);
 }
