@@ -56,8 +56,8 @@ int local_open(struct local *local, struct team *team, const struct words *words
     char *name = NULL;
     int64_t series = 0;
     local->folder.is_local = true;
-    local->copies =
-        (struct copies){shared->path, NULL, words->mode.striping, prune_folder, .context = local};
+    local->copies = (struct copy_queue){shared->path, NULL, words->mode.striping, prune_folder,
+                                        .context = local};
     for (const struct checkpoint *it = shared->checkpoints;
          it < shared->checkpoints + shared->count; it++)
         if (looks_whole(it))
@@ -85,14 +85,14 @@ int local_copy(struct local *local, struct team *team, const struct checkpoint *
         local->retention = *retention;
     local->identities[local->copies.count] = checkpoint->identity;
     folder_originals(&local->folder, checkpoint->step, &originals);
-    int err = copies_add(&local->copies, team, 0, checkpoint->step, &originals);
+    int err = queue_add(&local->copies, team, 0, checkpoint->step, &originals);
     buffer_free(&originals);
     return err;
 }
 
 int local_collect(struct local *local, struct team *team, int most)
 {
-    int before = local->copies.count, err = copies_collect(&local->copies, team, most);
+    int before = local->copies.count, err = queue_collect(&local->copies, team, most);
     int taken = before - local->copies.count;
     put(&local->copied, local->identities, (taken - (err != 0)) * sizeof(int64_t));
     memmove(local->identities, local->identities + taken, local->copies.count * sizeof(int64_t));
@@ -114,7 +114,7 @@ int local_prune(struct local *local, struct team *team, const struct retention *
     decide_fates(retention, folder);
     for (struct checkpoint *it = folder->checkpoints; it < folder->checkpoints + folder->count;
          it++)
-        if (copies_has(&local->copies, it->step) ||
+        if (queue_has(&local->copies, it->step) ||
             (is_milestone(retention, it->step) && !local_is_copied(local, it->identity)))
             spare(it);
     return folder_remove(folder, team);

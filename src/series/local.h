@@ -4,12 +4,12 @@
 #define SERIES_LOCAL_H
 
 #include "mode/mode.h"
-#include "series/copies.h"
+#include "series/queue.h"
 #include "series/retention.h"
 
 struct local {
     struct folder folder;
-    struct copies copies;
+    struct copy_queue copies;
     struct retention retention;          /* as of the last time that the queue was empty */
     int64_t identities[MOST_QUEUED + 1]; /* of those in the queue */
     bool quiet;

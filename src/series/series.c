@@ -218,7 +218,7 @@ int series_begin(struct series *series, int err, int64_t step)
         return err ? err : refuse("the ranks begin different steps");
 
     int queued = series->local.copies.count;
-    collect_copies(series, copies_has(&series->local.copies, step) ? 0 : MOST_QUEUED);
+    collect_copies(series, queue_has(&series->local.copies, step) ? 0 : MOST_QUEUED);
     /* What was kept only for its copy must go now: on a full disk no commit would come. */
     if (series->local.copies.count < queued &&
         (list_local(series) || local_prune(&series->local, series->team, &series->retention)))

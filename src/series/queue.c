@@ -1,5 +1,5 @@
 /* The parts of such a drain are whole files. Each is verified in the folder before it counts. */
-#include "series/copies.h"
+#include "series/queue.h"
 
 #include <stdio.h>
 
@@ -16,7 +16,7 @@ struct copy {
 
 static int copy_file(struct drain *drain, const char *path)
 {
-    struct striping striping = ((const struct copies *)drain->owner)->striping;
+    struct striping striping = ((const struct copy_queue *)drain->owner)->striping;
     struct part source, target = {0};
     struct index index = {0};
     struct location location = {0};
@@ -62,10 +62,10 @@ static int deliver(struct drain *drain)
 
 static int conclude(struct drain *drain)
 {
-    const struct copies *copies = drain->owner;
+    const struct copy_queue *queue = drain->owner;
     const struct copy *copy = (struct copy *)drain;
     if (drain->rank == ROOT)
-        copies->on_arrival(copies->context, copy->step, copy->files);
+        queue->on_arrival(queue->context, copy->step, copy->files);
     return 0;
 }
 
@@ -123,30 +123,30 @@ static int deal_files(struct team *team, int err, const struct buffer *originals
     return first_error(err, buffer_status(paths));
 }
 
-static int not_copied(const struct copies *copies, int64_t step)
+static int not_copied(const struct copy_queue *queue, int64_t step)
 {
     struct error why = error_take();
     return with_cause(
         why.cause, fail(-why.code,
                         "step %" PRId64
                         " was not copied to %.1000s, and is only on the nodes' own disks: %.1000s",
-                        step, copies->to, why.text));
+                        step, queue->to, why.text));
 }
 
-static int name_target(const struct copies *copies, int64_t step, struct fileset *set)
+static int name_target(const struct copy_queue *queue, int64_t step, struct fileset *set)
 {
-    *set = (struct fileset){.folder = "", .replaces_links = true, .permit = copies->permit};
-    return checkpoint_name(copies->to, step, &set->name);
+    *set = (struct fileset){.folder = "", .replaces_links = true, .permit = queue->permit};
+    return checkpoint_name(queue->to, step, &set->name);
 }
 
-static int make_copy(struct copies *copies, int rank, int64_t step, const struct offer *first,
+static int make_copy(struct copy_queue *queue, int rank, int64_t step, const struct offer *first,
                      struct copy **copy)
 {
     static const struct drain_ops ops = {deliver, conclude};
     struct fileset target;
-    int err = name_target(copies, step, &target);
+    int err = name_target(queue, step, &target);
     if (!err && !(err = ALLOCATE(*copy, 1))) {
-        **copy = (struct copy){{&ops, .owner = copies}, step, first->files, false};
+        **copy = (struct copy){{&ops, .owner = queue}, step, first->files, false};
         err = drain_init(&(*copy)->drain, &target, first->identity, rank, first->files);
         (*copy)->drain.replacement.how = UNLOCKED;
     }
@@ -154,8 +154,8 @@ static int make_copy(struct copies *copies, int rank, int64_t step, const struct
     return err;
 }
 
-int copies_add(struct copies *copies, struct team *team, int err, int64_t step,
-               const struct buffer *originals)
+int queue_add(struct copy_queue *queue, struct team *team, int err, int64_t step,
+              const struct buffer *originals)
 {
     struct buffer paths = {0};
     struct offer first;
@@ -166,14 +166,14 @@ int copies_add(struct copies *copies, struct team *team, int err, int64_t step,
     if (!err && team->rank == ROOT)
         err = new_identity(&ticket, &(int64_t){0});
     if (!err && (team->rank == ROOT || paths.size))
-        err = make_copy(copies, team->rank, step, &first, &copy);
+        err = make_copy(queue, team->rank, step, &first, &copy);
     if (team_exchange(team, err, NULL, &ticket)) {
         buffer_free(&paths);
         if (copy)
             drain_free(&copy->drain);
-        return not_copied(copies, step);
+        return not_copied(queue, step);
     }
-    copies->queue[copies->count++] = (struct queued_copy){step, copy ? &copy->drain : NULL};
+    queue->entries[queue->count++] = (struct queued_copy){step, copy ? &copy->drain : NULL};
     if (copy) {
         copy->drain.parts = paths;
         copy->drain.ticket = ticket;
@@ -213,11 +213,11 @@ static void remove_pending_files(const struct drain *drain)
     error_restore(&cause);
 }
 
-static int take_result(struct copies *copies, struct team *team, int err)
+static int take_result(struct copy_queue *queue, struct team *team, int err)
 {
-    struct queued_copy it = *copies->queue;
+    struct queued_copy it = *queue->entries;
     bool has_failed = false;
-    memmove(copies->queue, copies->queue + 1, --copies->count * sizeof it);
+    memmove(queue->entries, queue->entries + 1, --queue->count * sizeof it);
     if (!err && it.drain && team->rank == ROOT && drain_is_done(it.drain, &has_failed) &&
         has_failed && ((struct copy *)it.drain)->has_names)
         remove_pending_files(it.drain);
@@ -226,18 +226,18 @@ static int take_result(struct copies *copies, struct team *team, int err)
         error_append("; it is not known whether step %" PRId64 " was copied", it.step);
         return err;
     }
-    return team_agree(team, unless(E_ELSEWHERE, own)) ? not_copied(copies, it.step) : 0;
+    return team_agree(team, unless(E_ELSEWHERE, own)) ? not_copied(queue, it.step) : 0;
 }
 
-int copies_collect(struct copies *copies, struct team *team, int most)
+int queue_collect(struct copy_queue *queue, struct team *team, int most)
 {
     int err = 0;
-    for (int64_t pause = 0; !err && copies->count;) {
+    for (int64_t pause = 0; !err && queue->count;) {
         bool busy;
-        err = compare_notes(copies->queue->drain, team, &busy);
+        err = compare_notes(queue->entries->drain, team, &busy);
         if (!busy)
-            err = take_result(copies, team, err);
-        else if (copies->count > most)
+            err = take_result(queue, team, err);
+        else if (queue->count > most)
             back_off(&pause, SECOND / 50);
         else
             break;
@@ -245,10 +245,10 @@ int copies_collect(struct copies *copies, struct team *team, int most)
     return err;
 }
 
-bool copies_has(const struct copies *copies, int64_t step)
+bool queue_has(const struct copy_queue *queue, int64_t step)
 {
-    for (int i = 0; i < copies->count; i++)
-        if (copies->queue[i].step == step)
+    for (int i = 0; i < queue->count; i++)
+        if (queue->entries[i].step == step)
             return true;
     return false;
 }
