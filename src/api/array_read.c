@@ -88,6 +88,8 @@ int sion_coll_box_read(int sid, const char *name, int type, const sion_box *box,
         err = find_box(container, name, type, box, data, &array, &view);
     bool together = container && container->kind == ANY_RANKS && !container->duplicate &&
                     !is_inherited(container);
+    if (together)
+        container->team->call = IN_COLL_BOX_READ;
     if (together || !err)
         err =
             array_read_together(container, together ? container->team : &alone, err, array, &view);

@@ -2,13 +2,8 @@
 #include "api/call.h"
 
 #include "array/catalog.h"
-#include "array/write.h"
-#include "commit/commit.h"
-#include "commit/drain.h"
-#include "redundancy/redundancy.h"
-#include "repair/repair.h"
 
-file_router *_Atomic current_router;
+static _Thread_local bool expects_followers;
 
 static bool has(int needs, enum needs need)
 {
@@ -42,16 +37,34 @@ static bool is_broken_writer(const struct container *container)
     return container->mode.writes && container->fault.code;
 }
 
-bool is_inherited(const struct container *container)
+void call_expect_followers(void)
 {
-    return container->forks != process_forks;
+    expects_followers = true;
+}
+
+int call_unless_following(int number, int err)
+{
+    if (number == -1 && expects_followers)
+        err = error_pending()->code = -E_FOLLOWS;
+    return err;
+}
+
+/* What the program has meant to move is then missing from the checkpoint, or from its state. */
+static int refuse_handle(int sid, int needs)
+{
+    struct container *meant = has(needs, A_STREAM) ? checkpoint_of_series(sid) : NULL;
+    if (!meant)
+        return call_unless_following(sid, refuse("handle %d is not open", sid));
+    return call_reject_after(meant, refuse("%d is the number of the series, and not the handle "
+                                           "that its begin or restart has given",
+                                           sid));
 }
 
 int call_begin(int sid, int needs, struct container **found)
 {
     struct container *container = *found = handle_find(sid);
     if (!container)
-        return refuse("handle %d is not open", sid);
+        return refuse_handle(sid, needs);
     /* The parent goes on writing, and a child that did anything would spoil its work. */
     if (container->mode.writes && is_inherited(container))
         return container_blame(
@@ -68,6 +81,11 @@ int call_begin(int sid, int needs, struct container **found)
 int call_report(const struct team *team, const char *name, int failure, bool quiet)
 {
     struct error *error = error_pending();
+    if (error->code == -E_FOLLOWS) {
+        error_forget();
+        return failure;
+    }
+    expects_followers = false;
     if (team && error->origin == team->rank)
         error->origin = -1;
     error_show_as_named(name);
@@ -87,6 +105,18 @@ static int report_on(const struct container *container, int failure)
                        failure, container->mode.quiet);
 }
 
+/* A duplicate may be used by another thread than the handle of the series, and may outlast it. */
+static void tell_series(struct container *container)
+{
+    process_lock();
+    const struct container *origin =
+        container->duplicate ? handle_find(container->origin) : container;
+    if (origin && origin->series_fault == container->series_fault &&
+        origin->overview.identity == container->overview.identity && !origin->series_fault->code)
+        *origin->series_fault = container->fault;
+    process_unlock();
+}
+
 int64_t call_end(struct container *container, int err, int64_t result, int failure)
 {
     if (!container)
@@ -98,6 +128,8 @@ int64_t call_end(struct container *container, int err, int64_t result, int failu
         err = first_error(err, container_blame(container, stream_present(container->current)));
     if (container->mode.stats)
         stats_charge(&container->stats, TRANSFER);
+    if (container->fault.code && container->series_fault)
+        tell_series(container);
     if (!err)
         return result;
     if (container->current)
@@ -110,13 +142,14 @@ int call_reject_after(struct container *container, int err)
     if (!err || !container || container->fault.code)
         return err;
     bool replaces = container->mode.writes && !container->commit->overwrites;
-    if (!container->in_series && !(replaces && err == REFUSED))
+    if (!container->series_fault && !(replaces && err == REFUSED))
         return err;
-    if (err == REFUSED)
-        error_append(replaces ? "; so this container will not replace the previous one"
-                              : "; so this checkpoint is rejected");
+    if (err == REFUSED && replaces)
+        error_append("; so this container will not replace the previous one");
     container->fault = *error_pending();
-    if (err == REFUSED) {
+    if (err == REFUSED && container->mode.reads) {
+        container->fault.code = -E_MISMATCH;
+    } else if (err == REFUSED) {
         container->fault.code = -E_REJECTED;
         container->fault.cause = SION_CAUSE_REJECTED;
     }
@@ -128,28 +161,10 @@ int64_t call_end_transfer(struct container *container, int err, int64_t result)
     return call_end(container, call_reject_after(container, err), result, 0);
 }
 
-void choose_policies(struct container *container)
-{
-    static const struct commit_ops *const commits[] = {
-        [IN_PLACE] = &in_place_commit, [ATOMIC] = &atomic_commit, [STAGED_COMMIT] = &staged_commit};
-    container->commit = commits[container->steps.commit];
-    container->redundancy =
-        container->steps.live ? &live_recovery : redundancy_of(container->steps.scheme);
-}
-
-struct container *call_try_open(struct team *team, struct request *request, int err, bool *quiet)
-{
-    request->router = current_router;
-    request->choose_policies = choose_policies;
-    if (!err && request->name)
-        err = drain_wait(request->name);
-    return container_open(team, request, err, quiet);
-}
-
 struct container *call_open(struct team *team, struct request *request, int err)
 {
     bool quiet;
-    struct container *container = call_try_open(team, request, err, &quiet);
+    struct container *container = opening_begin(team, request, err, &quiet);
     if (!container)
         call_report(has_rank(request->kind) ? team : NULL, request->name, SION_ID_NOT_VALID, quiet);
     return container;
@@ -157,12 +172,7 @@ struct container *call_open(struct team *team, struct request *request, int err)
 
 int call_close(struct container *container, int err, int failure)
 {
-    if (container->fault.code)
-        err = first_error(err, error_adopt(&container->fault));
-    if (!is_inherited(container) && container->mode.writes)
-        err = arrays_finish(container, err);
-    if (!is_inherited(container))
-        err = container_close(container, err);
+    err = opening_end(container, err);
     int result = err ? report_on(container, failure) : SION_SUCCESS;
     container_free(container);
     return result;

@@ -3,8 +3,8 @@
 #ifndef API_CALL_H
 #define API_CALL_H
 
-#include "container/container.h"
 #include "container/handles.h"
+#include "opening/opening.h"
 
 enum needs {
     ANY_HANDLE = 0,
@@ -43,26 +43,26 @@ static inline int call_result(const char *name, int err, bool quiet)
     return err ? call_report(NULL, name, SION_NOT_SUCCESS, quiet) : SION_SUCCESS;
 }
 
-/* Opens, with what is the same for all: the router, the tables, and the wait for a staged container
- * of that name. On failure both give NULL; the first reports it, the second leaves it pending. */
+/* As opening_begin, but it reports a failure. */
 struct container *call_open(struct team *team, struct request *request, int err);
-struct container *call_try_open(struct team *team, struct request *request, int err, bool *quiet);
-void choose_policies(struct container *container);
-extern file_router *_Atomic current_router __attribute__((visibility("hidden")));
 
 /* Closes and frees; `err` is what call_begin gave. */
 int call_close(struct container *container, int err, int failure);
 
 int count_bytes(const void *data, size_t size, size_t nitems, int64_t *bytes);
 
-/* Whether the handle was opened by a process that has since forked this one. */
-bool is_inherited(const struct container *container);
-
 /* Exports the FILE if the program has asked for it, and the mode has one. */
 int export_if_asked(struct container *container, FILE *const *fileptr);
 
-/* any_ranks.c: completes a request that has a name and a mode, for the open that needs no sizes. */
-void request_any_ranks(struct request *request, const struct team *team, struct claim *claim);
+/* After a failed call of a series, whose result -1 the program may well pass on. Calls that are
+ * given -1 then fail in silence, until another failure is reported. */
+void call_expect_followers(void);
+
+/* For the refusal of a number that is not open: makes it silent if it is such a follower. */
+int call_unless_following(int number, int err);
+
+/* series.c: the checkpoint that the series with this number has open, or NULL. */
+struct container *checkpoint_of_series(int number);
 
 /* Fortran programs pass constants, in read-only memory, for values that they expect unchanged. */
 static inline void give_int(int *output, int value)

@@ -93,6 +93,15 @@ int parallel_open(struct team *team, const struct paropen *open, int err)
     return container ? container->sid : SION_ID_NOT_VALID;
 }
 
+int any_ranks_open(struct team *team, const char *name, const char *mode)
+{
+    struct request request = {.name = name, .mode = mode};
+    struct claim claim;
+    request_any_ranks(&request, team, &claim);
+    const struct container *container = call_open(team, &request, 0);
+    return container ? container->sid : SION_ID_NOT_VALID;
+}
+
 static bool is_array(int *const *array)
 {
     return array && *array;
@@ -161,7 +170,7 @@ static int check_collective(const struct container *container)
 {
     if (container->duplicate)
         return refuse("a duplicate is released by sion_dedup");
-    if (container->in_series)
+    if (container->series_fault)
         return refuse("the handle belongs to a series, and is closed by sion_series_end");
     bool collective = container->kind != SERIAL && container->kind != ONE_RANK;
     return collective ? 0 : refuse("the handle comes from a serial open");
@@ -178,6 +187,7 @@ int parallel_close(int sid, int check(struct team *), int failure, int if_not_op
         refusal = check(container->team);
     if (refusal)
         return (int)call_end(container, refusal, 0, failure);
+    container->team->call = IN_CLOSE;
     /* With the others out of reach the close must fail, but a repair can still save the data. */
     if (!err && team_has_ended(container->team) && container->mode.writes && container->current)
         err = container_flush(container);

@@ -88,8 +88,22 @@ static inline struct reader reader_of(const struct buffer *buffer)
     return (struct reader){.next = buffer->data, .left = buffer->size};
 }
 
+/* Over a buffer that holds items of one type. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first two arguments declare a variable */
+#define for_each_item(type, each, buffer)                                                          \
+    for (type *each = (void *)(buffer).data;                                                       \
+         each && (const char *)each < (buffer).data + (buffer).size; each++)
+
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 /* Stores a formatted string from malloc. */
 int print_new(char **text, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* For sorting numbers of the type int64_t. */
+static inline int by_number64(const void *left, const void *right)
+{
+    return compare64(*(const int64_t *)left, *(const int64_t *)right);
+}
 
 /* qsort, but linear for the usual input, which is in order. */
 void sort(void *array, size_t count, size_t item, int compare(const void *, const void *));

@@ -73,6 +73,14 @@ void error_append(const char *format, ...)
     va_end(arguments);
 }
 
+void error_name_file(const char *name)
+{
+    struct error before = pending;
+    if (before.code && !before.names_file)
+        (void)snprintf(pending.text, sizeof pending.text, "%.1000s: %.3000s", name, before.text);
+    pending.names_file = true;
+}
+
 int error_adopt(const struct error *error)
 {
     if (!pending.code)

@@ -18,7 +18,9 @@ enum finding {
     E_UNCOVERED, /* data without the checksums that the mode demands */
     E_TOO_NEW,
     E_REJECTED,  /* by the program, or by the word `complete` */
+    E_MISMATCH,  /* a restart has asked for what the checkpoint does not hold */
     E_ELSEWHERE, /* another task has failed, and has the cause */
+    E_FOLLOWS,   /* from a failure that has been reported */
 };
 
 struct error {
@@ -41,6 +43,9 @@ const char *error_name(int code);
 
 /* Adds to the words of the pending error. */
 void error_append(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Puts a file's name before the words of the pending error, unless they start with one. */
+void error_name_file(const char *name);
 
 /* Makes an error pending that was kept, or that came from another task. Returns its code. */
 int error_adopt(const struct error *error) SHARED(error_adopt);

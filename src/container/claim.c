@@ -20,6 +20,7 @@ static int parse_mode(struct container *container, const struct request *request
 static int check_request(struct container *container, const struct request *request)
 {
     int err = fileset_init(&container->fileset, request->name, request->namer, request->router);
+    container->fileset.hints = request->hints;
     if (!err && request->working_folder) {
         free(container->fileset.folder);
         err = print_new(&container->fileset.folder, "%s", request->working_folder);

@@ -26,6 +26,7 @@ struct claim {
     int32_t role;  /* an enum role */
     int32_t label;
     uint32_t name; /* a checksum of the one that the member has given */
+    int64_t disk;  /* members with different numbers are known to see different folders */
     int64_t request;
     int64_t sharers; /* a number for its communicator or node */
 };

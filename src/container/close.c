@@ -127,5 +127,5 @@ int container_close(struct container *container, int err)
     stats_charge(&container->stats, COMMIT);
     if (!err && container->mode.stats && !container->duplicate)
         stats_print(container);
-    return first_error(err, team_release(container->team));
+    return container->borrows_team ? err : first_error(err, team_release(container->team));
 }

@@ -49,7 +49,8 @@ void container_clear(struct container *container)
 void container_free(struct container *container)
 {
     container_clear(container);
-    free(container->team);
+    if (!container->borrows_team)
+        free(container->team);
     free(container);
 }
 

@@ -81,7 +81,7 @@ struct container {
     int sid;
     enum kind kind;
     bool duplicate;
-    bool in_series;         /* then only the series may close it, and no transfer may be refused */
+    bool borrows_team;      /* which its close then leaves alone */
     bool room_spans_chunks; /* the room that was last made, and is still to be filled */
     int forks;              /* process_forks at the open */
     struct fileset fileset;
@@ -120,6 +120,11 @@ struct container {
 
     /* The first error that lost or spoiled data. It fails the close, and every later write. */
     struct error fault;
+
+    /* NULL, or where a series keeps the first fault of its handle and of the duplicates. Then only
+     * the series may close the handle, and a refused transfer is a fault. */
+    struct error *series_fault;
+    int origin; /* of a duplicate: the handle that was opened */
 };
 
 struct request {
@@ -133,6 +138,10 @@ struct request {
 
     file_namer *namer;
     file_router *router;
+
+    /* For a series. */
+    struct series_hints hints;
+    bool borrows_team; /* it stays the caller's, and must outlast the handle */
 
     /* Sets the container's two tables from its steps, which are final only after an exchange. */
     void (*choose_policies)(struct container *container);
@@ -155,10 +164,14 @@ struct request {
     bool quiet;
 };
 
-/* open.c. Collective, and called whatever has failed. It takes over the team, and gives the
- * handle's container; or NULL, and then sets *quiet to what the mode says of messages. */
+/* open.c. Collective, and called whatever has failed. It takes over the team unless it borrows
+ * that, and gives the handle's container; or NULL, and then sets *quiet to what the mode says of
+ * messages. */
 struct container *container_open(struct team *team, const struct request *request, int err,
                                  bool *quiet);
+
+/* Collective: refuses what would make a writer's open fail before it touches a file. */
+int container_check_plan(struct team *team, const struct request *request, int err);
 
 /* reinit.c. Collective. */
 int container_reinit(struct container *container, int err, int64_t request);

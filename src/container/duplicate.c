@@ -42,6 +42,8 @@ int container_duplicate(const struct container *container, const struct stream *
         return err;
     container_init(copy, container->kind, NULL);
     copy->duplicate = true;
+    copy->origin = container->duplicate ? container->origin : container->sid;
+    copy->series_fault = container->series_fault;
     copy->mode = container->mode;
     copy->overview = container->overview;
     err = ALLOCATE(copy->team, 1);

@@ -117,16 +117,29 @@ static int check_covered(const struct container *container)
     return 0;
 }
 
+static int make_plans(struct container *container, const struct request *request, int err)
+{
+    struct messages messages = {0};
+    err = send_claims(container, request, err, &messages);
+    return appoint_leaders(container, request, err, &messages);
+}
+
+int container_check_plan(struct team *team, const struct request *request, int err)
+{
+    struct container container;
+    container_init(&container, request->kind, team);
+    err = make_plans(&container, request, err);
+    if (container.overview.tasks && container.redundancy->plan)
+        err = container.redundancy->plan(&container, err);
+    container_clear(&container);
+    return team_agree(team, err);
+}
+
 static int attempt(struct container *container, struct team *team, const struct request *request,
                    int err)
 {
     container_init(container, request->kind, team);
-    if (!err)
-        err = handle_reserve(&container->sid);
-
-    struct messages messages = {0};
-    err = send_claims(container, request, err, &messages);
-    err = appoint_leaders(container, request, err, &messages);
+    err = make_plans(container, request, err ? err : handle_reserve(&container->sid));
     if (!container->overview.tasks)
         return err; /* the root has no plan, as all know */
     if (!container->overview.exists)
@@ -188,8 +201,9 @@ static int prepare(struct container *opening, const struct request *request, int
         err = team_agree(opening->team, err);
     if (!err && request->prepare)
         err = request->prepare(opening, request->context);
-    if (!err && ((!*kept && ALLOCATE(*kept, 1)) ||
-                 (!*kept_team && allocate(kept_team, 1, opening->team->ops->size))))
+    if (!err &&
+        ((!*kept && ALLOCATE(*kept, 1)) || (!*kept_team && !request->borrows_team &&
+                                            allocate(kept_team, 1, opening->team->ops->size))))
         err = -ENOMEM;
     return opening->steps.writes && opening->overview.exists ? append_begin(opening, err) : err;
 }
@@ -204,9 +218,11 @@ struct container *container_open(struct team *team, const struct request *reques
     for (int attempts = 1; again; attempts++) {
         int outcome = attempt(&opening, team, request, err);
         outcome = team_agree(team, prepare(&opening, request, outcome, &kept, &kept_team));
-        if (!outcome && kept && kept_team) {
+        if (!outcome && kept) {
             stats_charge(&opening.stats, OPENING);
-            opening.team = memcpy(kept_team, team, team->ops->size);
+            opening.borrows_team = request->borrows_team;
+            if (kept_team)
+                opening.team = memcpy(kept_team, team, team->ops->size);
             *kept = opening;
             handle_publish(kept->sid, kept);
             return kept;
@@ -225,7 +241,8 @@ struct container *container_open(struct team *team, const struct request *reques
         *quiet = opening.mode.quiet;
         container_clear(&opening);
     }
-    (void)team_release(team); /* the error that led here is the one to report */
+    if (!request->borrows_team)
+        (void)team_release(team); /* the error that led here is the one to report */
     free(kept);
     free(kept_team);
     return NULL;

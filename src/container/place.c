@@ -102,10 +102,15 @@ static int check_places(struct plan *plan)
             if (claims[next].slot != next - first)
                 return refuse("the local ranks in file %d are not 0, 1, 2, ...: task %d has %d",
                               file, claims[next].task, claims[next].slot);
-        for (int i = first; i < next; i++)
+        for (int i = first; i < next; i++) {
             if (claims[i].slots && claims[i].slots != next - first)
                 return refuse("file %d has %d tasks, but task %d says %d", file, next - first,
                               claims[i].task, claims[i].slots);
+            if (claims[i].disk != claims[first].disk)
+                return refuse("tasks %d and %d would share file %d, but see different disks under "
+                              "this name; without files=N there is a file for each node",
+                              claims[first].task, claims[i].task, file);
+        }
     }
     return file + 1 == plan->overview.files ? 0 : refuse("no task is put in file %d", file + 1);
 }

@@ -69,7 +69,7 @@ static int route(const struct fileset *set, char **name)
 static int find_home(const struct fileset *set, const char *name, char **home)
 {
     int err = path_anchor(set->folder, name, home);
-    return err || set->replaces_links ? err : path_follow(home);
+    return err || set->hints.replaces_links ? err : path_follow(home);
 }
 
 static int look_beside_target(const struct fileset *set, struct file_id id,

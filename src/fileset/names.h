@@ -29,16 +29,24 @@ static inline struct file_id original(int number)
 typedef char *file_namer(const char *name, int number);
 typedef int file_router(const char *name, char *path);
 
+/* What a series knows of a checkpoint's name. All is 0 for other containers. */
+struct series_hints {
+    /* For a writer. */
+    const char *permit;  /* NULL, or a file without which nothing is committed */
+    bool replaces_links; /* a symbolic link is not followed, so what it leads to never changes */
+    bool is_unused;      /* no file of an earlier container has the name, so none is sought */
+
+    /* For a reader. */
+    bool changes_nothing; /* what the redundancy makes again goes to files without a name */
+    bool is_stale;        /* the files that this member sees under the name do not count */
+};
+
 struct fileset {
     char *name;   /* as the program gave it */
     char *folder; /* the working one at that time, so that a later chdir changes nothing */
     file_namer *namer;
     file_router *router;
-
-    /* For a writer in a series. */
-    bool replaces_links; /* a symbolic link is not followed, so what it leads to never changes */
-    bool is_unused;      /* no file of an earlier container has the name, so none is sought */
-    const char *permit;  /* NULL, or a file without which nothing is committed */
+    struct series_hints hints;
 };
 
 /* `namer` and `router` may be NULL. */

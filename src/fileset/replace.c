@@ -125,12 +125,12 @@ static int commit_first_file(const char *home, int64_t identity, int how, bool *
     return err;
 }
 
-int check_permit(const struct fileset *set)
+int check_permit(const char *path)
 {
     struct part permit = {0};
-    int err = set->permit ? part_open(&permit, set->permit, READ_ONLY) : 0;
+    int err = path ? part_open(&permit, path, READ_ONLY) : 0;
     part_free(&permit);
-    if (err != -ENOENT && err != -ENOTDIR)
+    if (err != -ENOENT && err != -ENOTDIR && err != -ESTALE)
         return err;
     error_forget();
     return fail(EBUSY,
@@ -165,7 +165,7 @@ int remove_leftovers(const struct fileset *set, const struct summary *keep)
 {
     struct location first;
     char *named = NULL;
-    if (fileset_is_custom(set) || set->is_unused)
+    if (fileset_is_custom(set) || set->hints.is_unused)
         return 0;
     int err = fileset_locate(set, original(0), &first);
     if (!err && !(err = path_anchor(set->folder, first.name, &named)))
@@ -217,7 +217,7 @@ int replacement_begin(struct replacement *it, int err)
 int replacement_commit(struct replacement *it, int err)
 {
     err = team_agree(it->team, err);
-    if (!err && it->has_first && !(err = check_permit(it->set)))
+    if (!err && it->has_first && !(err = check_permit(it->set->hints.permit)))
         err = commit_first_file(it->homes.data, it->identity, it->how, &it->is_committed);
     int64_t is_committed = it->is_committed;
     err = team_exchange(it->team, err, NULL, &is_committed);
@@ -229,7 +229,8 @@ int replacement_finish(const struct replacement *it)
 {
     struct summary own;
     int err = complete_later_files(it, it->identity);
-    if (err || !it->has_first || it->set->is_unused || (err = summarize(it->homes.data, &own)))
+    if (err || !it->has_first || it->set->hints.is_unused ||
+        (err = summarize(it->homes.data, &own)))
         return err;
     return is_closed_with(&own, it->identity) ? remove_leftovers(it->set, &own) : 0;
 }

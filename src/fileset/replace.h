@@ -57,8 +57,8 @@ int complete_replacement(const char *home, int64_t identity, int how);
 /* Fails unless the file that is pending for `home` is closed and has that identity. */
 int check_pending(const char *home, int64_t identity);
 
-/* Fails if the set has a permit, and that is gone. */
-int check_permit(const struct fileset *set);
+/* Fails with EBUSY if the file at this path, which may be NULL for none, is gone. */
+int check_permit(const char *path);
 
 /* Removes what earlier containers of that name have left, beside the one with this summary. They
  * are sought in the folder, since those of a damaged container cannot be known from its file 0. */

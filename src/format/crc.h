@@ -23,7 +23,7 @@ static inline uint32_t crc_of_text(const char *text)
     return crc32c(0, text, strlen(text));
 }
 
-/* A number above 0 that stands for some bytes, where 32 bits would collide. It is never stored. */
+/* A number above 0 that stands for some bytes, where 32 bits would collide. */
 static inline int64_t number_of_bytes(const void *data, size_t size)
 {
     return (int64_t)(crc64_ecma_refl(0, data, size) >> 2) + 1;

@@ -7,7 +7,8 @@
 
 #include "mode/mode.h"
 #include "mode/syntax.h"
-#include "os/part.h"
+#include "os/path.h"
+#include "os/text_file.h"
 
 #define MAX_CONFIG MiB
 
@@ -48,31 +49,13 @@ static int take_line(char *line, const char *name, bool *applies, struct buffer 
     return words_read(&(struct words){0}, line, A_SITE);
 }
 
-static int load_text(const char *path, struct buffer *text)
-{
-    struct part part;
-    struct source source;
-    int err = part_open(&part, path, READ_ONLY);
-    if (!err)
-        err = part_source(&part, &source);
-    if (!err && source.size > MAX_CONFIG)
-        err = fail_in(path, EFBIG, "SION_CONFIG names a file of more than 1 MiB");
-    if (!err)
-        err = source_load(&source, text, source.size, 0);
-    err = first_error(err, part_close(&part));
-    part_free(&part);
-    if (!err && memchr(text->data, 0, text->size))
-        err = fail_in(path, EILSEQ,
-                      "SION_CONFIG names a file that is not plain text; save it as UTF-8");
-    put_text(text, "");
-    return first_error(err, buffer_status(text));
-}
-
 int config_read(const char *path, const char *name, struct buffer *words)
 {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
     struct buffer text = {0};
-    int err = load_text(path, &text);
+    int err = text_load(path, MAX_CONFIG, &text);
+    if (err)
+        error_append(" (SION_CONFIG names this file)");
     char *rest = err ? NULL : text.data + (strncmp(text.data, byte_order_mark, 3) ? 0 : 3);
     bool applies = true;
     for (int number = 1; !err && rest; number++) {

@@ -21,7 +21,9 @@ int mpi_transfer(struct team *team, const struct transfer *transfers, size_t cou
     MPI_Comm comm = ((struct mpi_team *)team)->comm;
     MPI_Request requests[BATCH];
     MPI_Status statuses[BATCH];
-    int started = 0, err = 0;
+    int started = 0, err = mpi_check_usable(team);
+    if (err)
+        return err;
     for (; !err && (size_t)started < count && started < BATCH; started += !err) {
         const struct transfer *it = &transfers[started];
         err = mpi_check(it->sends ? MPI_Isend(it->data, (int)it->size, MPI_BYTE, it->peer, TAG_BULK,

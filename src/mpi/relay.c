@@ -36,7 +36,7 @@ void mpi_relay(struct team *team, const struct relay *relay)
 {
     MPI_Comm comm = ((struct mpi_team *)team)->comm;
     int collector = relay->group.collector / team->threads;
-    if (mpi_check_running()) {
+    if (mpi_check_usable(team)) {
         for (int thread = 0; thread < team->threads; thread++)
             relay->writes[thread].err = -ESHUTDOWN;
         return;

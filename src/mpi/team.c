@@ -39,6 +39,27 @@ int mpi_check_running(void)
                            : 0;
 }
 
+int mpi_check_usable(const struct team *team)
+{
+    static const char *const names[] = {[IN_OPEN] = "the open",
+                                        [IN_COLL_BOX_READ] = "sion_coll_box_read",
+                                        [IN_CLOSE] = "the close",
+                                        [IN_SERIES_RESTART] = "sion_series_restart",
+                                        [IN_SERIES_DUE] = "sion_series_due",
+                                        [IN_SERIES_BEGIN] = "sion_series_begin",
+                                        [IN_SERIES_END] = "sion_series_end",
+                                        [IN_SERIES_CLOSE] = "sion_series_close"};
+    const enum call *mixed = ((const struct mpi_team *)team)->mixed;
+    if (mixed[0] == mixed[1])
+        return mpi_check_running();
+    return fail(
+        ESHUTDOWN,
+        "some ranks have called %s while others called %s; all must make the same "
+        "collective calls in the same order%s",
+        names[mixed[0]], names[mixed[1]],
+        mixed[0] == IN_COLL_BOX_READ ? ", and one with nothing to read gives NULL as its box" : "");
+}
+
 bool mpi_has_world(void)
 {
     int started = 0;
@@ -130,12 +151,55 @@ static int hear_cause(const struct mpi_team *self, int from)
     return err ? err : error_adopt(&error);
 }
 
+static int start_reduction(struct mpi_team *self, int err, struct maxima maxima)
+{
+    const struct team *team = &self->team;
+    self->own = (struct reduced){err ? team->size - team->rank : 0, team->call,
+                                 -(int64_t)team->call, maxima};
+    return mpi_check(MPI_Iallreduce(&self->own, &self->highest, sizeof self->own / sizeof(int64_t),
+                                    MPI_INT64_T, MPI_MAX, self->comm, &self->request));
+}
+
+static int compare_calls(struct mpi_team *self)
+{
+    self->mixed[0] = (enum call) - self->highest.negated_call;
+    self->mixed[1] = (enum call)self->highest.call;
+    return self->mixed[0] == self->mixed[1] ? 0 : mpi_check_usable(&self->team);
+}
+
+static int start_maximum(struct team *team, int64_t value)
+{
+    struct mpi_team *self = (struct mpi_team *)team;
+    int err = mpi_check_usable(team);
+    return err ? err : start_reduction(self, 0, (struct maxima){{value}});
+}
+
+static int await_maximum(struct mpi_team *self)
+{
+    int err = mpi_check_usable(&self->team);
+    if (err || self->request == MPI_REQUEST_NULL ||
+        (err = mpi_check(MPI_Wait(&self->request, MPI_STATUS_IGNORE))))
+        return err;
+    self->maximum = self->highest.maxima.of[0];
+    return compare_calls(self);
+}
+
+static int finish_maximum(struct team *team, int64_t *maximum)
+{
+    struct mpi_team *self = (struct mpi_team *)team;
+    int err = await_maximum(self);
+    *maximum = err ? 0 : self->maximum;
+    return err;
+}
+
 static int exchange(struct team *team, int err, struct messages *messages, struct maxima *maxima)
 {
     struct mpi_team *self = (struct mpi_team *)team;
-    if (mpi_check_running()) {
+    /* A maximum is still under way if sion_series_due was called with a handle open. */
+    int unusable = await_maximum(self);
+    if (unusable) {
         *maxima = (struct maxima){0};
-        return first_error(err, -ESHUTDOWN);
+        return first_error(err, unusable);
     }
     /* A fast rank can be one exchange ahead of a slow one, but not two. */
     struct round round = {.self = self,
@@ -146,20 +210,14 @@ static int exchange(struct team *team, int err, struct messages *messages, struc
     while (!broken && round.sent < round.nsends)
         broken = receive_during(&round, &round.sends[round.sent++]);
 
-    struct {
-        int64_t failed; /* counted from the last rank, so that the first has the maximum */
-        struct maxima maxima;
-    } mine = {err ? team->size - team->rank : 0, *maxima}, highest = {0};
-    MPI_Request reduction;
     if (!broken)
-        broken = mpi_check(MPI_Iallreduce(&mine, &highest, sizeof mine / sizeof(int64_t),
-                                          MPI_INT64_T, MPI_MAX, self->comm, &reduction));
-    if (!broken)
-        broken = receive_during(&round, &reduction);
-    if (!broken && highest.failed)
-        broken = hear_cause(self, team->size - (int)highest.failed);
+        broken = start_reduction(self, err, *maxima);
+    if (!broken && !(broken = receive_during(&round, &self->request)))
+        broken = compare_calls(self);
+    *maxima = broken ? (struct maxima){0} : self->highest.maxima;
+    if (!broken && self->highest.failed)
+        broken = hear_cause(self, team->size - (int)self->highest.failed);
 
-    *maxima = highest.maxima;
     free(round.sends);
     messages_free(messages);
     *messages = round.inbox;
@@ -170,36 +228,12 @@ static int node(struct team *team, int64_t *node)
 {
     MPI_Comm comm = ((struct mpi_team *)team)->comm, shared;
     *node = team->rank;
-    int err = mpi_check(MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &shared));
-    if (err)
+    int err = mpi_check_usable(team);
+    if (err || (err = mpi_check(
+                    MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &shared))))
         return err;
     err = mpi_check(MPI_Bcast(node, 1, MPI_INT64_T, 0, shared));
     return first_error(err, mpi_check(MPI_Comm_free(&shared)));
-}
-
-static int duplicate(struct team *team, struct team *copy)
-{
-    return mpi_team_init((struct mpi_team *)copy, ((struct mpi_team *)team)->comm);
-}
-
-static int start_maximum(struct team *team, int64_t value)
-{
-    struct mpi_team *self = (struct mpi_team *)team;
-    self->value = value;
-    int err = mpi_check_running();
-    return err ? err
-               : mpi_check(MPI_Iallreduce(&self->value, &self->maximum, 1, MPI_INT64_T, MPI_MAX,
-                                          self->comm, &self->request));
-}
-
-static int finish_maximum(struct team *team, int64_t *maximum)
-{
-    struct mpi_team *self = (struct mpi_team *)team;
-    int err = mpi_check_running();
-    if (!err)
-        err = mpi_check(MPI_Wait(&self->request, MPI_STATUS_IGNORE));
-    *maximum = self->maximum;
-    return err;
 }
 
 static int release(struct team *team)
@@ -216,7 +250,6 @@ static const struct team_ops ops = {.size = sizeof(struct mpi_team),
                                     .transfer = mpi_transfer,
                                     .relay = mpi_relay,
                                     .node = node,
-                                    .duplicate = duplicate,
                                     .start_maximum = start_maximum,
                                     .finish_maximum = finish_maximum,
                                     .has_ended = has_ended,
@@ -230,7 +263,7 @@ struct mpi_team *as_mpi_team(struct team *team)
 int mpi_team_init(struct mpi_team *self, MPI_Comm comm)
 {
     int inter = 0;
-    *self = (struct mpi_team){.team = {.ops = &ops, .threads = 1}};
+    *self = (struct mpi_team){.team = {.ops = &ops, .threads = 1}, .request = MPI_REQUEST_NULL};
     if (mpi_check_running())
         return -ESHUTDOWN;
     /* A program that uses sessions never calls MPI_Init, and has communicators of its own. */

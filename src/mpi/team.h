@@ -6,14 +6,23 @@
 
 #include "api/parallel.h"
 
+/* What every reduction takes the maximum of. All have one shape, so that any two can meet. */
+struct reduced {
+    int64_t failed;             /* counted from the last rank, so that the first has the maximum */
+    int64_t call, negated_call; /* the two differ in size if the ranks are in different calls */
+    struct maxima maxima;
+};
+
 struct mpi_team {
     struct team team;
     MPI_Comm comm; /* a duplicate, so that no message meets the program's */
     int exchanges;
+    enum call mixed[2]; /* they differ once ranks have been in these two calls at once */
 
-    /* A maximum that is under way. The team does not move meanwhile. */
+    /* The reduction that is under way. The team does not move meanwhile. */
     MPI_Request request;
-    int64_t value, maximum;
+    struct reduced own, highest;
+    int64_t maximum; /* the result of the last start_maximum */
 };
 
 enum { TAG_MESSAGE, TAG_MESSAGE_ODD, TAG_RELAYED, TAG_RESULT, TAG_TURN, TAG_BULK };
@@ -33,6 +42,9 @@ int mpi_wait_at_finalize(void);
 
 /* Fails after MPI_Finalize. */
 int mpi_check_running(void);
+
+/* The same, and once the ranks have been in different calls. */
+int mpi_check_usable(const struct team *team);
 
 /* Whether MPI_Init was called, so that the predefined communicators exist. */
 bool mpi_has_world(void);

@@ -200,7 +200,7 @@ int thread_team_init(struct thread_team *self, struct team *processes, int err)
 
     processes = shared->processes;
     *self = (struct thread_team){
-        {&ops, processes->rank * threads + thread, processes->size * threads, threads},
+        {&ops, processes->rank * threads + thread, processes->size * threads, threads, IN_OPEN},
         shared,
         thread};
     return 0;

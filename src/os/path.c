@@ -1,4 +1,4 @@
-/* System calls on names and folders. */
+/* System calls on names. */
 #include "os/path.h"
 
 #include <dirent.h>
@@ -36,48 +36,16 @@ int path_examine(const char *path, struct path_facts *facts)
     *facts = (struct path_facts){0};
     if (stat(path, &status))
         return errno == ENOENT ? 0 : fail_errno(path, "examine the file");
-    *facts = (struct path_facts){true, S_ISREG(status.st_mode), status.st_size,
-                                 nanoseconds_of(status.st_mtim)};
+    *facts = (struct path_facts){.exists = true,
+                                 .is_regular = S_ISREG(status.st_mode),
+                                 .is_folder = S_ISDIR(status.st_mode),
+                                 .is_public = status.st_mode & S_IWOTH,
+                                 .owner = status.st_uid,
+                                 .device = status.st_dev,
+                                 .inode = (int64_t)(status.st_ino & INT64_MAX),
+                                 .size = status.st_size,
+                                 .changed = nanoseconds_of(status.st_mtim)};
     return 0;
-}
-
-/* Several ranks may be making the same folder. */
-static int make_folder(const char *path)
-{
-    if (!mkdir(path, 0777))
-        return path_sync_name(path);
-    return errno == EEXIST ? 0 : fail_errno(path, "make the folder");
-}
-
-int folder_provide(const char *path)
-{
-    char *above;
-    int err = print_new(&above, "%s/", path);
-    for (char *slash = above; !err && (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = 0;
-        err = path_exists(above) ? 0 : make_folder(above);
-    }
-    int folder = err ? -1 : open_folder_of(above);
-    free(above);
-    if (folder >= 0)
-        (void)close(folder); /* it was not used */
-    return err || folder >= 0 ? err : fail_errno(path, "open the folder");
-}
-
-/* Claims are appended, which is atomic on a local disk, and the first counts. */
-int path_claim(const char *path, int64_t claimant, bool *is_own)
-{
-    char own[18], first[sizeof own];
-    ssize_t size = snprintf(own, sizeof own, "%016" PRIx64 "\n", claimant);
-    int fd = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    bool known = fd >= 0 && (pread(fd, first, size, 0) == size ||
-                             (write(fd, own, size) == size && pread(fd, first, size, 0) == size));
-    /* Another user's claim cannot be written to. */
-    int err = known || (fd < 0 && errno == EACCES && path_exists(path))
-                  ? 0
-                  : fail_errno(path, "claim the folder");
-    *is_own = known && !memcmp(own, first, size);
-    return fd >= 0 && close(fd) ? first_error(err, fail_errno(path, "claim the folder")) : err;
 }
 
 int path_remove(const char *path)
@@ -227,10 +195,16 @@ int64_t folder_number(const char *path, int64_t node)
     return number_of_bytes(facts, sizeof facts);
 }
 
+int host_name(char name[HOST_NAME_MAX + 1])
+{
+    memset(name, 0, HOST_NAME_MAX + 1);
+    return gethostname(name, HOST_NAME_MAX) ? fail_errno(NULL, "find the host's name") : 0;
+}
+
 int host_number(uint32_t *number)
 {
-    char name[HOST_NAME_MAX + 1] = "";
-    int err = gethostname(name, HOST_NAME_MAX) ? fail_errno(NULL, "find the host's name") : 0;
+    char name[HOST_NAME_MAX + 1];
+    int err = host_name(name);
     *number = crc_of_text(name);
     return err;
 }

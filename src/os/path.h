@@ -1,4 +1,4 @@
-/* Operations on names and folders. Paths that these store come from malloc. */
+/* Operations on names. Paths that these store come from malloc. */
 #ifndef OS_PATH_H
 #define OS_PATH_H
 
@@ -23,17 +23,15 @@ bool path_is_archived(const char *path);
 
 /* What can be known of a file without opening it. All 0 if there is none. */
 struct path_facts {
-    bool exists, is_regular;
+    bool exists, is_regular, is_folder;
+    bool is_public; /* everybody may write to it */
+    unsigned owner;
+    uint64_t device;
+    int64_t inode;
     int64_t size, changed; /* in nanoseconds since 1970 */
 };
 
 int path_examine(const char *path, struct path_facts *facts);
-
-/* Makes a folder and those above it, as far as they are missing. Fails unless it can be listed. */
-int folder_provide(const char *path);
-
-/* Of all that call this for one file, the first is its owner for good. Sets *is_own. */
-int path_claim(const char *path, int64_t claimant, bool *is_own);
 
 /* Removing what is not there succeeds. */
 int path_remove(const char *path);
@@ -73,7 +71,8 @@ int path_visit_alike(const char *path, int visit(const char *path, void *context
  * tells local disks apart. */
 int64_t folder_number(const char *path, int64_t node);
 
-/* A checksum of this machine's name. */
+/* This machine's name, and a checksum of it. */
+int host_name(char name[HOST_NAME_MAX + 1]);
 int host_number(uint32_t *number);
 
 /* A random number to tell a container from every other, and the time in nanoseconds. */

@@ -31,7 +31,10 @@ enum quirk {
     /* Lustre. A file lies on one server, unless it is given more when it is created. */
     HAS_STRIPES = 64,
 
-    QUIRK_LIMIT = 128,
+    /* FUSE. The number of an inode may be another after the next mount. */
+    INVENTS_INODES = 128,
+
+    QUIRK_LIMIT = 256,
 };
 
 /* A set of the above. */

@@ -24,10 +24,19 @@ static inline int thread_start(pthread_t *thread, void *run(void *), void *argum
     return code ? fail(EAGAIN, "cannot start a thread: %s", strerror(code)) : 0;
 }
 
-/* A signal may end it early, which does no harm to a loop that polls. */
+/* Both clocks that the library reads always exist. */
+static inline int64_t read_clock(clockid_t clock)
+{
+    struct timespec time = {0};
+    (void)clock_gettime(clock, &time);
+    return nanoseconds_of(time);
+}
+
 static inline void nap(int64_t nanoseconds)
 {
-    (void)nanosleep(&(struct timespec){nanoseconds / SECOND, nanoseconds % SECOND}, NULL);
+    struct timespec left = {nanoseconds / SECOND, nanoseconds % SECOND};
+    while (nanosleep(&left, &left) && errno == EINTR)
+        continue;
 }
 
 /* For a loop that polls: sleeps a little longer each time, up to `most`. All in nanoseconds. */

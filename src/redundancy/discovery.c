@@ -49,11 +49,12 @@ static bool looks_for_its_folder(const struct inventory *inventory)
     int first = 0;
     while (inventory->processes[first].folder != inventory->container->folder)
         first++;
-    return team->rank == first * team->threads;
+    return team->rank == first * team->threads && !inventory->container->fileset.hints.is_stale;
 }
 
-static int look_for(const struct container *container, struct file_id id, struct buffer *found)
+static int look_for(struct inventory *inventory, struct file_id id, struct buffer *found)
 {
+    const struct container *container = inventory->container;
     struct location location;
     int err = fileset_locate(&container->fileset, id, &location);
     for (int pending = 0; !err && pending < 2; pending++) {
@@ -61,14 +62,14 @@ static int look_for(const struct container *container, struct file_id id, struct
                               .pending = pending,
                               .folder = container->folder,
                               .member = container->team->rank};
-        err = unless_short_of_memory(
-            summarize(pending ? location.pending : location.home, &it.summary));
+        err = do_without(inventory,
+                         summarize(pending ? location.pending : location.home, &it.summary));
         if (it.summary.is_container && !it.summary.is_open && it.summary.number == id.number &&
             id.number < it.summary.files)
             put(found, &it, sizeof it);
     }
     location_free(&location);
-    return unless_short_of_memory(err);
+    return do_without(inventory, err);
 }
 
 /* The files to look for: so many numbers, in the originals and in so many layers of each scheme. */
@@ -77,7 +78,7 @@ struct scope {
     int layers[SCHEMES];
 };
 
-static int look_around(const struct container *container, const struct scope *done,
+static int look_around(struct inventory *inventory, const struct scope *done,
                        const struct scope *scope, struct buffer *found)
 {
     int err = 0;
@@ -85,18 +86,17 @@ static int look_around(const struct container *container, const struct scope *do
         for (int layer = 0; layer < scope->layers[scheme]; layer++)
             for (int number = layer < done->layers[scheme] ? done->files : 0;
                  !err && number < scope->files; number++)
-                err = look_for(container, (struct file_id){scheme, layer, number}, found);
+                err = look_for(inventory, (struct file_id){scheme, layer, number}, found);
     return err;
 }
 
 /* Collective. Parity lies beside its originals, so a lost node can take all the first numbers. */
-static int look_further(const struct inventory *inventory, struct scope *scope)
+static int look_further(struct inventory *inventory, struct scope *scope)
 {
     struct summary any = {0};
-    int err =
-        looks_for_its_folder(inventory)
-            ? unless_short_of_memory(fileset_find_parity(&inventory->container->fileset, &any))
-            : 0;
+    int err = looks_for_its_folder(inventory)
+                  ? do_without(inventory, fileset_find_parity(&inventory->container->fileset, &any))
+                  : 0;
     int64_t files = max64(scope->files, any.files);
     err = team_exchange(inventory->container->team, err, NULL, &files);
     scope->files = (int)files;
@@ -113,7 +113,7 @@ static int find_instances(struct inventory *inventory, int err, enum scheme sche
     do {
         struct buffer found = {0};
         if (!err && looks_for_its_folder(inventory))
-            err = look_around(inventory->container, &done, &scope, &found);
+            err = look_around(inventory, &done, &scope, &found);
         err = team_pool(inventory->container->team, err, &found);
         bool is_first = !done.files;
         done = scope;

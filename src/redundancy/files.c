@@ -19,7 +19,8 @@ int make_temporary(const struct container *container, struct part *part)
     }
     free(beside);
     free(elsewhere);
-    return err;
+    /* A missing TMPDIR must not be taken for a missing file of the container. */
+    return err == -ENOENT ? (error_pending()->code = -EIO) : err;
 }
 
 /* A rebuilt file takes the place only of what is of no use: never that of a newer container's file,
@@ -69,12 +70,14 @@ static void discard(struct owned_file *file)
 static int create_rebuilt(const struct inventory *inventory, struct owned_file *file)
 {
     const struct container *container = inventory->container;
-    int err = create_beside_home(inventory, file);
-    if (!err || file->id.scheme || container->mode.recovery != AS_NEEDED)
-        return err;
-    error_forget();
-    discard(file);
-    err = part_prepare(&file->part, container->fileset.name, READ_WRITE);
+    if (!container->fileset.hints.changes_nothing) {
+        int err = create_beside_home(inventory, file);
+        if (!err || file->id.scheme || container->mode.recovery != AS_NEEDED)
+            return err;
+        error_forget();
+        discard(file);
+    }
+    int err = part_prepare(&file->part, container->fileset.name, READ_WRITE);
     return err ? err : make_temporary(container, &file->part);
 }
 

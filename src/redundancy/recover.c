@@ -149,7 +149,8 @@ static int make_whole(struct inventory *inventory)
         return err;
 
     /* A restart that cannot write, or whose router places no new files, can read all the same. */
-    err = container->fileset.router ? 0 : restore_protection(inventory);
+    const struct fileset *set = &container->fileset;
+    err = set->router || set->hints.changes_nothing ? 0 : restore_protection(inventory);
     if (!err || err == -ENOMEM || recovery != AS_NEEDED)
         return err;
     if (is_root(container) && !container->mode.quiet)
@@ -215,6 +216,18 @@ static bool is_scattered(const struct inventory *inventory)
     return false;
 }
 
+/* Collective. What could not be read may be sound, so the container is not called lost. */
+static int blame_outage(struct inventory *inventory, int err)
+{
+    struct error loss = error_take();
+    const struct error *outage = &inventory->outage;
+    bool is_to_blame = outage->code && (!err || is_absent_or_unsound(err));
+    int cause = team_agree(inventory->container->team, is_to_blame ? error_adopt(outage) : 0);
+    if (!cause)
+        error_restore(&loss);
+    return first_error(cause, err);
+}
+
 int redundancy_recover(struct container *container, int err, struct recovered *recovered)
 {
     enum scheme scheme = container->redundancy->scheme;
@@ -227,6 +240,10 @@ int redundancy_recover(struct container *container, int err, struct recovered *r
                     !fileset_is_redundancy(&container->fileset);
     if (recovers)
         err = make_whole(&inventory);
+    if (recovers ? err : !err && !inventory.files)
+        err = blame_outage(&inventory, err);
+    if (!err && !recovers && container->fileset.hints.is_stale)
+        err = fail(ENOENT, "none of its files is left");
     if (!err && recovers && recovered)
         err = hand_over(&inventory, recovered);
     container->folder = recovers ? container->folder : 0;

@@ -50,6 +50,7 @@ struct inventory {
     struct instance *instances; /* of the chosen container, by id */
     size_t count;
     struct owned_file **loaded; /* by instance: those that this member has found sound */
+    struct error outage; /* the first file that this member could not read, and not for damage */
 };
 
 /* What a member sees, and where it runs. */
@@ -102,11 +103,15 @@ static inline int compare_ids(struct file_id a, struct file_id b)
                                   : compare64(a.layer, b.layer);
 }
 
-/* A file that cannot be used is one that was not found, whatever the reason. */
-static inline int unless_short_of_memory(int err)
+/* A file that cannot be used is one that was not found, whatever the reason. But a reason that may
+ * pass is kept, and is given if the recovery fails. */
+static inline int do_without(struct inventory *inventory, int err)
 {
     if (err == -ENOMEM)
         return err;
+    if (err && !inventory->outage.code && (err == -E_TOO_NEW || !is_absent_or_unsound(err)) &&
+        err != -ENAMETOOLONG && err != -ESTALE)
+        inventory->outage = *error_pending();
     error_forget();
     return 0;
 }

@@ -49,8 +49,8 @@ static int check_instance(struct inventory *inventory, size_t nth)
     owned_free(file);
     free(file);
     if (err != -ENOMEM && err != -ESTALE && !container->mode.quiet)
-        error_warn(container->team->rank);
-    return unless_short_of_memory(err);
+        warn(container->team->rank, NULL, "%s", error_pending()->text);
+    return do_without(inventory, err);
 }
 
 /* The instances of one id, or with `any_layer` of one number, are adjacent. */

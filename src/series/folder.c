@@ -1,342 +1,324 @@
-/* Listing a folder of checkpoints, and removing files by that list. Only names that a checkpoint's
- * files can have are looked at. */
+/* Listing a folder of checkpoints, and keeping the list. No checkpoint is opened for that. */
 #include "series/folder.h"
 
-#include <stdio.h>
+#include "os/folders.h"
 
-#include "os/lock.h"
-
-#define PREFIX "step-"
-#define NAME PREFIX "%010" PRId64 ".sion"
-
-/* In the order in which they are removed. The files that a writer locks stand for all: a container
- * ends with the first, and a replacement has begun as long as the last is there. */
-enum name_kind { FIRST_FILE, LATER_FILE, REBUILT_FILE, LEFTOVER, PENDING_FILE, PENDING_FIRST };
-
-struct listed_name {
-    int64_t step;
-    enum name_kind kind;
-    bool is_original;
-    char *path;
-};
-
-int checkpoint_name(const char *folder, int64_t step, char **name)
+int folder_name(struct folder *folder, const char *working_folder, const char *name)
 {
-    return print_new(name, "%s%s" NAME, folder, ends_with(folder, "/") ? "" : "/", step);
+    free(folder->name);
+    free(folder->path);
+    folder->name = folder->path = NULL;
+    folder->horizon = folder->first_doubt = NEVER;
+    if (!name || !*name)
+        return refuse("the name of the folder is NULL or empty");
+    int err = print_new(&folder->name, "%s", name);
+    return err ? err : path_anchor(working_folder, name, &folder->path);
 }
 
-struct member_folder {
-    int64_t folder, member;
-};
-
-int folder_open(struct folder *folder, struct team *team, int err, const char *working_folder,
-                const char *name)
+int folder_fence(struct folder *folder, int64_t job)
 {
-    struct member_folder own = {.member = team->rank}, other;
-    struct buffer all = {0};
-    char *inside = NULL;
-    uint32_t host = 0;
-    if (!err && (!name || !*name))
-        err = refuse("the name of the folder is NULL or empty");
-    if (!err && !(err = print_new(&folder->name, "%s", name)))
-        err = path_anchor(working_folder, name, &folder->path);
-    if (!err && !(err = folder_provide(folder->path)) && !(err = host_number(&host)))
-        err = checkpoint_name(folder->path, 0, &inside);
-    own.folder = err ? 0 : folder_number(inside, host);
-    free(inside);
-
-    put(&all, &own, sizeof own);
-    err = team_pool(team, err, &all);
-    folder->lists = folder->is_shared = true;
-    for (struct reader rest = reader_of(&all); !err && rest.left;) {
-        take(&rest, &other, sizeof other);
-        folder->lists &= other.folder != own.folder || other.member >= own.member;
-        folder->is_shared &= other.folder == own.folder;
-    }
-    buffer_free(&all);
-    return err;
+    free(folder->fenced_path);
+    free(folder->permit);
+    folder->permit = NULL;
+    int err = print_new(&folder->fenced_path, "%s/" LEASE ID "/..", folder->path, job);
+    return err ? err : print_new(&folder->permit, "%s/" LEASE ID "/" HEARTBEAT, folder->path, job);
 }
 
-static void forget_list(struct folder *folder)
+static void forget_files(struct folder *folder)
 {
-    while (folder->nnames)
-        free(folder->names[--folder->nnames].path);
-    free(folder->checkpoints);
-    folder->checkpoints = NULL;
-    folder->count = 0;
+    while (folder->nfiles)
+        free(folder->files[--folder->nfiles].name);
+    buffer_free(&folder->leases);
+    buffer_free(&folder->scratch);
+    buffer_free(&folder->doubtful);
 }
 
 void folder_free(struct folder *folder)
 {
-    forget_list(folder);
-    free(folder->names);
+    forget_files(folder);
+    free(folder->files);
+    free(folder->checkpoints);
     free(folder->name);
     free(folder->path);
+    free(folder->fenced_path);
+    free(folder->permit);
 }
 
-static bool parse_name(const char *base, struct listed_name *name)
+/* The index of the first item whose step, with which it starts, is at least this one. */
+static size_t first_from(const void *items, size_t count, size_t size, int64_t step)
 {
-    char usual[64];
-    name->step = strtoll(base + strlen(PREFIX), NULL, 10);
-    int length = snprintf(usual, sizeof usual, NAME, name->step);
-    if (name->step < 0 || strncmp(base, usual, length) != 0)
-        return false;
-    const char *suffix = base + length;
-    struct file_id id;
-    bool pending;
-    name->kind = LEFTOVER;
-    if (!parse_suffix(suffix, &id, &pending))
-        return !strcmp(suffix, PREVIOUS) || !strcmp(suffix, DRAIN_STATUS);
-    bool is_first = !id.scheme && !id.number;
-    name->is_original = !id.scheme;
-    name->kind = strstr(suffix, REBUILT) ? REBUILT_FILE
-                 : pending               ? (is_first ? PENDING_FIRST : PENDING_FILE)
-                                         : (is_first ? FIRST_FILE : LATER_FILE);
-    return true;
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = low + (count - low) / 2;
+        if (*(const int64_t *)(const void *)((const char *)items + middle * size) < step)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
 }
 
-static int add_name(const char *path, void *context)
+struct step_file *folder_files_from(const struct folder *folder, int64_t step)
+{
+    return folder->files ? folder->files + first_from(folder->files, folder->nfiles,
+                                                      sizeof *folder->files, step)
+                         : NULL;
+}
+
+struct checkpoint *folder_at_most(const struct folder *folder, int64_t step)
+{
+    size_t at = first_from(folder->checkpoints, folder->count, sizeof *folder->checkpoints, step);
+    at += at < folder->count && folder->checkpoints[at].step == step;
+    return at ? &folder->checkpoints[at - 1] : NULL;
+}
+
+struct checkpoint *folder_find(const struct folder *folder, int64_t step)
+{
+    struct checkpoint *found = folder_at_most(folder, step);
+    return found && found->step == step ? found : NULL;
+}
+
+void folder_forget_superseded(struct folder *folder, size_t first)
+{
+    size_t kept = first;
+    for (size_t i = first; i < folder->count; i++)
+        if (!folder->checkpoints[i].is_superseded)
+            folder->checkpoints[kept++] = folder->checkpoints[i];
+    folder->count = kept;
+}
+
+static int add_file(struct folder *folder, struct step_file file, const char *name)
+{
+    int err = grow(&folder->files, &folder->files_room, folder->nfiles + 1, sizeof file);
+    if (!err && !(err = print_new(&file.name, "%s", name)))
+        folder->files[folder->nfiles++] = file;
+    return err;
+}
+
+static int add_entry(const char *name, enum entry_type type, void *context)
 {
     struct folder *folder = context;
-    struct listed_name name = {0};
-    if (!parse_name(path_base(path), &name))
-        return 0;
-    int err = grow(&folder->names, &folder->names_room, folder->nnames + 1, sizeof name);
-    if (!err && !(err = print_new(&name.path, "%s", path)))
-        folder->names[folder->nnames++] = name;
-    return err;
+    struct step_file file = {.is_link = type == A_LINK};
+    if (parse_step_name(name, &file.parsed))
+        return type == A_FOLDER ? 0 : add_file(folder, file, name);
+    int64_t job = parse_lease_name(name);
+    if (job)
+        put(&folder->leases, &job, sizeof job);
+    else if (!strncmp(name, SCRATCH, strlen(SCRATCH)))
+        put_text(&folder->scratch, name);
+    else if (type != A_FOLDER && checkpoint_likeness(name))
+        put_text(&folder->doubtful, name);
+    return first_error(
+        buffer_status(&folder->leases),
+        first_error(buffer_status(&folder->scratch), buffer_status(&folder->doubtful)));
 }
 
 static int by_step_and_kind(const void *left, const void *right)
 {
-    const struct listed_name *a = left, *b = right;
-    return a->step != b->step ? compare64(a->step, b->step) : compare64(a->kind, b->kind);
+    const struct step_file *a = left, *b = right;
+    return a->parsed.step != b->parsed.step   ? compare64(a->parsed.step, b->parsed.step)
+           : a->parsed.kind != b->parsed.kind ? compare64(a->parsed.kind, b->parsed.kind)
+                                              : strcmp(a->name, b->name);
 }
 
-static size_t names_of_step(const struct folder *folder, size_t first)
+int folder_scan(struct folder *folder)
 {
-    size_t end = first;
-    while (end < folder->nnames && folder->names[end].step == folder->names[first].step)
-        end++;
-    return end - first;
+    forget_files(folder);
+    int err = folder->is_caretaker ? folder_visit(folder->path, add_entry, folder) : 0;
+    sort(folder->files, folder->nfiles, sizeof *folder->files, by_step_and_kind);
+    folder->exists = err != -ENOENT;
+    return unless(ENOENT, err);
 }
 
-/* The locks that a writer of one step could hold: in place or after its commit, and before it. */
-struct writers_locks {
-    struct lock locks[2];
-    bool seen, busy, unknown;
-};
-
-static int take_locks(const char *first, int acquire(struct lock *, const char *),
-                      struct writers_locks *it)
+static int check_link(const struct folder *folder, const struct step_file *file, bool *is_dangling)
 {
-    /* The pending file comes first, since a commit turns it into the other. */
-    static const char *const ends[] = {PENDING, ""};
+    char *path;
+    int err = folder_path_of(folder, file->name, &path);
+    *is_dangling |= !err && !path_exists(path);
+    free(path);
+    return err;
+}
+
+static int sum_up_steps(const struct folder *folder, struct range aside, struct buffer *steps)
+{
+    struct checkpoint *last = NULL;
     int err = 0;
-    *it = (struct writers_locks){0};
-    for (int i = 0; !err && !it->busy && i < 2; i++) {
-        struct path_facts facts = {0};
-        char *path;
-        if (!(err = print_new(&path, "%s%s", first, ends[i])) &&
-            !(err = path_examine(path, &facts)) && facts.is_regular)
-            err = acquire(&it->locks[i], path);
-        free(path);
-        it->seen |= facts.exists;
-        it->unknown |= facts.exists && !it->locks[i].held;
-        it->busy = err == -EBUSY;
-    }
-    if (err != -ENOMEM)
-        error_forget();
-    it->unknown |= err != 0;
-    return err == -ENOMEM ? err : 0;
-}
-
-static void release_locks(struct writers_locks *it)
-{
-    lock_release(&it->locks[0]);
-    lock_release(&it->locks[1]);
-}
-
-/* A file that cannot be read is a checkpoint all the same. Its time stands in for its generation,
- * but comes from another clock: it may be the newest, and so is not pruned. */
-static int look_at(const char *path, struct checkpoint *it)
-{
-    struct path_facts facts;
-    struct summary file = {0};
-    int err = path_examine(path, &facts);
-    if (err || !facts.exists)
-        return err;
-    if (facts.is_regular && (err = summarize(path, &file)) == -ENOMEM)
-        return err;
-    error_forget();
-    it->must_stay |= err || !facts.is_regular ||
-                     (!file.is_container && facts.size && facts.size < FIXED_HEADER_SIZE);
-    it->exists |= facts.is_regular;
-    if (err || !file.is_container) {
-        it->generation = max64(it->generation, facts.changed);
-        return 0;
-    }
-    it->generation = file.stamp.generation;
-    it->identity = file.stamp.identity;
-    it->files = file.files;
-    it->is_closed = !file.is_open;
-    it->is_protected = file.stamp.layers;
-    it->must_stay = false;
-    return 0;
-}
-
-static int probe_writer(const char *first, struct checkpoint *it)
-{
-    struct writers_locks locks;
-    int err = take_locks(first, lock_probe_at, &locks);
-    it->has_lock = locks.seen;
-    it->may_be_live = locks.unknown;
-    release_locks(&locks);
-    return err;
-}
-
-static int examine_step(const struct folder *folder, const struct listed_name *names, size_t count,
-                        struct checkpoint *it)
-{
-    char *first;
-    *it = (struct checkpoint){.step = names->step, .is_local = folder->is_local};
-    for (const struct listed_name *name = names; name < names + count; name++) {
-        it->originals += name->is_original && name->kind != REBUILT_FILE;
-        it->has_leftovers |= name->kind >= LEFTOVER;
-        it->is_staged |= ends_with(name->path, DRAIN_STATUS);
-    }
-    /* The writer may have committed since the list was made. Once it is dead, nothing changes. */
-    int err = checkpoint_name(folder->path, it->step, &first);
-    if (!err && it->has_leftovers)
-        err = probe_writer(first, it);
-    if (!err)
-        err = look_at(first, it);
-    for (size_t i = 0; !err && !it->files && i < count; i++)
-        if (names[i].kind == LATER_FILE)
-            err = look_at(names[i].path, it);
-    if (!err && it->files && !it->is_closed && !it->has_leftovers)
-        err = probe_writer(first, it);
-    free(first);
-    return err;
-}
-
-static int list_own(struct folder *folder, struct buffer *found)
-{
-    char *prefix;
-    int err = print_new(&prefix, "%s/" PREFIX, folder->path);
-    if (!err)
-        err = path_visit_alike(prefix, add_name, folder);
-    free(prefix);
-    sort(folder->names, folder->nnames, sizeof *folder->names, by_step_and_kind);
-    for (size_t first = 0, count; !err && first < folder->nnames; first += count) {
-        struct checkpoint checkpoint;
-        count = names_of_step(folder, first);
-        err = examine_step(folder, folder->names + first, count, &checkpoint);
-        put(found, &checkpoint, sizeof checkpoint);
+    for_each_file_in (file, folder, ((struct range){0, folder->horizon})) {
+        if (err || !is_committed(file) || is_within(aside, file->parsed.step))
+            continue;
+        if (!last || last->step != file->parsed.step) {
+            if (!(last = buffer_extend(steps, sizeof *last)))
+                return out_of_memory();
+            memset(last, 0, sizeof *last);
+            last->step = file->parsed.step;
+        }
+        last->is_protected |= file->parsed.id.scheme != NO_REDUNDANCY;
+        last->has_links |= file->is_link;
+        err = file->is_link ? check_link(folder, file, &last->is_dangling) : 0;
     }
     return err;
 }
 
-int checkpoints_by_step(const void *left, const void *right)
+static int by_step(const void *left, const void *right)
 {
     return compare64(((const struct checkpoint *)left)->step,
                      ((const struct checkpoint *)right)->step);
 }
 
-const struct checkpoint *folder_find(const struct folder *folder, int64_t step)
+/* Tells the members of a disk its horizon, if it has files above that. */
+static int pool_horizons(struct folder *folder, struct team *team, int err)
 {
-    return folder->count ? bsearch(&(struct checkpoint){.step = step}, folder->checkpoints,
-                                   folder->count, sizeof *folder->checkpoints, checkpoints_by_step)
-                         : NULL;
-}
-
-/* Of two sightings of one step, the newer container's counts, if both are containers. */
-static void merge(struct checkpoint *into, struct checkpoint other)
-{
-    bool is_better =
-        !into->files == !other.files ? other.generation > into->generation : other.files;
-    if (is_better) {
-        struct checkpoint worse = *into;
-        *into = other;
-        other = worse;
+    struct doubt {
+        int64_t caretaker, horizon, step;
+    } it = {team->rank, folder->horizon, NEVER};
+    struct buffer all = {0};
+    const struct step_file *above =
+        folder_files_from(folder, min64(folder->horizon, NEVER - 1) + 1);
+    if (folder->horizon < NEVER && above && above < folder->files + folder->nfiles) {
+        it.step = above->parsed.step;
+        put(&all, &it, sizeof it);
     }
-    into->originals += other.identity == into->identity || !other.exists ? other.originals : 0;
-    into->exists |= other.exists;
-    into->has_leftovers |= other.has_leftovers;
-    into->is_staged |= other.is_staged;
-    into->has_lock |= other.has_lock;
-    into->may_be_live |= other.may_be_live;
+    err = team_pool(team, err, &all);
+    folder->first_doubt = NEVER;
+    folder->horizon = folder->is_caretaker ? folder->horizon : NEVER;
+    for (struct reader rest = reader_of(&all); !err && rest.left;) {
+        take(&rest, &it, sizeof it);
+        folder->first_doubt = min64(folder->first_doubt, it.step);
+        if (it.caretaker == folder->caretaker)
+            folder->horizon = it.horizon;
+    }
+    buffer_free(&all);
+    return err;
 }
 
-int folder_list(struct folder *folder, struct team *team, int err)
+int folder_pool(struct folder *folder, struct team *team, int err, struct range aside)
 {
-    struct buffer found = {0};
-    forget_list(folder);
-    if (!err && folder->lists)
-        err = list_own(folder, &found);
-    err = team_pool(team, err, &found);
-    struct checkpoint *all = folder->checkpoints = (void *)found.data;
-    size_t sightings = err ? 0 : found.size / sizeof *all;
-    sort(all, sightings, sizeof *all, checkpoints_by_step);
-    for (size_t i = 0; i < sightings; i++)
-        if (folder->count && all[folder->count - 1].step == all[i].step)
-            merge(&all[folder->count - 1], all[i]);
-        else
+    struct buffer steps = {0};
+    err = pool_horizons(folder, team, err);
+    err = team_pool(team, err ? err : sum_up_steps(folder, aside, &steps), &steps);
+    free(folder->checkpoints);
+    struct checkpoint *all = folder->checkpoints = (void *)steps.data;
+    folder->room = err ? 0 : steps.size / sizeof *all;
+    folder->count = folder->spared = 0;
+    sort(all, folder->room, sizeof *all, by_step);
+    for (size_t i = 0; i < folder->room; i++) {
+        if (!folder->count || all[folder->count - 1].step != all[i].step)
             all[folder->count++] = all[i];
-    return err;
-}
-
-void folder_originals(const struct folder *folder, int64_t step, struct buffer *paths)
-{
-    for (const struct listed_name *name = folder->names; name < folder->names + folder->nnames;
-         name++)
-        if (name->step == step && name->is_original && name->kind != REBUILT_FILE)
-            put_text(paths, name->path);
-}
-
-/* After a commit that was cut short, pending files are a part of the checkpoint. */
-static int remove_unless_committed(const char *path, const struct checkpoint *it)
-{
-    struct summary file;
-    int err = summarize(path, &file);
-    bool may_belong = it->exists && file.is_container && !file.is_open &&
-                      (!it->identity || file.stamp.identity == it->identity);
-    return err || may_belong ? err : path_remove(path);
-}
-
-static int remove_step(const struct folder *folder, const struct listed_name *names, size_t count,
-                       const struct checkpoint *it)
-{
-    struct writers_locks locks = {0};
-    char *first;
-    int err = checkpoint_name(folder->path, it->step, &first);
-    if (!err)
-        err = take_locks(first, lock_take_at, &locks);
-    bool is_dead = !locks.unknown && !it->may_be_live;
-    bool goes = it->fate == REMOVE && !locks.busy && (is_dead || it->is_closed || !it->files);
-    for (const struct listed_name *name = names; !err && name < names + count; name++)
-        if (name->kind < LEFTOVER)
-            err = goes ? path_remove(name->path) : 0;
-        else if (is_dead)
-            err = goes || name->kind == LEFTOVER ? path_remove(name->path)
-                                                 : remove_unless_committed(name->path, it);
-    release_locks(&locks);
-    free(first);
-    return err;
-}
-
-int folder_remove(struct folder *folder, struct team *team)
-{
-    struct error failure = {0};
-    const struct checkpoint *it = folder->checkpoints;
-    for (size_t first = 0, count; first < folder->nnames; first += count) {
-        count = names_of_step(folder, first);
-        while (it->step != folder->names[first].step)
-            it++;
-        bool has_work = it->fate == REMOVE || (it->fate == REMOVE_LEFTOVERS && !it->may_be_live);
-        if (has_work && remove_step(folder, folder->names + first, count, it) && !failure.code)
-            failure = *error_pending();
-        error_forget();
+        struct checkpoint *merged = &all[folder->count - 1];
+        merged->is_protected |= all[i].is_protected;
+        merged->has_links |= all[i].has_links;
+        merged->is_dangling |= all[i].is_dangling;
     }
-    return team_agree(team, failure.code ? error_adopt(&failure) : 0);
+    return err;
+}
+
+/* At its owner. The message is the file without its name, and then the name. */
+static int describe_file(const struct folder *folder, int64_t step, struct file_id id,
+                         const struct summary *container, struct buffer *message)
+{
+    char *name, *path = NULL;
+    struct path_facts found = {0};
+    int err = step_file_name(step, id, &name);
+    if (!err && !(err = folder_path_of(folder, name, &path)) &&
+        !(err = path_examine(path, &found))) {
+        const struct stamp *stamp = &container->stamp;
+        struct step_file file = {
+            {step, id, id.scheme || id.number ? LATER_FILE : FIRST_FILE},
+            .facts = {found.size, stamp->identity, container->files, stamp->scheme, stamp->layers}};
+        put(message, &file, sizeof file);
+        put_text(message, name);
+    }
+    free(name);
+    free(path);
+    return err;
+}
+
+/* Sorts the files from `first` on. Of two with one name, the one of this container stays. */
+static void merge_files(struct folder *folder, size_t first, int64_t identity)
+{
+    struct step_file *files = folder->files;
+    size_t kept = first;
+    if (first < folder->nfiles)
+        sort(files + first, folder->nfiles - first, sizeof *files, by_step_and_kind);
+    for (size_t i = first; i < folder->nfiles; i++) {
+        if (kept > first && !by_step_and_kind(&files[kept - 1], &files[i])) {
+            bool is_new = files[i].facts.identity == identity;
+            free(files[is_new ? --kept : i].name);
+            if (!is_new)
+                continue;
+        }
+        files[kept++] = files[i];
+    }
+    folder->nfiles = kept;
+}
+
+static void add_checkpoint(struct folder *folder, struct checkpoint checkpoint)
+{
+    size_t at = first_from(folder->checkpoints, folder->count, sizeof checkpoint, checkpoint.step);
+    if (!folder_find(folder, checkpoint.step)) {
+        folder->checkpoints[folder->count++] = checkpoint;
+        memmove(folder->checkpoints + at + 1, folder->checkpoints + at,
+                (folder->count - 1 - at) * sizeof checkpoint);
+    }
+    folder->checkpoints[at] = checkpoint;
+    folder->spared = min64((int64_t)folder->spared, (int64_t)at);
+}
+
+int folder_note(struct folder *folder, struct team *team, int64_t step,
+                const struct summary *container, const struct buffer *ids)
+{
+    struct messages messages = {0};
+    struct file_id id;
+    int err = buffer_status(ids);
+    for (struct reader rest = reader_of(ids); !err && rest.left;) {
+        take(&rest, &id, sizeof id);
+        err = describe_file(folder, step, id, container, message_to(&messages, folder->caretaker));
+    }
+    err = team_exchange(team, err, &messages, NULL);
+
+    size_t first = first_from(folder->files, folder->nfiles, sizeof *folder->files, step);
+    for_each_message(message, &messages)
+    {
+        struct reader body = message_body(message);
+        struct step_file file;
+        take(&body, &file, sizeof file);
+        err = err ? err : add_file(folder, file, take_text(&body));
+    }
+    messages_free(&messages);
+    merge_files(folder, first, container->stamp.identity);
+    if (!err)
+        err =
+            grow(&folder->checkpoints, &folder->room, folder->count + 1, sizeof(struct checkpoint));
+    if (!(err = team_agree(team, err)))
+        add_checkpoint(folder, (struct checkpoint){step, .is_protected = container->stamp.layers});
+    return err;
+}
+
+static int check_not_meant(const struct folder *folder, const char *name)
+{
+    char *path;
+    struct summary file = {0};
+    bool is_compressed = checkpoint_likeness(name) == LIKE_A_COMPRESSED_ONE;
+    int err = folder_path_of(folder, name, &path);
+    if (!err && !is_compressed)
+        err = summarize(path, &file);
+    if (!err && is_compressed)
+        err = fail_in(path, E_REFUSED,
+                      "the folder has no checkpoint but compressed ones; unpack them, or to start "
+                      "afresh say restart=no");
+    if (!err && (file.is_container || !file.exists))
+        err = fail_in(path, E_REFUSED,
+                      "the folder has no checkpoint, and this is not the name of one; rename it to "
+                      "step-%010" PRId64 ".sion with sionmv, or to start afresh say restart=no",
+                      step_in_name(name));
+    free(path);
+    return err;
+}
+
+int folder_check_empty(const struct folder *folder, struct team *team)
+{
+    int err = 0;
+    for (struct reader rest = reader_of(&folder->doubtful); !err && rest.left;)
+        err = check_not_meant(folder, take_text(&rest));
+    return team_agree(team, err);
 }

@@ -1,67 +1,186 @@
-/* A folder of checkpoints: what it holds, and removing from it.
+/* A folder of checkpoints, and a list of what it holds.
  *
- * If the folder lies on the nodes' own disks, its name means a different one on each. So the first
- * member that sees each folder lists it, and all members learn what the lists add up to. A shared
- * folder is listed by the root alone. */
+ * If the folder lies on the nodes' own disks, its name means another one on each. So each disk has
+ * a *caretaker*, a member that lists and changes it for the others. A shared folder has just the
+ * root. A caretaker knows the files on its disk, and every member knows the steps on all disks.
+ *
+ * The job that writes keeps the list up to date by itself, and does not read the folder again.
+ * Functions that take a team are collective, and have one outcome. */
 #ifndef SERIES_FOLDER_H
 #define SERIES_FOLDER_H
 
 #include "fileset/instances.h"
+#include "series/names.h"
 #include "team/team.h"
 
-/* What is known of the files that are named after one step. */
+/* The steps from `low` to `high`. */
+struct range {
+    int64_t low, high;
+};
+
+#define NO_STEPS ((struct range){0, -1})
+#define ALL_STEPS ((struct range){0, INT64_MAX})
+
+static inline bool is_within(struct range range, int64_t step)
+{
+    return range.low <= step && step <= range.high;
+}
+
 struct checkpoint {
-    int64_t step, generation, identity;
-    int32_t files, originals; /* those that it should have, and those that were seen */
-    bool exists;              /* else there are only files that were never committed */
-    bool is_closed, is_protected;
-    bool is_local;      /* it is in a series' local folder */
-    bool must_stay;     /* the file with its name cannot be read, or was never a container */
-    bool has_leftovers; /* pending files, or others that only a writer needs */
-    bool is_staged;     /* a repair may yet complete it from a stage */
-    bool has_lock;      /* the file was seen that its writer would hold locked */
-    bool may_be_live;   /* its writer is at work, or nobody can tell */
-    enum { KEEP, REMOVE_LEFTOVERS, REMOVE } fate;
+    int64_t step;
+    bool is_protected, has_links, is_dangling;
+    bool is_superseded; /* marks it for folder_prune */
+
+    /* On the local level. */
+    bool is_milestone; /* so it stays until it has a whole copy */
+    bool lacks_copy;   /* as far as is known */
+};
+
+/* What a file was like when it was whole. It is learned at its commit, or from its header. */
+struct file_facts {
+    int64_t size; /* 0: not known yet */
+    int64_t identity;
+    int32_t files, scheme, layers; /* of its container */
+};
+
+struct step_file {
+    struct step_name parsed;
+    bool is_link;
+    char *name;
+    struct file_facts facts;
 };
 
 struct folder {
-    char *name, *path; /* as the program gave it, and from the root folder on */
-    bool lists;        /* this member does */
-    bool is_shared;    /* by all members */
-    bool is_local;
+    char *name, *path; /* as the program would give it, and from the root folder on */
 
-    struct checkpoint *checkpoints; /* by step; the same on all members */
-    size_t count;
-    struct listed_name *names; /* at a member that lists */
-    size_t nnames, names_room;
+    /* disks.c */
+    int caretaker; /* of this member's disk */
+    bool is_caretaker, is_shared;
+    bool knows_disks; /* else two that are taken for different may be one, or the reverse */
+
+    /* Once the job has a lease here. Paths that start with the first lead nowhere after another job
+     * has taken the lease away. The second is a file that exists until then. */
+    char *fenced_path, *permit;
+
+    int64_t horizon;     /* higher steps on this member's disk do not count */
+    int64_t first_doubt; /* the lowest step that some disk has above its horizon, or NEVER */
+
+    struct checkpoint *checkpoints; /* those that count, by step */
+    size_t count, room;
+    size_t spared;      /* so many of the first are known to be kept for good */
+    int64_t generation; /* the highest that this member has seen */
+
+    /* At a caretaker. */
+    struct step_file *files; /* by step, and then in the order of their kinds */
+    size_t nfiles, files_room;
+    struct buffer leases; /* the IDs of jobs, as int64_t */
+    struct buffer scratch,
+        doubtful; /* names: of SCRATCH, and of what may be meant for checkpoints */
+    bool exists;
 };
 
-/* All are collective, and have one outcome. The first makes the folder if it is missing. */
-int folder_open(struct folder *folder, struct team *team, int err, const char *working_folder,
-                const char *name);
-
-/* Not collective: for a folder that is known to be shared, however it looks from the members. */
-static inline void folder_share(struct folder *folder, const struct team *team)
+static inline bool is_committed(const struct step_file *file)
 {
-    folder->lists = team->rank == ROOT;
-    folder->is_shared = true;
+    return file->parsed.kind <= LATER_FILE;
 }
 
-int folder_list(struct folder *folder, struct team *team, int err);
+/* folder.c */
 
-/* Carries out the fates that have been set since the list was made. It goes on after an error. */
-int folder_remove(struct folder *folder, struct team *team);
-
-/* Not collective: appends the paths of the originals that this member has listed. */
-void folder_originals(const struct folder *folder, int64_t step, struct buffer *paths);
-
-/* Not collective. NULL if the step is not in the list. */
-const struct checkpoint *folder_find(const struct folder *folder, int64_t step);
-
+/* Gives the folder its names, or new ones. It must be freed, even after an error. */
+int folder_name(struct folder *folder, const char *working_folder, const char *name);
 void folder_free(struct folder *folder);
-int checkpoints_by_step(const void *left, const void *right);
 
-/* The name of a checkpoint's container, in the folder with this name or path. */
-int checkpoint_name(const char *folder, int64_t step, char **name);
+/* Sets the fenced path and the permit, for this job's lease. */
+int folder_fence(struct folder *folder, int64_t job);
+
+/* The two halves of a listing. A caretaker reads its disk, where a missing folder is an empty one.
+ * Then all learn the steps that count: not those above a disk's horizon, nor those in `aside`. */
+int folder_scan(struct folder *folder);
+int folder_pool(struct folder *folder, struct team *team, int err, struct range aside);
+
+static inline int folder_list(struct folder *folder, struct team *team, int err, struct range aside)
+{
+    return folder_pool(folder, team, err ? err : folder_scan(folder), aside);
+}
+
+/* Adds a checkpoint that has been committed. Each member gives the ids of the files that it owns.
+ */
+int folder_note(struct folder *folder, struct team *team, int64_t step,
+                const struct summary *container, const struct buffer *ids);
+
+/* These give NULL if there is no such checkpoint. */
+struct checkpoint *folder_find(const struct folder *folder, int64_t step);
+struct checkpoint *folder_at_most(const struct folder *folder, int64_t step);
+
+/* The highest step up to this one, or -1. */
+static inline int64_t folder_highest(const struct folder *folder, int64_t step)
+{
+    const struct checkpoint *found = folder_at_most(folder, step);
+    return found ? found->step : -1;
+}
+
+/* Takes the marked checkpoints from the list, where none is before `first`. */
+void folder_forget_superseded(struct folder *folder, size_t first);
+
+/* The first of a caretaker's files whose step is this one or higher, or the end of them. */
+struct step_file *folder_files_from(const struct folder *folder, int64_t step);
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is declared */
+#define for_each_file_in(each, folder, range)                                                      \
+    for (struct step_file *each = folder_files_from(folder, (range).low);                          \
+         each && each < (folder)->files + (folder)->nfiles && each->parsed.step <= (range).high;   \
+         each++)
+
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+static inline struct range only(int64_t step)
+{
+    return (struct range){step, step};
+}
+
+/* The path of a name in the folder. */
+static inline int folder_path_of(const struct folder *folder, const char *name, char **path)
+{
+    return print_new(path, "%s/%s", folder->path, name);
+}
+
+/* Fails if a folder without checkpoints has files that were probably meant for some. */
+int folder_check_empty(const struct folder *folder, struct team *team);
+
+/* disks.c */
+
+/* Finds out which members see the same folder. Members of one `machine` can tell without writing.
+ * Others compare by a file that is created for a moment, if the folder may be probed. */
+enum probing { NO_PROBE, TRY_TO_PROBE, MUST_PROBE };
+int folder_find_disks(struct folder *folder, struct team *team, int err, int64_t machine,
+                      enum probing probing);
+
+/* For a folder that is taken to be shared. */
+void folder_share(struct folder *folder, const struct team *team);
+
+/* removal.c. A caretaker changes the folder only through its fenced path. */
+
+/* Applies `action` to the files of these steps, and goes on after an error. The action sets
+ * *is_gone if it has taken the file away. `path` is a fenced one. */
+typedef int file_action(const struct step_file *file, const char *path, bool *is_gone,
+                        void *context);
+int folder_change(struct folder *folder, struct range steps, file_action *action, void *context);
+
+/* Removes any file but one that has a checkpoint's own name, and is too short ever to have been
+ * one.
+ */
+file_action remove_step_file;
+
+/* Removes the marked checkpoints, of which none is before `first`. */
+int folder_prune(struct folder *folder, struct team *team, size_t first);
+
+/* leftovers.c */
+
+/* Removes the pending first files, so that a writer that has been replaced cannot commit them.
+ * Those that a repair could complete from a stage go only if told. Sets *has_removed. */
+int folder_prevent_commits(struct folder *folder, bool even_staged, bool *has_removed);
+
+/* Finishes the commits that were cut short, and removes all other leftovers. */
+int folder_settle(struct folder *folder, struct team *team);
 
 #endif

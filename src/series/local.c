@@ -1,121 +1,245 @@
-/* Choosing the local folder, and keeping the members' copiers in step. */
+/* Choosing the local folder, and taking it over from the job before. */
 #include "series/local.h"
 
+#include <stdio.h>
+
+#include "fileset/replace.h"
 #include "format/crc.h"
+#include "os/folders.h"
+#include "os/text_file.h"
+#include "series/lease.h"
 
 #define CLAIM ".sion-series"
 
-static int number_of_folder(const char *path, int64_t *number)
+void local_free(struct local *local)
+{
+    folder_free(&local->folder);
+    free(local->given);
+    free(local->base);
+}
+
+static int claim_of(const struct folder *folder, int64_t *claim)
 {
     char *inside, *resolved = NULL;
-    int err = print_new(&inside, "%s/" CLAIM, path);
+    int err = folder_path_of(folder, CLAIM, &inside);
     if (!err && !(err = path_resolve(inside, &resolved)))
-        *number = number_of_text(resolved);
+        *claim = number_of_text(resolved);
     free(inside);
     free(resolved);
     return err;
 }
 
-/* Two series must never take each other's checkpoints for their own. So the first one to use a
- * local folder claims it, and others get a folder within it. A series is known by its own folder.
- */
-static int choose_name(const char *given, const char *working_folder, int64_t series, char **name)
+/* On a node where all users have one TMPDIR, the first to name a folder in it owns that. Cuts
+ * `path` to the nearest folder above that is open to all. False if there is none, or it is not that
+ * case. */
+static bool find_public_folder(char *path)
 {
-    char *path, *claim = NULL;
-    int64_t number = 0;
-    bool is_own = false;
-    int err = path_anchor(working_folder, given, &path);
-    if (!err && !(err = folder_provide(path)) && !(err = number_of_folder(path, &number)) &&
-        number == series)
-        err = refuse("local=%.200s is the series' own folder", given);
-    if (!err && !(err = print_new(&claim, "%s/" CLAIM, path)) &&
-        !(err = path_claim(claim, series, &is_own)))
-        err = is_own ? print_new(name, "%s", given)
-                     : print_new(name, "%s/series-%016" PRIx64, given, series);
-    free(path);
-    free(claim);
-    return err;
+    bool is_anothers = false;
+    for (char *end = path + strlen(path); end && end > path; end = strrchr(path, '/')) {
+        struct path_facts facts;
+        *end = 0;
+        if (path_examine(path, &facts) || !facts.exists)
+            continue;
+        if (facts.is_public || (!is_anothers && facts.owner == process_user()))
+            return is_anothers;
+        is_anothers = true;
+    }
+    return false;
 }
 
-static void prune_folder(void *context, int64_t step, int files)
+static int choose_base(struct local *local, const char *working_folder)
 {
-    const struct local *local = context;
-    struct team alone = solo_team();
-    struct folder folder = {.lists = true, .is_shared = true};
-    (void)step, (void)files;
-    if ((folder_list(&folder, &alone, print_new(&folder.path, "%s", local->copies.to)) ||
-         prune(&local->retention, &folder, &alone)) &&
-        !local->quiet)
-        error_warn(-1);
-    folder_free(&folder);
+    struct folder *folder = &local->folder;
+    int err = folder_name(folder, working_folder, local->given);
+    if (!err && !(err = folder_provide(folder->path)))
+        err = folder_check_writable(folder->path);
+    if (err != -EACCES)
+        return err ? err : print_new(&local->base, "%s", local->given);
+    struct error cause = error_take();
+    if ((err = print_new(&local->base, "%s", folder->path)))
+        return err;
+    bool has_other = find_public_folder(local->base);
+    error_forget();
+    return has_other ? folder_name(folder, working_folder, local->base) : error_adopt(&cause);
 }
 
-int local_open(struct local *local, struct team *team, const struct words *words,
-               const char *working_folder, const struct folder *shared)
+int local_open(struct local *local, struct team *team, const char *working_folder,
+               const char *given, const struct folder *shared, int64_t machine)
 {
-    char *name = NULL;
-    int64_t series = 0;
-    local->folder.is_local = true;
-    local->copies = (struct copy_queue){shared->path, NULL, words->mode.striping, prune_folder,
-                                        .context = local};
-    for (const struct checkpoint *it = shared->checkpoints;
-         it < shared->checkpoints + shared->count; it++)
-        if (looks_whole(it))
-            put(&local->copied, &it->identity, sizeof it->identity);
-    int err = team->rank == ROOT ? number_of_folder(shared->path, &series) : 0;
-    err = team_exchange(team, first_error(err, buffer_status(&local->copied)), NULL, &series);
+    int64_t own = 0;
+    int err = team_exchange(team, team->rank == ROOT ? claim_of(shared, &local->claim) : 0, NULL,
+                            &local->claim);
+    if (!err && !(err = print_new(&local->given, "%s", given)) &&
+        !(err = choose_base(local, working_folder)) && !(err = claim_of(&local->folder, &own)) &&
+        own == local->claim)
+        err = refuse("local=%.200s is the series' own folder; name one on each node's own disk",
+                     given);
+    return folder_find_disks(&local->folder, team, err, machine, TRY_TO_PROBE);
+}
+
+int local_find_disks(struct local *local, struct team *team, const char *working_folder,
+                     int64_t machine)
+{
+    int err = folder_name(&local->folder, working_folder, local->base);
+    return folder_find_disks(&local->folder, team, err, machine, MUST_PROBE);
+}
+
+static int is_claimed(const struct folder *given, int64_t claim, bool *is)
+{
+    char *path, line[32];
+    struct buffer text = {0};
+    int err = folder_path_of(given, CLAIM, &path);
     if (!err)
-        err = choose_name(words->series.local, working_folder, series, &name);
-    err = folder_open(&local->folder, team, err, working_folder, name);
+        err = text_load(path, MiB, &text);
+    *is = !err && !strncmp(text.data, line, snprintf(line, sizeof line, ID "\n", claim));
+    buffer_free(&text);
+    free(path);
+    return unless(ENOENT, unless(EACCES, unless(EILSEQ, err)));
+}
+
+/* Names the folder that libsion 1.1 used for the series with this claim. Sets *exists. */
+static int name_claimed_folder(struct local *local, const char *working_folder, int64_t claim,
+                               bool *exists)
+{
+    struct folder *folder = &local->folder;
+    struct path_facts facts = {0};
+    char *name = NULL;
+    bool is_given = false;
+    int err = folder_name(folder, working_folder, local->given);
+    if (!err && !(err = is_claimed(folder, claim, &is_given)) && !is_given &&
+        !(err = print_new(&name, "%s/series-" ID, local->given, claim)))
+        err = folder_name(folder, working_folder, name);
+    if (!err)
+        err = unless(EACCES, path_examine(folder->path, &facts));
+    *exists = facts.is_folder && facts.owner == process_user();
     free(name);
     return err;
 }
 
-void local_free(struct local *local)
+static int name_own_folder(struct local *local, const char *working_folder, int64_t run)
 {
-    folder_free(&local->folder);
-    buffer_free(&local->copied);
-}
-
-int local_copy(struct local *local, struct team *team, const struct checkpoint *checkpoint,
-               const struct retention *retention)
-{
-    struct buffer originals = {0};
-    if (!local->copies.count)
-        local->retention = *retention;
-    local->identities[local->copies.count] = checkpoint->identity;
-    folder_originals(&local->folder, checkpoint->step, &originals);
-    int err = queue_add(&local->copies, team, 0, checkpoint->step, &originals);
-    buffer_free(&originals);
+    struct path_facts facts = {0};
+    char *name;
+    int err = print_new(&name, "%s/sion-%u-" ID, local->base, process_user(), run);
+    if (!err && !(err = folder_name(&local->folder, working_folder, name)) &&
+        !(err = path_examine(local->folder.path, &facts)) && facts.exists &&
+        facts.owner != process_user() && facts.is_public)
+        err = fail_in(name, EACCES, "the folder is another user's; give another local=DIR");
+    free(name);
     return err;
 }
 
-int local_collect(struct local *local, struct team *team, int most)
+/* At an adoption: whether any node has a folder of libsion 1.1 that no run has adopted yet. */
+static int find_claim(struct local *local, struct team *team, int err, const char *working_folder,
+                      struct record *record)
 {
-    int before = local->copies.count, err = queue_collect(&local->copies, team, most);
-    int taken = before - local->copies.count;
-    put(&local->copied, local->identities, (taken - (err != 0)) * sizeof(int64_t));
-    memmove(local->identities, local->identities + taken, local->copies.count * sizeof(int64_t));
-    return err || !taken ? err : team_agree(team, buffer_status(&local->copied));
+    bool exists = false;
+    if (!err && local->folder.is_caretaker &&
+        !(err = name_claimed_folder(local, working_folder, local->claim, &exists)) && exists)
+        err = folder_scan(&local->folder);
+    record->claim = exists && !local->folder.leases.size ? local->claim : 0;
+    return team_exchange(team, err, NULL, &record->claim);
 }
 
-bool local_is_copied(const struct local *local, int64_t identity)
+/* A job that was replaced may have left a second lease. That of the latest job counts. */
+static void find_last_job(struct local *local, const struct record *record)
 {
-    const int64_t *all = (void *)local->copied.data;
-    size_t left = local->copied.size / sizeof *all;
-    while (left && all[left - 1] != identity)
-        left--;
-    return left;
+    const struct buffer *leases = &local->folder.leases;
+    local->last_job = leases->size ? *(const int64_t *)(void *)leases->data : 0;
+    for_each_item (const struct job, job, record->jobs)
+        for_each_item (const int64_t, lease, *leases)
+            local->last_job = *lease == job->id ? job->id : local->last_job;
 }
 
-int local_prune(struct local *local, struct team *team, const struct retention *retention)
+int local_list(struct local *local, struct team *team, int err, const char *working_folder,
+               struct run *run)
+{
+    struct record *record = &run->record;
+    bool is_old = false;
+    if (run->is_adopted)
+        err = find_claim(local, team, err, working_folder, record);
+    if (!err && record->claim)
+        err = name_claimed_folder(local, working_folder, record->claim, &is_old);
+    if (!err && !is_old)
+        err = name_own_folder(local, working_folder, record->run);
+    if (!err)
+        err = folder_scan(&local->folder);
+    find_last_job(local, record);
+    local->folder.horizon = record_horizon(record, local->last_job);
+    return folder_pool(&local->folder, team, err, record->aside);
+}
+
+static int make_lease(struct local *local, int64_t job)
+{
+    struct writer writer = {job, .lease = DEFAULT_LEASE};
+    int err = process_name_self(&writer.process);
+    return err ? err : lease_make(&local->folder, &writer);
+}
+
+void local_provide(struct local *local, const struct run *run)
+{
+    int64_t last = record_last_id(&run->record);
+    if (local->folder.is_caretaker && !local->folder.exists &&
+        !folder_make_durably(local->folder.path, 0700) && last)
+        (void)make_lease(local,
+                         last); /* without it, what is made there only does not count later */
+    local->folder.exists = true;
+    error_forget();
+}
+
+static int remove_unless_counted(const struct step_file *file, const char *path, bool *is_gone,
+                                 void *context)
+{
+    const struct folder *folder = context;
+    int64_t step = file->parsed.step;
+    *is_gone = step > folder->horizon || !folder_find(folder, step);
+    return *is_gone ? path_remove(path) : 0;
+}
+
+static int clear_disk(struct local *local)
 {
     struct folder *folder = &local->folder;
-    decide_fates(retention, folder);
-    for (struct checkpoint *it = folder->checkpoints; it < folder->checkpoints + folder->count;
-         it++)
-        if (queue_has(&local->copies, it->step) ||
-            (is_milestone(retention, it->step) && !local_is_copied(local, it->identity)))
-            spare(it);
-    return folder_remove(folder, team);
+    free(folder->fenced_path);
+    folder->fenced_path = NULL;
+    /* Through the lease of the job before, which a successor of this one would have renamed. */
+    int err = local->last_job ? folder_fence(folder, local->last_job)
+                              : print_new(&folder->fenced_path, "%s", folder->path);
+    if (!err && !(err = folder_prevent_commits(folder, true, &(bool){false})))
+        err = folder_change(folder, ALL_STEPS, remove_unless_counted, folder);
+    return err;
+}
+
+int local_clear(struct local *local, struct team *team, const struct run *run)
+{
+    /* If this job has the run still, no later one had touched the disks when they were listed. */
+    int err = team_agree(team, team->rank == ROOT ? check_permit(run->folder.permit) : 0);
+    if (!err && local->folder.is_caretaker)
+        err = clear_disk(local);
+    return team_agree(team, err);
+}
+
+static int take_disk(struct local *local, int64_t job)
+{
+    const struct folder *folder = &local->folder;
+    /* Its sync also makes the removals last, before the lease says that all here counts. */
+    int err = folder_make_durably(folder->path, 0700);
+    if (!err && local->last_job != job)
+        err =
+            local->last_job ? lease_pass_on(folder, local->last_job, job) : make_lease(local, job);
+    for_each_item (const int64_t, other, folder->leases)
+        if (!err && *other != job && *other != local->last_job)
+            err = lease_remove(folder, *other);
+    return err;
+}
+
+int local_take(struct local *local, struct team *team, int64_t job)
+{
+    struct folder *folder = &local->folder;
+    int err = folder_fence(folder, job);
+    if (!err && folder->is_caretaker)
+        err = take_disk(local, job);
+    folder->horizon = NEVER;
+    if (!(err = team_agree(team, err)))
+        err = folder_settle(folder, team);
+    return folder_pool(folder, team, err, NO_STEPS);
 }

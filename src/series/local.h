@@ -1,41 +1,39 @@
-/* The local level of a series: a folder on each node's own disk, and the queue of copies from there
- * to the series' folder. All calls are collective and have one outcome, unless they say so. */
+/* The local level of a series: the run's folder on each node's own disk.
+ *
+ * It has no record. The lease of the last job that wrote there stays, and stands for one: with the
+ * run's record, it tells which of the disk's checkpoints still count. All calls are collective, and
+ * have one outcome, unless they say otherwise. */
 #ifndef SERIES_LOCAL_H
 #define SERIES_LOCAL_H
 
-#include "mode/mode.h"
-#include "series/queue.h"
-#include "series/retention.h"
+#include "series/run.h"
 
 struct local {
     struct folder folder;
-    struct copy_queue copies;
-    struct retention retention;          /* as of the last time that the queue was empty */
-    int64_t identities[MOST_QUEUED + 1]; /* of those in the queue */
-    bool quiet;
-    struct buffer copied; /* the identities that are known to be in the series' folder */
+    char *given, *base; /* DIR, and the folder in which a run gets its own; both as names */
+    int64_t claim;      /* what libsion 1.1 knew this series by */
+    int64_t last_job;   /* at a caretaker: the one whose lease is on its disk, or 0 */
 };
 
-/* It must be freed, even after an error. `shared` has been listed. */
-int local_open(struct local *local, struct team *team, const struct words *words,
-               const char *working_folder, const struct folder *shared);
-
-/* Not collective. Unless this is a forked child, the queue must be empty. */
+/* Makes DIR, and finds the disks. It must be freed, even after an error. */
+int local_open(struct local *local, struct team *team, const char *working_folder,
+               const char *given, const struct folder *shared, int64_t machine);
 void local_free(struct local *local);
 
-/* Queues the copy of a checkpoint in the folder's present list. */
-int local_copy(struct local *local, struct team *team, const struct checkpoint *checkpoint,
-               const struct retention *retention);
+/* Finds the disks again, and fails unless it can. The folder must then be listed. */
+int local_find_disks(struct local *local, struct team *team, const char *working_folder,
+                     int64_t machine);
 
-/* Takes finished copies from the queue, and waits until it has at most `most`. Stops at one that
- * has failed, and gives its error. */
-int local_collect(struct local *local, struct team *team, int most);
+/* After run_read: finds the run's folder, and lists what counts in it. */
+int local_list(struct local *local, struct team *team, int err, const char *working_folder,
+               struct run *run);
 
-/* Neither is collective. */
-bool local_is_copied(const struct local *local, int64_t identity);
+/* Not collective, and a wish: gives a new node the folder, so that lost files can be made there. */
+void local_provide(struct local *local, const struct run *run);
 
-/* Removes from the listed folder what is not kept, nor being copied. A milestone goes like any
- * other, once it is in the series' folder. */
-int local_prune(struct local *local, struct team *team, const struct retention *retention);
+/* The two halves of taking the listed folder. The first removes what does not count. The second
+ * passes the lease on to this job, which the stored record must know by then. */
+int local_clear(struct local *local, struct team *team, const struct run *run);
+int local_take(struct local *local, struct team *team, int64_t job);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "container/whole_file.h"
 #include "os/thread.h"
-#include "series/folder.h"
+#include "series/names.h"
 
 struct copy {
     struct drain drain; /* its parts are the paths of the local files, as texts */
@@ -28,7 +28,7 @@ static int copy_file(struct drain *drain, const char *path)
     striping.bytes = index.header.table_at;
     index.stamp.scheme = index.stamp.layers = 0; /* the folder is safe, and needs no redundancy */
     if (!err && !(err = fileset_locate(&drain->fileset, original(number), &location)) &&
-        !(err = check_permit(&drain->fileset)) &&
+        !(err = check_permit(drain->fileset.hints.permit)) &&
         !(err = create_pending(&target, &location, &striping, NULL)) &&
         !(err = file_copy(&source, &target, &index, drain_observer(drain))) &&
         !(err = path_sync_name(target.path)))
@@ -46,8 +46,8 @@ static int make_status(struct drain *drain)
     struct team alone = solo_team();
     struct replacement replacement = drain->replacement;
     replacement.team = &alone;
-    drain->fileset.is_unused = !path_exists(drain_home(drain));
-    int err = replacement_begin(&replacement, check_permit(&drain->fileset));
+    drain->fileset.hints.is_unused = !path_exists(drain_home(drain));
+    int err = replacement_begin(&replacement, check_permit(drain->fileset.hints.permit));
     copy->has_names = !err;
     return err ? err : drain_status_create(drain_home(drain), drain->ticket, copy->files, false);
 }
@@ -65,7 +65,9 @@ static int conclude(struct drain *drain)
     const struct copy_queue *queue = drain->owner;
     const struct copy *copy = (struct copy *)drain;
     if (drain->rank == ROOT)
-        queue->on_arrival(queue->context, copy->step, copy->files);
+        queue->on_arrival(
+            queue->context, copy->step,
+            &(struct summary){.stamp.identity = drain->replacement.identity, .files = copy->files});
     return 0;
 }
 
@@ -135,7 +137,7 @@ static int not_copied(const struct copy_queue *queue, int64_t step)
 
 static int name_target(const struct copy_queue *queue, int64_t step, struct fileset *set)
 {
-    *set = (struct fileset){.folder = "", .replaces_links = true, .permit = queue->permit};
+    *set = (struct fileset){.folder = "", .hints = {queue->permit, .replaces_links = true}};
     return checkpoint_name(queue->to, step, &set->name);
 }
 
@@ -204,7 +206,7 @@ static void remove_pending_files(const struct drain *drain)
 {
     struct error cause = error_take();
     char path[PATH_MAX + sizeof PENDING];
-    if (!check_permit(&drain->fileset) && !drain->replacement.is_committed) {
+    if (!check_permit(drain->fileset.hints.permit) && !drain->replacement.is_committed) {
         for (struct reader rest = reader_of(&drain->replacement.homes); rest.left;)
             if (snprintf(path, sizeof path, "%s" PENDING, take_text(&rest)) < (int)sizeof path)
                 (void)path_remove(path);
@@ -229,20 +231,20 @@ static int take_result(struct copy_queue *queue, struct team *team, int err)
     return team_agree(team, unless(E_ELSEWHERE, own)) ? not_copied(queue, it.step) : 0;
 }
 
-int queue_collect(struct copy_queue *queue, struct team *team, int most)
+int queue_collect(struct copy_queue *queue, struct team *team, int most, int64_t *step)
 {
-    int err = 0;
-    for (int64_t pause = 0; !err && queue->count;) {
+    *step = -1;
+    for (int64_t pause = 0; queue->count; back_off(&pause, SECOND / 50)) {
         bool busy;
-        err = compare_notes(queue->entries->drain, team, &busy);
-        if (!busy)
-            err = take_result(queue, team, err);
-        else if (queue->count > most)
-            back_off(&pause, SECOND / 50);
-        else
+        int err = compare_notes(queue->entries->drain, team, &busy);
+        if (!busy) {
+            *step = queue->entries->step;
+            return take_result(queue, team, err);
+        }
+        if (queue->count <= most)
             break;
     }
-    return err;
+    return 0;
 }
 
 bool queue_has(const struct copy_queue *queue, int64_t step)

@@ -11,11 +11,11 @@ enum { MOST_QUEUED = 8 };
 
 struct copy_queue {
     const char *to;     /* the series' folder */
-    const char *permit; /* as in a fileset */
+    const char *permit; /* as in the hints of a fileset */
     struct striping striping;
 
     /* Runs in the root's thread, after each copy has been committed. */
-    void (*on_arrival)(void *context, int64_t step, int files);
+    void (*on_arrival)(void *context, int64_t step, const struct summary *container);
     void *context;
 
     /* The oldest first. A member that has no part in a copy has no drain for it. */
@@ -31,9 +31,9 @@ struct copy_queue {
 int queue_add(struct copy_queue *queue, struct team *team, int err, int64_t step,
               const struct buffer *originals);
 
-/* Takes finished copies from the queue, and waits until it has at most `most`. Stops at one that
- * has failed, and gives its error. */
-int queue_collect(struct copy_queue *queue, struct team *team, int most);
+/* Takes the oldest copy from the queue if it has ended, and gives its error. It waits for that if
+ * the queue has more than `most`. Sets *step to the copy's, or to -1 if it has taken none. */
+int queue_collect(struct copy_queue *queue, struct team *team, int most, int64_t *step);
 
 /* Not collective. */
 bool queue_has(const struct copy_queue *queue, int64_t step);

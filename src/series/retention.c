@@ -1,39 +1,160 @@
-/* A checkpoint goes once enough later ones are there that a restart could use. */
+/* Judging checkpoints by their files, and pruning. */
 #include "series/retention.h"
 
-int newest_first(const void *left, const void *right)
-{
-    const struct checkpoint *a = left, *b = right;
-    return a->generation != b->generation ? compare64(b->generation, a->generation)
-           : a->step != b->step           ? compare64(b->step, a->step)
-                                          : b->is_local - a->is_local;
-}
+/* So that a large `keep` costs nothing, the older ones are taken to be usable once so many are. */
+enum { MOST_JUDGED = 16 };
 
-static bool was_passed_over(const struct retention *retention, const struct checkpoint *it)
+/* Whether the file is there, and as long as it was. One that cannot be examined is not counted on.
+ * One in an archive is, as reading its header would fetch all of it. */
+static bool looks_whole(struct folder *folder, struct step_file *file)
 {
-    return newest_first(it, &retention->fell_back_to) < 0 && it->generation <= retention->passed_to;
-}
-
-void decide_fates(const struct retention *retention, struct folder *folder)
-{
-    int64_t kept = 0;
-    sort(folder->checkpoints, folder->count, sizeof *folder->checkpoints, newest_first);
-    for (struct checkpoint *it = folder->checkpoints; it < folder->checkpoints + folder->count;
-         it++) {
-        spare(it);
-        if (it->exists && kept >= retention->keep && !it->must_stay)
-            it->fate = REMOVE;
-        kept += looks_whole(it) && !was_passed_over(retention, it);
+    char *path;
+    struct path_facts now = {0};
+    struct summary it;
+    bool is_there =
+        !folder_path_of(folder, file->name, &path) && !path_examine(path, &now) && now.is_regular;
+    bool is_archived = is_there && !file->facts.size && path_is_archived(path);
+    if (is_there && !file->facts.size && !is_archived && !summarize(path, &it) && it.is_container &&
+        !it.is_open && !it.is_cut && it.number == file->parsed.id.number) {
+        file->facts = (struct file_facts){now.size, it.stamp.identity, it.files, it.stamp.scheme,
+                                          it.stamp.layers};
+        folder->generation = max64(folder->generation, it.stamp.generation);
     }
-    sort(folder->checkpoints, folder->count, sizeof *folder->checkpoints, checkpoints_by_step);
+    error_forget();
+    free(path);
+    return is_archived || (is_there && file->facts.size && now.size >= file->facts.size);
 }
 
-int prune(const struct retention *retention, struct folder *folder, struct team *team)
+/* A file that looks whole. */
+struct sighting {
+    int64_t step;
+    struct file_id id;
+    struct file_facts facts;
+};
+
+static int by_step_and_number(const void *left, const void *right)
 {
-    decide_fates(retention, folder);
-    for (struct checkpoint *it = folder->checkpoints; it < folder->checkpoints + folder->count;
-         it++)
-        if (is_milestone(retention, it->step))
-            spare(it);
-    return folder_remove(folder, team);
+    const struct sighting *a = left, *b = right;
+    return a->step != b->step             ? compare64(a->step, b->step)
+           : a->id.number != b->id.number ? compare64(a->id.number, b->id.number)
+           : a->id.scheme != b->id.scheme ? compare64(a->id.scheme, b->id.scheme)
+                                          : compare64(a->id.layer, b->id.layer);
+}
+
+/* Those of the first file whose header is known. Else the names must tell how many files there are.
+ */
+static struct file_facts facts_of_container(const struct sighting *files, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (files[i].facts.size)
+            return files[i].facts;
+    return (struct file_facts){.files = files[count - 1].id.number + 1};
+}
+
+static bool is_part_of(const struct sighting *file, const struct file_facts *container)
+{
+    const struct file_id *id = &file->id;
+    return (!file->facts.size || file->facts.identity == container->identity) &&
+           id->number < container->files &&
+           (!id->scheme || (id->scheme == container->scheme && id->layer < container->layers));
+}
+
+/* The groups of a parity do not show in names, so all lost files are taken to be of one group. */
+static bool is_usable(const struct sighting *files, size_t count)
+{
+    struct file_facts container = facts_of_container(files, count);
+    int originals = 0, with_any = 0, with_all = 0, of_number = 0;
+    const struct sighting *last = NULL;
+    for (const struct sighting *it = files; it < files + count; it++) {
+        if (!is_part_of(it, &container) || (last && !by_step_and_number(last, it)))
+            continue;
+        of_number = last && last->id.number == it->id.number ? of_number + 1 : 1;
+        originals += !it->id.scheme;
+        with_any += of_number == 1;
+        with_all += of_number == 1 + container.layers;
+        last = it;
+    }
+    return originals == container.files ||
+           (container.scheme == BUDDY && with_any == container.files) ||
+           (container.scheme == PARITY && container.files - with_all <= container.layers);
+}
+
+int count_usable(struct folder *folder, struct team *team, const struct checkpoint *first,
+                 size_t count, int64_t *usable)
+{
+    struct buffer seen = {0};
+    for (const struct checkpoint *it = first; it < first + count; it++)
+        for_each_file_in (file, folder, only(it->step))
+            if (is_committed(file) && it->step <= folder->horizon && looks_whole(folder, file))
+                put(&seen, &(struct sighting){it->step, file->parsed.id, file->facts},
+                    sizeof(struct sighting));
+    int err = team_gather(team, 0, &seen);
+    struct sighting *all = (void *)seen.data;
+    size_t sightings = err ? 0 : seen.size / sizeof *all;
+    sort(all, sightings, sizeof *all, by_step_and_number);
+    *usable = 0;
+    for (size_t start = 0, end = 0; start < sightings; start = end) {
+        while (end < sightings && all[end].step == all[start].step)
+            end++;
+        *usable += is_usable(all + start, end - start);
+    }
+    buffer_free(&seen);
+    return team_exchange(team, err, NULL, usable);
+}
+
+/* Goes down from *end until so many are found usable, or only spared ones are left. */
+static int pass_usable(struct folder *folder, struct team *team, int64_t *wanted, size_t *end)
+{
+    int err = 0;
+    for (int64_t usable = 0; !err && *wanted && *end > folder->spared; *wanted -= usable) {
+        size_t count = min64(*wanted, (int64_t)(*end - folder->spared));
+        *end -= count;
+        err = count_usable(folder, team, folder->checkpoints + *end, count, &usable);
+    }
+    return err;
+}
+
+int find_superseded(struct folder *folder, struct team *team, int64_t keep, size_t *end)
+{
+    int64_t judged = min64(keep, MOST_JUDGED), wanted = judged;
+    *end = folder->count;
+    int err = (int64_t)(folder->count - folder->spared) > keep
+                  ? pass_usable(folder, team, &wanted, end)
+                  : 0;
+    *end = err || wanted ? folder->spared
+                         : (size_t)max64((int64_t)folder->spared, (int64_t)*end - (keep - judged));
+    return err;
+}
+
+int prepare_pruning(struct folder *folder, struct team *team, int64_t keep)
+{
+    /* At least the newest, from whose generation the next goes on. */
+    int64_t wanted = keep == INT64_MAX ? 1 : max64(1, min64(keep - 1, MOST_JUDGED));
+    return pass_usable(folder, team, &wanted, &(size_t){folder->count});
+}
+
+int find_identity(struct folder *folder, struct team *team, int64_t step, int64_t *identity)
+{
+    *identity = 0;
+    for_each_file_in (file, folder, only(step))
+        if (!*identity && is_committed(file) && step <= folder->horizon &&
+            looks_whole(folder, file))
+            *identity = file->facts.identity;
+    return team_exchange(team, 0, NULL, identity);
+}
+
+int prune(struct folder *folder, struct team *team, int64_t keep, const struct record *record)
+{
+    size_t end, first = folder->spared, spared = first;
+    int err = find_superseded(folder, team, keep, &end);
+    for (size_t i = first; i < end; i++) {
+        struct checkpoint *it = &folder->checkpoints[i];
+        it->is_superseded = !record_spares(record, it->step, i ? it[-1].step : -1);
+        spared += !it->is_superseded;
+    }
+    if (spared < end)
+        err = folder_prune(folder, team, first);
+    if (!err)
+        folder->spared = spared;
+    return err;
 }

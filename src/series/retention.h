@@ -1,40 +1,25 @@
-/* Which checkpoints of a folder are kept. */
+/* Which checkpoints of a folder have been superseded by later ones that a restart could use. That
+ * is judged by names and sizes. A header is read only of a file that another job has written, and
+ * then only once. All calls are collective, and have one outcome. */
 #ifndef SERIES_RETENTION_H
 #define SERIES_RETENTION_H
 
-#include "series/folder.h"
+#include "series/record.h"
 
-struct retention {
-    int64_t keep, milestone;
+/* Sets *usable to how many of these checkpoints in the list are. */
+int count_usable(struct folder *folder, struct team *team, const struct checkpoint *first,
+                 size_t count, int64_t *usable);
 
-    /* Restarts have passed over all that is newer than this checkpoint, up to this generation. */
-    struct checkpoint fell_back_to;
-    int64_t passed_to;
-};
+/* Sets *end so that the checkpoints before that index have `keep` usable ones after them. */
+int find_superseded(struct folder *folder, struct team *team, int64_t keep, size_t *end);
 
-/* Of a checkpoint and its copy, the local one comes first. */
-int newest_first(const void *left, const void *right);
+/* Reads what the first pruning will need to know, so that no commit has to. */
+int prepare_pruning(struct folder *folder, struct team *team, int64_t keep);
 
-static inline bool is_milestone(const struct retention *retention, int64_t step)
-{
-    return retention->milestone && step % retention->milestone == 0;
-}
+/* Sets *identity to that of a checkpoint's files, or to 0 if none tells. */
+int find_identity(struct folder *folder, struct team *team, int64_t step, int64_t *identity);
 
-static inline bool looks_whole(const struct checkpoint *it)
-{
-    return it->is_closed && it->identity && (it->originals >= it->files || it->is_protected);
-}
-
-/* Sets the fates in a folder's list, with no regard to milestones. */
-void decide_fates(const struct retention *retention, struct folder *folder);
-
-/* Keeps a checkpoint, whatever was decided. */
-static inline void spare(struct checkpoint *it)
-{
-    it->fate = it->has_leftovers ? REMOVE_LEFTOVERS : KEEP;
-}
-
-/* Collective: removes from a listed folder what is not kept. */
-int prune(const struct retention *retention, struct folder *folder, struct team *team);
+/* Removes what is superseded, unless the record spares it. */
+int prune(struct folder *folder, struct team *team, int64_t keep, const struct record *record);
 
 #endif

@@ -1,22 +1,13 @@
 /* Intervals, deadlines and signals. */
 #include "series/schedule.h"
 
-#include <time.h>
-
 #include "mode/syntax.h"
+#include "os/thread.h"
 #include "sion_series.h"
 
 /* Before the deadline a tenth of the job's time is kept free, but no more than this. It is for a
  * first checkpoint, whose cost nobody knows, and for the program's own end. */
 #define MOST_MARGIN (300 * SECOND)
-
-/* Both clocks that are read here always exist. */
-static int64_t read_clock(clockid_t clock)
-{
-    struct timespec time = {0};
-    (void)clock_gettime(clock, &time);
-    return nanoseconds_of(time);
-}
 
 static int64_t now(void)
 {
@@ -101,18 +92,22 @@ int schedule_settle(struct schedule *schedule, struct team *team)
     return collect(schedule, team, &(int64_t){SION_DUE_NOT});
 }
 
-int schedule_ask(struct schedule *schedule, struct team *team, int *due)
+int schedule_ask(struct schedule *schedule, struct team *team, bool is_urgent, int *due)
 {
-    int own = own_answer(schedule);
+    int own = (int)max64(own_answer(schedule), is_urgent ? SION_DUE_NOW : SION_DUE_NOT);
     int64_t answer = team->size == 1 ? own : SION_DUE_NOT;
     int err = collect(schedule, team, &answer);
-    bool can_be_due = schedule->every != NEVER || schedule->deadline != NEVER || schedule->signals;
-    if (!err && team->size > 1 && can_be_due && !schedule->ending) {
+    if (!err && team->size > 1 && !schedule->ending) {
         err = team->ops->start_maximum(team, own);
         schedule->under_way = !err;
     }
     *due = schedule->ending ? SION_DUE_LAST : (int)answer;
     return err;
+}
+
+void schedule_discount(struct schedule *schedule, int64_t waited)
+{
+    schedule->last_call += waited;
 }
 
 void schedule_pause(struct schedule *schedule)

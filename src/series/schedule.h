@@ -22,8 +22,12 @@ struct schedule {
 int schedule_start(struct schedule *schedule, const struct series_words *words);
 int schedule_stop(struct schedule *schedule);
 
-/* Collective: sets *due to a SION_DUE_ constant. */
-int schedule_ask(struct schedule *schedule, struct team *team, int *due);
+/* Collective: sets *due to a SION_DUE_ constant. One member that is urgent makes a checkpoint due.
+ */
+int schedule_ask(struct schedule *schedule, struct team *team, bool is_urgent, int *due);
+
+/* Takes a time that the series itself has waited out of the present step. */
+void schedule_discount(struct schedule *schedule, int64_t waited);
 
 /* Collective, before any other use of the team: collects the answer that is under way. */
 int schedule_settle(struct schedule *schedule, struct team *team);

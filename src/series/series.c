@@ -1,37 +1,22 @@
-/* The rules for restarting and for pruning. */
+/* A job's open and close, and its lists of both levels. */
 #include "series/series.h"
 
-#include <stdio.h>
-
 #include "mode/site.h"
-
-static int list(struct series *series, struct folder *folder, int err, bool *any)
-{
-    err = folder_list(folder, series->team, err);
-    for (size_t i = 0; i < folder->count; i++) {
-        series->generation = max64(series->generation, folder->checkpoints[i].generation);
-        *any |= folder->checkpoints[i].exists;
-    }
-    return err;
-}
+#include "os/folders.h"
+#include "os/thread.h"
 
 void series_warn(const struct series *series)
 {
-    if (series->team->rank == ROOT && !series->quiet)
+    error_show_as_named(series->run.folder.name);
+    if (series_speaks(series))
         error_warn(ROOT);
     error_forget();
 }
 
-/* Without the file that its writer would lock, a leftover on a node's own disk may be that of a job
- * on other nodes. And a repair can complete a staged checkpoint. Both wait for the next commit. */
-static void clear_leftovers(struct series *series, struct folder *folder)
+/* The root tells what has failed on any member, unless the user has asked to hear another. */
+static bool is_silent(const struct team *team)
 {
-    for (struct checkpoint *it = folder->checkpoints; it < folder->checkpoints + folder->count;
-         it++)
-        if (it->has_leftovers && !it->is_staged && (it->has_lock || folder->is_shared))
-            it->fate = REMOVE_LEFTOVERS;
-    if (folder_remove(folder, series->team))
-        series_warn(series);
+    return team->rank != ROOT && !getenv("SION_ERROR_MSG_RANK");
 }
 
 static int resolve_words(struct series *series, int err, const char *folder, const char *text)
@@ -48,253 +33,171 @@ static int resolve_words(struct series *series, int err, const char *folder, con
     if (!err)
         err = words_resolve(&series->words, site, text,
                             (struct circumstances){PARALLEL, .any_size = true, .in_series = true});
-    series->quiet = err ? series->quiet : series->words.mode.quiet;
+    series->quiet = (err ? series->quiet : series->words.mode.quiet) || is_silent(series->team);
+    series->reading.quiet = series->words.mode.quiet = series->quiet;
     free(site);
     free(name);
     return err;
 }
 
+/* All members get the root's. */
+static int name_job(struct series *series, int err)
+{
+    struct job *job = &series->job;
+    struct process_name self = {0};
+    struct buffer bytes = {0};
+    if (!err && series->team->rank == ROOT && !(err = new_identity(&job->id, &(int64_t){0})) &&
+        !(err = process_name_self(&self))) {
+        const char *count = getenv("SLURM_RESTART_COUNT"), *batch = getenv("SLURM_JOB_ID");
+        copy_as_word(job->batch, sizeof job->batch, batch);
+        copy_as_word(job->host, sizeof job->host, self.host);
+        put(&bytes, job, sizeof *job);
+        put32(&bytes, batch && *batch && count && strtol(count, NULL, 10) > 0);
+    }
+    if (!(err = team_spread(series->team, err, &bytes))) {
+        struct reader rest = reader_of(&bytes);
+        take(&rest, job, sizeof *job);
+        series->is_requeued = take32(&rest);
+    }
+    buffer_free(&bytes);
+    job->restart = series->words.series.restart;
+    job->began = -1;
+    series->run.reader = series->source.reader = job->id;
+    return err;
+}
+
+static int open_folder(struct series *series, int err, const char *name)
+{
+    const struct series_words *words = &series->words.series;
+    struct run *run = &series->run;
+    err = first_error(err, find_machine(series->team, &series->machine));
+    if (!err)
+        err = folder_name(&run->folder, series->working_folder, name);
+    /* A mistyped name must leave no folder behind if the job demands a checkpoint in it. */
+    if (!err && (words->restart == NEWEST || words->restart == AFRESH || *words->from))
+        err = folder_provide(run->folder.path);
+    err = run_open(run, series->team, team_agree(series->team, err), series->machine, TRY_TO_PROBE);
+    series->last_at_open = run->last_on_disk;
+    if (err || !has_two_levels(series))
+        return err;
+    if (run->folder.knows_disks && !run->folder.is_shared)
+        return refuse(FOLDER_NOT_SHARED);
+    folder_share(&run->folder, series->team);
+    series_init_copies(series);
+    return local_open(&series->local, series->team, series->working_folder, words->local,
+                      &run->folder, series->machine);
+}
+
+static int start_afresh(struct series *series)
+{
+    int err = series_take(series);
+    return err ? err : series_leave(series, -1, -1);
+}
+
 int series_open(struct series *series, int err, const char *folder, const char *mode)
 {
-    bool same, any = false;
+    struct series_words *words = &series->words.series;
+    bool same;
+    series->highest = series->base = series->previous = series->newest_local = -1;
+    series->highest_seen = NEVER;
+    series->must_leave = true;
     err = resolve_words(series, err, folder, mode);
     if (!err)
         err = working_folder(&series->working_folder);
     if (!err)
-        err = schedule_start(&series->schedule, &series->words.series);
+        err = schedule_start(&series->schedule, words);
     err = team_compare(series->team, err, words_signature(&series->words), &same);
     if (!err && !same)
-        err = refuse("the ranks have given different words for the series");
-    series->retention = (struct retention){series->words.series.keep,
-                                           series->words.series.milestone, .passed_to = 0};
-    series->local.quiet = series->quiet;
-    series->newest_local = -1;
-
-    err = folder_open(&series->folder, series->team, err, series->working_folder, folder);
-    if (has_two_levels(series))
-        folder_share(&series->folder, series->team);
-    err = list(series, &series->folder, err, &any);
-    if (!err && has_two_levels(series)) {
-        err = local_open(&series->local, series->team, &series->words, series->working_folder,
-                         &series->folder);
-        if (!(err = list(series, &series->local.folder, err, &any)))
-            clear_leftovers(series, &series->local.folder);
-    }
-    series->must_restore = any && series->words.series.restart != AFRESH;
-    if (!err)
-        clear_leftovers(series, &series->folder);
+        err = refuse("the ranks have given different words for the series; give all the same");
+    if ((err = name_job(series, err)) || (err = open_folder(series, 0, folder)) ||
+        (err = series_check_words(series)))
+        return err;
+    series->is_requeued &= (words->restart >= 0 || words->restart == AFRESH) &&
+                           record_has_acted(&series->run.record, &series->job);
+    if (series->is_requeued)
+        words->restart = NEWEST;
+    if (words->restart == AFRESH && (err = start_afresh(series)))
+        series_give_up(series, FAILED);
     return err;
 }
 
-static void forget_candidates(struct series *series)
+static int list_as_reader(struct series *series)
 {
-    free(series->candidates);
-    series->candidates = NULL;
-    series->ncandidates = series->tried = 0;
-    series->first_failure.code = 0;
+    struct run *run = &series->run;
+    struct folder *local = has_two_levels(series) ? &series->local.folder : NULL;
+    bool is_afresh = series->words.series.restart == AFRESH;
+    int err = run_read(run, series->team, 0);
+    if (!err && run->is_mixed && !is_afresh)
+        return refuse("the nodes have the folders of different runs under this name; remove those "
+                      "of the other run, or to start afresh say restart=no");
+    if (!err && run->is_damaged && !series->is_listed && series_speaks(series))
+        warn(ROOT, run->folder.name,
+             "the record " RECORD " is damaged, so the checkpoint that was written last counts");
+    if (!err && local)
+        err = local_list(&series->local, series->team, 0, series->working_folder, run);
+    /* What is about to be left need not be read. */
+    return is_afresh ? folder_list(&run->folder, series->team, err, run->record.aside)
+                     : run_list(run, series->team, err, local);
+}
+
+static int list_as_writer(struct series *series)
+{
+    struct range aside = series->run.record.aside;
+    series_collect_copies(series, 0);
+    int err = folder_list(&series->run.folder, series->team, 0, aside);
+    return has_two_levels(series) ? folder_list(&series->local.folder, series->team, err, aside)
+                                  : err;
+}
+
+int series_list(struct series *series)
+{
+    int err = series->has_taken ? list_as_writer(series) : list_as_reader(series);
+    if (err)
+        return err;
+    series->is_listed = true;
+    series->highest = max64(folder_highest(&series->run.folder, NEVER),
+                            folder_highest(&series->local.folder, NEVER));
+    series_mark_milestones(series);
+    return 0;
+}
+
+/* The cause of a refusal is given by the begin that follows, which tries again. */
+int series_due(struct series *series, int *due)
+{
+    if (series->team->rank == ROOT && !series->has_asked && !series->current) {
+        int64_t start = read_clock(CLOCK_MONOTONIC);
+        series->has_asked = true;
+        series->was_refused = series_take_alone(series);
+        error_forget();
+        schedule_discount(&series->schedule, read_clock(CLOCK_MONOTONIC) - start);
+    }
+    bool is_urgent = (series->was_refused && !series->has_taken) || series->lease.is_replaced;
+    return schedule_ask(&series->schedule, series->team, is_urgent, due);
+}
+
+int series_close(struct series *series, int err)
+{
+    struct error cause = error_take(); /* the copies must end, whatever has failed */
+    int unfinished =
+        has_two_levels(series) ? series_finish_copies(series) : series_await_staged(series);
+    if (err)
+        error_restore(&cause);
+    err = first_error(err, unfinished);
+    series_give_up(series, err || series->has_failed ? FAILED
+                           : series->schedule.ending ? STOPPED
+                                                     : CLOSED);
+    return team_agree(series->team, first_error(err, schedule_stop(&series->schedule)));
 }
 
 int series_clear(struct series *series)
 {
-    forget_candidates(series);
+    lease_forget(&series->lease);
     local_free(&series->local);
-    folder_free(&series->folder);
+    run_free(&series->run);
+    run_free(&series->source);
+    buffer_free(&series->own);
+    buffer_free(&series->writing.ids);
+    free(series->writing.staged);
     free(series->working_folder);
     return schedule_stop(&series->schedule);
-}
-
-static void add_candidates(struct series *series, const struct folder *folder)
-{
-    int64_t restart = series->words.series.restart;
-    for (const struct checkpoint *it = folder->checkpoints;
-         it < folder->checkpoints + folder->count; it++)
-        if (it->exists && (restart < 0 || it->step == restart))
-            series->candidates[series->ncandidates++] = *it;
-}
-
-static int find_candidates(struct series *series)
-{
-    series->must_restore = false;
-    int err = list(series, &series->folder, 0, &series->must_restore);
-    if (has_two_levels(series))
-        err = list(series, &series->local.folder, err, &series->must_restore);
-    if (!err)
-        err = team_agree(series->team, ALLOCATE(series->candidates,
-                                                series->folder.count + series->local.folder.count));
-    if (!err) {
-        add_candidates(series, &series->folder);
-        add_candidates(series, &series->local.folder);
-    }
-    sort(series->candidates, series->ncandidates, sizeof *series->candidates, newest_first);
-    if (err) {
-        forget_candidates(series);
-        series->must_restore = true; /* for all that is known */
-    }
-    return err;
-}
-
-static int none_is_left(const struct series *series)
-{
-    const struct error *first = &series->first_failure;
-    if (!series->ncandidates)
-        return fail(ENOENT, "there is no checkpoint of step %" PRId64,
-                    series->words.series.restart);
-    if (!first->code)
-        return fail(ENOENT, "there is no older checkpoint");
-    return with_cause(first->cause,
-                      fail(EIO,
-                           "no usable checkpoint is left of %zu; the newest failed with: %.1000s",
-                           series->ncandidates, first->text));
-}
-
-int series_next(struct series *series, const struct checkpoint **next)
-{
-    *next = NULL;
-    int err =
-        series->candidates || series->words.series.restart == AFRESH ? 0 : find_candidates(series);
-    if (err || (!series->ncandidates && series->words.series.restart < 0)) {
-        forget_candidates(series);
-        return err;
-    }
-    if (series->tried == series->ncandidates)
-        return none_is_left(series);
-    *next = &series->candidates[series->tried++];
-    return 0;
-}
-
-/* All that is newer has been passed over, whether it was tried or not. */
-void series_restored(struct series *series)
-{
-    const struct checkpoint *it = &series->candidates[series->tried - 1];
-    series->must_restore = false;
-    series->newest_local = it->is_local ? it->step : -1;
-    if (series->tried == 1 && it->generation == series->generation)
-        return;
-    struct retention *retention = &series->retention;
-    if (!retention->passed_to || newest_first(&retention->fell_back_to, it) < 0)
-        retention->fell_back_to = *it;
-    retention->passed_to = series->generation;
-}
-
-void series_passed_over(struct series *series, const char *reason)
-{
-    const struct checkpoint *it = &series->candidates[series->tried - 1];
-    struct error *first = &series->first_failure;
-    if (!first->code) {
-        *first = (struct error){.code = -EIO, .cause = error_last_cause()};
-        (void)snprintf(first->text, sizeof first->text, "%s", reason);
-    }
-    if (series->team->rank == ROOT && !series->quiet)
-        warn(ROOT, NULL, "the restart passes over step %" PRId64 ": %s", it->step, reason);
-    /* What the program has rejected, it would reject in the copy too. */
-    int64_t has_other_cause = error_last_cause() != SION_CAUSE_REJECTED;
-    if (it->is_local && series->tried < series->ncandidates && it[1].identity == it->identity &&
-        it[1].step == it->step && !team_exchange(series->team, 0, NULL, &has_other_cause))
-        series->tried += !has_other_cause;
-    error_forget();
-}
-
-static void collect_copies(struct series *series, int most)
-{
-    while (local_collect(&series->local, series->team, most))
-        series_warn(series);
-}
-
-static int list_local(struct series *series)
-{
-    return list(series, &series->local.folder, 0, &(bool){false});
-}
-
-int series_begin(struct series *series, int err, int64_t step)
-{
-    bool same;
-    if (!err && step < 0)
-        err = refuse("the step is %" PRId64 ", but steps count from 0", step);
-    if (!err && series->must_restore)
-        err = refuse("the folder holds checkpoints, and none has been restored; to start afresh, "
-                     "say restart=no");
-    err = team_compare(series->team, err, max64(step, 0), &same);
-    if (err || !same)
-        return err ? err : refuse("the ranks begin different steps");
-
-    int queued = series->local.copies.count;
-    collect_copies(series, queue_has(&series->local.copies, step) ? 0 : MOST_QUEUED);
-    /* What was kept only for its copy must go now: on a full disk no commit would come. */
-    if (series->local.copies.count < queued &&
-        (list_local(series) || local_prune(&series->local, series->team, &series->retention)))
-        series_warn(series);
-    return 0;
-}
-
-static int copy_newest(struct series *series)
-{
-    const struct checkpoint *newest = folder_find(&series->local.folder, series->newest_local);
-    if (!newest)
-        return fail(ENOENT, "step %" PRId64 " has gone from the local folder",
-                    series->newest_local);
-    return local_is_copied(&series->local, newest->identity)
-               ? 0
-               : local_copy(&series->local, series->team, newest, &series->retention);
-}
-
-static int committed_locally(struct series *series, int64_t step)
-{
-    series->newest_local = step;
-    collect_copies(series, INT_MAX);
-    bool drains = ++series->commits % max64(series->words.series.drain, 1) == 0 ||
-                  is_milestone(&series->retention, step);
-    int err = list_local(series);
-    if (!err && drains && copy_newest(series))
-        series_warn(series);
-    return err ? err : local_prune(&series->local, series->team, &series->retention);
-}
-
-static void warn_unless_pruned(const struct series *series, int err)
-{
-    if (err) {
-        error_append("; the checkpoint is committed, but older ones may be left");
-        series_warn(series);
-    }
-}
-
-void series_committed(struct series *series, int64_t step)
-{
-    forget_candidates(series);
-    int err = has_two_levels(series) ? committed_locally(series, step)
-                                     : list(series, &series->folder, 0, &(bool){false});
-    if (!err && !has_two_levels(series))
-        err = prune(&series->retention, &series->folder, series->team);
-    warn_unless_pruned(series, err);
-}
-
-/* Those whose copy has failed, or was cut short with an earlier job. */
-static void copy_missed_milestones(struct series *series)
-{
-    struct local *local = &series->local;
-    for (size_t i = 0; i < local->folder.count; i++) {
-        const struct checkpoint *it = &local->folder.checkpoints[i];
-        const struct checkpoint *shared = folder_find(&series->folder, it->step);
-        if (!is_milestone(&series->retention, it->step) || it->step == series->newest_local ||
-            !looks_whole(it) || local_is_copied(local, it->identity) ||
-            (shared && shared->generation > it->generation))
-            continue;
-        if (local_copy(local, series->team, it, &series->retention))
-            series_warn(series);
-        collect_copies(series, 0);
-    }
-}
-
-int series_finish(struct series *series)
-{
-    collect_copies(series, 0);
-    if (series->newest_local < 0)
-        return 0;
-    int err = list_local(series);
-    if (!err && !(err = copy_newest(series)))
-        err = local_collect(&series->local, series->team, 0);
-    if (!err)
-        copy_missed_milestones(series);
-    if (!err && series->commits)
-        warn_unless_pruned(series, local_prune(&series->local, series->team, &series->retention));
-    return err;
 }

@@ -1,14 +1,46 @@
-/* A series of numbered checkpoints: which to restart from, and which to keep.
+/* A series of numbered checkpoints: one job's time with a run. doc/series.md has the rules.
  *
- * The folder is the only lasting state. This layer decides and the edge opens and closes, so a
- * checkpoint is a container like any other. Every member holds the same list of checkpoints and
- * comes to the same decisions. All calls are collective and have one outcome, unless they say so.
- */
+ *   series.c      the open and the close, and listing both levels
+ *   restart.c     which checkpoint to restore, and what a failure leads to
+ *   take.c        becoming the job that writes
+ *   checkpoint.c  opening and closing one, and what follows from a commit
+ *   going_back.c  setting aside the steps that the run has left
+ *   copying.c     the copies from the local level
+ *
+ * Every member holds the same lists of steps and comes to the same decisions. All calls are
+ * collective and have one outcome, unless they say otherwise. Errors stay pending for the edge. */
 #ifndef SERIES_SERIES_H
 #define SERIES_SERIES_H
 
+#include "container/container.h"
+#include "series/lease.h"
 #include "series/local.h"
+#include "series/queue.h"
 #include "series/schedule.h"
+
+/* How far a restart has come. It goes down the steps, and tries a local one before its copy. */
+struct restart {
+    bool is_under_way;
+    struct run *run;    /* the series' own, or that of `from`; NULL for a container of `from` */
+    int64_t top;        /* the highest step that is left to try */
+    bool is_past_local; /* of that step, only the copy is left */
+    int64_t step;       /* the one that was offered last */
+    bool is_local;
+    bool has_writer; /* another job, as far as the listing shows */
+    int64_t passed_over, listings;
+    struct error first_failure;
+    struct error
+        local_outage;  /* why the local checkpoint gave way to its copy, if not for damage */
+    struct error stop; /* what the next call is to fail with */
+};
+
+/* The checkpoint that is being written, or that was last. */
+struct writing {
+    int64_t step;
+    struct summary container;
+    struct buffer ids; /* of the files that this member owns */
+    char *staged;      /* its path, while it is on its way from a stage */
+};
 
 struct series {
     struct team *team;
@@ -16,49 +48,45 @@ struct series {
     struct mode reading;
     struct schedule schedule;
     char *working_folder; /* at the open */
-    struct folder folder;
-    struct retention retention;
+    int64_t machine;
     bool quiet;
 
-    /* With two levels. */
+    struct run run, source;
+    bool is_listed;
+    int64_t highest; /* the step, on either level, or -1 */
+
+    struct job job;
+    bool is_requeued;
+    int64_t last_at_open; /* the last job in the record on this member's disk */
+    int64_t highest_seen; /* when the job chose what to go on from, or NEVER */
+    struct lease lease;
+    bool has_asked, was_refused; /* in sion_series_due, at the root */
+    bool has_taken;
+
+    struct restart restart;
+    bool has_state;    /* the program has restored a checkpoint, or committed one */
+    int64_t base;      /* the step of this run that it goes on from, or -1 */
+    int64_t previous;  /* the same, but it may be a step of `from` */
+    bool must_leave;   /* what is above the base, before the next commit */
+    bool has_failed;   /* in its last attempt to commit */
+    struct buffer own; /* the steps that this job has written, as int64_t */
+    int64_t generation;
+
+    struct container *current; /* the checkpoint that is open */
+    struct error fault;        /* of that one and its duplicates */
+    struct writing writing;
+
+    /* With two levels. While the queue has copies, the list of the series' folder is theirs. */
     struct local local;
+    struct copy_queue copies;
     int64_t commits;
-    int64_t newest_local; /* the step that this run has last written or restored there, or -1 */
-
-    int64_t generation; /* the highest of any checkpoint */
-    bool must_restore;  /* before it may write, since the folder holds checkpoints */
-
-    /* A restart goes through these, newest first. */
-    struct checkpoint *candidates;
-    size_t ncandidates, tried;
-    struct error first_failure;
+    int64_t newest_local; /* the step that this job has last written or restored there, or -1 */
+    bool copies_prune;
 };
 
-/* It must be cleared, even after an error. `series` is zeroed, but has its team. */
-int series_open(struct series *series, int err, const char *folder, const char *mode);
-
-/* Not collective. */
-int series_clear(struct series *series);
-
-/* Turns an error that all members have into one warning. */
-void series_warn(const struct series *series);
-
-/* The next checkpoint to restart from. NULL without an error means that the program starts afresh.
- */
-int series_next(struct series *series, const struct checkpoint **next);
-
-/* What has become of the one that series_next gave last. The first is not collective. */
-void series_restored(struct series *series);
-void series_passed_over(struct series *series, const char *reason);
-
-/* Refuses a step that may not be written. */
-int series_begin(struct series *series, int err, int64_t step);
-
-/* After a commit. Nothing can undo that any more, so a failure to prune is a warning. */
-void series_committed(struct series *series, int64_t step);
-
-/* Waits for the copies in the background. Fails if the newest checkpoint cannot be copied. */
-int series_finish(struct series *series);
+#define FOLDER_NOT_SHARED                                                                          \
+    "with local=DIR all nodes must share the series' folder, but they see different ones; name "   \
+    "one on a shared file system, or leave the word out"
 
 static inline bool has_two_levels(const struct series *series)
 {
@@ -66,9 +94,121 @@ static inline bool has_two_levels(const struct series *series)
 }
 
 /* Where new checkpoints go. */
-static inline const struct folder *first_level(const struct series *series)
+static inline struct folder *first_level(struct series *series)
 {
-    return has_two_levels(series) ? &series->local.folder : &series->folder;
+    return has_two_levels(series) ? &series->local.folder : &series->run.folder;
 }
+
+/* series.c */
+
+/* `series` is zeroed but for its team, and must not move. It must be cleared, even after an error.
+ */
+int series_open(struct series *series, int err, const char *folder, const char *mode);
+
+/* Sets *due to a SION_DUE_ constant. It waits for no other member. */
+int series_due(struct series *series, int *due);
+
+/* Ends what is under way and gives up the run, whatever has failed. */
+int series_close(struct series *series, int err);
+
+/* Not collective. */
+int series_clear(struct series *series);
+
+/* Lists both levels. Until the job has taken the run, it reads the record too. */
+int series_list(struct series *series);
+
+/* Turns an error that all members have into one warning. */
+void series_warn(const struct series *series);
+
+/* Not collective: whether this member prints the series' warnings. */
+static inline bool series_speaks(const struct series *series)
+{
+    return series->team->rank == ROOT && !series->quiet;
+}
+
+/* restart.c */
+
+/* Opens the next checkpoint to restart from. Without an error, `current` stays NULL if the program
+ * is to start afresh. */
+int series_restart(struct series *series);
+
+/* Closes it, and decides what follows from a failure. */
+int series_end_restore(struct series *series, int err);
+
+/* Fails if the job would lose the run's state by writing without having restored it. */
+int series_check_restored(struct series *series);
+
+/* Not collective: whether a restart may go on to an older checkpoint after this error. */
+bool is_damage(int err);
+
+/* Not collective: two reasons for which it stops. */
+int refuse_all_damaged(int64_t count, const struct error *newest);
+int refuse_dangling(int64_t step);
+
+/* take.c */
+
+/* Not collective, at the root: the part of taking the run that it can do alone. */
+int series_take_alone(struct series *series);
+
+/* Does nothing if the job has taken the run. */
+int series_take(struct series *series);
+
+/* Not collective: fails if another job has taken this one's place. */
+int series_check_writer(struct series *series);
+
+/* Not collective, and no failure is more than a warning. */
+void series_give_up(struct series *series, enum ending ending);
+
+/* checkpoint.c */
+
+/* Refuses the words if no checkpoint could be committed with them. */
+int series_check_words(struct series *series);
+
+/* Opens the container of that name for reading, and sets `current`. `folder` is NULL, or lists it.
+ */
+int series_open_reader(struct series *series, const char *name, const struct folder *folder,
+                       int64_t step, bool may_mend);
+
+/* Closes and frees `current`. */
+int series_close_current(struct series *series, int err);
+
+int series_begin(struct series *series, int64_t step);
+int series_commit(struct series *series, int err);
+
+/* Waits for a staged checkpoint, since older ones may go only once that has arrived. */
+int series_await_staged(struct series *series);
+
+/* going_back.c */
+
+/* Moves to set-aside/ what does not count in the series' folder, and stores the record. */
+int series_set_aside(struct series *series);
+
+/* Leaves the steps above `limit`. Those that earlier jobs wrote count only up to `began`. */
+int series_leave(struct series *series, int64_t limit, int64_t began);
+
+/* Not collective. */
+bool series_has_written(const struct series *series, int64_t step);
+
+/* copying.c */
+
+void series_init_copies(struct series *series);
+
+/* Not collective: after a listing, marks the local checkpoints that must have a copy. */
+void series_mark_milestones(struct series *series);
+
+/* Waits until at most so many copies are outstanding, and warns of those that have failed. */
+void series_collect_copies(struct series *series, int most);
+
+/* Before a step is written: waits for what would be in its way. */
+void series_make_room(struct series *series, int64_t step);
+
+/* Copies a local checkpoint unless its copy is whole, and waits for that. */
+int series_copy_now(struct series *series, int64_t step);
+
+/* After a local commit: queues its copy if it is due one, and prunes the local level. */
+int series_committed_locally(struct series *series, int64_t step, bool is_milestone);
+
+/* At the close. Fails if the newest checkpoint cannot be copied. */
+int series_finish_copies(struct series *series);
 
 #endif

@@ -362,7 +362,8 @@ int callback_team_init(struct callback_team *self, const struct callbacks *call,
                                         .relay = relay,
                                         .join = join,
                                         .release = release};
-    *self = (struct callback_team){.team = {&ops, rank, size, 1}, .call = *call, .global = global};
+    *self = (struct callback_team){
+        .team = {&ops, rank, size, 1, IN_OPEN}, .call = *call, .global = global};
     struct {
         int32_t failed, writing;
     } roots = {rank == ROOT && ALLOCATE(self->reports, size), *writing};

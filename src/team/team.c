@@ -146,15 +146,8 @@ static int exchange_alone(struct team *team, int err, struct messages *messages,
     return err;
 }
 
-static int duplicate_alone(struct team *team, struct team *copy)
-{
-    *copy = *team;
-    return 0;
-}
-
 struct team solo_team(void)
 {
-    static const struct team_ops ops = {
-        .size = sizeof(struct team), .exchange = exchange_alone, .duplicate = duplicate_alone};
-    return (struct team){&ops, 0, 1, 1};
+    static const struct team_ops ops = {.size = sizeof(struct team), .exchange = exchange_alone};
+    return (struct team){&ops, .size = 1, .threads = 1};
 }

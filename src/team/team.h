@@ -93,9 +93,6 @@ struct team_ops {
     /* Collective: tells the team where a task has its stream. */
     int (*join)(struct team *team, struct position position);
 
-    /* Collective: makes `copy`, which has `size` bytes, a team of the same members. */
-    int (*duplicate)(struct team *team, struct team *copy);
-
     /* Collective, but the first waits for nobody. The second gives the maximum of the values. */
     int (*start_maximum)(struct team *team, int64_t value);
     int (*finish_maximum)(struct team *team, int64_t *maximum);
@@ -107,10 +104,24 @@ struct team_ops {
     int (*release)(struct team *team);
 };
 
+/* The public calls that members can mix up. Each starts with an exchange or a maximum, in which a
+ * team of processes compares them. If they differ, that step and all later ones fail. */
+enum call {
+    IN_OPEN,
+    IN_COLL_BOX_READ,
+    IN_CLOSE,
+    IN_SERIES_RESTART,
+    IN_SERIES_DUE,
+    IN_SERIES_BEGIN,
+    IN_SERIES_END,
+    IN_SERIES_CLOSE,
+};
+
 struct team {
     const struct team_ops *ops;
     int rank, size;
     int threads; /* members per process, with consecutive ranks */
+    enum call call;
 };
 
 /* A team of one. Its exchange leaves the messages where they are. */

@@ -39,16 +39,9 @@ static int exchange(struct team *team, int err, struct messages *messages, struc
     return err;
 }
 
-static int duplicate(struct team *team, struct team *copy)
-{
-    *copy = *team;
-    return 0;
-}
-
 int open_in_threads(struct thread thread, const char *folder, const char *mode)
 {
-    static const struct team_ops ops = {
-        .size = sizeof(struct team), .exchange = exchange, .duplicate = duplicate};
+    static const struct team_ops ops = {.size = sizeof(struct team), .exchange = exchange};
     self = thread;
-    return team_series_open(&(struct team){&ops, self.rank, self.size, 1}, folder, mode);
+    return team_series_open(&(struct team){&ops, self.rank, self.size, 1, IN_OPEN}, folder, mode);
 }

@@ -2,7 +2,7 @@
 #include "describe.h"
 
 #include "fileset/list.h"
-#include "series/folder.h"
+#include "series/names.h"
 
 static int find_step(const char *name, int64_t *step)
 {

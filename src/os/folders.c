@@ -1,0 +1,111 @@
+/* System calls on folders. */
+#include "os/folders.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "os/inode.h"
+#include "os/quirks.h"
+
+int folder_make(const char *path, unsigned permissions)
+{
+    return mkdir(path, permissions) && errno != EEXIST ? fail_errno(path, "make the folder") : 0;
+}
+
+int folder_make_durably(const char *path, unsigned permissions)
+{
+    int err = folder_make(path, permissions);
+    return err ? err : path_sync_name(path);
+}
+
+static int look_into(const char *path, unsigned *quirks)
+{
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return fail_errno(path, "open the folder");
+    if (quirks)
+        *quirks = quirks_of(folder);
+    (void)close(folder); /* it was not used */
+    return 0;
+}
+
+int folder_provide(const char *path)
+{
+    char *above;
+    int err = print_new(&above, "%s/", path);
+    for (char *slash = above; !err && (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = 0;
+        err = path_exists(above) ? 0 : folder_make_durably(above, 0777);
+    }
+    free(above);
+    return err ? err : look_into(path, NULL);
+}
+
+int folder_check_writable(const char *path)
+{
+    return faccessat(AT_FDCWD, path, W_OK | X_OK, AT_EACCESS)
+               ? fail_errno(path, "write to the folder")
+               : 0;
+}
+
+static int remove_entry(const char *name, enum entry_type type, void *folder)
+{
+    char *path;
+    (void)type;
+    int err = print_new(&path, "%s/%s", (const char *)folder, name);
+    if (!err)
+        err = path_remove(path);
+    free(path);
+    return err;
+}
+
+int folder_remove_flat(const char *path)
+{
+    int err = unless(ENOENT, folder_visit(path, remove_entry, (void *)path));
+    return !err && rmdir(path) && errno != ENOENT ? fail_errno(path, "remove the folder") : err;
+}
+
+/* Not every file system gives the type with the name. */
+static int find_type(const char *folder, const struct dirent *entry, enum entry_type *type)
+{
+    struct inode_facts facts = {.is_link = entry->d_type == DT_LNK,
+                                .is_folder = entry->d_type == DT_DIR};
+    char *path = NULL;
+    int err = 0;
+    if (entry->d_type == DT_UNKNOWN && !(err = print_new(&path, "%s/%s", folder, entry->d_name)))
+        err = inode_examine(path, &facts);
+    free(path);
+    *type = facts.is_link ? A_LINK : facts.is_folder ? A_FOLDER : A_FILE;
+    return err;
+}
+
+int folder_visit(const char *path, entry_visitor *visit, void *context)
+{
+    struct dirent **entries;
+    int err = 0, count = scandir(path, &entries, NULL, NULL);
+    if (count < 0)
+        return fail_errno(path, "list the folder");
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+        enum entry_type type;
+        if (!err && strcmp(name, ".") != 0 && strcmp(name, "..") != 0 &&
+            !(err = find_type(path, entries[i], &type)))
+            err = visit(name, type, context);
+        free(entries[i]);
+    }
+    free(entries);
+    return err;
+}
+
+int folder_lasting_inode(const char *path, int64_t *inode)
+{
+    struct path_facts facts = {0};
+    unsigned quirks = 0;
+    int err = look_into(path, &quirks);
+    if (!err && !(quirks & INVENTS_INODES))
+        err = path_examine(path, &facts);
+    *inode = facts.inode;
+    return err;
+}

@@ -1,0 +1,85 @@
+/* What Linux tells of processes. Where /proc cannot be read, nobody is known to be dead. */
+#include "os/process.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "os/path.h"
+#include "os/text_file.h"
+
+void copy_as_word(char *word, size_t room, const char *text)
+{
+    (void)snprintf(word, room, "%s", text && *text ? text : "-");
+    for (; *word; word++)
+        if (*word <= ' ' || *word > '~')
+            *word = '?';
+}
+
+/* Gives the start of the process, or 0 if that is unknown. */
+static int64_t read_status(int64_t pid, bool *is_zombie)
+{
+    enum { STATE = 3, THREADS = 20, STARTED = 22 }; /* the fields, as proc(5) counts them */
+    char path[64];
+    struct buffer text = {0};
+    int64_t started = 0;
+    (void)snprintf(path, sizeof path, "/proc/%" PRId64 "/stat", pid);
+    /* The program's name, in brackets, comes before the state and may hold anything. */
+    const char *field = text_load(path, 16 * KiB, &text) ? NULL : strrchr(text.data, ')');
+    for (int number = STATE; field && (field = strchr(field, ' ')); number++) {
+        field++;
+        if (number == STATE)
+            *is_zombie = *field == 'Z';
+        if (number == THREADS) /* the state is that of the first thread alone */
+            *is_zombie &= strtoll(field, NULL, 10) <= 1;
+        if (number == STARTED)
+            started = strtoll(field, NULL, 10);
+    }
+    buffer_free(&text);
+    error_forget();
+    return started;
+}
+
+static void name_machine(struct process_name *name)
+{
+    struct buffer boot = {0};
+    struct path_facts space = {0};
+    bool is_known = !text_load("/proc/sys/kernel/random/boot_id", KiB, &boot) &&
+                    !path_examine("/proc/self/ns/pid", &space);
+    if (is_known)
+        boot.data[strcspn(boot.data, "\n")] = 0;
+    copy_as_word(name->boot, sizeof name->boot, is_known ? boot.data : NULL);
+    name->space = space.inode;
+    buffer_free(&boot);
+    error_forget();
+}
+
+int process_name_self(struct process_name *name)
+{
+    char host[HOST_NAME_MAX + 1];
+    *name = (struct process_name){.pid = getpid()};
+    name->started = read_status(name->pid, &(bool){false});
+    name_machine(name);
+    int err = host_name(host);
+    copy_as_word(name->host, sizeof name->host, host);
+    return err;
+}
+
+bool process_is_dead(const struct process_name *name)
+{
+    struct process_name here;
+    bool is_zombie = false;
+    name_machine(&here);
+    if (!here.space || here.space != name->space || strcmp(here.boot, name->boot) != 0 ||
+        name->pid <= 0 || name->pid > INT_MAX)
+        return false;
+    if (kill((pid_t)name->pid, 0) && errno == ESRCH)
+        return true;
+    int64_t started = read_status(name->pid, &is_zombie);
+    return started && name->started && (is_zombie || started != name->started);
+}
+
+unsigned process_user(void)
+{
+    return geteuid();
+}

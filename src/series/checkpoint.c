@@ -1,0 +1,290 @@
+/* Opening and closing the checkpoints of a series, and what follows from a commit. */
+#include "series/series.h"
+
+#include "commit/drain.h"
+#include "container/handles.h"
+#include "opening/opening.h"
+#include "series/retention.h"
+
+static void make_request(const struct series *series, const char *name, const struct mode *mode,
+                         const struct folder *folder, struct request *request, struct claim *claim)
+{
+    *request = (struct request){.name = name,
+                                .resolved = mode,
+                                .working_folder = series->working_folder,
+                                .borrows_team = true};
+    request_any_ranks(request, series->team, claim);
+    claim->disk = folder && folder->knows_disks ? folder->caretaker : 0;
+}
+
+static int open_current(struct series *series, struct request *request, int err)
+{
+    struct container *container = opening_begin(series->team, request, err, &(bool){false});
+    if (!container) {
+        error_name_file(request->name ? request->name : series->run.folder.name);
+        return error_pending()->code;
+    }
+    process_lock();
+    series->fault.code = 0;
+    container->series_fault = &series->fault;
+    series->current = container;
+    process_unlock();
+    return 0;
+}
+
+/* Closes the handle to its duplicates, and gives the first fault that any of them has had. */
+static int take_fault(struct series *series, int err)
+{
+    process_lock();
+    series->current->series_fault = NULL;
+    process_unlock();
+    if (!series->fault.code && !series->current->fault.code)
+        return err;
+    error_forget();
+    return error_adopt(series->fault.code ? &series->fault : &series->current->fault);
+}
+
+int series_close_current(struct series *series, int err)
+{
+    struct container *container = series->current;
+    err = opening_end(container, take_fault(series, err));
+    if (err)
+        error_name_file(container->fileset.name);
+    for (int i = 0; i < container->nled; i++)
+        series->generation = max64(series->generation, container->owned[i].index.stamp.generation);
+    process_lock();
+    series->current = NULL;
+    process_unlock();
+    container_free(container);
+    return err;
+}
+
+int series_open_reader(struct series *series, const char *name, const struct folder *folder,
+                       int64_t step, bool may_mend)
+{
+    const struct checkpoint *listed = folder ? folder_find(folder, step) : NULL;
+    struct mode mode = series->reading;
+    struct request request;
+    struct claim claim;
+    /* The word makes an open look for the files on all nodes, and use any redundancy. */
+    if (!mode.buddy && !mode.parity)
+        mode.buddy = !listed || listed->is_protected || !folder->is_shared;
+    make_request(series, name, &mode, folder, &request, &claim);
+    request.hints.is_stale = listed && step > folder->horizon;
+    request.hints.changes_nothing =
+        !may_mend || !listed || listed->has_links || step >= folder->first_doubt;
+    return open_current(series, &request, 0);
+}
+
+int series_check_words(struct series *series)
+{
+    const struct folder *folder = first_level(series);
+    struct request request;
+    struct claim claim;
+    char *name;
+    int err = checkpoint_name(folder->name, 0, &name);
+    make_request(series, name, &series->words.mode, folder, &request, &claim);
+    if ((err = opening_check(series->team, &request, err)) == REFUSED)
+        error_append("; no checkpoint could be committed with these words, on these nodes");
+    free(name);
+    return err;
+}
+
+static int check_step(const struct series *series, int64_t step)
+{
+    bool same;
+    int err = step < 0 ? refuse("the step is %" PRId64 ", but steps count from 0", step) : 0;
+    err = team_compare(series->team, err, max64(step, 0), &same);
+    return err || same ? err : refuse("the ranks begin different steps; give all the same");
+}
+
+static int leave_if_due(struct series *series)
+{
+    return series->must_leave ? series_leave(series, series->base, series->base) : 0;
+}
+
+/* Without `atomic` the files are written in place. So what has their names goes first, and with it
+ * any link through which another file would be changed. */
+static int clear_name(struct series *series, int64_t step)
+{
+    struct folder *folder = first_level(series);
+    int err = leave_if_due(series);
+    struct checkpoint *listed = folder_find(folder, step);
+    if (err || !listed)
+        return err;
+    listed->is_superseded = true;
+    folder->spared = min64((int64_t)folder->spared, listed - folder->checkpoints);
+    return folder_prune(folder, series->team, listed - folder->checkpoints);
+}
+
+int series_begin(struct series *series, int64_t step)
+{
+    const struct mode *mode = &series->words.mode;
+    struct folder *folder = first_level(series);
+    struct request request;
+    struct claim claim;
+    char *name;
+    int err = check_step(series, step);
+    if (err || (err = series_check_restored(series)) || (err = series_take(series)))
+        return err;
+    schedule_pause(&series->schedule);
+    series_make_room(series, step);
+    err = team_agree(series->team, series_check_writer(series));
+    if (err || (!mode->atomic && !*mode->stage && (err = clear_name(series, step))))
+        return err;
+    err = checkpoint_name(folder->name, step, &name);
+    make_request(series, name, mode, folder, &request, &claim);
+    request.hints = (struct series_hints){folder->permit, .replaces_links = true,
+                                          .is_unused = !folder_find(folder, step)};
+    err = open_current(series, &request, err);
+    free(name);
+    if (err)
+        return err;
+    /* So that the order of the checkpoints could be told again if the record were lost. */
+    series->current->generation =
+        max64(max64(series->current->generation, series->generation),
+              max64(series->run.folder.generation, series->local.folder.generation));
+    series->writing.step = step;
+    return 0;
+}
+
+/* Remembers what the close is about to commit. */
+static int describe_current(struct series *series)
+{
+    const struct container *container = series->current;
+    struct writing *writing = &series->writing;
+    writing->container = (struct summary){.stamp = {container->overview.identity,
+                                                    .scheme = container->redundancy->scheme,
+                                                    .layers = container->layers},
+                                          .files = container->overview.files};
+    buffer_free(&writing->ids);
+    for (int i = 0; i < container->nowned; i++)
+        put(&writing->ids, &container->owned[i].id, sizeof(struct file_id));
+    /* The room for this step among the job's own, which must not be lacking after the commit. */
+    if (buffer_extend(&series->own, sizeof(int64_t)))
+        series->own.size -= sizeof(int64_t);
+    int err = first_error(buffer_status(&writing->ids), buffer_status(&series->own));
+    series->own.failed = false;
+    return err || !*container->mode.stage
+               ? err
+               : path_anchor(container->fileset.folder, container->fileset.name, &writing->staged);
+}
+
+static int check_not_empty(struct series *series, int err)
+{
+    int64_t has_written = contents_length(&series->current->current->contents) > 0;
+    err = team_exchange(series->team, err, NULL, &has_written);
+    return err || has_written
+               ? err
+               : fail(E_REJECTED,
+                      "no rank has written anything, so the checkpoint is not committed; "
+                      "write to the handle that sion_series_begin gives");
+}
+
+static void note_own(struct series *series, int64_t step)
+{
+    struct buffer *own = &series->own;
+    if (series_has_written(series, step))
+        return;
+    put(own, &step, sizeof step);
+    if (step < series->highest)
+        sort(own->data, own->size / sizeof step, sizeof step, by_number64);
+}
+
+/* The commit comes first, so that the folder is never without a checkpoint. Until the higher steps
+ * are gone a restart takes those, as if the commit had not been. */
+static int go_below(struct series *series, int64_t step)
+{
+    int err = has_two_levels(series) && step < series->highest ? series_copy_now(series, step) : 0;
+    series->must_leave = true;
+    if (!err)
+        err = series_leave(series, step, step - 1);
+    if (err)
+        error_append("; step %" PRId64 " is written, but a restart may not take it", step);
+    return err;
+}
+
+static int note_commit(struct series *series)
+{
+    const struct writing *writing = &series->writing;
+    struct folder *folder = first_level(series);
+    struct run *run = &series->run;
+    int64_t step = writing->step;
+    const struct checkpoint *before = folder_find(folder, step);
+    bool is_milestone =
+        (before && before->is_milestone) ||
+        record_spares(&run->record, step, step < series->previous ? -1 : series->previous);
+    note_own(series, step);
+    series->has_state = true;
+    series->restart.is_under_way = false;
+    series->base = series->previous = step;
+    series->newest_local = has_two_levels(series) ? step : -1;
+    series->highest = max64(series->highest, step);
+
+    int unlisted = folder_note(folder, series->team, step, &writing->container, &writing->ids);
+    if (unlisted) {
+        error_forget();
+        unlisted = series_list(series);
+    }
+    if (step < series->highest || step <= series->job.began) {
+        int err = go_below(series, step);
+        if (err)
+            return err;
+    }
+    /* Nothing can undo the commit any more, so what fails from here on is a warning. */
+    int err = unlisted ? unlisted
+              : has_two_levels(series)
+                  ? series_committed_locally(series, step, is_milestone)
+                  : prune(folder, series->team, series->words.series.keep, &run->record);
+    if (!has_two_levels(series)) {
+        bool is_first = run->record.newest < 0;
+        run->record.newest = step;
+        err = is_first ? run_store(run, series->team, err) : err;
+    }
+    if (err) {
+        error_append("; the checkpoint is committed, but older ones may be left");
+        series_warn(series);
+    }
+    return 0;
+}
+
+/* A failed close may leave files under the checkpoint's name. */
+static void note_failure(struct series *series)
+{
+    struct error cause = error_take();
+    free(series->writing.staged);
+    series->writing.staged = NULL;
+    if (!series->words.mode.atomic)
+        note_own(series, series->writing.step);
+    /* With two levels that would wait for the copies. The next job finds what is left. */
+    if (!has_two_levels(series))
+        (void)series_list(series);
+    error_restore(&cause);
+}
+
+int series_commit(struct series *series, int err)
+{
+    if (!err && !series->current->fault.code && !(err = describe_current(series)))
+        err = series_check_writer(series);
+    if (series->current->fault.code)
+        err = first_error(err, error_adopt(&series->current->fault));
+    if (!(err = check_not_empty(series, err)))
+        err = leave_if_due(series);
+    if ((err = series_close_current(series, err)))
+        note_failure(series);
+    else if (!series->writing.staged)
+        err = note_commit(series);
+    series->has_failed = err;
+    return err;
+}
+
+int series_await_staged(struct series *series)
+{
+    struct writing *writing = &series->writing;
+    if (!writing->staged)
+        return 0;
+    int err = team_agree(series->team, drain_wait(writing->staged));
+    free(writing->staged);
+    writing->staged = NULL;
+    return err ? err : note_commit(series);
+}

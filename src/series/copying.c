@@ -1,0 +1,233 @@
+/* Which local checkpoints are copied to the series' folder, and when they may go. */
+#include "series/series.h"
+
+#include "fileset/list.h"
+#include "series/retention.h"
+
+/* In the root's thread. */
+static void note_arrival(void *context, int64_t step, const struct summary *container)
+{
+    struct series *series = context;
+    struct run *run = &series->run;
+    struct team alone = solo_team();
+    struct buffer ids = {0};
+    for (int number = 0; number < container->files; number++) {
+        struct file_id id = original(number);
+        put(&ids, &id, sizeof id);
+    }
+    int err = folder_note(&run->folder, &alone, step, container, &ids);
+    if (!err && series->copies_prune)
+        err = prune(&run->folder, &alone, series->words.series.keep, &run->record);
+    if (err && !series->quiet)
+        error_warn(ROOT);
+    error_forget();
+    buffer_free(&ids);
+}
+
+void series_init_copies(struct series *series)
+{
+    series->copies = (struct copy_queue){series->run.folder.path, NULL, series->words.mode.striping,
+                                         note_arrival, .context = series};
+}
+
+void series_mark_milestones(struct series *series)
+{
+    const struct folder *local = &series->local.folder;
+    for (size_t i = 0; i < local->count; i++) {
+        struct checkpoint *it = &local->checkpoints[i];
+        int64_t previous =
+            max64(i ? it[-1].step : -1, folder_highest(&series->run.folder, it->step - 1));
+        it->is_milestone = record_spares(&series->run.record, it->step, previous);
+    }
+}
+
+/* At the root. A file in an archive is not fetched for this. */
+static bool is_whole(const struct folder *folder, int64_t step, int64_t identity)
+{
+    struct fileset set = {.folder = ""};
+    struct listing listing = {0};
+    bool whole = !checkpoint_name(folder->path, step, &set.name);
+    if (whole && !path_is_archived(set.name)) {
+        whole = !listing_find(&listing, &set, false) && listing.count &&
+                (!identity || listing.container.stamp.identity == identity);
+        for (const struct listed_file *it = listing.files;
+             whole && it < listing.files + listing.count; it++)
+            whole = it->is_present && !it->summary.is_open && !it->summary.is_cut;
+    }
+    error_forget();
+    listing_free(&listing);
+    free(set.name);
+    return whole;
+}
+
+static int check_copy(struct series *series, struct checkpoint *it)
+{
+    int64_t identity;
+    int err = find_identity(&series->local.folder, series->team, it->step, &identity);
+    int64_t whole =
+        !err && series->team->rank == ROOT && is_whole(&series->run.folder, it->step, identity);
+    err = team_exchange(series->team, err, NULL, &whole);
+    it->lacks_copy = !whole;
+    return err;
+}
+
+/* The record must know of the first copy, so that a folder that loses it is not taken for new. */
+static int note_copied(struct series *series, int64_t step)
+{
+    struct record *record = &series->run.record;
+    struct checkpoint *local = folder_find(&series->local.folder, step);
+    bool is_first = record->newest < 0;
+    record->newest = max64(record->newest, step);
+    if (local)
+        local->lacks_copy = false;
+    return is_first ? run_store(&series->run, series->team, 0) : 0;
+}
+
+/* Stops at a copy that has failed. */
+static int collect(struct series *series, int most)
+{
+    int err = 0;
+    for (int64_t step = 0; !err && step >= 0;)
+        if (!(err = queue_collect(&series->copies, series->team, most, &step)) && step >= 0 &&
+            note_copied(series, step))
+            series_warn(series);
+    return err;
+}
+
+void series_collect_copies(struct series *series, int most)
+{
+    while (collect(series, most))
+        series_warn(series);
+}
+
+static int queue_copy(struct series *series, int64_t step)
+{
+    const struct folder *local = &series->local.folder;
+    struct buffer originals = {0};
+    for_each_file_in (file, local, only(step))
+        if (!file->parsed.id.scheme && (is_committed(file) || file->parsed.kind == PENDING_LATER)) {
+            put_formatted(&originals, "%s/", local->path);
+            put_text(&originals, file->name);
+        }
+    if (!series->copies.count) {
+        series->copies.permit = series->run.folder.permit;
+        /* Steps that a restart has passed over may look usable, and must not count towards keep. */
+        series->copies_prune = series->highest <= series->base;
+    }
+    int err = queue_add(&series->copies, series->team, 0, step, &originals);
+    buffer_free(&originals);
+    return err;
+}
+
+static int prune_local(struct series *series)
+{
+    struct folder *local = &series->local.folder;
+    size_t end;
+    bool has_any = false;
+    int err = find_superseded(local, series->team, series->words.series.keep, &end);
+    for (struct checkpoint *it = local->checkpoints; !err && it < local->checkpoints + end; it++) {
+        bool is_queued = queue_has(&series->copies, it->step);
+        if (it->is_milestone && !it->lacks_copy && !is_queued)
+            err = check_copy(series, it);
+        it->is_superseded = !is_queued && !(it->is_milestone && it->lacks_copy);
+        has_any |= it->is_superseded;
+    }
+    return has_any ? first_error(err, folder_prune(local, series->team, 0)) : err;
+}
+
+void series_make_room(struct series *series, int64_t step)
+{
+    int queued = series->copies.count;
+    series_collect_copies(series, step <= series->highest ? 0 : MOST_QUEUED);
+    /* What was kept only for its copy must go now: on a full disk no commit would come. */
+    if (series->copies.count < queued && !series->must_leave && prune_local(series))
+        series_warn(series);
+}
+
+/* Opening a checkpoint makes its lost files again, if its redundancy can. */
+static int mend(struct series *series, int64_t step)
+{
+    struct folder *local = &series->local.folder;
+    char *name = NULL;
+    int err = team_agree(series->team, checkpoint_name(local->name, step, &name));
+    if (!err && !(err = series_open_reader(series, name, local, step, true)))
+        err = series_close_current(series, 0);
+    free(name);
+    return err ? err : series_list(series);
+}
+
+int series_copy_now(struct series *series, int64_t step)
+{
+    struct checkpoint *it = folder_find(&series->local.folder, step);
+    if (!it)
+        return fail(ENOENT, "step %" PRId64 " has gone from the local folder", step);
+    series_collect_copies(series, 0);
+    int err = check_copy(series, it);
+    if (err || !it->lacks_copy)
+        return err;
+    if ((err = queue_copy(series, step)) == -ENOENT && it->is_protected) {
+        struct error cause = error_take();
+        err = mend(series, step) ? (error_restore(&cause), err) : queue_copy(series, step);
+    }
+    return err ? err : collect(series, 0);
+}
+
+int series_committed_locally(struct series *series, int64_t step, bool is_milestone)
+{
+    struct checkpoint *it = folder_find(&series->local.folder, step);
+    series_collect_copies(series, INT_MAX);
+    bool is_due = ++series->commits % series->words.series.drain == 0;
+    if (it)
+        *it = (struct checkpoint){step, it->is_protected, .is_milestone = is_milestone,
+                                  .lacks_copy = true};
+    if ((is_due || is_milestone) && queue_copy(series, step))
+        series_warn(series);
+    return prune_local(series);
+}
+
+/* Sets *lacks to whether the newest checkpoint or a milestone has no whole copy. */
+static int check_copies(struct series *series, bool *lacks)
+{
+    const struct folder *local = &series->local.folder;
+    int err = 0;
+    for (struct checkpoint *it = local->checkpoints; !err && it < local->checkpoints + local->count;
+         it++)
+        if (it->step == series->newest_local ||
+            (it->is_milestone && it->step < series->newest_local)) {
+            err = check_copy(series, it);
+            *lacks |= it->lacks_copy;
+        }
+    return err;
+}
+
+/* Those whose copy has failed, or was cut short with an earlier job. */
+static void copy_missed_milestones(struct series *series)
+{
+    struct folder *local = &series->local.folder;
+    for (struct checkpoint *it = folder_at_most(local, series->newest_local - 1); it;) {
+        int64_t step = it->step, usable = 0;
+        if (it->is_milestone && (count_usable(local, series->team, it, 1, &usable) ||
+                                 (usable && series_copy_now(series, step))))
+            series_warn(series);
+        it = folder_at_most(local, step - 1);
+    }
+}
+
+int series_finish_copies(struct series *series)
+{
+    bool lacks = series->has_taken;
+    series_collect_copies(series, 0);
+    if (series->newest_local < 0)
+        return 0;
+    int err = lacks ? 0 : check_copies(series, &lacks);
+    if (err || !lacks)
+        return err;
+    /* If another job has the run, the copies are its affair. */
+    if ((err = series_take(series)))
+        return unless(EBUSY, err);
+    if (!(err = series_copy_now(series, series->newest_local)))
+        copy_missed_milestones(series);
+    if (!err && series->commits && !series->must_leave && prune_local(series))
+        series_warn(series);
+    return err;
+}

@@ -1,0 +1,193 @@
+/* Leaving a line of checkpoints. The record says first which steps no longer count, so a kill
+ * cannot bring them back; the next job then finishes the move. */
+#include "series/series.h"
+
+#include "os/folders.h"
+#include "os/inode.h"
+
+bool series_has_written(const struct series *series, int64_t step)
+{
+    const int64_t *steps = (void *)series->own.data;
+    size_t left = series->own.size / sizeof *steps;
+    while (left && steps[left - 1] > step)
+        left--;
+    return left && steps[left - 1] == step;
+}
+
+struct move {
+    const struct series *series;
+    char *target; /* the folder, once it has been made */
+    struct moved {
+        struct range steps;
+        int64_t bytes;
+    } moved;
+};
+
+static int make_target(struct move *move)
+{
+    const struct run *run = &move->series->run;
+    char *above;
+    int err = print_new(&above, "%s/" SET_ASIDE, run->folder.fenced_path);
+    if (!err && !(err = folder_make_durably(above, 0777)) &&
+        !(err = print_new(&move->target, "%s/%" PRId64, above, run->record.aside_in)))
+        err = folder_make_durably(move->target, 0777);
+    free(above);
+    return err;
+}
+
+static int move_file(const struct step_file *file, const char *path, bool *is_gone, void *context)
+{
+    struct move *move = context;
+    struct inode_facts found, there;
+    char *to = NULL;
+    int64_t step = file->parsed.step;
+    if (!(*is_gone = is_committed(file)))
+        return 0;
+    if (series_has_written(move->series, step))
+        return path_remove(path);
+    int err = move->target ? 0 : make_target(move);
+    if (!err && !(err = print_new(&to, "%s/%s", move->target, file->name)) &&
+        !(err = inode_examine(path, &found)) && !(err = inode_examine(to, &there)) &&
+        found.exists) {
+        err = there.exists ? fail_in(to, EEXIST, "another file is in the way; move it elsewhere")
+                           : path_rename(path, to);
+        struct moved *moved = &move->moved;
+        moved->steps =
+            (struct range){min64(moved->steps.low, step), max64(moved->steps.high, step)};
+        moved->bytes += found.allocated;
+    }
+    free(to);
+    return err;
+}
+
+static int move_steps(struct series *series, struct range steps, struct move *move)
+{
+    char *inside = NULL;
+    int err = folder_change(&series->run.folder, steps, move_file, move);
+    if (!err && move->target && !(err = print_new(&inside, "%s/" RECORD, move->target)))
+        err = path_sync_name(inside);
+    free(inside);
+    return err;
+}
+
+static int note_number(const char *name, enum entry_type type, void *highest)
+{
+    (void)type;
+    *(int64_t *)highest = max64(*(int64_t *)highest, min64(strtoll(name, NULL, 10), INT_MAX));
+    return 0;
+}
+
+/* One that no disk has used. */
+static int choose_number(struct series *series)
+{
+    struct run *run = &series->run;
+    char *path = NULL;
+    int64_t highest = 0;
+    int err = run->folder.is_caretaker ? folder_path_of(&run->folder, SET_ASIDE, &path) : 0;
+    if (path)
+        err = unless(ENOENT, folder_visit(path, note_number, &highest));
+    free(path);
+    if (!(err = team_exchange(series->team, err, NULL, &highest)))
+        run->record.aside_in = highest + 1;
+    return err;
+}
+
+static void tell_of_move(const struct series *series, const struct moved *own)
+{
+    struct buffer all = {0};
+    struct moved sum = {{NEVER, -1}, 0};
+    put(&all, own, sizeof *own);
+    if (team_agree(series->team, team_gather(series->team, 0, &all)))
+        all.size = 0;
+    error_forget();
+    for_each_item (const struct moved, it, all)
+        sum = (struct moved){
+            {min64(sum.steps.low, it->steps.low), max64(sum.steps.high, it->steps.high)},
+            sum.bytes + it->bytes};
+    if (sum.steps.high >= 0 && series_speaks(series))
+        warn(ROOT, series->run.folder.name,
+             "the run has left the steps %" PRId64 " to %" PRId64
+             "; their checkpoints, %.1f MiB, are "
+             "now in " SET_ASIDE "/%" PRId64 ", which you may remove once you are sure",
+             sum.steps.low, sum.steps.high, (double)sum.bytes / MiB, series->run.record.aside_in);
+    buffer_free(&all);
+}
+
+static int remove_committed(const struct step_file *file, const char *path, bool *is_gone,
+                            void *unused)
+{
+    (void)unused;
+    return (*is_gone = is_committed(file)) ? path_remove(path) : 0;
+}
+
+int series_set_aside(struct series *series)
+{
+    struct run *run = &series->run;
+    struct folder *folder = &run->folder, *local = &series->local.folder;
+    struct team *team = series->team;
+    struct move move = {series, .moved.steps = {NEVER, -1}};
+    struct range aside = run->record.aside;
+    bool has_aside = aside.low <= aside.high;
+    if (!has_aside && folder->first_doubt == NEVER) {
+        folder->horizon = NEVER;
+        return run_store(run, team, 0);
+    }
+    int err = has_aside && run->record.aside_in > 0 ? 0 : choose_number(series);
+    /* The old record of a disk that the run has been away from is all that tells its horizon. */
+    if (!err && folder->horizon < NEVER)
+        err = move_steps(series, (struct range){folder->horizon + 1, NEVER}, &move);
+    if (!(err = run_store(run, team, err)))
+        folder->horizon = NEVER;
+    if (!err && has_aside) {
+        if (!(err = move_steps(series, aside, &move)) && series->has_taken)
+            err = folder_change(local, aside, remove_committed, NULL);
+        if (!(err = team_agree(team, err)))
+            run->record.aside = NO_STEPS;
+        if ((err = run_store(run, team, err)))
+            run->record.aside = aside;
+    }
+    struct error cause = error_take();
+    tell_of_move(series, &move.moved);
+    error_restore(&cause);
+    free(move.target);
+    return err ? err : folder_pool(folder, team, 0, NO_STEPS);
+}
+
+static void forget_own_above(struct series *series, int64_t limit)
+{
+    const int64_t *steps = (void *)series->own.data;
+    while (series->own.size && steps[series->own.size / sizeof *steps - 1] > limit)
+        series->own.size -= sizeof *steps;
+}
+
+int series_leave(struct series *series, int64_t limit, int64_t began)
+{
+    struct record *record = &series->run.record;
+    struct job *job = &series->job;
+    bool moves = series->highest > limit || record->aside.low <= record->aside.high;
+    series_collect_copies(series, 0);
+    int err = moves ? series_list(series) : 0;
+    if (err)
+        return err;
+    if (series->highest > limit)
+        record->aside = (struct range){limit + 1, max64(series->highest, record->aside.high)};
+    job->began = job->counts ? min64(job->began, began) : began;
+    job->counts = true;
+    record->newest =
+        moves || limit < 0 ? folder_highest(&series->run.folder, limit) : record->newest;
+    record_cut(record, limit);
+    err = record_keep_milestones(record, series->words.series.milestone, series->previous);
+    err = team_agree(series->team, first_error(err, record_put_job(record, job)));
+    /* The first job has no earlier one's checkpoints to rule out, and need not wait for the folder.
+     */
+    bool is_first = record->jobs.size == sizeof *job && !record->claim && job->restart < 0 &&
+                    job->restart != AFRESH;
+    if (!err && (moves || !is_first))
+        err = series_set_aside(series);
+    if (!err && moves)
+        err = series_list(series);
+    if (!err)
+        forget_own_above(series, limit);
+    series->must_leave = err;
+    return err;
+}

@@ -1,0 +1,54 @@
+/* A run: a folder of checkpoints with its record. Reading one changes nothing in it.
+ * Functions that take a team are collective, and have one outcome. */
+#ifndef SERIES_RUN_H
+#define SERIES_RUN_H
+
+#include "series/record.h"
+
+struct run {
+    struct folder folder;
+    struct record record; /* the same on all members */
+    int64_t reader;       /* the ID of this job, which a run takes that has none yet */
+    bool is_adopted;      /* no disk has a sound record, so `record` is a new one */
+    bool is_damaged;      /* and one has a damaged record */
+    bool is_mixed;        /* the disks have the records of different runs */
+
+    int64_t last_on_disk; /* the last job in the record on this member's disk, or 0 */
+};
+
+/* Finds the disks, and reads the record. It must be freed, even after an error. */
+int run_open(struct run *run, struct team *team, int err, int64_t machine, enum probing probing);
+void run_free(struct run *run);
+
+/* Reads the record again, and sets the folder's horizon. */
+int run_read(struct run *run, struct team *team, int err);
+
+/* At a caretaker: reads the record on its disk. A damaged one is none, and sets *is_damaged. That
+ * of a folder that has been copied becomes the record of a new run. */
+int run_load_own(const struct run *run, struct record *own, bool *is_damaged);
+
+/* After run_read: lists the folder, and adopts it if it has no record. `local` is NULL, or the
+ * local level, which has been listed. */
+int run_list(struct run *run, struct team *team, int err, struct folder *local);
+
+/* At a caretaker that has the lease. */
+int run_store_own(struct run *run);
+
+/* Writes the next revision of the record to all disks. */
+int run_store(struct run *run, struct team *team, int err);
+
+/* At a caretaker: whether a job has a lease in the listed folder, and may be alive. */
+bool run_may_have_writer(const struct run *run);
+
+/* The job that the record shows to have closed, or 0. */
+static inline int64_t run_ended_job(const struct run *run)
+{
+    const struct job *last = record_last_job(&run->record);
+    return last && last->end != UNKNOWN_END ? last->id : 0;
+}
+
+/* adoption.c: finds the checkpoint that was written last, and takes those from the lists that the
+ * run had left by then. */
+int run_adopt(struct run *run, struct team *team, struct folder *local);
+
+#endif

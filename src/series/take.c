@@ -1,0 +1,223 @@
+/* Taking the run. The root takes its own disk in the first sion_series_due, where no member may
+ * wait for another; that keeps other jobs out. All members do the rest in the first begin. */
+#include "series/series.h"
+
+#include "fileset/replace.h"
+#include "os/folders.h"
+#include "os/thread.h"
+#include "series/retention.h"
+
+#define START_AGAIN "; start this job again, and it goes on from there"
+
+/* Loads the record of this member's disk, which must have no job that came after the open. */
+static int check_no_newcomer(const struct series *series, struct record *own)
+{
+    int err = run_load_own(&series->run, own, &(bool){false});
+    const struct job *last = record_last_job(own);
+    if (err || !last || last->id == series->last_at_open || last->id == series->job.id)
+        return err;
+    return fail(EBUSY, "another job, on %s, has taken the run since this one opened it" START_AGAIN,
+                last->host);
+}
+
+static int check_not_overtaken(const struct series *series, int64_t highest)
+{
+    if (highest <= series->highest_seen)
+        return 0;
+    return fail(EBUSY,
+                "step %" PRId64 " has been added to the run since this job's restart" START_AGAIN,
+                highest);
+}
+
+static int64_t highest_on_disk(const struct run *run)
+{
+    int64_t highest = -1;
+    for_each_file_in (file, &run->folder, ((struct range){0, run->folder.horizon}))
+        if (is_committed(file) && !is_within(run->record.aside, file->parsed.step))
+            highest = file->parsed.step;
+    return highest;
+}
+
+/* At a caretaker. Leaves the disk's record in `own`, as the job before has left it. */
+static int take_disk(struct series *series, struct record *own)
+{
+    struct run *run = &series->run;
+    struct folder *folder = &run->folder;
+    struct bid bid = {series->job.id, series->words.series.lease, run_ended_job(run),
+                      series->quiet};
+    bool has_removed = false;
+    int err = folder_fence(folder, bid.job);
+    if (!err && !(err = folder_provide(folder->path)) && !(err = check_no_newcomer(series, own)) &&
+        !series->is_listed)
+        err = folder_scan(folder);
+    if (!err && !(err = lease_take(&series->lease, folder, &bid)) &&
+        !(err = check_no_newcomer(series, own)))
+        err = folder_prevent_commits(folder, series->lease.has_replaced, &has_removed);
+    /* The job before may have committed a file just before it would have been removed. */
+    if (!err && has_removed)
+        err = folder_scan(folder);
+    return err ? err : check_not_overtaken(series, highest_on_disk(run));
+}
+
+/* The error that led here is the one to report. */
+static void withdraw(struct series *series)
+{
+    struct error cause = error_take();
+    (void)lease_release(&series->lease, &series->run.folder);
+    error_restore(&cause);
+}
+
+static int enter_job(struct series *series)
+{
+    const struct series_words *words = &series->words.series;
+    struct record *record = &series->run.record;
+    int err = record_put_job(record, &series->job);
+    if (!err && words->restart >= 0)
+        err = record_spare(record, only(words->restart));
+    /* Nothing tells since when an adopted folder has had its milestones. */
+    return err ? err
+               : record_keep_milestones(
+                     record, words->milestone,
+                     series->run.is_adopted && series->highest >= 0 ? 0 : series->previous);
+}
+
+/* Not where other disks, or the containers, have a say in what the record must be. */
+static bool can_store_alone(const struct series *series, const struct record *own)
+{
+    const struct run *run = &series->run;
+    return own->run
+               ? !run->is_mixed && own->revision >= run->record.revision
+               : run->is_adopted && series->is_listed && series->highest < 0 && !run->record.claim;
+}
+
+int series_take_alone(struct series *series)
+{
+    struct run *run = &series->run;
+    struct record own = NO_RECORD;
+    if (series->lease.is_held || series->has_taken)
+        return 0;
+    series->job.at = read_clock(CLOCK_REALTIME) / SECOND;
+    int err = take_disk(series, &own);
+    if (!err && can_store_alone(series, &own)) {
+        if (own.run) {
+            record_free(&run->record);
+            run->record = own;
+            own = NO_RECORD;
+        }
+        run->record.revision++;
+        if (!(err = enter_job(series)))
+            err = run_store_own(run);
+    }
+    record_free(&own);
+    if (err)
+        withdraw(series);
+    return err;
+}
+
+static int take_disks(struct series *series)
+{
+    struct folder *folder = &series->run.folder;
+    struct record own = NO_RECORD;
+    int err = 0;
+    if (!folder->knows_disks) {
+        err = team_agree(series->team, folder_provide(folder->path));
+        err = folder_find_disks(folder, series->team, err, series->machine, MUST_PROBE);
+        series->is_listed = false;
+    }
+    if (!err && has_two_levels(series) && !folder->is_shared)
+        err = refuse(FOLDER_NOT_SHARED);
+    if (!err && has_two_levels(series) && !series->local.folder.knows_disks)
+        err =
+            local_find_disks(&series->local, series->team, series->working_folder, series->machine);
+    if (!err)
+        err = series->lease.is_held  ? check_permit(folder->permit)
+              : folder->is_caretaker ? take_disk(series, &own)
+                                     : folder_fence(folder, series->job.id);
+    record_free(&own);
+    series->job.at = series->team->rank == ROOT ? read_clock(CLOCK_REALTIME) / SECOND : 0;
+    return team_exchange(series->team, err, NULL, &series->job.at);
+}
+
+/* Without a record, nothing tells why an earlier job has kept more checkpoints than this one would.
+ */
+static int spare_unexplained(struct series *series)
+{
+    const struct series_words *words = &series->words.series;
+    const struct folder *folder = &series->run.folder;
+    if (!series->run.is_adopted || (int64_t)folder->count <= words->keep ||
+        words->restart == AFRESH || (words->milestone && !series->run.is_damaged))
+        return 0;
+    struct range steps = {folder->checkpoints->step,
+                          folder->checkpoints[folder->count - words->keep - 1].step};
+    if (series_speaks(series))
+        warn(
+            ROOT, folder->name,
+            "no record tells whether the checkpoints of the steps %" PRId64 " to %" PRId64
+            " are milestones, so they are kept for good; sionrm removes those that you do not need",
+            steps.low, steps.high);
+    return record_spare(&series->run.record, steps);
+}
+
+static int take_over(struct series *series)
+{
+    struct run *run = &series->run;
+    struct team *team = series->team;
+    int64_t keep = series->words.series.keep;
+    int err = check_not_overtaken(series, series->highest);
+    if (!err && has_two_levels(series))
+        err = local_clear(&series->local, team, run);
+    if (!err && folder_settle(&run->folder, team))
+        series_warn(series);
+    if (run->folder.count)
+        run->record.newest = folder_highest(&run->folder, NEVER);
+    if (!err &&
+        !(err = team_agree(team, first_error(enter_job(series), spare_unexplained(series)))))
+        err = series_set_aside(series);
+    if (!err && has_two_levels(series))
+        err = local_take(&series->local, team, series->job.id);
+    if (!err && has_two_levels(series))
+        err = prepare_pruning(&series->local.folder, team, keep);
+    series_mark_milestones(series);
+    return err ? err : prepare_pruning(&run->folder, team, keep);
+}
+
+int series_take(struct series *series)
+{
+    if (series->has_taken)
+        return 0;
+    int err = take_disks(series);
+    if (!err && !(err = series_list(series)))
+        err = take_over(series);
+    if (err)
+        withdraw(series);
+    series->has_taken = !err;
+    series->run.is_adopted &= !series->has_taken;
+    return err;
+}
+
+/* With two levels a commit must not wait for the series' folder, so only the heartbeat looks there.
+ */
+int series_check_writer(struct series *series)
+{
+    const struct folder *folder = first_level(series);
+    int err = has_two_levels(series) && series->lease.is_held ? lease_confirm(&series->lease) : 0;
+    return err || !folder->is_caretaker ? err : check_permit(folder->permit);
+}
+
+void series_give_up(struct series *series, enum ending ending)
+{
+    struct run *run = &series->run;
+    struct error cause = error_take();
+    int err = 0;
+    series->job.end = ending;
+    if (series->lease.is_held && record_last_id(&run->record) == series->job.id) {
+        run->record.revision++;
+        if (!(err = record_put_job(&run->record, &series->job)))
+            err = unless(EBUSY, run_store_own(run));
+    }
+    if (first_error(err, lease_release(&series->lease, &run->folder)) && !series->quiet) {
+        error_append("; the next job may have to wait for this one's lease to end");
+        error_warn(series->team->rank);
+    }
+    error_restore(&cause);
+}
