@@ -90,6 +90,9 @@ int sion_coll_box_read(int sid, const char *name, int type, const sion_box *box,
                     !is_inherited(container);
     if (together)
         container->team->call = IN_COLL_BOX_READ;
+    /* A rank that is in sion_series_due instead would take no message, but joins this step. */
+    if (together && container->series_fault)
+        err = team_agree(container->team, err);
     if (together || !err)
         err =
             array_read_together(container, together ? container->team : &alone, err, array, &view);

@@ -184,19 +184,23 @@ static int seal(struct container *container, struct file *file)
 static void abort_staging(struct container *container)
 {
     struct drain *drain = container->commit_state;
+    struct error cause = error_take();
+    /* The writer that has taken this one's place has files of the same names. */
+    bool has_names = check_permit(container->fileset.hints.permit) != -EBUSY;
     atomic_abort(container);
     for (struct file *file = container->files; file < container->files + container->nfiles;
          file++) {
         const struct part *staged =
             file->channel.part.created ? &file->channel.part : &file->target;
-        if (staged->created)
+        if (staged->created && has_names)
             (void)path_remove(staged->path);
     }
-    if (drain && drain->replacement.homes.size && is_root(container))
+    if (drain && drain->replacement.homes.size && is_root(container) && has_names)
         (void)drain_status_remove(drain_home(drain));
     if (drain)
         drain_free(drain);
     container->commit_state = NULL;
+    error_restore(&cause);
 }
 
 static int commit(struct container *container, int err)

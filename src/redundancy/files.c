@@ -27,8 +27,11 @@ int make_temporary(const struct container *container, struct part *part)
  * or of one that a writer has open or that sionrepair could still save. */
 static int check_may_replace(const struct inventory *inventory, const char *home)
 {
-    struct summary there;
-    int err = summarize(home, &there);
+    const struct series_hints *hints = &inventory->container->fileset.hints;
+    struct summary there = {0};
+    int err = hints->check_may_mend ? hints->check_may_mend(hints->context) : 0;
+    if (!err)
+        err = summarize(home, &there);
     /* As in discovery, a file that has lost its stamp is a damaged one of this container. */
     bool is_newer = there.stamp.generation > inventory->stamp.generation &&
                     !(there.lost_stamp && there.files == inventory->files);

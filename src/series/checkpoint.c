@@ -59,6 +59,17 @@ int series_close_current(struct series *series, int err)
     return err;
 }
 
+/* A restart may be slow, or stopped. By the time that it has made a file again, a job that came
+ * later may have left that step, and the file would bring it back. */
+static int check_may_mend(const void *context)
+{
+    const struct series *series = context;
+    struct record now = NO_RECORD;
+    int err = run_check_unchanged(&series->run, series->run.last_on_disk, &now);
+    record_free(&now);
+    return err;
+}
+
 int series_open_reader(struct series *series, const char *name, const struct folder *folder,
                        int64_t step, bool may_mend)
 {
@@ -72,7 +83,9 @@ int series_open_reader(struct series *series, const char *name, const struct fol
     make_request(series, name, &mode, folder, &request, &claim);
     request.hints.is_stale = listed && step > folder->horizon;
     request.hints.changes_nothing =
-        !may_mend || !listed || listed->has_links || step >= folder->first_doubt;
+        !may_mend || !listed || listed->has_links || step > folder->lowest_horizon;
+    request.hints.check_may_mend = check_may_mend;
+    request.hints.context = series;
     return open_current(series, &request, 0);
 }
 

@@ -8,7 +8,7 @@ int folder_name(struct folder *folder, const char *working_folder, const char *n
     free(folder->name);
     free(folder->path);
     folder->name = folder->path = NULL;
-    folder->horizon = folder->first_doubt = NEVER;
+    folder->horizon = folder->lowest_horizon = NEVER;
     if (!name || !*name)
         return refuse("the name of the folder is NULL or empty");
     int err = print_new(&folder->name, "%s", name);
@@ -165,27 +165,27 @@ static int by_step(const void *left, const void *right)
                      ((const struct checkpoint *)right)->step);
 }
 
-/* Tells the members of a disk its horizon, if it has files above that. */
+/* Tells all members of the disks that have a horizon. */
 static int pool_horizons(struct folder *folder, struct team *team, int err)
 {
-    struct doubt {
-        int64_t caretaker, horizon, step;
-    } it = {team->rank, folder->horizon, NEVER};
+    int64_t last = folder->nfiles ? folder->files[folder->nfiles - 1].parsed.step : -1;
+    struct disk {
+        int64_t caretaker, horizon, has_stale;
+    } own = {team->rank, folder->horizon, last > folder->horizon};
     struct buffer all = {0};
-    const struct step_file *above =
-        folder_files_from(folder, min64(folder->horizon, NEVER - 1) + 1);
-    if (folder->horizon < NEVER && above && above < folder->files + folder->nfiles) {
-        it.step = above->parsed.step;
-        put(&all, &it, sizeof it);
-    }
-    err = team_pool(team, err, &all);
-    folder->first_doubt = NEVER;
-    folder->horizon = folder->is_caretaker ? folder->horizon : NEVER;
-    for (struct reader rest = reader_of(&all); !err && rest.left;) {
-        take(&rest, &it, sizeof it);
-        folder->first_doubt = min64(folder->first_doubt, it.step);
-        if (it.caretaker == folder->caretaker)
-            folder->horizon = it.horizon;
+    if (!folder->is_caretaker || !folder->exists)
+        folder->horizon = NEVER;
+    if (folder->horizon < NEVER)
+        put(&all, &own, sizeof own);
+    if ((err = team_pool(team, err, &all)))
+        all.size = 0;
+    folder->lowest_horizon = NEVER;
+    folder->has_stale = false;
+    for_each_item (const struct disk, it, all) {
+        folder->lowest_horizon = min64(folder->lowest_horizon, it->horizon);
+        folder->has_stale |= it->has_stale;
+        if (it->caretaker == folder->caretaker)
+            folder->horizon = it->horizon;
     }
     buffer_free(&all);
     return err;
@@ -222,9 +222,9 @@ static int describe_file(const struct folder *folder, int64_t step, struct file_
     if (!err && !(err = folder_path_of(folder, name, &path)) &&
         !(err = path_examine(path, &found))) {
         const struct stamp *stamp = &container->stamp;
-        struct step_file file = {
-            {step, id, id.scheme || id.number ? LATER_FILE : FIRST_FILE},
-            .facts = {found.size, stamp->identity, container->files, stamp->scheme, stamp->layers}};
+        struct step_file file = {{step, id, id.scheme || id.number ? LATER_FILE : FIRST_FILE},
+                                 .facts = {found.size, stamp->identity, stamp->generation,
+                                           container->files, stamp->scheme, stamp->layers}};
         put(message, &file, sizeof file);
         put_text(message, name);
     }
@@ -250,6 +250,14 @@ static void merge_files(struct folder *folder, size_t first, int64_t identity)
         files[kept++] = files[i];
     }
     folder->nfiles = kept;
+}
+
+static int remove_if_replaced(const struct step_file *file, const char *path, bool *is_gone,
+                              void *container)
+{
+    *is_gone = is_committed(file) &&
+               file->facts.identity != ((const struct summary *)container)->stamp.identity;
+    return *is_gone ? path_remove(path) : 0;
 }
 
 static void add_checkpoint(struct folder *folder, struct checkpoint checkpoint)
@@ -286,6 +294,8 @@ int folder_note(struct folder *folder, struct team *team, int64_t step,
     }
     messages_free(&messages);
     merge_files(folder, first, container->stamp.identity);
+    if (!err)
+        err = folder_change(folder, only(step), remove_if_replaced, (void *)container);
     if (!err)
         err =
             grow(&folder->checkpoints, &folder->room, folder->count + 1, sizeof(struct checkpoint));

@@ -39,7 +39,7 @@ struct checkpoint {
 /* What a file was like when it was whole. It is learned at its commit, or from its header. */
 struct file_facts {
     int64_t size; /* 0: not known yet */
-    int64_t identity;
+    int64_t identity, generation;
     int32_t files, scheme, layers; /* of its container */
 };
 
@@ -62,8 +62,9 @@ struct folder {
      * has taken the lease away. The second is a file that exists until then. */
     char *fenced_path, *permit;
 
-    int64_t horizon;     /* higher steps on this member's disk do not count */
-    int64_t first_doubt; /* the lowest step that some disk has above its horizon, or NEVER */
+    int64_t horizon;        /* higher steps on this member's disk do not count */
+    int64_t lowest_horizon; /* of all disks */
+    bool has_stale;         /* some disk has files above its horizon */
 
     struct checkpoint *checkpoints; /* those that count, by step */
     size_t count, room;
@@ -103,7 +104,9 @@ static inline int folder_list(struct folder *folder, struct team *team, int err,
     return folder_pool(folder, team, err ? err : folder_scan(folder), aside);
 }
 
-/* Adds a checkpoint that has been committed. Each member gives the ids of the files that it owns.
+/* Adds a checkpoint that has been committed, and removes what is left of the one that it has
+ * replaced, which may have had its files on other disks. Each member gives the ids of the files
+ * that it owns.
  */
 int folder_note(struct folder *folder, struct team *team, int64_t step,
                 const struct summary *container, const struct buffer *ids);

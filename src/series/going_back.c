@@ -41,9 +41,9 @@ static int move_file(const struct step_file *file, const char *path, bool *is_go
     struct inode_facts found, there;
     char *to = NULL;
     int64_t step = file->parsed.step;
-    if (!(*is_gone = is_committed(file)))
+    if (!(*is_gone = is_committed(file) || file->parsed.kind == OTHER_LEFTOVER))
         return 0;
-    if (series_has_written(move->series, step))
+    if (!is_committed(file) || series_has_written(move->series, step))
         return path_remove(path);
     int err = move->target ? 0 : make_target(move);
     if (!err && !(err = print_new(&to, "%s/%s", move->target, file->name)) &&
@@ -128,7 +128,7 @@ int series_set_aside(struct series *series)
     struct move move = {series, .moved.steps = {NEVER, -1}};
     struct range aside = run->record.aside;
     bool has_aside = aside.low <= aside.high;
-    if (!has_aside && folder->first_doubt == NEVER) {
+    if (!has_aside && !folder->has_stale) {
         folder->horizon = NEVER;
         return run_store(run, team, 0);
     }

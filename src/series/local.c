@@ -179,7 +179,7 @@ static int make_lease(struct local *local, int64_t job)
 void local_provide(struct local *local, const struct run *run)
 {
     int64_t last = record_last_id(&run->record);
-    if (local->folder.is_caretaker && !local->folder.exists &&
+    if (local->folder.is_caretaker && !local->folder.exists && !path_exists(local->folder.path) &&
         !folder_make_durably(local->folder.path, 0700) && last)
         (void)make_lease(local,
                          last); /* without it, what is made there only does not count later */

@@ -73,7 +73,8 @@ static int conclude(struct drain *drain)
 
 /* A closed original that a member can read. */
 struct offer {
-    int64_t identity, path_at; /* the second in that member's list */
+    int64_t identity, generation;
+    int64_t path_at; /* in that member's list */
     int32_t number, files, member, unused;
 };
 
@@ -94,14 +95,15 @@ static int pool_offers(struct team *team, int err, const struct buffer *original
         if (!(err = summarize(path, &it)) && it.is_container && !it.is_open &&
             (it.number || !ends_with(path, PENDING)))
             put(offers,
-                &(struct offer){it.stamp.identity, path - originals->data, it.number, it.files,
-                                team->rank, 0},
+                &(struct offer){it.stamp.identity, it.stamp.generation, path - originals->data,
+                                it.number, it.files, team->rank, 0},
                 sizeof(struct offer));
     }
     return team_pool(team, err, offers);
 }
 
-/* Each file is copied by the lowest member that has it. Sets *first to the offer of file 0. */
+/* Each file is copied by the lowest member that has it. Sets *first to an offer of the newest
+ * container, as a step that was written again may have files of two. */
 static int deal_files(struct team *team, int err, const struct buffer *originals,
                       struct offer *first, struct buffer *paths)
 {
@@ -112,6 +114,8 @@ static int deal_files(struct team *team, int err, const struct buffer *originals
     int32_t next = 0;
     sort(all, count, sizeof *all, by_number_and_member);
     *first = count ? *all : (struct offer){0};
+    for (size_t i = 0; i < count; i++)
+        *first = all[i].generation > first->generation ? all[i] : *first;
     for (size_t i = 0; i < count; i++) {
         if (all[i].number != next || all[i].identity != first->identity)
             continue;

@@ -205,9 +205,12 @@ static void pass_over(struct series *series, const struct error *failure, bool t
 static int stop(const struct error *failure)
 {
     int err = error_adopt(failure);
-    error_append(err == -E_MISMATCH
+    error_append(err == -E_MISMATCH && failure->cause != SION_CAUSE_TOO_NEW
                      ? "; that is no damage, so no older checkpoint is tried: start the job with "
                        "the input that wrote this one, or say restart=STEP or restart=no"
+                 : failure->cause == SION_CAUSE_TOO_NEW
+                     ? "; no older checkpoint is tried: use a build that can read this one, or say "
+                       "restart=STEP"
                      : "; that may pass, so no older checkpoint is tried: start the job again once "
                        "it is mended, or say restart=STEP");
     return err;
@@ -295,7 +298,7 @@ static int open_offered(struct series *series)
         local_provide(&series->local, &series->run);
     if (!(err = team_agree(series->team, err)))
         err = series_open_reader(series, name, folder, it->step,
-                                 it->is_local || (it->run == &series->run && !it->has_writer));
+                                 it->run == &series->run && !it->has_writer);
     free(name);
     return err;
 }

@@ -16,8 +16,8 @@ static bool looks_whole(struct folder *folder, struct step_file *file)
     bool is_archived = is_there && !file->facts.size && path_is_archived(path);
     if (is_there && !file->facts.size && !is_archived && !summarize(path, &it) && it.is_container &&
         !it.is_open && !it.is_cut && it.number == file->parsed.id.number) {
-        file->facts = (struct file_facts){now.size, it.stamp.identity, it.files, it.stamp.scheme,
-                                          it.stamp.layers};
+        file->facts = (struct file_facts){now.size, it.stamp.identity, it.stamp.generation,
+                                          it.files, it.stamp.scheme,   it.stamp.layers};
         folder->generation = max64(folder->generation, it.stamp.generation);
     }
     error_forget();
@@ -41,14 +41,15 @@ static int by_step_and_number(const void *left, const void *right)
                                           : compare64(a->id.layer, b->id.layer);
 }
 
-/* Those of the first file whose header is known. Else the names must tell how many files there are.
- */
+/* A step that was written again may have files of two containers, and a reader takes the newer. If
+ * no header is known, the names must tell how many files there are. */
 static struct file_facts facts_of_container(const struct sighting *files, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        if (files[i].facts.size)
-            return files[i].facts;
-    return (struct file_facts){.files = files[count - 1].id.number + 1};
+    struct file_facts newest = {.files = files[count - 1].id.number + 1};
+    for (const struct sighting *it = files; it < files + count; it++)
+        if (it->facts.size && (!newest.size || it->facts.generation > newest.generation))
+            newest = it->facts;
+    return newest;
 }
 
 static bool is_part_of(const struct sighting *file, const struct file_facts *container)
@@ -135,12 +136,15 @@ int prepare_pruning(struct folder *folder, struct team *team, int64_t keep)
 
 int find_identity(struct folder *folder, struct team *team, int64_t step, int64_t *identity)
 {
-    *identity = 0;
+    struct file_facts newest = {0};
     for_each_file_in (file, folder, only(step))
-        if (!*identity && is_committed(file) && step <= folder->horizon &&
-            looks_whole(folder, file))
-            *identity = file->facts.identity;
-    return team_exchange(team, 0, NULL, identity);
+        if (is_committed(file) && step <= folder->horizon && looks_whole(folder, file) &&
+            (!newest.size || file->facts.generation > newest.generation))
+            newest = file->facts;
+    int64_t generation = newest.generation;
+    int err = team_exchange(team, 0, NULL, &generation);
+    *identity = generation == newest.generation ? newest.identity : 0;
+    return team_exchange(team, err, NULL, identity);
 }
 
 int prune(struct folder *folder, struct team *team, int64_t keep, const struct record *record)

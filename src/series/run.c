@@ -39,12 +39,23 @@ static int part_from_original(const struct run *run, struct record *record)
     return err;
 }
 
-int run_load_own(const struct run *run, struct record *own, bool *is_damaged)
+/* A damaged record is none. */
+static int load_own(const struct run *run, struct record *own, bool *is_damaged)
 {
     int err = record_load(own, &run->folder);
     *is_damaged = err == -E_DAMAGED;
     return !err && own->run && run->folder.is_shared ? part_from_original(run, own)
                                                      : unless(E_DAMAGED, err);
+}
+
+int run_check_unchanged(const struct run *run, int64_t last_job, struct record *own)
+{
+    int err = load_own(run, own, &(bool){false});
+    const struct job *last = record_last_job(own);
+    if (err || !last || last->id == last_job || last->id == run->reader)
+        return err;
+    return fail(EBUSY, "another job, on %s, has taken the run since this one opened it" START_AGAIN,
+                last->host);
 }
 
 /* Gives all members the record with the highest revision. */
@@ -76,7 +87,7 @@ static int read_records(struct run *run, struct team *team, int err, int64_t *di
     struct record own = NO_RECORD;
     bool is_damaged = false;
     if (!err && run->folder.is_caretaker)
-        err = run_load_own(run, &own, &is_damaged);
+        err = load_own(run, &own, &is_damaged);
     err = choose_record(run, team, err, &own, is_damaged);
     run->last_on_disk = record_last_id(run->folder.is_caretaker ? &own : &run->record);
     run->folder.horizon = !own.run ? NEVER

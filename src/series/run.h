@@ -23,9 +23,11 @@ void run_free(struct run *run);
 /* Reads the record again, and sets the folder's horizon. */
 int run_read(struct run *run, struct team *team, int err);
 
-/* At a caretaker: reads the record on its disk. A damaged one is none, and sets *is_damaged. That
- * of a folder that has been copied becomes the record of a new run. */
-int run_load_own(const struct run *run, struct record *own, bool *is_damaged);
+/* Reads the record on this member's disk into `own`. Fails with EBUSY if a job has taken the run
+ * after that one, unless it is this job. */
+int run_check_unchanged(const struct run *run, int64_t last_job, struct record *own);
+
+#define START_AGAIN "; start this job again, and it goes on from there"
 
 /* After run_read: lists the folder, and adopts it if it has no record. `local` is NULL, or the
  * local level, which has been listed. */

@@ -7,17 +7,9 @@
 #include "os/thread.h"
 #include "series/retention.h"
 
-#define START_AGAIN "; start this job again, and it goes on from there"
-
-/* Loads the record of this member's disk, which must have no job that came after the open. */
 static int check_no_newcomer(const struct series *series, struct record *own)
 {
-    int err = run_load_own(&series->run, own, &(bool){false});
-    const struct job *last = record_last_job(own);
-    if (err || !last || last->id == series->last_at_open || last->id == series->job.id)
-        return err;
-    return fail(EBUSY, "another job, on %s, has taken the run since this one opened it" START_AGAIN,
-                last->host);
+    return run_check_unchanged(&series->run, series->last_at_open, own);
 }
 
 static int check_not_overtaken(const struct series *series, int64_t highest)

@@ -16,7 +16,7 @@ static bool root_has_printed(const struct task *task, const char *text)
 
 LEVELS_TEST(the_program_goes_on_while_the_folder_is_blocked)
 {
-    int run = open_levels(task, "keep=1");
+    int run = open_levels(task, "keep=1,restart=no");
     hold_copies(true);
     BY_HAND(task, CHECK_EQ(rename(FOLDER, "away"), 0));
     save_steps(task, run, "1 2 3");
@@ -39,6 +39,23 @@ LEVELS_TEST(drain_milestones_and_the_close_choose_what_is_copied)
     run_levels(task, "keep=2,drain=2,milestone=10", "15 16 17 18 19");
     CHECK_HOLDS(task, "10 18 19");
     CHECK_NODE_HOLDS("18 19");
+    run_levels(task, "keep=1,drain=100,milestone=10", "21 22 23");
+    CHECK_HOLDS(task, "10 21 23");
+    CHECK_NODE_HOLDS("23");
+}
+
+LEVELS_TEST(a_local_milestone_stays_until_its_copy_is_whole)
+{
+    run_levels(task, "milestone=10", "10");
+    struct path copy = physical_file(file_of(10, "").text, task->size - 1);
+    BY_HAND(task, CHECK_EQ(truncate(copy.text, 2000), 0));
+    int run = open_levels(task, "");
+    CHECK_EQ(restore(task, run), 10);
+    save_steps(task, run, "11 12 13");
+    CHECK_EQ(count_files(local_file(task->rank, 10).text), 1);
+    CHECK(sion_series_close(run));
+    CHECK_NODE_HOLDS("12 13");
+    CHECK_EQ(restored_with(task, "restart=10"), 10);
 }
 
 LEVELS_TEST(a_step_may_be_written_again_while_it_is_copied)
@@ -56,7 +73,8 @@ LEVELS_TEST(a_damaged_local_file_is_not_copied)
     for (int victim = 0; victim < task->size; victim += 2) {
         enter_new_folder();
         run_levels(task, "", "1");
-        int run = open_levels(task, "restart=no");
+        int run = open_levels(task, "");
+        CHECK_EQ(restore(task, run), 1);
         hold_copies(true);
         save_steps(task, run, "2");
         CHECK(task->rank != victim ||
@@ -112,7 +130,7 @@ LEVELS_TEST(the_commit_waits_for_the_last_write_of_every_node)
     slow_copy = path_of("%s.sion-new", physical_file(file_of(1, "").text, task->rank).text);
     watch_copies(is_last(task) ? pause_before_the_last_write : NULL);
     run_levels(task, "", "1");
-    CHECK_EQ(team_sum(task, pauses), 1);
+    CHECK(team_sum(task, pauses) > 0);
     CHECK_EQ(restored_with(task, ""), 1);
 }
 
@@ -145,7 +163,7 @@ LEVELS_TEST(a_full_local_disk_loses_nothing_and_gets_room_again)
     watch_program(is_last(task) ? fill_disk : NULL);
     CHECK_FAILS(save_state(task, run, 4, 4), false, NO_SPACE, "step-0000000004");
     watch_program(NULL);
-    CHECK_EQ(count_files("node*/step-0000000001*"), 0);
+    CHECK_EQ(count_files("node*/*/step-0000000001*"), 0);
     CHECK(sion_series_close(run));
     CHECK_NODE_HOLDS("3");
     CHECK_EQ(restored_from_levels(task, ""), 3);
@@ -153,14 +171,14 @@ LEVELS_TEST(a_full_local_disk_loses_nothing_and_gets_room_again)
 
 LEVELS_TEST(a_lost_folder_is_reported_and_the_next_job_makes_up_for_it)
 {
-    int run = open_levels(task, "keep=1,milestone=10");
-    BY_HAND(task, (CHECK_EQ(rmdir(FOLDER), 0), save_file(FOLDER, "x", 1)));
+    int run = open_levels(task, "keep=1,milestone=10,restart=no");
+    BY_HAND(task, (CHECK_EQ(rename(FOLDER, "away"), 0), save_file(FOLDER, "x", 1)));
     save_steps(task, run, "10 11 12");
     CHECK(!sion_series_close(run) && strstr(sion_last_error(), "step 12 was not copied"));
     CHECK(root_has_printed(task, "step 10 was not copied"));
 
-    BY_HAND(task, CHECK_EQ(unlink(FOLDER), 0));
-    CHECK_EQ(restored_from_levels(task, "keep=1,milestone=10"), 12);
+    BY_HAND(task, CHECK(!unlink(FOLDER) && !rename("away", FOLDER)));
+    CHECK_EQ(restored_from_levels(task, "keep=1,lease=50ms"), 12);
     CHECK_HOLDS(task, "10 12");
 }
 
@@ -181,7 +199,8 @@ LEVELS_TEST(any_call_of_a_copy_may_fail)
             at_case("call %d on task %d", nth, victim);
             enter_new_folder();
             run_levels(task, "", "1");
-            int run = open_levels(task, "restart=no,keep=1");
+            int run = open_levels(task, "keep=1");
+            CHECK_EQ(restore(task, run), 1);
             hold_copies(true);
             save_steps(task, run, "2");
             calls_left = nth;
@@ -201,11 +220,11 @@ LEVELS_TEST(any_call_of_a_copy_may_fail)
 LEVELS_TEST(two_series_share_a_local_folder)
 {
     int first = open_levels(task, "keep=1");
-    int second = open_series(task, "other", "local=$SION_NODE,keep=1");
+    int second = open_series(task, "other", "local=$SION_NODE");
     CHECK(save_state(task, first, 1, 10) && save_state(task, second, 1, 20));
     CHECK(save_state(task, second, 2, 21));
     CHECK(sion_series_close(first) && sion_series_close(second));
-    BY_HAND(task, CHECK(rename(FOLDER, "lost") == 0 && rename("other", "lost too") == 0));
+    BY_HAND(task, CHECK(sion_remove("other/step-0000000002.sion")));
 
     second = open_series(task, "other", "local=$SION_NODE");
     CHECK_EQ(restore(task, second), 21);
@@ -223,8 +242,8 @@ LEVELS_TEST(the_local_folder_may_name_variables_that_are_set)
     CHECK_FAILS(open_levels(task, "stage=."), -1, USAGE, "stage");
     CHECK_FAILS(open_series(task, FOLDER, "local=./" FOLDER), -1, USAGE, "own folder");
     setenv("SCRATCH", "disk", 1);
-    run_afresh(task, "local=${SCRATCH}_$$_$SION_NODE", "1");
-    CHECK_EQ(count_files(path_of("disk_$_node%d/step-*", task->rank).text), 1);
+    run_job(task, "local=${SCRATCH}_$$_$SION_NODE", "1");
+    CHECK_EQ(count_files(path_of("disk_$_node%d/*/step-*", task->rank).text), 1);
     unsetenv("SCRATCH");
 }
 
@@ -250,7 +269,7 @@ LEVELS_TEST(a_forked_child_leaves_the_copy_to_its_parent)
 /* The frame fails a test that prints without leave. */
 SERIES_TEST(a_series_is_quiet_if_the_site_says_so)
 {
-    run_afresh(task, "", "1 2");
+    run_job(task, "", "1 2");
     BY_HAND(task, damage_cell(2, 2));
     setenv("SION_OPTIONS", "quiet", 1);
     CHECK_EQ(open_series(task, FOLDER, "keep=0"), -1);

@@ -27,8 +27,9 @@ static void pass_minutes(int minutes)
 
 static int open_at_start(const struct task *task, const char *mode)
 {
+    static int opened;
     skipped = 0;
-    return open_series(task, FOLDER, path_of("restart=no,%s", mode).text);
+    return open_series(task, path_of("run%d", opened++).text, mode);
 }
 
 static int due_on_all(const struct task *task, int run)

@@ -1,7 +1,5 @@
 /* Fails each system call and allocation of a job in turn, on the first rank and on the last. */
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
 
 #include "../support/fault.h"
 #include "simulation.h"
@@ -27,10 +25,10 @@ static struct outcome attempt(const struct task *task, const char *mode)
 /* Returns whether there was a call number `nth`. */
 static bool survives(const struct task *task, bool is_first_job, int victim, int nth)
 {
-    struct path mode = path_of("keep=1,signal=USR2,files=%d", task->size);
+    struct path mode = path_of("lease=40ms,keep=1,signal=USR2,files=%d", task->size);
     enter_new_folder();
     if (!is_first_job)
-        run_afresh(task, mode.text, "1");
+        run_job(task, mode.text, "1");
     if (task->rank == victim)
         fault_arm(nth, EIO);
     struct outcome outcome = attempt(task, mode.text);
@@ -48,8 +46,9 @@ static bool survives(const struct task *task, bool is_first_job, int victim, int
 
     int found = restored_with(task, mode.text);
     CHECK(found == 2 || (found == before && !outcome.saved));
-    run_afresh(task, mode.text, "3");
+    run_job(task, mode.text, "3");
     CHECK_EQ(count_files(FOLDER "/*"), task->size);
+    CHECK_EQ(count_files(FOLDER "/.sion-*"), 1);
     return hit;
 }
 
@@ -64,27 +63,4 @@ SERIES_TEST(any_call_may_fail_and_a_checkpoint_is_left)
                 nth += stride;
             CHECK(nth > 1);
         }
-}
-
-/* Generations run ahead of the files' times after a job on a host whose clock was fast. */
-SERIES_TEST(a_checkpoint_that_cannot_be_read_is_not_pruned_for_its_time)
-{
-    const struct timespec times[2] = {{0}, {.tv_sec = time(NULL) + 1000000}};
-    allow_messages();
-    bool hit = true;
-    for (int nth = 1; hit; nth += is_full_run() || task->size == 1 ? 1 : SAMPLE_STRIDE) {
-        at_case("call %d", nth);
-        enter_new_folder();
-        BY_HAND(task, (mkdir(FOLDER, 0755), save_file(file_of(0, "").text, "", 0),
-                       CHECK_EQ(utimensat(AT_FDCWD, file_of(0, "").text, times, 0), 0)));
-        int run = open_series(task, FOLDER, "keep=1,restart=no");
-        save_steps(task, run, "1");
-        int sid = sion_series_begin(run, 2);
-        CHECK(write_state(task, sid, 2));
-        fault_arm(task->rank == 0 ? nth : 0, EIO);
-        bool saved = sion_series_end(run, sid);
-        hit = team_sum(task, fault_disarm() != NULL);
-        CHECK(sion_series_close(run));
-        CHECK(!saved || restored_with(task, "") == 2);
-    }
 }

@@ -1,5 +1,4 @@
 /* Which checkpoints a series keeps, and what it leaves alone. */
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -51,42 +50,76 @@ SERIES_TEST(each_job_goes_on_where_the_last_one_ended)
 
 SERIES_TEST(keep_and_milestone_say_what_stays)
 {
-    run_afresh(task, "keep=all", "1 2 3 4 5");
+    run_job(task, "keep=all", "1 2 3 4 5");
     CHECK_HOLDS(task, "1 2 3 4 5");
-    run_afresh(task, "keep=1,milestone=2", "6 7 9");
+    run_job(task, "keep=1,milestone=2", "6 7 9");
     CHECK_HOLDS(task, "2 4 6 9");
-    run_afresh(task, "", "10 11");
-    CHECK_HOLDS(task, "10 11");
-    run_afresh(task, path_of("keep=1,files=%d", task->size).text, "12 13");
-    CHECK_EQ(count_files(FOLDER "/*"), task->size);
+    run_job(task, path_of("keep=1,files=%d", task->size).text, "10 11 12 13");
+    CHECK_HOLDS(task, "2 4 6 9 13");
+    CHECK_EQ(count_files(FOLDER "/*"), 4 + task->size);
 }
 
-SERIES_TEST(the_newest_is_the_one_written_last)
+SERIES_TEST(a_milestone_is_the_first_at_or_after_each_multiple)
 {
-    run_afresh(task, "", "30 20 10");
-    CHECK_HOLDS(task, "10 20");
-    /* As copying the folder may do. */
-    BY_HAND(task,
-            CHECK_EQ(utimensat(AT_FDCWD, file_of(10, "").text, (struct timespec[2]){0}, 0), 0));
-    CHECK_EQ(restored_with(task, ""), 10);
+    run_job(task, "keep=1,milestone=100", "30 90 120 150");
+    run_job(task, "keep=1,milestone=100", "180 210 240 470 500 510 520");
+    CHECK_HOLDS(task, "120 210 470 500 520");
+    run_job(task, "keep=1,milestone=7", "521 526 527 528");
+    CHECK_HOLDS(task, "120 210 470 500 526 528");
 }
 
-SERIES_TEST(a_file_from_the_future_does_not_stay_the_newest)
+SERIES_TEST(one_that_has_lost_a_file_or_its_end_does_not_count_as_kept)
 {
-    const struct timespec times[2] = {{0}, {.tv_sec = time(NULL) + 1000000}};
-    run_afresh(task, "", "1");
-    BY_HAND(task, CHECK(!truncate(file_of(1, "").text, 0) &&
-                        !utimensat(AT_FDCWD, file_of(1, "").text, times, 0)));
-    run_afresh(task, "keep=1", "3 2");
-    CHECK_HOLDS(task, "2");
+    struct path words = path_of("files=%d", task->size);
+    for (int way = 0; way < 4; way++) {
+        at_case("way %d", way);
+        enter_new_folder();
+        struct path last = physical_file(file_of(2, "").text, task->size - 1);
+        int run = open_series(task, FOLDER, words.text);
+        save_steps(task, run, "1 2");
+        if (way >= 2) {
+            CHECK(sion_series_close(run));
+            run = open_series(task, FOLDER, words.text);
+            CHECK_EQ(restore(task, run), 2);
+        }
+        BY_HAND(task, CHECK_EQ(way % 2 ? unlink(last.text) : truncate(last.text, 2000), 0));
+        save_steps(task, run, "3");
+        CHECK_EQ(count_files(file_of(1, "*").text), task->size);
+        save_steps(task, run, "4");
+        CHECK_EQ(count_files(FOLDER "/*"), 2 * task->size);
+        CHECK(sion_series_close(run));
+    }
+}
+
+SERIES_TEST(a_link_is_replaced_or_removed_and_never_what_it_points_to)
+{
+    static const char *const modes[] = {"keep=1", "keep=1,atomic=no", "keep=1,local=disk"};
+    run_job(task, "keep=all", "1 2 3");
+    BY_HAND(task, CHECK_EQ(rename(FOLDER, "first"), 0));
+    uint64_t before = hash_of_files("first/*");
+    for (int i = 0; i < COUNT(modes); i++) {
+        at_case("%s", modes[i]);
+        BY_HAND(task, CHECK_EQ(mkdir(FOLDER, 0755), 0));
+        for (int step = 1; step <= 3; step++)
+            BY_HAND(task, CHECK_EQ(symlink(path_of("../first/step-%010d.sion", step).text,
+                                           file_of(step, "").text),
+                                   0));
+        int run = open_series(task, FOLDER, path_of("milestone=50,%s", modes[i]).text);
+        CHECK_EQ(restore(task, run), 3);
+        CHECK(save_state(task, run, 3, 33) && sion_series_close(run));
+        CHECK_HOLDS(task, "3");
+        CHECK_EQ(restored_with(task, ""), 33);
+        CHECK_EQ(hash_of_files("first/*"), before);
+        BY_HAND(task, CHECK_EQ(rename(FOLDER, path_of("branch%d", i).text), 0));
+    }
 }
 
 SERIES_TEST(a_step_is_replaced_whole_or_not_at_all)
 {
     int run = open_series(task, FOLDER, "");
     save_steps(task, run, "1 2");
-    CHECK(save_state(task, run, 1, 77));
-    int sid = sion_series_begin(run, 1);
+    CHECK(save_state(task, run, 2, 77));
+    int sid = sion_series_begin(run, 2);
     CHECK(write_state(task, sid, 88));
     CHECK(!is_last(task) || sion_reject(sid, "it has diverged"));
     CHECK_FAILS(sion_series_end(run, sid), 0, REJECTED, "it has diverged");
@@ -123,9 +156,13 @@ SERIES_TEST(foreign_files_are_left_alone)
     for (int i = 0; i < COUNT(names); i++)
         BY_HAND(task, save_file(path_of(FOLDER "/%s", names[i]).text, "mine", 4));
     CHECK_EQ(restored_with(task, ""), SION_SERIES_EMPTY);
-    run_afresh(task, "keep=1", "1 2 3");
+    run_job(task, "keep=1", "1 2 3");
     CHECK_EQ(count_files(file_of(3, "").text) + count_files(file_of(7, "").text), 2);
     CHECK_EQ(count_files(FOLDER "/*"), COUNT(names) + 2);
+
+    BY_HAND(task, save_file(file_of(0, "").text, "mine", 4));
+    run_job(task, "keep=1", "4");
+    CHECK_EQ(count_files(file_of(0, "").text) + count_files(file_of(3, "").text), 1);
 }
 
 SERIES_TEST(the_words_of_an_open_work_in_a_series)
@@ -136,10 +173,10 @@ SERIES_TEST(the_words_of_an_open_work_in_a_series)
     for (int i = 0; i < COUNT(words); i++) {
         at_case("%s", words[i]);
         struct path mode = path_of("keep=1,files=%d,%s", task->size, words[i]);
-        run_afresh(task, mode.text, path_of("%d %d", 10 + i, 20 + i).text);
+        run_job(task, mode.text, path_of("%d %d", 10 * i, 10 * i + 5).text);
         CHECK_EQ(count_files(FOLDER "/*"), task->size);
         CHECK_EQ(count_files("fast/*"), 0);
-        CHECK_EQ(restored_with(task, mode.text), 20 + i);
+        CHECK_EQ(restored_with(task, mode.text), 10 * i + 5);
     }
 }
 
@@ -160,28 +197,79 @@ SERIES_TEST(without_keys_each_rank_has_a_plain_stream)
 }
 
 static int calls, listings;
+static _Thread_local bool is_counted; /* the heartbeat is not */
 
 static void count_call(const char *call, int synced)
 {
     (void)synced;
-    calls++;
-    listings += strstr(call, "scandir") != NULL;
+    if (is_counted) {
+        calls++;
+        listings += strstr(call, "scandir") != NULL;
+    }
 }
 
-SERIES_TEST(one_rank_lists_ten_thousand_checkpoints_in_linear_time)
+static void count_calls_of_commit(const struct task *task, int run, int step)
 {
-    enum { MANY = 10000, CALLS_FOR_EACH = 15, OTHER_CALLS = 200 };
-    run_afresh(task, "", "0");
-    for (int step = 1; task->rank == 0 && step < MANY; step++)
-        CHECK_EQ(link(file_of(0, "").text, file_of(step, "").text), 0);
-    team_barrier(task);
-
+    calls = listings = 0;
+    is_counted = true;
     fault_observe(count_call);
-    run_afresh(task, path_of("keep=1,files=%d", task->size).text, "10000");
+    CHECK(save_state(task, run, step, step));
     fault_observe(NULL);
-    at_case("%d calls, %d listings", calls, listings);
-    CHECK(listings <= (task->rank == 0 ? 4 : 0));
-    /* For the open, the end and the removal. */
-    CHECK(calls <= OTHER_CALLS + (task->rank == 0 ? 3 * CALLS_FOR_EACH * MANY : 0));
-    CHECK_HOLDS(task, "10000");
+}
+
+SERIES_TEST(a_commit_costs_the_same_however_many_are_kept)
+{
+    enum { MANY = 5000, FOR_JUDGING = 40 };
+    static const char *const modes[] = {"keep=all", "milestone=1", "keep=4990"};
+    int run = open_series(task, "few", "");
+    save_steps(task, run, "1 2 3");
+    count_calls_of_commit(task, run, 4);
+    int usual = calls;
+    CHECK(usual > 0 && sion_series_close(run));
+
+    for (int i = 0; i < COUNT(modes); i++) {
+        enter_new_folder();
+        run_job(task, modes[i], "0");
+        for (int step = 1; task->rank == 0 && step < MANY; step++)
+            CHECK_EQ(link(file_of(0, "").text, file_of(step, "").text), 0);
+        team_barrier(task);
+        run = open_series(task, FOLDER, modes[i]);
+        CHECK_EQ(restore(task, run), 0);
+        save_steps(task, run, "5000");
+        count_calls_of_commit(task, run, 5001);
+        at_case("%s: %d calls against %d, %d listings", modes[i], calls, usual, listings);
+        CHECK(calls <= usual + FOR_JUDGING && listings == 0);
+        CHECK(sion_series_close(run));
+        CHECK_EQ(count_files(FOLDER "/*"), i < 2 ? MANY + 2 : 4990);
+    }
+}
+
+static void count_read(const char *call, int synced)
+{
+    (void)synced;
+    calls += is_counted && strstr(call, "pread");
+}
+
+/* A sparse file of that size looks like one whose data has gone to tape. */
+SERIES_TEST(an_archived_checkpoint_is_not_read)
+{
+    int reads[2];
+    for (int is_archived = 0; is_archived < 2; is_archived++) {
+        enter_new_folder();
+        run_job(task, "keep=3", "1 2 3");
+        for (int step = 1; is_archived && step <= 2; step++)
+            BY_HAND(task, CHECK(!truncate(file_of(step, "").text, 0) &&
+                                !truncate(file_of(step, "").text, 5 << 20)));
+        int run = open_series(task, FOLDER, "keep=3");
+        CHECK_EQ(restore(task, run), 3);
+        calls = 0;
+        is_counted = true;
+        fault_observe(count_read);
+        save_steps(task, run, "4");
+        fault_observe(NULL);
+        reads[is_archived] = calls;
+        CHECK(sion_series_close(run));
+        CHECK_HOLDS(task, "2 3 4");
+    }
+    CHECK(task->rank != 0 || reads[1] < reads[0]);
 }

@@ -74,6 +74,7 @@ static void kill_everywhere(const struct kind *kind, struct job job)
         run_team(kind, job.ntasks, next_job, &job);
         name_case(&job);
         CHECK_EQ(count_files("node*/*"), job.files);
+        CHECK_EQ(count_files("node*/.sion-*"), job.own_disks ? job.ntasks : 1);
         if (death.happened && !is_full_run())
             death.nth += 6 * job.ntasks * job.ntasks; /* more tasks make more and slower cases */
     }

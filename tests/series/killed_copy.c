@@ -96,7 +96,6 @@ static void next_jobs(const struct task *task)
     const struct job *job = task->argument;
     at_case("step %d, call %d", job->step, job->nth);
 
-    /* The leftovers stay for as long as nobody can tell that their writer is dead. */
     BY_HAND(task, fault_refuse_locks(job->nth % 2 ? ENOLCK : 0));
     int state = restored_with(task, "");
     CHECK(state == OLD || state == NEW);
@@ -110,7 +109,7 @@ static void next_jobs(const struct task *task)
     CHECK(restore(task, run) == NEW && save_state(task, run, LATER, LATER));
     CHECK(sion_series_close(run));
     CHECK_EQ(count_files(FOLDER "/*"), task->size);
-    CHECK_EQ(count_files("node*/*"), task->size);
+    CHECK_EQ(count_files("node*/*/*"), task->size);
 }
 
 static void end_everywhere(const struct kind *kind, struct job job)

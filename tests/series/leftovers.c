@@ -1,5 +1,6 @@
-/* What a writer leaves behind is cleared only if it is known to be dead. */
+/* What a writer leaves behind is cleared by the next job that takes the run. */
 #include <errno.h>
+#include <stdio.h>
 
 #include "../support/fault.h"
 #include "simulation.h"
@@ -9,60 +10,47 @@ static int leftovers(void)
     return count_files(FOLDER "/*.sion-*");
 }
 
-SERIES_TEST(a_dead_first_writer_leaves_an_empty_series)
+SERIES_TEST(a_job_that_only_restores_leaves_them)
 {
-    BY_HAND(task, (kill_writer(start_writer("", 1)), CHECK_EQ(leftovers(), 1)));
+    BY_HAND(task, kill_writer(start_writer("", 1)));
     CHECK_EQ(restored_with(task, ""), SION_SERIES_EMPTY);
-    CHECK_EQ(count_files(FOLDER "/*"), 0);
+    CHECK_EQ(leftovers(), 1);
+    run_job(task, "", "2");
+    CHECK_EQ(count_files(FOLDER "/*"), 1);
 }
 
 SERIES_TEST(a_dead_writer_s_replacement_goes_and_the_step_stays)
 {
-    run_afresh(task, "", "1");
+    run_job(task, "", "1");
     BY_HAND(task, kill_writer(start_writer("", 1)));
-    CHECK_EQ(restored_with(task, ""), 1);
-    CHECK_EQ(count_files(FOLDER "/*"), 1);
-}
-
-SERIES_TEST(a_live_writer_keeps_its_files)
-{
-    int writer = 0, run = open_series(task, FOLDER, "keep=1");
-    BY_HAND(task, writer = start_writer("", 1));
-    save_steps(task, run, "2");
-    BY_HAND(task, (CHECK_EQ(leftovers(), 1), kill_writer(writer)));
-    save_steps(task, run, "3");
-    CHECK_EQ(count_files(FOLDER "/*"), 1);
+    int run = open_series(task, FOLDER, "");
+    CHECK_EQ(restore(task, run), 1);
+    CHECK_EQ(sion_series_due(run), SION_DUE_NOT);
     CHECK(sion_series_close(run));
+    CHECK_EQ(count_files(FOLDER "/*"), 1);
+    CHECK_EQ(restored_with(task, ""), 1);
 }
 
-static _Atomic int lock_calls;
-
-static void count_lock_calls(const char *call, int synced)
+SERIES_TEST(a_commit_that_was_cut_short_is_finished)
 {
-    (void)synced;
-    lock_calls += strstr(call, "fcntl") != NULL;
+    struct path words = path_of("files=%d", task->size);
+    struct path last = physical_file(file_of(1, "").text, task->size - 1);
+    if (task->size == 1)
+        return; /* one file is committed in one step */
+    run_job(task, words.text, "1");
+    BY_HAND(task, CHECK_EQ(rename(last.text, path_of("%s.sion-new", last.text).text), 0));
+    run_job(task, words.text, "2");
+    CHECK_EQ(leftovers(), 0);
+    CHECK_EQ(restored_with(task, "restart=1"), 1);
 }
 
-SERIES_TEST(a_listing_does_not_wait_for_a_live_writer)
+SERIES_TEST(that_needs_no_locks)
 {
-    int writer = 0;
-    BY_HAND(task, writer = start_writer("", 1));
-    lock_calls = 0;
-    fault_observe(count_lock_calls);
-    CHECK(sion_series_close(open_series(task, FOLDER, "")));
-    fault_observe(NULL);
-    CHECK(lock_calls < 5);
-    BY_HAND(task, (CHECK_EQ(leftovers(), 1), kill_writer(writer)));
-}
-
-SERIES_TEST(without_locks_leftovers_stay_and_pruning_goes_on)
-{
-    run_afresh(task, "", "1");
-    BY_HAND(task, kill_writer(start_writer("atomic=no", 2)));
+    run_job(task, "", "1");
     BY_HAND(task, kill_writer(start_writer("", 3)));
     fault_refuse_locks(ENOLCK);
-    run_afresh(task, "keep=1", "4 5");
+    run_job(task, "keep=1", "4 5");
     fault_refuse_locks(0);
-    CHECK_HOLDS(task, "2 5");
-    CHECK_EQ(leftovers(), 1);
+    CHECK_EQ(count_files(FOLDER "/*"), 1);
+    CHECK_EQ(count_files(FOLDER "/.sion-*"), 1);
 }

@@ -71,7 +71,8 @@ int open_levels(const struct task *task, const char *words)
 
 void run_levels(const struct task *task, const char *words, const char *steps)
 {
-    int run = open_levels(task, path_of("restart=no,%s", words).text);
+    int run = open_levels(task, words);
+    CHECK(restore(task, run) != NONE_USABLE);
     save_steps(task, run, steps);
     CHECK(sion_series_close(run));
 }
@@ -88,9 +89,9 @@ void check_node_holds(const char *steps, const char *file, int line)
     struct path held = {""};
     glob_t found = {0};
     long last = -1;
-    glob(path_of("%s/step-*", getenv("SION_NODE")).text, 0, NULL, &found);
+    glob(path_of("%s/sion-*/step-*", getenv("SION_NODE")).text, 0, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++) {
-        long step = strtol(strchr(found.gl_pathv[i], '-') + 1, NULL, 10);
+        long step = strtol(strrchr(found.gl_pathv[i], '-') + 1, NULL, 10);
         if (step != last)
             held = path_of("%s%s%ld", held.text, i ? " " : "", step);
         last = step;
@@ -101,7 +102,11 @@ void check_node_holds(const char *steps, const char *file, int line)
 
 struct path local_file(int node, int step)
 {
-    return physical_file(path_of("node%d/step-%010d.sion", node, step).text, node);
+    glob_t found = {0};
+    REQUIRE(glob(path_of("node%d/sion-*", node).text, 0, NULL, &found) == 0 && found.gl_pathc == 1);
+    struct path name = path_of("%s/step-%010d.sion", *found.gl_pathv, step);
+    globfree(&found);
+    return physical_file(name.text, node);
 }
 
 bool comes_to_match(const char *pattern, int count)

@@ -17,7 +17,7 @@ static void check_is_no_series(int number)
 SERIES_TEST(a_series_and_a_handle_are_never_taken_for_each_other)
 {
     int run = open_series(task, FOLDER, ""), sid = sion_series_begin(run, 1);
-    check_is_no_series(-1);
+    check_is_no_series(-2);
     check_is_no_series(sid);
     CHECK_FAILS(sion_close(run), 0, USAGE, "not open");
     CHECK_FAILS(sion_close(sid), 0, USAGE, file_of(1, "").text);
@@ -34,12 +34,41 @@ SERIES_TEST(a_series_and_a_handle_are_never_taken_for_each_other)
     CHECK(sion_series_close(next));
 }
 
+SERIES_TEST(a_transfer_to_the_number_of_the_series_fails_the_checkpoint)
+{
+    allow_messages();
+    int run = open_series(task, FOLDER, ""), sid = sion_series_begin(run, 1);
+    CHECK(write_state(task, sid, 1));
+    CHECK(!is_last(task) || !sion_list_write(run, "v", SION_TYPE_INT32, 1, &sid));
+    CHECK_FAILS(sion_series_end(run, sid), 0, REJECTED, "the number of the series");
+    save_steps(task, run, "2");
+    sid = sion_series_restart(run, NULL);
+    CHECK_EQ(read_state(task, run), -1);
+    CHECK(!sion_series_end(run, sid) && sion_series_close(run));
+    CHECK_HOLDS(task, "2");
+}
+
+SERIES_TEST(the_first_cause_outlasts_the_calls_that_fail_because_of_it)
+{
+    int run = open_series(task, FOLDER, "kep=3");
+    CHECK(restore(task, run) == -1 && sion_series_due(run) == -1 && !save_state(task, run, 1, 1));
+    CHECK(!write_state(task, -1, 1) && !sion_series_end(run, -1));
+    CHECK_FAILS(sion_series_close(run), 0, USAGE, "kep");
+
+    run = open_series(task, FOLDER, "");
+    int sid = sion_series_begin(run, -5);
+    CHECK(!write_state(task, sid, 1));
+    CHECK_FAILS(sion_series_end(run, sid), 0, USAGE, "count from 0");
+    CHECK(sion_series_close(run));
+}
+
 SERIES_TEST(a_close_gives_up_the_checkpoint_that_is_open)
 {
     allow_messages();
-    run_afresh(task, "", "1");
+    run_job(task, "", "1");
     for (int writes = 0; writes < 2; writes++) {
-        int run = open_series(task, FOLDER, writes ? "keep=1,restart=no" : "keep=1");
+        int run = open_series(task, FOLDER, "keep=1");
+        CHECK(!writes || restore(task, run) == 1);
         int sid = writes ? sion_series_begin(run, 2) : sion_series_restart(run, NULL);
         CHECK(!writes || write_state(task, sid, 2));
         CHECK_EQ(sion_series_close(run), 0);

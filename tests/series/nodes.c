@@ -60,6 +60,70 @@ LEVELS_TEST(fresh_nodes_restart_from_the_folder_and_their_work_is_the_newest)
     CHECK_EQ(restored_from_levels(task, "parity"), 20);
 }
 
+LEVELS_TEST(a_step_that_is_written_again_on_other_disks_leaves_no_old_file)
+{
+    run_levels(task, "", "8");
+    for (int shift = 1; shift <= task->size; shift++) {
+        move_to_node((task->rank + shift) % task->size);
+        int run = open_levels(task, "");
+        CHECK_EQ(restore(task, run), 7 + shift);
+        CHECK(save_state(task, run, 8, 8 + shift) && sion_series_close(run));
+        CHECK_EQ(count_files("node*/*/step-*"), task->size);
+        CHECK_EQ(restored_with(task, ""), 8 + shift);
+    }
+}
+
+LEVELS_TEST(a_slow_restart_does_not_put_back_a_step_that_the_run_has_left)
+{
+    run_levels(task, "parity", "1 2");
+    lose_node(task, 0);
+    int slow = open_levels(task, "parity"), sid = sion_series_restart(slow, NULL);
+    CHECK(sion_reject(sid, "not yet") && !sion_series_end(slow, sid));
+    CHECK_EQ(restored_with(task, "restart=no"), SION_SERIES_EMPTY);
+    CHECK_EQ(restore(task, slow), 1);
+    CHECK_EQ(count_files("node0/*/step-0000000001*"), 0);
+    CHECK(sion_series_close(slow));
+}
+
+LEVELS_TEST(a_node_that_has_missed_a_job_gets_its_file_made_again)
+{
+    run_levels(task, "parity", "1");
+    move_to_node(is_last(task) ? 10 : task->rank);
+    run_levels(task, "parity", "2 3");
+    BY_HAND(task, CHECK(sion_remove(file_of(3, "").text)));
+    move_to_node(task->rank);
+    CHECK_EQ(restored_from_levels(task, "parity"), 3);
+    CHECK_EQ(restored_with(task, ""), 3);
+}
+
+LEVELS_TEST(words_that_can_never_commit_are_refused_at_the_open)
+{
+    CHECK_FAILS(open_levels(task, "files=1"), -1, USAGE, "different disks");
+    CHECK_FAILS(open_series(task, getenv("SION_NODE"), "local=disk"), -1, USAGE, "must share");
+    move_to_node(0);
+    CHECK_FAILS(open_series(task, FOLDER, "parity"), -1, USAGE, "no checkpoint could be committed");
+    CHECK_FAILS(open_series(task, FOLDER, "buddy"), -1, USAGE, "no checkpoint could be committed");
+}
+
+LEVELS_TEST(one_that_has_lost_more_than_its_redundancy_makes_up_for_is_not_kept)
+{
+    static const char *const schemes[] = {"buddy", "parity"};
+    for (int i = 0; i < COUNT(schemes); i++)
+        for (int lost = 1; lost <= 2; lost++) {
+            at_case("%s, %d files", schemes[i], lost);
+            enter_new_folder();
+            int run = open_series(task, FOLDER, schemes[i]);
+            save_steps(task, run, "1 2");
+            BY_HAND(task, CHECK_EQ(unlink(file_of(2, ".000001").text), 0));
+            if (lost == 2)
+                BY_HAND(task,
+                        CHECK_EQ(unlink(file_of(2, i ? ".000002" : "_BUDDY_00.000001").text), 0));
+            save_steps(task, run, "3");
+            CHECK(sion_series_close(run));
+            CHECK_HOLDS(task, lost == 2 ? "1 2 3" : "2 3");
+        }
+}
+
 /* The last rank stays out. Gives the state, on the others. */
 static int restored_by_two(const struct task *task, const char *words)
 {
@@ -90,12 +154,12 @@ LEVELS_TEST(fewer_ranks_restart_from_what_they_can_reach)
 LEVELS_TEST(more_ranks_restart_from_the_disk_of_one)
 {
     const struct task alone = {.size = 1};
-    BY_HAND(task, (run_levels(&alone, "", "1"), CHECK(sion_remove(file_of(1, "").text))));
-    CHECK_EQ(restored_from_levels(task, ""), 1);
-    CHECK_HOLDS(task, "1");
+    BY_HAND(task, (run_levels(&alone, "", "1 2"), CHECK(sion_remove(file_of(2, "").text))));
+    CHECK_EQ(restored_from_levels(task, ""), 2);
+    CHECK_HOLDS(task, "1 2");
 }
 
-LEVELS_TEST(ranks_that_fail_for_different_reasons_go_on_together)
+LEVELS_TEST(ranks_that_fail_for_different_reasons_stop_together)
 {
     run_levels(task, "", "1 2");
     int run = open_levels(task, ""), sid = sion_series_restart(run, NULL);
@@ -106,8 +170,7 @@ LEVELS_TEST(ranks_that_fail_for_different_reasons_go_on_together)
     else
         CHECK(sion_reject(sid, "another mesh"));
     CHECK(!sion_series_end(run, sid));
-    int state = restore(task, run);
-    CHECK(state > 0 && team_sum(task, state) == state * task->size);
+    CHECK_FAILS(sion_series_restart(run, NULL), -1, USAGE, "no damage");
     CHECK(sion_series_close(run));
 }
 

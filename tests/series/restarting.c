@@ -1,6 +1,8 @@
 /* Which checkpoint a restart takes, and what happens if it cannot. */
+#include <errno.h>
 #include <unistd.h>
 
+#include "../support/fault.h"
 #include "simulation.h"
 
 static void check_passed_over(const struct task *task, int step, const char *reason)
@@ -23,12 +25,12 @@ SERIES_TEST(an_empty_series_leaves_the_step_alone)
     CHECK_EQ(count_files("several/new/folders/step-0000000001.sion"), 1);
 }
 
-SERIES_TEST(the_word_restart_picks_one_step_or_none)
+SERIES_TEST(the_word_restart_picks_a_step)
 {
-    run_afresh(task, "keep=all", "0 1 2 3");
+    run_job(task, "keep=all", "0 1 2 3");
     CHECK_EQ(restored_with(task, "restart=0"), 0);
     CHECK_EQ(restored_with(task, "restart=1"), 1);
-    CHECK_EQ(restored_with(task, "restart=no"), SION_SERIES_EMPTY);
+    CHECK_EQ(restored_with(task, "restart=yes"), 3);
     CHECK_FAILS(restored_with(task, "restart=9"), NONE_USABLE, NOT_FOUND, "step 9");
     BY_HAND(task, damage_cell(2, 2));
     CHECK_FAILS(restored_with(task, "restart=2"), NONE_USABLE, DAMAGED, "checksum");
@@ -37,7 +39,7 @@ SERIES_TEST(the_word_restart_picks_one_step_or_none)
 
 SERIES_TEST(a_damaged_checkpoint_is_passed_over)
 {
-    run_afresh(task, "", "1 2");
+    run_job(task, "", "1 2");
     BY_HAND(task, damage_cell(2, 2));
     CHECK_EQ(restored_with(task, ""), 1);
     check_passed_over(task, 2, "checksum");
@@ -45,7 +47,7 @@ SERIES_TEST(a_damaged_checkpoint_is_passed_over)
 
 SERIES_TEST(a_truncated_checkpoint_is_passed_over)
 {
-    run_afresh(task, "", "1 2");
+    run_job(task, "", "1 2");
     struct landmarks marks = landmarks_of(file_of(2, "").text);
     const int64_t lengths[] = {marks.table, marks.table / 2, 100, 3, 0};
     for (int i = 0; i < COUNT(lengths); i++) {
@@ -59,23 +61,24 @@ SERIES_TEST(a_truncated_checkpoint_is_passed_over)
 
 SERIES_TEST(an_unclosed_checkpoint_is_passed_over)
 {
-    run_afresh(task, "", "1");
+    run_job(task, "", "1");
     BY_HAND(task, kill_writer(start_writer("atomic=no", 2)));
     CHECK_EQ(restored_with(task, ""), 1);
     check_passed_over(task, 2, "sionrepair");
     CHECK_FAILS(restored_with(task, "restart=2"), NONE_USABLE, UNCLOSED, "sionrepair");
-    run_afresh(task, "keep=1", "3");
+    run_job(task, "keep=1", "3");
     CHECK_HOLDS(task, "3");
+    CHECK_SET_ASIDE(task, 1, "2");
 }
 
-SERIES_TEST(a_checkpoint_with_a_hole_is_not_committed_or_else_passed_over)
+SERIES_TEST(a_checkpoint_with_a_hole_is_not_committed_or_else_refused)
 {
     sion_box box = box_of(task);
     box.count[0] -= is_last(task);
-    run_afresh(task, "", "1");
+    run_job(task, "", "1");
     for (int checked = 1; checked >= 0; checked--) {
-        int run =
-            open_series(task, FOLDER, checked ? "restart=no,keep=1" : "restart=no,complete=no");
+        int run = open_series(task, FOLDER, checked ? "keep=1" : "complete=no");
+        CHECK_EQ(restore(task, run), 1);
         int sid = sion_series_begin(run, 2);
         CHECK(sion_box_write(sid, "u", SION_TYPE_INT64, &box, (sion_int64[CELLS]){0}));
         CHECK_EQ(sion_series_end(run, sid), !checked);
@@ -83,8 +86,9 @@ SERIES_TEST(a_checkpoint_with_a_hole_is_not_committed_or_else_passed_over)
         CHECK(sion_series_close(run));
         CHECK_HOLDS(task, checked ? "1" : "1 2");
     }
-    CHECK_EQ(restored_with(task, ""), 1);
-    check_passed_over(task, 2, "no task wrote");
+    CHECK_EQ(restored_with(task, ""), NONE_USABLE);
+    CHECK_WARNED(task, "no task wrote");
+    CHECK_EQ(restored_with(task, "restart=1"), 1);
 }
 
 static void reject_next(const struct task *task, int run, int expected)
@@ -97,45 +101,109 @@ static void reject_next(const struct task *task, int run, int expected)
     check_passed_over(task, expected, "100%s wrong");
 }
 
-SERIES_TEST(one_that_was_passed_over_does_not_count_as_kept)
+SERIES_TEST(those_that_were_passed_over_are_set_aside)
 {
-    run_afresh(task, "keep=all", "1 2 3 4");
+    run_job(task, "keep=all", "1 2 3 4");
     int run = open_series(task, FOLDER, "keep=2");
     reject_next(task, run, 4);
     reject_next(task, run, 3);
     CHECK_EQ(restore(task, run), 2);
     save_steps(task, run, "5");
-    CHECK_HOLDS(task, "2 3 4 5");
-    save_steps(task, run, "3");
-    CHECK_HOLDS(task, "3 5");
+    CHECK_HOLDS(task, "2 5");
+    CHECK_SET_ASIDE(task, 1, "3 4");
     CHECK(sion_series_close(run));
 }
 
-SERIES_TEST(nor_does_a_copy_that_is_as_old_as_the_one_restored)
+SERIES_TEST(a_program_that_reads_an_older_one_too_goes_on_from_the_newest)
 {
-    run_afresh(task, "", "1");
-    BY_HAND(task, copy_file(file_of(1, "").text, file_of(2, "").text));
-    int run = open_series(task, FOLDER, "keep=2");
-    reject_next(task, run, 2);
+    run_job(task, "", "1 2");
+    int run = open_series(task, FOLDER, "");
+    CHECK_EQ(restore(task, run), 2);
     CHECK_EQ(restore(task, run), 1);
     save_steps(task, run, "3");
-    CHECK_HOLDS(task, "1 2 3");
     CHECK(sion_series_close(run));
+    CHECK_EQ(count_files(FOLDER "/*"), 2);
 }
 
-SERIES_TEST(nor_do_those_after_the_step_that_was_asked_for)
+SERIES_TEST(a_job_with_the_wrong_input_changes_nothing)
 {
-    run_afresh(task, "keep=all", "1 2 3");
-    int run = open_series(task, FOLDER, "keep=2,restart=1");
-    CHECK_EQ(restore(task, run), 1);
-    save_steps(task, run, "4");
-    CHECK_HOLDS(task, "1 2 3 4");
+    sion_box other = {.ndims = 1, .shape = {CELLS / 2}, .count = {CELLS / 2}};
+    sion_int64 u[CELLS] = {0}, step = 0;
+    int run = open_series(task, FOLDER, ""), sid = sion_series_begin(run, 1);
+    CHECK(sion_box_write(sid, "u", SION_TYPE_INT64, &other, u) && sion_series_end(run, sid));
+    save_steps(task, run, "2");
     CHECK(sion_series_close(run));
+
+    allow_messages();
+    run = open_series(task, FOLDER, "");
+    while ((sid = sion_series_restart(run, &step)) >= 0) {
+        sion_coll_box_read(sid, "u", SION_TYPE_INT64, &other, u);
+        CHECK(!sion_series_end(run, sid));
+    }
+    CHECK_FAILS(sid, -1, USAGE, "the input that wrote this one");
+    CHECK_EQ(step, 2);
+    CHECK_EQ(sion_series_begin(run, 3), -1);
+    CHECK_EQ(restore(task, run), 2);
+    CHECK(sion_series_close(run));
+    CHECK_HOLDS(task, "1 2");
+}
+
+/* Each call of the restart fails in turn. */
+SERIES_TEST(a_failure_that_may_pass_never_leads_to_an_older_step)
+{
+    static const int errors[] = {EIO, EACCES, ETIMEDOUT};
+    static const char *const schemes[] = {"", "files=3,buddy"};
+    allow_messages();
+    for (int i = 0; i < (task->size > 1 ? 2 : 1); i++) {
+        int nth = 1, refusals = 0;
+        enter_new_folder();
+        run_job(task, schemes[i], "1 2");
+        for (bool hit = true; hit; nth += is_full_run() || task->size == 1 ? 1 : 5 + 12 * i) {
+            at_case("\"%s\", call %d", schemes[i], nth);
+            int run = open_series(task, FOLDER, "");
+            fault_arm(task->rank == nth % task->size ? nth : 0, errors[nth / 3 % COUNT(errors)]);
+            int state = restore(task, run);
+            hit = team_sum(task, fault_disarm() != NULL) || nth < 50;
+            refusals += state == NONE_USABLE;
+            CHECK_EQ(state == NONE_USABLE ? restore(task, run) : state, 2);
+            CHECK(sion_series_close(run));
+        }
+        CHECK(refusals > 0);
+    }
+}
+
+SERIES_TEST(a_failed_read_through_a_duplicate_fails_the_end)
+{
+    enum { LARGE = 3 << 20 }; /* so that the open does not come across the damage */
+    sion_box whole = {.ndims = 1, .shape = {LARGE}, .count = {LARGE}};
+    char *v = calloc(LARGE, 1);
+    allow_messages();
+    run_job(task, "", "1");
+    int run = open_series(task, FOLDER, "");
+    CHECK_EQ(restore(task, run), 1);
+    int sid = sion_series_begin(run, 2);
+    CHECK((task->rank || sion_box_write(sid, "v", SION_TYPE_INT8, &whole, v)) &&
+          sion_series_end(run, sid));
+    BY_HAND(task, flip_bit(file_of(2, "").text, 500000));
+
+    sid = sion_series_restart(run, NULL);
+    int copy = sion_dup(sid, SION_DUP_ALL, 0, 0), late = sion_dup(copy, SION_DUP_ALL, 0, 0);
+    CHECK(!is_last(task) || !sion_box_read(copy, "v", SION_TYPE_INT8, &whole, v));
+    sion_dedup(copy);
+    CHECK_FAILS(sion_series_end(run, sid), 0, DAMAGED, "checksum");
+
+    /* One that outlasts its checkpoint has no say in the next. */
+    sid = sion_series_restart(run, NULL);
+    CHECK(!sion_box_read(late, "v", SION_TYPE_INT8, &whole, v));
+    sion_dedup(late);
+    CHECK_EQ(read_state(task, sid), 1);
+    CHECK(sion_series_end(run, sid) && sion_series_close(run));
+    free(v);
 }
 
 SERIES_TEST(nothing_is_written_or_pruned_unless_one_is_restored)
 {
-    run_afresh(task, "keep=all", "1 2 3");
+    run_job(task, "keep=all", "1 2 3");
     for (int step = 1; step <= 3; step++)
         BY_HAND(task, damage_cell(step, step));
     uint64_t before = hash_of_files(FOLDER "/*");
@@ -192,15 +260,18 @@ static bool write_wrongly(int sid, sion_box box, int way)
 
 SERIES_TEST(a_refused_transfer_on_one_rank_rejects_the_checkpoint)
 {
-    run_afresh(task, "", "1");
+    run_job(task, "", "1");
     for (int way = 0; way < WRONG_READS; way++) {
         at_case("read %d", way);
         int run = open_series(task, FOLDER, ""), sid = sion_series_restart(run, NULL);
         CHECK(!is_last(task) || !read_wrongly(sid, box_of(task), way));
-        CHECK_EQ(sion_series_end(run, sid), 0);
+        CHECK_FAILS(sion_series_end(run, sid), 0, REJECTED, file_of(1, "").text);
+        CHECK_EQ(sion_series_restart(run, NULL), -1);
+        CHECK(strstr(sion_last_error(), "no damage"));
         CHECK(sion_series_close(run));
     }
-    int run = open_series(task, FOLDER, "keep=1,restart=no");
+    int run = open_series(task, FOLDER, "keep=1");
+    CHECK_EQ(restore(task, run), 1);
     for (int way = 0; way < WRONG_WRITES; way++) {
         at_case("write %d", way);
         int sid = sion_series_begin(run, 2);
@@ -217,7 +288,7 @@ SERIES_TEST(a_query_that_finds_nothing_does_not)
     int type, ndims;
     sion_int64 values[SION_MAX_DIMS];
     allow_messages();
-    run_afresh(task, "", "1");
+    run_job(task, "", "1");
     int run = open_series(task, FOLDER, ""), sid = sion_series_restart(run, NULL);
     CHECK_EQ(sion_array_inquire(sid, "absent", &type, &ndims, values), 0);
     CHECK(!sion_array_name(sid, 1));
@@ -236,7 +307,7 @@ SERIES_TEST(a_query_that_finds_nothing_does_not)
 SERIES_TEST(a_quiet_series_prints_nothing)
 {
     CHECK_EQ(open_series(task, FOLDER, "keep=0,quiet"), -1);
-    run_afresh(task, "", "1 2");
+    run_job(task, "", "1 2");
     BY_HAND(task, (damage_cell(1, 1), CHECK_EQ(truncate(file_of(2, "").text, 0), 0)));
     int run = open_series(task, FOLDER, "quiet");
     CHECK_EQ(restore(task, run), NONE_USABLE);

@@ -13,15 +13,16 @@ void check_cause(int cause, const char *text, const char *file, int line)
     check_that(strstr(sion_last_error(), text), text, sion_last_error(), file, line);
 }
 
-void check_holds(const struct task *task, const char *steps, const char *file, int line)
+void check_holds(const struct task *task, const char *folder, const char *steps, const char *file,
+                 int line)
 {
     struct path held = {""};
     glob_t found = {0};
     team_barrier(task);
-    glob(FOLDER "/step-??????????.sion", 0, NULL, &found);
+    glob(path_of("%s/step-??????????.sion", folder).text, 0, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++)
         held = path_of("%s%s%ld", held.text, i ? " " : "",
-                       strtol(strchr(found.gl_pathv[i], '-') + 1, NULL, 10));
+                       strtol(strrchr(found.gl_pathv[i], '-') + 1, NULL, 10));
     globfree(&found);
     check_that(strcmp(held.text, steps) == 0, steps, held.text, file, line);
     team_barrier(task);
@@ -87,9 +88,10 @@ void save_steps(const struct task *task, int run, const char *steps)
     }
 }
 
-void run_afresh(const struct task *task, const char *words, const char *steps)
+void run_job(const struct task *task, const char *words, const char *steps)
 {
-    int run = open_series(task, FOLDER, path_of("restart=no,%s", words).text);
+    int run = open_series(task, FOLDER, words);
+    CHECK(restore(task, run) != NONE_USABLE);
     save_steps(task, run, steps);
     CHECK(sion_series_close(run));
 }
@@ -148,13 +150,26 @@ int start_writer(const char *mode, int step)
     int status;
     pid_t child = fork();
     if (child == 0) {
-        int run = sion_series_open(FOLDER, path_of("restart=no,%s", mode).text);
-        if (write_state(&(struct task){.size = 1}, sion_series_begin(run, step), step))
-            raise(SIGSTOP);
-        _exit(EXIT_FAILURE);
+        const struct task alone = {.size = 1};
+        int run = sion_series_open(FOLDER, mode);
+        int sid = restore(&alone, run) == NONE_USABLE ? -1 : sion_series_begin(run, step);
+        if (!write_state(&alone, sid, step) || raise(SIGSTOP))
+            _exit(EXIT_FAILURE);
+        bool has_committed = sion_series_end(run, sid);
+        has_committed |= save_state(&alone, run, step + 1, step + 1);
+        sion_series_close(run);
+        _exit(!has_committed);
     }
     REQUIRE(child > 0 && waitpid(child, &status, WUNTRACED) == child && WIFSTOPPED(status));
     return child;
+}
+
+bool wake_writer(int writer)
+{
+    int status = -1;
+    REQUIRE(writer > 0);
+    CHECK(kill(writer, SIGCONT) == 0 && waitpid(writer, &status, 0) == writer && WIFEXITED(status));
+    return status == 0;
 }
 
 void kill_writer(int writer)

@@ -9,6 +9,7 @@
 #include "sion_series.h"
 
 #define FOLDER "ckpt"
+#define RECORD FOLDER "/.sion-run"
 
 enum { CELLS = 24, NONE_USABLE = -1 };
 
@@ -27,8 +28,15 @@ enum { CELLS = 24, NONE_USABLE = -1 };
 void check_cause(int cause, const char *text, const char *file, int line);
 
 /* The folder has the checkpoints of just these steps, as in "10 20". */
-#define CHECK_HOLDS(task, steps) check_holds(task, steps, __FILE__, __LINE__)
-void check_holds(const struct task *task, const char *steps, const char *file, int line);
+#define CHECK_HOLDS(task, steps) CHECK_HOLDS_IN(task, FOLDER, steps)
+#define CHECK_SET_ASIDE(task, number, steps)                                                       \
+    CHECK_HOLDS_IN(task, FOLDER "/set-aside/" #number, steps)
+#define CHECK_HOLDS_IN(task, folder, steps) check_holds(task, folder, steps, __FILE__, __LINE__)
+void check_holds(const struct task *task, const char *folder, const char *steps, const char *file,
+                 int line);
+
+/* The first task has printed this. */
+#define CHECK_WARNED(task, text) (allow_messages(), team_barrier(task), CHECK(was_printed(text)))
 
 /* The first task does this while the others wait. */
 #define BY_HAND(task, action)                                                                      \
@@ -54,9 +62,10 @@ int read_state(const struct task *task, int sid); /* -1 if this task cannot */
 /* From begin to end. */
 bool save_state(const struct task *task, int run, sion_int64 step, int state);
 
-/* Saves steps such as "10 20", each with its number as the state. The second opens and closes. */
+/* Saves steps such as "10 20", each with its number as the state. The second opens, restores
+ * what it can, and closes. */
 void save_steps(const struct task *task, int run, const char *steps);
-void run_afresh(const struct task *task, const char *words, const char *steps);
+void run_job(const struct task *task, const char *words, const char *steps);
 
 /* The loop of a restart. Both give the state, SION_SERIES_EMPTY or NONE_USABLE. The second opens
  * and closes. */
@@ -70,8 +79,10 @@ void copy_file(const char *from, const char *to);
 void damage_cell(int step, int state);
 bool damage_cell_in(const char *path, int index, int state); /* false if it is not there */
 
-/* A process of its own that has begun this step, and waits to be killed. Not collective. */
+/* A process of its own that has restored, has begun this step, and has stopped itself. Woken, it
+ * gives whether it could commit that step or the next. None of these is collective. */
 int start_writer(const char *mode, int step);
+bool wake_writer(int writer);
 void kill_writer(int writer);
 
 #endif
