@@ -3,6 +3,7 @@
 import os
 import struct
 import subprocess
+import tempfile
 from pathlib import Path
 
 import numpy
@@ -66,9 +67,12 @@ def write(path, requests, *arguments, **named):
 
 
 def write_step(folder, step, requests):
-    subprocess.run([WRITER, folder, "keep=all,restart=no", str(step)], input=b"".join(requests),
-                   check=True, timeout=60)
-    return folder / f"step-{step:010}.sion"
+    """It is written by a run of its own, so the folder gets no record."""
+    name = f"step-{step:010}.sion"
+    with tempfile.TemporaryDirectory(dir=folder) as run:
+        subprocess.run([WRITER, run, "", str(step)], input=b"".join(requests), check=True,
+                       timeout=60)
+        return Path(run, name).rename(folder / name)
 
 
 def read_streams(path, live=False):

@@ -1,6 +1,5 @@
-"""Attributes, members, boxes, summaries and the steps of a series."""
+"""Attributes, members, boxes and summaries."""
 
-import os
 import struct
 
 import numpy
@@ -8,7 +7,7 @@ import pytest
 
 import sionlib
 from sionlib._task import Task
-from support import attribute, box, fill, member, patch, request, share, write, write_step
+from support import attribute, box, fill, member, request, share, write, write_step
 from test_arrays import read, same
 
 ONE = [share(0, "a", numpy.ones(1))]
@@ -74,25 +73,3 @@ def test_no_summary_is_trusted(tmp_path, at, extra, cause):
         "bw,keyval,nochecksum")
     with pytest.raises(sionlib.DamageError, match=cause):
         read(path)
-
-
-def test_the_newest_step_is_the_last_written_that_opens(tmp_path):
-    series = sionlib.Series(tmp_path)
-    with pytest.raises(FileNotFoundError, match="no checkpoint"):
-        series.open()
-    for step in 30, 10**11, 20:
-        os.utime(write_step(tmp_path, step, [share(0, "a", numpy.array([step]))]), (0, step % 99))
-    for foreign in "step-5.sion", "step-0000000005.sion.sion-new", "step-0000000005.sion.bak":
-        (tmp_path / foreign).touch()
-    os.mkdir(series.path(6))
-    assert series.steps == [30, 10**11, 20]
-    with series.open() as newest, series.open(30) as chosen:
-        assert (newest.arrays["a"][0], chosen.arrays["a"][0]) == (20, 30)
-
-    patch(series.path(20), 60, b"damage")
-    with pytest.warns(sionlib.PassedOverWarning, match="step 20"), series.open() as container:
-        assert container.arrays["a"][0] == 10**11
-    for step in series.steps:
-        os.truncate(series.path(step), 10)
-    with pytest.warns(sionlib.PassedOverWarning), pytest.raises(sionlib.Error, match="none of"):
-        series.open()

@@ -20,7 +20,7 @@ class DamageError(Error):
 
 
 class PassedOverWarning(UserWarning):
-    """A checkpoint of a series did not open, so the one before is tried."""
+    """A checkpoint of a series is damaged or does not count, so an earlier one is tried."""
 
 
 class PartWarning(UserWarning):
