@@ -40,6 +40,15 @@ require() {
     done
 }
 
+# as_user COMMAND...: without root's right to ignore modes.
+as_user() {
+    if ((EUID == 0)); then
+        setpriv --bounding-set=-dac_override,-dac_read_search "$@"
+    else
+        "$@"
+    fi
+}
+
 # mpi_run RANKS COMMAND...: runs an MPI job on this machine, for at most MPI_TIMEOUT seconds.
 # Open MPI is told to accept root and more ranks than cores, and not to probe for networks;
 # other MPIs ignore these settings. No MPI frees all its memory, so leaks are not reported.

@@ -43,15 +43,6 @@ same_trees() {
     diff -a <(describe "$1") <(describe "$2") || fail "$2 differs from $1"
 }
 
-# as_user COMMAND...: without root's right to ignore modes.
-as_user() {
-    if ((EUID == 0)); then
-        setpriv --bounding-set=-dac_override,-dac_read_search "$@"
-    else
-        "$@"
-    fi
-}
-
 unlock() {
     chmod -R u+rwX .
 }
