@@ -40,6 +40,19 @@ require() {
     done
 }
 
+# run_tests TEST...: each in an empty folder of its own.
+run_tests() {
+    local test
+    for test; do
+        echo "$test"
+        mkdir "$scratch/$test"
+        cd "$scratch/$test"
+        "$test"
+        cd "$scratch"
+        rm -r "$test"
+    done
+}
+
 # as_user COMMAND...: without root's right to ignore modes.
 as_user() {
     if ((EUID == 0)); then

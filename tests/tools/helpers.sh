@@ -8,19 +8,6 @@ PATH=$top_builddir/tools:$top_builddir/tests/tools:$PATH
 corpus=$top_srcdir/tests/corpus
 export LC_ALL=C
 
-# run_tests TEST...: each in an empty folder of its own.
-run_tests() {
-    local test
-    for test; do
-        echo "$test"
-        mkdir "$scratch/$test"
-        cd "$scratch/$test"
-        "$test"
-        cd "$scratch"
-        rm -r "$test"
-    done
-}
-
 # refused PATTERN COMMAND...: it must exit 1 and say PATTERN on stderr. Its stdout is passed on.
 refused() {
     local pattern=$1 status=0
