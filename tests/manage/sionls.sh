@@ -66,6 +66,25 @@ one_late_file_is_enough() {
     same "$(names)" ""
 }
 
+written() {
+    sionls --json "$@" | sed -n 's/.*"written": \([0-9]*\).*/\1/p' | xargs
+}
+
+the_time_is_the_stamps_or_else_the_files() {
+    local before after stamp
+    before=$(date +%s)
+    make_container stamped 2
+    after=$(date +%s)
+    make_container plain 2 nochecksum
+    make_container cut 1
+    truncate -s 100 cut
+    touch -d @1000000000 -- *
+    touch -d @1000000060 plain.000001
+    same "$(written cut plain)" "1000000000 1000000060"
+    stamp=$(written stamped)
+    ((before <= stamp && stamp <= after)) || fail "written at $stamp, and not at $before"
+}
+
 json_has_any_name() {
     local name=$'a"b\\\n\xff'
     make_container "$name" 2
@@ -95,4 +114,5 @@ manual_pages_have_every_option() {
 }
 
 run_tests each_container_has_one_line one_late_file_is_enough json_has_any_name \
-    a_lost_header_hides_no_container it_goes_on_after_a_failure manual_pages_have_every_option
+    a_lost_header_hides_no_container it_goes_on_after_a_failure manual_pages_have_every_option \
+    the_time_is_the_stamps_or_else_the_files

@@ -100,6 +100,10 @@ static int add_index(struct container_facts *facts, const struct listed_file *fi
         note_state(facts, IS_REPAIRED);
     if (!err && facts->tasks < 0 && file->id.scheme != PARITY && heads_a_set(&index.header))
         facts->tasks = index.tasks;
+    if (!err && !facts->is_stamped && index.stamp.created > 0) {
+        facts->written = index.stamp.created / SECOND;
+        facts->is_stamped = true;
+    }
     unload_closed(&part, &index);
     if (!is_absent_or_unsound(err))
         return err;
@@ -118,6 +122,8 @@ static int add_files(struct container_facts *facts, const struct listing *listin
             continue;
         facts->size += file->inode.size;
         facts->allocated += file->inode.allocated;
+        if (!facts->is_stamped)
+            facts->written = max64(facts->written, file->inode.changed.tv_sec);
         originals += !file->id.scheme;
         slots += file->id.scheme ? 0 : file->summary.slots;
         if (file->summary.is_open)
@@ -157,6 +163,7 @@ static int add_headless(struct container_facts *facts, const char *name)
     facts->state = IS_DAMAGED;
     facts->size = inode.size;
     facts->allocated = inode.allocated;
+    facts->written = max64(inode.changed.tv_sec, 0);
     facts->files = -1;
     return err;
 }

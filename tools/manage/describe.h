@@ -15,6 +15,11 @@ struct container_facts {
     int64_t missing;         /* how many files of any kind are not there */
     int scheme, layers;
     int64_t step; /* -1 unless it has the name of a series' checkpoint */
+
+    /* In seconds since 1970: its time of creation if a sound stamp tells it, and else the last
+     * change of any of its files. */
+    int64_t written;
+    bool is_stamped;
 };
 
 /* The container to which the file at `path` belongs has a name that `path` starts with. This gives

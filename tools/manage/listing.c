@@ -87,10 +87,11 @@ bool listing_add(struct listing *listing, const char *name, const struct contain
     bool ok = print_name(name);
     printf("\"size\": %" PRId64 ", \"allocated\": %" PRId64 ", \"tasks\": %s, \"files\": %s"
            ", \"missing\": %" PRId64 ", \"state\": \"%s\", \"protection\": \"%s\", \"layers\": %d, "
-           "\"step\": %s}",
+           "\"step\": %s, \"written\": %" PRId64 "}",
            facts->size, facts->allocated, number_or(facts->tasks, "null").text,
            number_or(facts->files, "null").text, facts->missing, states[facts->state],
-           protections[facts->scheme], facts->layers, number_or(facts->step, "null").text);
+           protections[facts->scheme], facts->layers, number_or(facts->step, "null").text,
+           facts->written);
     return ok;
 }
 
