@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "../common/console.h"
-#include "../common/tool.h"
+#include "cells.h"
 #include "format/index.h"
 
 #define ROW "%7s %7s %5s  %-13s  %-10s %8s  %s"
@@ -17,31 +17,6 @@ static const char *const states[] = {
 static const char *const protections[SCHEMES] = {
     [NO_REDUNDANCY] = "none", [BUDDY] = "buddy", [PARITY] = "parity"};
 
-struct cell {
-    char text[32];
-};
-
-static struct cell number_or(int64_t number, const char *unknown)
-{
-    struct cell cell;
-    if (number < 0)
-        snprintf(cell.text, sizeof cell.text, "%s", unknown);
-    else
-        snprintf(cell.text, sizeof cell.text, "%" PRId64, number);
-    return cell;
-}
-
-static struct cell size_of(int64_t bytes)
-{
-    struct cell cell = number_or(bytes, "");
-    double size = (double)bytes;
-    for (const char *unit = "KMGTPE"; size >= 1024; unit++) {
-        size /= 1024;
-        snprintf(cell.text, sizeof cell.text, "%.1f%c", size, *unit);
-    }
-    return cell;
-}
-
 static void print_row(const char *name, const struct container_facts *it)
 {
     struct cell protection = {"none"};
@@ -51,26 +26,6 @@ static void print_row(const char *name, const struct container_facts *it)
     console_line(stdout, ROW, size_of(it->size).text, number_or(it->tasks, "?").text,
                  number_or(it->files, "?").text, states[it->state], protection.text,
                  number_or(it->step, "-").text, name);
-}
-
-/* JSON is Unicode and a name is any bytes. So a name that has to be escaped is also given in hex.
- */
-static bool print_name(const char *name)
-{
-    char *shown = console_escape(name);
-    if (!shown)
-        return tool_fail("%s: %s", name, strerror(ENOMEM));
-    fputs("\"name\": \"", stdout);
-    for (const char *at = shown; *at; at++)
-        printf("%s%c", *at == '"' || *at == '\\' ? "\\" : "", *at);
-    if (strcmp(shown, name) != 0) {
-        fputs("\", \"name_hex\": \"", stdout);
-        for (const char *at = name; *at; at++)
-            printf("%02x", (unsigned char)*at);
-    }
-    fputs("\", ", stdout);
-    free(shown);
-    return true;
 }
 
 bool listing_add(struct listing *listing, const char *name, const struct container_facts *facts)
@@ -84,7 +39,7 @@ bool listing_add(struct listing *listing, const char *name, const struct contain
         return true;
     }
     fputs(is_first ? "[\n{" : ",\n{", stdout);
-    bool ok = print_name(name);
+    bool ok = print_json_text("name", name);
     printf("\"size\": %" PRId64 ", \"allocated\": %" PRId64 ", \"tasks\": %s, \"files\": %s"
            ", \"missing\": %" PRId64 ", \"state\": \"%s\", \"protection\": \"%s\", \"layers\": %d, "
            "\"step\": %s, \"written\": %" PRId64 "}",

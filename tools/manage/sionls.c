@@ -1,6 +1,5 @@
 /* sionls: a line for each container. Every file is first asked whose it is, and each name that
  * comes of that is described once. So a folder is listed once, however many files are lost. */
-#include <dirent.h>
 #include <search.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -10,8 +9,8 @@
 #include "../common/names.h"
 #include "../common/tool.h"
 #include "describe.h"
+#include "entries.h"
 #include "listing.h"
-#include "os/path.h"
 
 enum { JSON = FIRST_LONG_OPTION };
 
@@ -75,36 +74,15 @@ static bool show_owner(struct survey *survey, const char *path, bool is_operand)
     return !is_operand || show(survey, path, strlen(path), "it is not a container");
 }
 
-static int by_entry_name(const struct dirent **left, const struct dirent **right)
+static void show_entry(const char *path, void *survey)
 {
-    return strcmp((*left)->d_name, (*right)->d_name);
-}
-
-static bool show_entry(struct survey *survey, const char *folder, const char *entry)
-{
-    char *path;
-    if (!strcmp(folder, "."))
-        return show_owner(survey, entry, false);
-    if (asprintf(&path, "%s%s%s", folder, ends_with(folder, "/") ? "" : "/", entry) < 0)
-        return tool_fail("%s: %s", folder, strerror(ENOMEM));
-    bool ok = show_owner(survey, path, false);
-    free(path);
-    return ok;
+    if (!show_owner(survey, path, false))
+        note_trouble(survey, MINOR);
 }
 
 static bool show_folder(struct survey *survey, const char *folder)
 {
-    struct dirent **entries;
-    int count = scandir(folder, &entries, NULL, by_entry_name);
-    if (count < 0)
-        return tool_fail("%s: cannot list the folder: %s", folder, strerror(errno));
-    for (int i = 0; i < count; i++) {
-        if (!show_entry(survey, folder, entries[i]->d_name))
-            note_trouble(survey, MINOR);
-        free(entries[i]);
-    }
-    free(entries);
-    return true;
+    return visit_entries(folder, show_entry, survey);
 }
 
 static void show_operand(struct survey *survey, const char *path)
