@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "../common/checkpoint.h"
 #include "../common/records.h"
 #include "diff.h"
 
@@ -21,7 +22,8 @@ static const struct tool siondiff = {
     .synopsis = "A B",
     .operands = 2,
     .help = "Compare the streams, keys, arrays and attributes of the containers A and B.\n"
-            "The exit status is 0 if they are equal, 1 if they differ, and 2 for trouble.\n\n"
+            "The exit status is 0 if they are equal, 1 if they differ, and 2 for trouble.\n"
+            "The folder of a series means the checkpoint that a restart would take.\n\n"
             "  --absolute X   numbers are equal if they differ by at most X; also --abs, --atol\n"
             "  --relative X   or by at most X times the larger magnitude; also --rel, --rtol\n"
             "  -q, --quiet    print no differences; also --brief\n",
@@ -67,6 +69,16 @@ static bool open_and_compare(struct diff *diff, char **paths)
     return input_close(&diff->in[A]) && ok;
 }
 
+static bool compare_operands(struct diff *diff, char **operands)
+{
+    char *paths[2] = {NULL, NULL};
+    bool ok = (paths[A] = container_meant_by(operands[A])) &&
+              (paths[B] = container_meant_by(operands[B])) && open_and_compare(diff, paths);
+    free(paths[A]);
+    free(paths[B]);
+    return ok;
+}
+
 /* The code that all tools share exits with 1 for a wrong command line, which here would say that
  * the containers differ. */
 static void turn_failure_into_trouble(int status, void *diff)
@@ -90,7 +102,7 @@ int main(int argc, char **argv)
         else if (option == 'q')
             diff.quiet = true;
     }
-    if (tool_finish(ok && open_and_compare(&diff, argv + optind)) != EXIT_SUCCESS)
+    if (tool_finish(ok && compare_operands(&diff, argv + optind)) != EXIT_SUCCESS)
         return TROUBLE;
     return diff.differs ? DIFFERENT : SAME;
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../common/checkpoint.h"
 #include "../common/names.h"
 #include "../common/output.h"
 #include "../common/progress.h"
@@ -18,7 +19,8 @@ static const struct tool sion2h5 = {
     .help = "Convert the container FILE to HDF5. Each array becomes a dataset at its name, and\n"
             "the other data of each task a dataset of bytes: /streams/00000, ...\n"
             "Attributes are kept. Of a sparse array only the written part is stored.\n"
-            "An existing OUT.h5 is replaced only once the conversion is complete.\n\n",
+            "An existing OUT.h5 is replaced only once the conversion is complete.\n"
+            "The folder of a series means the checkpoint that a restart would take.\n\n",
 };
 
 /* HDF5 would print its whole stack. The innermost entry of the first failure has the cause. If that
@@ -91,5 +93,8 @@ int main(int argc, char **argv)
 {
     tool_start(&sion2h5, argc, argv);
     tool_next_option(); /* there are only the common ones */
-    return tool_finish(convert(argv[optind], argv[optind + 1]));
+    char *path = container_meant_by(argv[optind]);
+    bool ok = path && convert(path, argv[optind + 1]);
+    free(path);
+    return tool_finish(ok);
 }

@@ -1,4 +1,7 @@
 /* sionverify: reads a whole container and lists its damage. The open checks headers and tables. */
+#include <stdlib.h>
+
+#include "../common/checkpoint.h"
 #include "../common/copy.h"
 #include "../common/coverage.h"
 #include "../common/progress.h"
@@ -14,7 +17,8 @@ static const struct tool sionverify = {
     .operands = 1,
     .help = "Check the structure and all data of the container FILE and of its redundancy files.\n"
             "List what is damaged or lost, and the arrays that have holes or whose writers\n"
-            "disagree. Say how much has checksums. The exit status is 0 only if all is sound.\n\n",
+            "disagree. Say how much has checksums. The exit status is 0 only if all is sound.\n"
+            "The folder of a series means the checkpoint that a restart would take.\n\n",
 };
 
 /* The damage of one stream. Its latest range is held back, since the next may continue it. */
@@ -149,5 +153,8 @@ int main(int argc, char **argv)
     tool_ignore_tuning();
     setlinebuf(stdout); /* findings come as they are made, and in order with those on stderr */
     tool_next_option(); /* there are only the common ones */
-    return tool_finish(verify(argv[optind]));
+    char *path = container_meant_by(argv[optind]);
+    bool ok = path && verify(path);
+    free(path);
+    return tool_finish(ok);
 }
