@@ -27,6 +27,16 @@ struct cell size_of(int64_t bytes)
     return cell;
 }
 
+struct cell local_time(int64_t seconds_since_1970)
+{
+    struct cell cell;
+    struct tm parts;
+    if (!localtime_r(&(time_t){seconds_since_1970}, &parts) ||
+        !strftime(cell.text, sizeof cell.text, "%F %T", &parts))
+        return (struct cell){"?"};
+    return cell;
+}
+
 bool print_json_text(const char *member, const char *text)
 {
     if (!text) {

@@ -7,6 +7,16 @@
 #include "../common/tool.h"
 #include "os/path.h"
 
+char *entry_path(const char *folder, const char *name)
+{
+    const char *start = strcmp(folder, ".") != 0 ? folder : "";
+    char *path;
+    if (asprintf(&path, "%s%s%s", start, !*start || ends_with(start, "/") ? "" : "/", name) >= 0)
+        return path;
+    tool_note("%s: %s", folder, strerror(ENOMEM));
+    return NULL;
+}
+
 static int is_within(const struct dirent *entry)
 {
     return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
@@ -23,17 +33,14 @@ bool visit_entries(const char *folder, void visit(const char *path, void *contex
     int count = scandir(folder, &entries, is_within, by_name);
     if (count < 0)
         return tool_fail("%s: cannot list the folder: %s", folder, strerror(errno));
-    const char *start = strcmp(folder, ".") != 0 ? folder : "";
-    const char *slash = !*start || ends_with(start, "/") ? "" : "/";
     bool ok = true;
     for (int i = 0; i < count; i++) {
-        char *path;
-        if (asprintf(&path, "%s%s%s", start, slash, entries[i]->d_name) < 0) {
-            ok = tool_fail("%s: %s", folder, strerror(ENOMEM));
-        } else {
+        char *path = entry_path(folder, entries[i]->d_name);
+        if (path)
             visit(path, context);
-            free(path);
-        }
+        else
+            ok = false;
+        free(path);
         free(entries[i]);
     }
     free(entries);

@@ -1,4 +1,6 @@
-/* A table for people and JSON for programs. Both are printed as the containers come. */
+/* A table for people and JSON for programs. Both are printed as the containers come.
+ *
+ * Scripts rely on stdout having only containers, so it has a series only in their place. */
 #include "listing.h"
 
 #include <stdio.h>
@@ -6,6 +8,7 @@
 #include "../common/console.h"
 #include "cells.h"
 #include "format/index.h"
+#include "series_report.h"
 
 #define ROW "%7s %7s %5s  %-13s  %-10s %8s  %s"
 
@@ -28,25 +31,47 @@ static void print_row(const char *name, const struct container_facts *it)
                  number_or(it->step, "-").text, name);
 }
 
-bool listing_add(struct listing *listing, const char *name, const struct container_facts *facts)
+static void begin_object(struct listing *listing)
 {
-    bool is_first = !listing->count++;
+    fputs(listing->count++ ? ",\n{" : "[\n{", stdout);
+}
+
+bool listing_add(struct listing *listing, const char *name, const struct container_facts *facts,
+                 enum role role)
+{
+    if (listing->only_series)
+        return true;
     if (!listing->as_json) {
-        if (is_first)
+        if (!listing->count++)
             console_line(stdout, ROW, "SIZE", "TASKS", "FILES", "STATE", "PROTECTION", "STEP",
                          "NAME");
         print_row(name, facts);
         return true;
     }
-    fputs(is_first ? "[\n{" : ",\n{", stdout);
+    begin_object(listing);
     bool ok = print_json_text("name", name);
     printf("\"size\": %" PRId64 ", \"allocated\": %" PRId64 ", \"tasks\": %s, \"files\": %s"
            ", \"missing\": %" PRId64 ", \"state\": \"%s\", \"protection\": \"%s\", \"layers\": %d, "
-           "\"step\": %s, \"written\": %" PRId64 "}",
+           "\"step\": %s, ",
            facts->size, facts->allocated, number_or(facts->tasks, "null").text,
            number_or(facts->files, "null").text, facts->missing, states[facts->state],
-           protections[facts->scheme], facts->layers, number_or(facts->step, "null").text,
-           facts->written);
+           protections[facts->scheme], facts->layers, number_or(facts->step, "null").text);
+    ok &= print_json_text("role", role_name(role));
+    printf("\"written\": %" PRId64 "}", facts->written);
+    return ok;
+}
+
+bool listing_add_series(struct listing *listing, const struct series_facts *series)
+{
+    bool ok = true;
+    if (!listing->as_json) {
+        fflush(stdout); /* the table comes first; tool_finish reports a failure */
+        print_series_text(listing->only_series ? stdout : stderr, series);
+    } else if (listing->only_series) {
+        begin_object(listing);
+        ok = print_series_json(series);
+        putchar('}');
+    }
     return ok;
 }
 
