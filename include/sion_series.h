@@ -28,11 +28,12 @@ int sion_series_open(const char *folder, const char *mode);
 
 /* Opens the newest checkpoint for reading, and in each further call the one before. Returns a
  * handle, and only then sets *step; SION_SERIES_EMPTY if the program is to start afresh; or -1 if
- * there are checkpoints, but no usable one is left. */
+ * no usable checkpoint is left, or if the last has failed for another reason than damage. */
 int sion_series_restart(int series, sion_int64 *step);
 
 /* Whether it is time for a checkpoint: SION_DUE_NOT, SION_DUE_NOW, SION_DUE_LAST, or -1. So that
- * ranks need not wait for each other, the answer may come one call late. */
+ * ranks need not wait for each other, the answer may come one call late. The first call takes the
+ * run for this job. If that is refused, a checkpoint is due, and its begin gives the cause. */
 int sion_series_due(int series);
 
 /* Opens the checkpoint of this step for writing. Returns a handle, or -1. */
@@ -43,7 +44,7 @@ int sion_series_begin(int series, sion_int64 step);
  * kept. */
 int sion_series_end(int series, int sid);
 
-/* Waits for copies in the background. Returns 1, or 0 on failure. */
+/* Waits for copies in the background, and gives up the run. Returns 1, or 0 on failure. */
 int sion_series_close(int series);
 
 #ifdef __cplusplus

@@ -97,21 +97,24 @@ static void find_writer(struct peek *peek, const struct run *run)
     error_forget();
 }
 
-int series_peek(struct peek *peek, const char *name)
+/* Sets *highest to that step of the listing. */
+static int peek_once(struct peek *peek, const char *name, int64_t *highest)
 {
     struct team alone = solo_team();
     struct run run = {.reader = 1};
     struct folder *folder = &run.folder;
     *peek = (struct peek){.restart = -1};
     int err = folder_name(folder, "", name);
-    if (!err && run_list(&run, &alone, run_open(&run, &alone, 0, 0, NO_PROBE), NULL)) {
+    int unlisted = run_list(&run, &alone, run_open(&run, &alone, err, 0, NO_PROBE), NULL);
+    if (!unlisted)
+        find_left(peek, folder);
+    if (!err && (unlisted || find_restart(peek, folder))) {
+        error_show_as_named(name);
         peek->refusal = error_take();
+    }
+    if (!err && unlisted) {
         folder_share(folder, &alone);
         err = folder_scan(folder);
-    } else if (!err) {
-        find_left(peek, folder);
-        if (find_restart(peek, folder))
-            peek->refusal = error_take();
     }
     if (!err && !folder->exists)
         err = fail_in(name, ENOENT, "there is no such folder");
@@ -120,6 +123,22 @@ int series_peek(struct peek *peek, const char *name)
     peek->is_series = peek->has_record || run.is_damaged || folder->nfiles || folder->leases.size ||
                       peek->refusal.code;
     find_writer(peek, &run);
+    *highest = folder_highest(folder, NEVER);
     run_free(&run);
     return err ? err : first_error(buffer_status(&peek->passed_over), buffer_status(&peek->left));
+}
+
+/* A job may prune what has just been listed. So a listing whose newest step is not taken must be
+ * seen twice. */
+int series_peek(struct peek *peek, const char *name)
+{
+    int64_t highest = -2, before;
+    for (int listings = 1;; listings++) {
+        before = highest;
+        int err = peek_once(peek, name, &highest);
+        if (err || (highest >= 0 && peek->restart == highest) || highest == before ||
+            listings == MOST_LISTINGS)
+            return err;
+        peek_free(peek);
+    }
 }

@@ -2,9 +2,6 @@
  * be the job's own mistake, and the newer checkpoints would be left for it. */
 #include "series/series.h"
 
-/* So many times a restart follows a job that prunes what it has just listed. */
-enum { MOST_LISTINGS = 1000 };
-
 static bool is_missing(int err)
 {
     return err == -ENOENT || err == -E_FOREIGN;

@@ -18,6 +18,9 @@
 #include "series/queue.h"
 #include "series/schedule.h"
 
+/* So many times a restart follows a job that prunes what it has just listed. */
+enum { MOST_LISTINGS = 1000 };
+
 /* How far a restart has come. It goes down the steps, and tries a local one before its copy. */
 struct restart {
     bool is_under_way;

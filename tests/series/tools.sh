@@ -34,14 +34,14 @@ each_step_is_shown_with_its_role() {
     ends 0 "passing over step 20*takes step 10*$s10: no damage found" sionverify run
 }
 
-the_table_has_only_containers() {
+the_report_follows_the_table() {
     unpack went-back
-    sionls run >table 2>notes
-    expect "the table" "$(<table)" "$(sionls run/step-*)"
+    sionls run/step-* >table
+    sionls --series run >notes
+    expect "the folder" "$(sionls run)" "$(cat table notes)"
     expect "its head" "$(head -1 table | xargs)" "SIZE TASKS FILES STATE PROTECTION STEP NAME"
-    expect "standard error" "$(<notes)" "$(sionls --series run)"
-    expect "after a repeat" "$(sionls $s30 run 2>&1 >/dev/null)" "$(<notes)"
-    expect "standard error of --json" "$(sionls --json run 2>&1 >/dev/null)" ""
+    expect "after a repeat" "$(sionls $s30 run | tail -n "$(wc -l <notes)")" "$(<notes)"
+    expect "standard error" "$({ sionls run && sionls --json run; } 2>&1 >/dev/null)" ""
     expect "a folder without a series" "$(sionls . 2>&1)" ""
     ends 0 "the record is absent" cat notes
 }
@@ -148,7 +148,7 @@ a_folder_without_a_checkpoint_is_an_error() {
     ends 2 "No such file" sionls --series absent
 }
 
-run_tests each_step_is_shown_with_its_role the_table_has_only_containers \
+run_tests each_step_is_shown_with_its_role the_report_follows_the_table \
     the_times_are_those_of_the_writer what_is_set_aside_has_its_size \
     the_writer_is_shown_until_it_closes a_file_that_a_restart_rebuilds_is_no_reason_to_go_back \
     damage_deep_in_the_data_is_reported a_folder_means_its_checkpoint \

@@ -1,6 +1,4 @@
-/* A table for people and JSON for programs. Both are printed as the containers come.
- *
- * Scripts rely on stdout having only containers, so it has a series only in their place. */
+/* A table for people and JSON for programs. Both are printed as the containers come. */
 #include "listing.h"
 
 #include <stdio.h>
@@ -65,8 +63,7 @@ bool listing_add_series(struct listing *listing, const struct series_facts *seri
 {
     bool ok = true;
     if (!listing->as_json) {
-        fflush(stdout); /* the table comes first; tool_finish reports a failure */
-        print_series_text(listing->only_series ? stdout : stderr, series);
+        print_series_text(series);
     } else if (listing->only_series) {
         begin_object(listing);
         ok = print_series_json(series);

@@ -27,49 +27,50 @@ static const char *record_state(const struct peek *peek)
     return peek->has_record ? "sound" : peek->refusal.code ? NULL : "absent";
 }
 
-static void print_restart(FILE *to, const struct peek *peek)
+static void print_restart(const struct peek *peek)
 {
     if (peek->refusal.code)
-        console_line(to, "  a restart would be refused: %s", peek->refusal.text);
+        console_line(stdout, "  a restart would be refused: %s", peek->refusal.text);
     else if (peek->restart >= 0)
-        console_line(to, "  a restart takes step %" PRId64, peek->restart);
+        console_line(stdout, "  a restart takes step %" PRId64, peek->restart);
     else
-        console_line(to, "  a restart finds no checkpoint here");
+        console_line(stdout, "  a restart finds no checkpoint here");
 }
 
-static void print_writer(FILE *to, const struct peek *peek)
+static void print_writer(const struct peek *peek)
 {
     const struct process_name *process = &peek->writer.process;
     if (!peek->writer.id)
-        console_line(to, "  no job is writing");
+        console_line(stdout, "  no job is writing");
     else if (peek->writer_is_dead)
-        console_line(to, "  no job is writing: process %" PRId64 " on %s has died", process->pid,
-                     process->host);
+        console_line(stdout, "  no job is writing: process %" PRId64 " on %s has died",
+                     process->pid, process->host);
     else
-        console_line(to, "  a job is writing, unless it was killed: process %" PRId64 " on %s%s%s",
+        console_line(stdout,
+                     "  a job is writing, unless it was killed: process %" PRId64 " on %s%s%s",
                      process->pid, process->host, peek->writer_since ? ", since " : "",
                      peek->writer_since ? local_time(peek->writer_since).text : "");
 }
 
-void print_series_text(FILE *to, const struct series_facts *series)
+void print_series_text(const struct series_facts *series)
 {
     const struct peek *peek = &series->peek;
     int width = 0;
     for_each_item (const struct step_facts, it, series->steps)
         width = (int)strlen(number_or(it->step, "").text); /* the last is the widest */
 
-    console_line(to, "series %s:", series->folder);
+    console_line(stdout, "series %s:", series->folder);
     for_each_item (const struct step_facts, it, series->steps)
-        console_line(to, "  step %*" PRId64 ", written %s%s", width, it->step,
+        console_line(stdout, "  step %*" PRId64 ", written %s%s", width, it->step,
                      local_time(it->written).text, roles[it->role].remark);
     for_each_item (const struct aside_facts, it, series->asides)
-        console_line(to, "  set aside in %s: %s in %" PRId64 " file%s", it->name,
+        console_line(stdout, "  set aside in %s: %s in %" PRId64 " file%s", it->name,
                      size_of(it->size).text, it->files, it->files == 1 ? "" : "s");
     if (series->steps.size && !peek->has_record && record_state(peek))
-        console_line(to, "  the record is %s, so the checkpoint that was written last counts",
+        console_line(stdout, "  the record is %s, so the checkpoint that was written last counts",
                      record_state(peek));
-    print_restart(to, peek);
-    print_writer(to, peek);
+    print_restart(peek);
+    print_writer(peek);
 }
 
 static bool print_steps_json(const struct buffer *list)

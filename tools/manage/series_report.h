@@ -2,13 +2,10 @@
 #ifndef TOOLS_MANAGE_SERIES_REPORT_H
 #define TOOLS_MANAGE_SERIES_REPORT_H
 
-#include <stdio.h>
-
 #include "series.h"
 
-void print_series_text(FILE *to, const struct series_facts *series);
-
-/* The members of an object, on stdout. */
+/* Both print to stdout. The second gives the members of an object. */
+void print_series_text(const struct series_facts *series);
 bool print_series_json(const struct series_facts *series);
 
 /* As JSON has it; NULL for NO_ROLE. */

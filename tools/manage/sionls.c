@@ -26,10 +26,10 @@ static const struct tool sionls = {
     .usage_status = SERIOUS,
     .help = "Lists the containers that are named, or lie in the folders that are named. The\n"
             "default is the working folder. It reads only metadata. For the folder of a series\n"
-            "it also tells, on stderr, when each step was written, which one a restart takes,\n"
+            "it also tells when each step was written, which one a restart takes,\n"
             "what is set aside, and whether a job is writing.\n"
             "  --json         print an array of objects\n"
-            "  --series       print only the report on each folder's series, on stdout\n",
+            "  --series       print only the report on each folder's series\n",
     .long_options = {{"json", no_argument, NULL, JSON}, {"series", no_argument, NULL, SERIES}},
 };
 
