@@ -1,5 +1,6 @@
 #!/bin/bash
-# `make bench-scale`: open and close at two sizes, with threads as ranks and with mapped streams.
+# `make bench-scale`: open and close at two sizes, with threads as ranks and with mapped streams; and
+# the commits of a series that keeps many.
 
 # shellcheck source=tests/common.sh
 . "$(dirname "$0")/../tests/common.sh"
@@ -15,6 +16,9 @@ for ranks in 1000 10000; do
         rm scale.sion*
     done
 done
+
+"$top_builddir/bench/commits" 5000
+rm -r keep=* milestone=*
 
 built mpi || exit 0
 for streams in 100000 1000000; do

@@ -129,7 +129,7 @@ int drain_commit(struct drain *drain)
     if (!err && !is_closed_with(&first, it.identity))
         err = replacement_commit(&it, drain->owner ? 0 : check_not_superseded(drain_home(drain)));
     drain->replacement.is_committed = it.is_committed;
-    if (!err && replacement_finish(&it))
+    if (!err && !(err = replacement_complete(&it)) && replacement_clear(&it))
         error_warn(-1);
     return err ? err : drain_status_remove(drain_home(drain));
 }

@@ -225,12 +225,16 @@ int replacement_commit(struct replacement *it, int err)
     return err;
 }
 
-int replacement_finish(const struct replacement *it)
+int replacement_complete(const struct replacement *it)
+{
+    return complete_later_files(it, it->identity);
+}
+
+int replacement_clear(const struct replacement *it)
 {
     struct summary own;
-    int err = complete_later_files(it, it->identity);
-    if (err || !it->has_first || it->set->hints.is_unused ||
-        (err = summarize(it->homes.data, &own)))
+    int err = 0;
+    if (!it->has_first || it->set->hints.is_unused || (err = summarize(it->homes.data, &own)))
         return err;
     return is_closed_with(&own, it->identity) ? remove_leftovers(it->set, &own) : 0;
 }

@@ -38,8 +38,16 @@ int replacement_begin(struct replacement *it, int err);
 /* Collective, once all pending files are closed and synced: renames file 0. */
 int replacement_commit(struct replacement *it, int err);
 
-/* After that: renames this member's other files, and removes what only older containers had. */
-int replacement_finish(const struct replacement *it);
+/* After that. The first renames this member's other files, the second removes what only older
+ * containers had, and the third does both. */
+int replacement_complete(const struct replacement *it);
+int replacement_clear(const struct replacement *it);
+
+static inline int replacement_finish(const struct replacement *it)
+{
+    int err = replacement_complete(it);
+    return err ? err : replacement_clear(it);
+}
 
 /* Creates the file that is to replace the one at the location. It is always a new one: an old one
  * may still be open somewhere, or be known to an NFS client. For a writer's file 0, `lock` is

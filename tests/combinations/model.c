@@ -48,6 +48,7 @@ static const struct word {
     {"stripes=2", .sets = 0}, /* tests/lustre has their effects */
     {"stripesize=1M", .sets = 0},
     {"complete", .sets = COMPLETE},
+    {"overlaps=any", .sets = 0}, /* tests/arrays has its effect */
     {"quiet", .sets = QUIET},
     {"live", .sets = LIVE}, /* no writer takes it, but every trial reads with it */
     {"stats", .sets = STATS},

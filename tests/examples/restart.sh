@@ -27,7 +27,7 @@ damage() {
 }
 
 # resumes FOLDER STEP RANKS...: copies of the folder resume after STEP (0: start afresh), print what
-# the whole run did, and keep nothing but the last two checkpoints.
+# the whole run did, and keep nothing but the last two checkpoints and what they have set aside.
 resumes() {
     local ranks run
     for ranks in "${@:3}"; do
@@ -37,7 +37,7 @@ resumes() {
         [[ $(awk '/^resuming/ { step = $4 } END { print step + 0 }' log) == "$2" ]] ||
             fail "$run: not resumed after step $2: $(<log)"
         [[ $(tail -n 1 log) == "$(<whole.log)" ]] || fail "$run: $(<log), and not $(<whole.log)"
-        diff <(ls whole) <(ls "$run") || fail "$run holds other files"
+        diff <(ls whole) <(ls -I set-aside "$run") || fail "$run holds other files"
         restarted+=("$run")
     done
 }
@@ -51,6 +51,7 @@ falls_back() {
     for ranks in 3 7; do
         grep -q 'passes over step 30: .*checksum' damaged-$ranks.errors ||
             fail "the damage is not named: $(<damaged-$ranks.errors)"
+        cmp {damaged,damaged-$ranks/set-aside/1}/step-0000000030.sion
     done
 }
 

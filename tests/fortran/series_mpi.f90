@@ -50,15 +50,37 @@ program series_mpi
     do
         call fsion_series_restart(run, step, sid)
         call check(sid >= 0, 'a checkpoint is left')
-        bad = row
-        if (rank == 0 .and. step == 4) bad%start(2) = 0
-        if (rank == 1 .and. step == 3) bad%shape(1) = 4
-        if (rank == 2 .and. step == 2) bad%memory_start(1) = 2
-        call fsion_coll_box_read(sid, 'u', int32, bad, values, ierr)
+        if (rank == 4 - step .and. step > 1) call fsion_reject(sid, 'it has a NaN', ierr)
+        call fsion_coll_box_read(sid, 'u', int32, row, values, ierr)
         call fsion_series_end(run, sid, ierr)
         if (ierr == 1) exit
     end do
     call check(step == 1 .and. all(values == [1, 11, 21] + rank), 'all ranks fall back together')
+    call fsion_series_close(run, ierr)
+
+    call fsion_series_open_mpi('branch', 'restart=yes', mpi_comm_world, run)
+    call fsion_series_restart(run, step, sid)
+    call check(sid == -1, 'restart=yes demands a checkpoint')
+    call fsion_series_close(run, ierr)
+
+    call fsion_series_open_mpi('branch', 'from=ranks,lease=5s,overlaps=any  ', mpi_comm_world, run)
+    bad = row
+    if (rank == 1) bad%shape(1) = 4
+    call fsion_series_restart(run, step, sid)
+    call fsion_coll_box_read(sid, 'u', int32, bad, values, ierr)
+    call fsion_series_end(run, sid, ierr)
+    call fsion_series_restart(run, step, sid)
+    call check(ierr == 0 .and. sid == -1, 'another shape on one rank stops all')
+    call fsion_series_restart(run, step, sid)
+    call fsion_coll_box_read(sid, 'u', int32, row, values, ierr)
+    call fsion_series_end(run, sid, ierr)
+    call check(ierr == 1 .and. step == 4, 'a new run starts from another')
+
+    call fsion_series_begin(run, 5_i8, sid)
+    call fsion_box_write(sid, 'u', int32, column, values, ierr)
+    call fsion_box_write(sid, 'u', int32, row, [0, 0, 0] + rank, ierr)
+    call fsion_series_end(run, sid, ierr)
+    call check(ierr == 1, 'overlaps=any allows ranks to disagree')
     call fsion_series_close(run, ierr)
     call mpi_finalize(ierr)
 end program

@@ -78,3 +78,35 @@ SERIES_TEST(a_bad_folder_is_refused)
             CHECK(strstr(sion_last_error(), folders[i] && *folders[i] ? folders[i] : "folder"));
         }
 }
+
+/* Each pair either works through a restart and a going back, or is refused with both names. */
+SERIES_TEST(any_two_words_work_together_or_are_refused)
+{
+    static const char *const words[] = {
+        "keep=1",   "milestone=2", "restart=yes", "restart=2",    "restart=no", "from=seed",
+        "lease=1s", "local=disk",  "stage=.",     "overlaps=any", "atomic=no",  "sync=no",
+        "files=2",  "async",       "collective",  "nochecksum",   "every=1h",   "complete=no"};
+    static const char *const refused[] = {"restart=no,from=seed", "local=disk,stage=."};
+    allow_messages();
+    for (int pair = 0; pair < COUNT(words) * COUNT(words); pair++) {
+        int first = pair / COUNT(words), second = pair % COUNT(words);
+        if (first >= second || (!is_full_run() && task->size > 1 && pair % 7))
+            continue;
+        struct path mode = path_of("%s,%s", words[first], words[second]);
+        at_case("%s", mode.text);
+        enter_new_folder();
+        run_job(task, "", "2 3");
+        BY_HAND(task, copy_file(file_of(2, "").text, "seed"));
+        int run = open_series(task, FOLDER, mode.text);
+        if (!strcmp(mode.text, refused[0]) || !strcmp(mode.text, refused[1])) {
+            CHECK_FAILS(run, -1, USAGE, "does not combine");
+            continue;
+        }
+        CHECK_EQ(restore(task, run), strstr(mode.text, "restart=no")  ? SION_SERIES_EMPTY
+                                     : strstr(mode.text, "restart=2") ? 2
+                                                                      : 3);
+        save_steps(task, run, "4 6 7 5");
+        CHECK(sion_series_close(run));
+        CHECK_EQ(restored_with(task, ""), 5);
+    }
+}

@@ -41,6 +41,7 @@ enum role role_in(const struct series_facts *series, const struct container_fact
 void series_facts_add(struct series_facts *series, const struct container_facts *container)
 {
     struct step_facts step = {container->step, container->written, role_in(series, container)};
+    series->has_others |= step.step < 0;
     if (step.step >= 0)
         put(&series->steps, &step, sizeof step);
 }

@@ -24,6 +24,7 @@ struct series_facts {
     struct peek peek;
     struct buffer steps;  /* struct step_facts */
     struct buffer asides; /* struct aside_facts */
+    bool has_others;      /* containers that are no checkpoints */
 };
 
 /* The facts must be freed, even after a failure. */

@@ -121,7 +121,10 @@ static bool show_folder(struct survey *survey, const char *folder)
     if (ok && (series.peek.is_series || survey->listing.only_series))
         survey->series = &series;
     ok = ok && visit_entries(folder, show_entry, survey);
-    if (ok && survey->series) {
+    /* One name like a checkpoint's among other containers does not make a series. */
+    bool is_series = series.peek.has_record || series.peek.has_damaged_record ||
+                     !series.has_others || series.peek.refusal.code;
+    if (ok && survey->series && (is_series || survey->listing.only_series)) {
         if (!series_facts_finish(&series))
             note_trouble(survey, MINOR);
         ok = listing_add_series(&survey->listing, &series);
