@@ -42,11 +42,9 @@ void call_expect_followers(void)
     expects_followers = true;
 }
 
-int call_unless_following(int number, int err)
+bool call_follows_failure(int number)
 {
-    if (number == -1 && expects_followers)
-        err = error_pending()->code = -E_FOLLOWS;
-    return err;
+    return number == -1 && expects_followers;
 }
 
 /* What the program has meant to move is then missing from the checkpoint, or from its state. */
@@ -54,7 +52,7 @@ static int refuse_handle(int sid, int needs)
 {
     struct container *meant = has(needs, A_STREAM) ? checkpoint_of_series(sid) : NULL;
     if (!meant)
-        return call_unless_following(sid, refuse("handle %d is not open", sid));
+        return refuse_number(sid, "handle %d is not open");
     return call_reject_after(meant, refuse("%d is the number of the series, and not the handle "
                                            "that its begin or restart has given",
                                            sid));

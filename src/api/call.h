@@ -57,9 +57,11 @@ int export_if_asked(struct container *container, FILE *const *fileptr);
 /* After a failed call of a series, whose result -1 the program may well pass on. Calls that are
  * given -1 then fail in silence, until another failure is reported. */
 void call_expect_followers(void);
+bool call_follows_failure(int number);
 
-/* For the refusal of a number that is not open: makes it silent if it is such a follower. */
-int call_unless_following(int number, int err);
+/* Refuses a number that is not open, in a text with one %d. */
+#define refuse_number(number, text)                                                                \
+    (call_follows_failure(number) ? fail(E_FOLLOWS, text, number) : refuse(text, number))
 
 /* series.c: the checkpoint that the series with this number has open, or NULL. */
 struct container *checkpoint_of_series(int number);

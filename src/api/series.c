@@ -61,7 +61,7 @@ static int report(const struct open_series *it, int failure)
 
 static int not_open(int number)
 {
-    return call_unless_following(number, refuse("%d is not the number of an open series", number));
+    return refuse_number(number, "%d is not the number of an open series");
 }
 
 static int find_series(int number, enum call call, struct open_series **it)
@@ -143,8 +143,11 @@ int sion_series_restart(int series, sion_int64 *step)
 {
     struct open_series *it;
     int err = enter_series(series, IN_SERIES_RESTART, &it);
-    if (err || prepare_open(&it->series) || series_restart(&it->series))
+    if (err || prepare_open(&it->series))
         return report(it, -1);
+    bool quiet = it->series.quiet || it->series.restart.stop.code; /* then the end has told it */
+    if (series_restart(&it->series))
+        return report_in(&it->series, it->series.run.folder.name, -1, quiet);
     if (!it->series.current)
         return SION_SERIES_EMPTY;
     start_in_own_stream(it->series.current);
@@ -173,7 +176,7 @@ static int check_is_current(const struct series *series, int sid)
 {
     if (series->current && series->current->sid == sid)
         return 0;
-    return call_unless_following(sid, refuse("%d is not the handle that the series has open", sid));
+    return refuse_number(sid, "%d is not the handle that the series has open");
 }
 
 int sion_series_end(int series, int sid)
@@ -187,9 +190,9 @@ int sion_series_end(int series, int sid)
     bool writes = container->mode.writes;
     err = writes ? series_commit(&it->series, err) : series_end_restore(&it->series, err);
     schedule_resume(&it->series.schedule, !err);
-    /* What has failed a restore is told as a warning, or by the next restart. */
-    return err ? report_in(&it->series, it->series.run.folder.name, SION_NOT_SUCCESS,
-                           it->series.quiet || !writes)
+    /* Of a checkpoint that the restart passes over, there has been a warning. */
+    bool quiet = it->series.quiet || (!writes && !it->series.restart.stop.code);
+    return err ? report_in(&it->series, it->series.run.folder.name, SION_NOT_SUCCESS, quiet)
                : SION_SUCCESS;
 }
 

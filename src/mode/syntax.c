@@ -20,13 +20,21 @@ bool next_word(const char **text, struct word *word)
     return false;
 }
 
+/* The bytes of the blank or quote at one end of a slice, or 0. Text that is pasted from a web page
+ * has no-break spaces. */
+static int padding_at(struct slice slice, bool at_end)
+{
+    if (slice.length >= 2 && !memcmp(slice.text + (at_end ? slice.length - 2 : 0), "\xC2\xA0", 2))
+        return 2;
+    return slice.length && strchr(" \t\r\n\"'", slice.text[at_end ? slice.length - 1 : 0]);
+}
+
 struct slice trimmed(struct slice slice)
 {
-    static const char padding[] = " \t\r\n\"'";
-    while (slice.length && strchr(padding, slice.text[slice.length - 1]))
-        slice.length--;
-    for (; slice.length && strchr(padding, *slice.text); slice.length--)
-        slice.text++;
+    for (int bytes; (bytes = padding_at(slice, true));)
+        slice.length -= bytes;
+    for (int bytes; (bytes = padding_at(slice, false)); slice.length -= bytes)
+        slice.text += bytes;
     return slice;
 }
 

@@ -148,11 +148,23 @@ static bool are_of_one_container(const struct summary *a, const struct summary *
     return a->stamp.identity == b->stamp.identity && a->files == b->files;
 }
 
+static size_t count_instances(const struct inventory *inventory, const struct summary *container)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < inventory->count; i++)
+        count += are_of_one_container(&inventory->instances[i].summary, container);
+    return count;
+}
+
 /* A file that has lost its stamp is taken for a damaged one of any container with as many files. */
-static bool is_newer(const struct summary *it, const struct summary *best)
+static bool is_newer(const struct inventory *inventory, const struct summary *it,
+                     const struct summary *best)
 {
     if (it->lost_stamp != best->lost_stamp && it->files == best->files)
         return best->lost_stamp;
+    /* No checksum has covered the stamps yet. One that differs only in its identity is damaged. */
+    if (it->stamp.generation == best->stamp.generation && !are_of_one_container(it, best))
+        return count_instances(inventory, it) > count_instances(inventory, best);
     return it->stamp.generation > best->stamp.generation;
 }
 
@@ -163,7 +175,7 @@ static const struct summary *newest(const struct inventory *inventory, bool of_o
     for (const struct instance *it = inventory->instances;
          it < inventory->instances + inventory->count; it++)
         if (!it->pending && !(of_originals && it->id.scheme) &&
-            (!best || is_newer(&it->summary, best)))
+            (!best || is_newer(inventory, &it->summary, best)))
             best = &it->summary;
     return best;
 }

@@ -154,9 +154,7 @@ int series_begin(struct series *series, int64_t step)
     if (err)
         return err;
     /* So that the order of the checkpoints could be told again if the record were lost. */
-    series->current->generation =
-        max64(max64(series->current->generation, series->generation),
-              max64(series->run.folder.generation, series->local.folder.generation));
+    series->current->generation = max64(series->current->generation, series->generation);
     series->writing.step = step;
     return 0;
 }
@@ -230,6 +228,7 @@ static int note_commit(struct series *series)
     note_own(series, step);
     series->has_state = true;
     series->restart.is_under_way = false;
+    series->words.series.restart = NEWEST;
     series->base = series->previous = step;
     series->newest_local = has_two_levels(series) ? step : -1;
     series->highest = max64(series->highest, step);

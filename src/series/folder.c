@@ -241,13 +241,16 @@ static void merge_files(struct folder *folder, size_t first, int64_t identity)
     if (first < folder->nfiles)
         sort(files + first, folder->nfiles - first, sizeof *files, by_step_and_kind);
     for (size_t i = first; i < folder->nfiles; i++) {
-        if (kept > first && !by_step_and_kind(&files[kept - 1], &files[i])) {
-            bool is_new = files[i].facts.identity == identity;
-            free(files[is_new ? --kept : i].name);
-            if (!is_new)
-                continue;
+        struct step_file file = files[i];
+        if (kept == first || by_step_and_kind(&files[kept - 1], &file)) {
+            files[kept++] = file;
+            continue;
         }
-        files[kept++] = files[i];
+        if (file.facts.identity == identity) {
+            files[kept - 1].facts = file.facts;
+            files[kept - 1].is_link = false;
+        }
+        free(file.name);
     }
     folder->nfiles = kept;
 }

@@ -23,16 +23,46 @@ struct move {
     } moved;
 };
 
+/* Makes set-aside/, and fails unless files can be moved there. */
+static int provide_set_aside(const struct folder *folder)
+{
+    struct path_facts here, there;
+    char *fenced, *path = NULL;
+    int err = print_new(&fenced, "%s/" SET_ASIDE, folder->fenced_path);
+    if (!err && !(err = folder_path_of(folder, SET_ASIDE, &path)) &&
+        !(err = folder_make_durably(fenced, 0777)) && !(err = path_examine(folder->path, &here)) &&
+        !(err = path_examine(path, &there))) {
+        err =
+            there.is_folder && here.device == there.device
+                ? folder_check_writable(path)
+                : fail_in(path, EXDEV, "it is not a folder on the same file system as the series");
+        if (err)
+            error_append("; give " SET_ASIDE " another name, and the next job makes a new one");
+    }
+    free(fenced);
+    free(path);
+    return err;
+}
+
 static int make_target(struct move *move)
 {
     const struct run *run = &move->series->run;
-    char *above;
-    int err = print_new(&above, "%s/" SET_ASIDE, run->folder.fenced_path);
-    if (!err && !(err = folder_make_durably(above, 0777)) &&
-        !(err = print_new(&move->target, "%s/%" PRId64, above, run->record.aside_in)))
-        err = folder_make_durably(move->target, 0777);
-    free(above);
+    int err = provide_set_aside(&run->folder);
+    if (!err &&
+        !(err = print_new(&move->target, "%s/" SET_ASIDE "/%" PRId64, run->folder.fenced_path,
+                          run->record.aside_in)) &&
+        (err = folder_make_durably(move->target, 0777))) {
+        free(move->target);
+        move->target = NULL;
+    }
     return err;
+}
+
+static void count_move(struct moved *sum, struct moved more)
+{
+    sum->steps.low = min64(sum->steps.low, more.steps.low);
+    sum->steps.high = max64(sum->steps.high, more.steps.high);
+    sum->bytes += more.bytes;
 }
 
 static int move_file(const struct step_file *file, const char *path, bool *is_gone, void *context)
@@ -51,10 +81,8 @@ static int move_file(const struct step_file *file, const char *path, bool *is_go
         found.exists) {
         err = there.exists ? fail_in(to, EEXIST, "another file is in the way; move it elsewhere")
                            : path_rename(path, to);
-        struct moved *moved = &move->moved;
-        moved->steps =
-            (struct range){min64(moved->steps.low, step), max64(moved->steps.high, step)};
-        moved->bytes += found.allocated;
+        if (!err)
+            count_move(&move->moved, (struct moved){only(step), found.allocated});
     }
     free(to);
     return err;
@@ -101,9 +129,7 @@ static void tell_of_move(const struct series *series, const struct moved *own)
         all.size = 0;
     error_forget();
     for_each_item (const struct moved, it, all)
-        sum = (struct moved){
-            {min64(sum.steps.low, it->steps.low), max64(sum.steps.high, it->steps.high)},
-            sum.bytes + it->bytes};
+        count_move(&sum, *it);
     if (sum.steps.high >= 0 && series_speaks(series))
         warn(ROOT, series->run.folder.name,
              "the run has left the steps %" PRId64 " to %" PRId64
@@ -132,6 +158,7 @@ int series_set_aside(struct series *series)
         folder->horizon = NEVER;
         return run_store(run, team, 0);
     }
+    run->record.left = max64(run->record.left, aside.high);
     int err = has_aside && run->record.aside_in > 0 ? 0 : choose_number(series);
     /* The old record of a disk that the run has been away from is all that tells its horizon. */
     if (!err && folder->horizon < NEVER)
@@ -160,6 +187,16 @@ static void forget_own_above(struct series *series, int64_t limit)
         series->own.size -= sizeof *steps;
 }
 
+/* Before the record says that steps do not count, as later jobs could not move them either. */
+static int check_can_move(const struct series *series, int64_t limit)
+{
+    const struct folder *folder = &series->run.folder;
+    bool has_any = false;
+    for_each_file_in (file, folder, ((struct range){limit + 1, NEVER}))
+        has_any |= is_committed(file) && !series_has_written(series, file->parsed.step);
+    return team_agree(series->team, has_any ? provide_set_aside(folder) : 0);
+}
+
 int series_leave(struct series *series, int64_t limit, int64_t began)
 {
     struct record *record = &series->run.record;
@@ -167,7 +204,7 @@ int series_leave(struct series *series, int64_t limit, int64_t began)
     bool moves = series->highest > limit || record->aside.low <= record->aside.high;
     series_collect_copies(series, 0);
     int err = moves ? series_list(series) : 0;
-    if (err)
+    if (err || (series->highest > limit && (err = check_can_move(series, limit))))
         return err;
     if (series->highest > limit)
         record->aside = (struct range){limit + 1, max64(series->highest, record->aside.high)};

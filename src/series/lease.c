@@ -41,10 +41,10 @@ int lease_read(const struct folder *folder, int64_t job, struct writer *writer)
     if (!err)
         err = unless(EILSEQ, text_load(path, MiB, &text));
     /* After a loss of power the file may hold anything. Its job is then a silent one. */
+    const char *beat = err || !text.data ? "" : text.data;
     /* NOLINTNEXTLINE(cert-err34-c): the numbers are only compared, but for the lease */
     bool is_sound =
-        !err && text.data &&
-        sscanf(text.data, BEAT "%39s %" SCNd64 " host %64s", &it.beat, &it.lease, &process->pid,
+        sscanf(beat, BEAT "%39s %" SCNd64 " host %64s", &it.beat, &it.lease, &process->pid,
                &process->started, process->boot, &process->space, process->host) == 7;
     *writer = is_sound && it.lease > 0 && it.lease <= LONGEST_LEASE
                   ? it
@@ -94,7 +94,11 @@ int lease_make(const struct folder *folder, const struct writer *writer)
 
 int lease_pass_on(const struct folder *folder, int64_t from, int64_t to)
 {
-    return rename_in(folder, LEASE, from, LEASE, to);
+    int err = rename_in(folder, LEASE, from, LEASE, to);
+    /* Anew, since a cleaner of /tmp takes old files. */
+    if (!err && !(err = path_remove(folder->permit)))
+        err = text_create(folder->permit, "", false);
+    return err;
 }
 
 int lease_remove(const struct folder *folder, int64_t job)

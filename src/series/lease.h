@@ -61,8 +61,9 @@ void lease_forget(struct lease *lease);
 /* Reads the heartbeat of a job. Fails with ENOENT if it has none. */
 int lease_read(const struct folder *folder, int64_t job, struct writer *writer);
 
-/* For a local folder, where a lease has no beat and outlasts its job. The second renames that of
- * the job before, and fails if somebody else has been faster. */
+/* For a local folder, where a lease has no beat and outlasts its job. The second, for a folder that
+ * is fenced for `to`, renames that of the job before, and fails if somebody else has been faster.
+ */
 int lease_make(const struct folder *folder, const struct writer *writer);
 int lease_pass_on(const struct folder *folder, int64_t from, int64_t to);
 int lease_remove(const struct folder *folder, int64_t job);

@@ -24,7 +24,7 @@ struct peek {
 };
 
 /* Fails only if the folder cannot be listed. It must be freed, even after an error. */
-int series_peek(struct peek *peek, const char *folder);
+int series_peek(struct peek *peek, const char *name);
 void peek_free(struct peek *peek);
 
 #endif

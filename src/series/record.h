@@ -28,13 +28,14 @@ struct record {
     int64_t revision;
     int64_t inode, path_sum, disk;
     int64_t newest;
+    int64_t left;  /* the highest step that has ever been set aside, or -1 */
     int64_t claim; /* or 0 */
     struct range aside;
     int64_t aside_in;
     struct buffer jobs, milestones, spares; /* of their structures, and of ranges */
 };
 
-#define NO_RECORD ((struct record){.newest = -1, .aside = NO_STEPS})
+#define NO_RECORD ((struct record){.newest = -1, .left = -1, .aside = NO_STEPS})
 
 /* It is NO_RECORD afterwards. */
 void record_free(struct record *record);

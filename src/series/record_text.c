@@ -21,6 +21,7 @@ enum { FORMAT = 1 };
 #define MILESTONES "milestones " N " after " N " until " N
 #define SPARE "spare " N " to " N
 #define NEWEST_STEP "newest " N
+#define LEFT "left " N
 #define ASIDE "aside " N " to " N " in " N
 #define CLAIM "claim " X
 #define CHECKSUM "checksum %08" PRIx32 "\n"
@@ -40,6 +41,8 @@ int record_print(const struct record *record, struct buffer *text)
     for_each_item (const struct range, it, record->spares)
         put_formatted(text, SPARE "\n", it->low, it->high);
     put_formatted(text, NEWEST_STEP "\n", record->newest);
+    if (record->left >= 0)
+        put_formatted(text, LEFT "\n", record->left);
     if (record->aside.low <= record->aside.high)
         put_formatted(text, ASIDE "\n", record->aside.low, record->aside.high, record->aside_in);
     if (record->claim)
@@ -85,7 +88,7 @@ static int parse_line(struct record *it, const char *line)
         it->aside = range;
     else if (sscanf(line, RUN, UNSIGNED(it->run), &it->revision) != 2 &&
              sscanf(line, FOLDER, &it->inode, UNSIGNED(it->path_sum), UNSIGNED(it->disk)) != 3 &&
-             sscanf(line, NEWEST_STEP, &it->newest) != 1 &&
+             sscanf(line, NEWEST_STEP, &it->newest) != 1 && sscanf(line, LEFT, &it->left) != 1 &&
              sscanf(line, CLAIM, UNSIGNED(it->claim)) != 1)
         return parse_job(it, line);
     return first_error(buffer_status(&it->milestones), buffer_status(&it->spares));
@@ -133,8 +136,8 @@ int record_load(struct record *record, const struct folder *folder)
     if (!err)
         err = text_load(path, MAX_RECORD, &text);
     /* One with a NUL is not sealed, as far as it goes. */
-    if (!err || (err == -EILSEQ && !text.failed))
-        err = (error_forget(), record_parse(record, text.data, path));
+    if (!(err = unless(EILSEQ, err)))
+        err = text.failed || !text.data ? out_of_memory() : record_parse(record, text.data, path);
     buffer_free(&text);
     free(path);
     return unless(ENOENT, err);

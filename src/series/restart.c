@@ -355,7 +355,7 @@ int series_end_restore(struct series *series, int err)
         return 0;
     }
     if (judge(series, &failure))
-        series->restart.stop = error_take();
+        failure = series->restart.stop = error_take();
     if (failure.code == -E_MISMATCH && failure.cause != SION_CAUSE_TOO_NEW)
         failure.cause = SION_CAUSE_REJECTED;
     return error_adopt(&failure);

@@ -66,6 +66,20 @@ static int name_job(struct series *series, int err)
     return err;
 }
 
+int series_check_shared(const struct series *series)
+{
+    const struct folder *folder = &series->run.folder;
+    const char *word = has_two_levels(series)      ? "local"
+                       : *series->words.mode.stage ? "stage"
+                                                   : NULL;
+    if (!word || folder->is_shared || !folder->knows_disks)
+        return 0;
+    return refuse(
+        "with %s=DIR all nodes must share the series' folder, but they see different ones; "
+        "name one on a shared file system, or say %s=no",
+        word, word);
+}
+
 static int open_folder(struct series *series, int err, const char *name)
 {
     const struct series_words *words = &series->words.series;
@@ -78,10 +92,8 @@ static int open_folder(struct series *series, int err, const char *name)
         err = folder_provide(run->folder.path);
     err = run_open(run, series->team, team_agree(series->team, err), series->machine, TRY_TO_PROBE);
     series->last_at_open = run->last_on_disk;
-    if (err || !has_two_levels(series))
+    if (err || (err = series_check_shared(series)) || !has_two_levels(series))
         return err;
-    if (run->folder.knows_disks && !run->folder.is_shared)
-        return refuse(FOLDER_NOT_SHARED);
     folder_share(&run->folder, series->team);
     series_init_copies(series);
     return local_open(&series->local, series->team, series->working_folder, words->local,

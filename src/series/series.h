@@ -52,28 +52,20 @@ struct series {
     struct schedule schedule;
     char *working_folder; /* at the open */
     int64_t machine;
-    bool quiet;
 
-    struct run run, source;
-    bool is_listed;
-    int64_t highest; /* the step, on either level, or -1 */
+    struct run run, source; /* the second is that of `from` */
+    int64_t highest;        /* the step, on either level, or -1 */
 
     struct job job;
-    bool is_requeued;
+    struct lease lease;
     int64_t last_at_open; /* the last job in the record on this member's disk */
     int64_t highest_seen; /* when the job chose what to go on from, or NEVER */
-    struct lease lease;
-    bool has_asked, was_refused; /* in sion_series_due, at the root */
-    bool has_taken;
 
     struct restart restart;
-    bool has_state;    /* the program has restored a checkpoint, or committed one */
-    int64_t base;      /* the step of this run that it goes on from, or -1 */
-    int64_t previous;  /* the same, but it may be a step of `from` */
-    bool must_leave;   /* what is above the base, before the next commit */
-    bool has_failed;   /* in its last attempt to commit */
-    struct buffer own; /* the steps that this job has written, as int64_t */
-    int64_t generation;
+    int64_t base;       /* the step of this run that the job goes on from, or -1 */
+    int64_t previous;   /* the same, but it may be a step of `from` */
+    struct buffer own;  /* the steps that this job has written, as int64_t in ascending order */
+    int64_t generation; /* the highest that this member has seen */
 
     struct container *current; /* the checkpoint that is open */
     struct error fault;        /* of that one and its duplicates */
@@ -84,12 +76,16 @@ struct series {
     struct copy_queue copies;
     int64_t commits;
     int64_t newest_local; /* the step that this job has last written or restored there, or -1 */
-    bool copies_prune;
-};
+    bool copies_prune;    /* the series' folder, once they have arrived */
 
-#define FOLDER_NOT_SHARED                                                                          \
-    "with local=DIR all nodes must share the series' folder, but they see different ones; name "   \
-    "one on a shared file system, or leave the word out"
+    bool quiet, is_requeued;
+    bool is_listed;
+    bool has_asked, was_refused; /* for the run, in sion_series_due at the root */
+    bool has_taken;              /* the run, on all disks */
+    bool has_state;              /* the program has restored a checkpoint, or committed one */
+    bool must_leave;             /* what is above the base, before the next commit */
+    bool has_failed;             /* in its last attempt to commit */
+};
 
 static inline bool has_two_levels(const struct series *series)
 {
@@ -116,6 +112,9 @@ int series_close(struct series *series, int err);
 
 /* Not collective. */
 int series_clear(struct series *series);
+
+/* Not collective: refuses words that need a shared folder, if it is known that this one is not. */
+int series_check_shared(const struct series *series);
 
 /* Lists both levels. Until the job has taken the run, it reads the record too. */
 int series_list(struct series *series);

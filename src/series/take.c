@@ -116,8 +116,8 @@ static int take_disks(struct series *series)
         err = folder_find_disks(folder, series->team, err, series->machine, MUST_PROBE);
         series->is_listed = false;
     }
-    if (!err && has_two_levels(series) && !folder->is_shared)
-        err = refuse(FOLDER_NOT_SHARED);
+    if (!err)
+        err = series_check_shared(series);
     if (!err && has_two_levels(series) && !series->local.folder.knows_disks)
         err =
             local_find_disks(&series->local, series->team, series->working_folder, series->machine);
@@ -130,24 +130,36 @@ static int take_disks(struct series *series)
     return team_exchange(series->team, err, NULL, &series->job.at);
 }
 
-/* Without a record, nothing tells why an earlier job has kept more checkpoints than this one would.
- */
-static int spare_unexplained(struct series *series)
+/* The steps of which the record may not tell whether they are milestones: all at an adoption, and
+ * else those that the user may have moved back from set-aside/. */
+static struct range find_unknown(const struct series *series)
 {
-    const struct series_words *words = &series->words.series;
+    const struct run *run = &series->run;
+    if (!run->is_adopted)
+        return (struct range){min64(run->record.newest, NEVER - 1) + 1, run->record.left};
+    return series->words.series.milestone && !run->is_damaged ? NO_STEPS : ALL_STEPS;
+}
+
+/* Keeps those of them for good that the next pruning would remove. */
+static int spare_unknown(struct series *series)
+{
     const struct folder *folder = &series->run.folder;
-    if (!series->run.is_adopted || (int64_t)folder->count <= words->keep ||
-        words->restart == AFRESH || (words->milestone && !series->run.is_damaged))
+    struct record *record = &series->run.record;
+    struct range unknown = find_unknown(series), steps = {NEVER, -1};
+    for (int64_t i = 0; i < (int64_t)folder->count - series->words.series.keep; i++) {
+        const struct checkpoint *it = &folder->checkpoints[i];
+        if (is_within(unknown, it->step) && !record_spares(record, it->step, i ? it[-1].step : -1))
+            steps = (struct range){min64(steps.low, it->step), it->step};
+    }
+    if (steps.high < 0 || series->words.series.restart == AFRESH)
         return 0;
-    struct range steps = {folder->checkpoints->step,
-                          folder->checkpoints[folder->count - words->keep - 1].step};
     if (series_speaks(series))
         warn(
             ROOT, folder->name,
             "no record tells whether the checkpoints of the steps %" PRId64 " to %" PRId64
             " are milestones, so they are kept for good; sionrm removes those that you do not need",
             steps.low, steps.high);
-    return record_spare(&series->run.record, steps);
+    return record_spare(record, steps);
 }
 
 static int take_over(struct series *series)
@@ -160,17 +172,22 @@ static int take_over(struct series *series)
         err = local_clear(&series->local, team, run);
     if (!err && folder_settle(&run->folder, team))
         series_warn(series);
+    if (!err && !(err = enter_job(series)))
+        err = spare_unknown(series);
     if (run->folder.count)
         run->record.newest = folder_highest(&run->folder, NEVER);
-    if (!err &&
-        !(err = team_agree(team, first_error(enter_job(series), spare_unexplained(series)))))
+    if (!(err = team_agree(team, err)))
         err = series_set_aside(series);
     if (!err && has_two_levels(series))
         err = local_take(&series->local, team, series->job.id);
     if (!err && has_two_levels(series))
         err = prepare_pruning(&series->local.folder, team, keep);
     series_mark_milestones(series);
-    return err ? err : prepare_pruning(&run->folder, team, keep);
+    if (!err)
+        err = prepare_pruning(&run->folder, team, keep);
+    series->generation =
+        max64(series->generation, max64(run->folder.generation, series->local.folder.generation));
+    return err;
 }
 
 int series_take(struct series *series)

@@ -1,4 +1,5 @@
 /* Which local checkpoints count. */
+#include <glob.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -77,6 +78,17 @@ LEVELS_TEST(a_folder_that_has_lost_its_checkpoints_is_refused_and_the_advice_wor
     CHECK_FAILS(restored_from_levels(task, ""), NONE_USABLE, NOT_FOUND, "say restart=5");
     CHECK_EQ(restored_from_levels(task, "restart=5"), 5);
     CHECK_EQ(restored_with(task, ""), 5);
+}
+
+LEVELS_TEST(a_cleaner_may_take_the_oldest_file_of_a_local_folder)
+{
+    glob_t found = {0};
+    run_levels(task, "", "1");
+    glob(path_of("%s/*/.sion-job-*/*", getenv("SION_NODE")).text, 0, NULL, &found);
+    CHECK(found.gl_pathc == 1 && unlink(*found.gl_pathv) == 0);
+    globfree(&found);
+    run_levels(task, "", "2");
+    CHECK_NODE_HOLDS("1 2");
 }
 
 LEVELS_TEST(the_close_after_a_fallback_prunes_nothing)

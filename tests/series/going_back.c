@@ -24,6 +24,45 @@ SERIES_TEST(the_steps_above_the_one_asked_for_move_at_the_first_commit)
     CHECK(sion_series_close(run));
 }
 
+SERIES_TEST(steps_that_cannot_be_set_aside_still_count)
+{
+    run_job(task, "", "4 5");
+    BY_HAND(task, save_file(FOLDER "/set-aside", "mine", 4));
+    CHECK_FAILS(open_series(task, FOLDER, "restart=no"), -1, IO, "another name");
+    CHECK_EQ(restored_with(task, ""), 5);
+    BY_HAND(task, CHECK_EQ(rename(FOLDER "/set-aside", FOLDER "/other"), 0));
+    CHECK_EQ(restored_with(task, "restart=no"), SION_SERIES_EMPTY);
+    CHECK_SET_ASIDE(task, 1, "4 5");
+}
+
+SERIES_TEST(a_line_that_is_moved_back_keeps_its_milestones)
+{
+    static const int steps[] = {12, 21, 35, 36};
+    allow_messages();
+    run_job(task, "milestone=10", "12 21 25 30 35 36");
+    BY_HAND(task,
+            (CHECK(sion_remove(file_of(30, "").text)), kill_writer(start_writer("restart=no", 1))));
+    for (int i = 0; i < COUNT(steps); i++)
+        BY_HAND(task, CHECK_EQ(rename(path_of(FOLDER "/set-aside/1/step-%010d.sion", steps[i]).text,
+                                      file_of(steps[i], "").text),
+                               0));
+    run_job(task, "", "37 38");
+    CHECK_HOLDS(task, "12 21 37 38");
+}
+
+SERIES_TEST(the_word_restart_counts_until_the_first_commit)
+{
+    static const char *const words[] = {"restart=no", "restart=2"};
+    allow_messages();
+    for (int i = 0; i < COUNT(words); i++) {
+        int run = open_series(task, FOLDER, words[i]);
+        CHECK_EQ(restore(task, run), i ? 2 : SION_SERIES_EMPTY);
+        save_steps(task, run, "2 3");
+        CHECK_EQ(restore(task, run), 3);
+        CHECK(sion_series_close(run));
+    }
+}
+
 SERIES_TEST(a_run_that_was_abandoned_does_not_return)
 {
     allow_messages();

@@ -36,7 +36,8 @@ static void *end_job(void *exits)
     while (!has_stopped)
         usleep(200);
     if (*(const bool *)exits) {
-        is_program = is_exiting = true; /* the exit waits for the copy */
+        is_program = true;
+        is_exiting = true; /* the exit waits for the copy */
         exit(CUT_SHORT);
     }
     raise(SIGKILL);

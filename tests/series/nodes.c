@@ -100,6 +100,7 @@ LEVELS_TEST(words_that_can_never_commit_are_refused_at_the_open)
 {
     CHECK_FAILS(open_levels(task, "files=1"), -1, USAGE, "different disks");
     CHECK_FAILS(open_series(task, getenv("SION_NODE"), "local=disk"), -1, USAGE, "must share");
+    CHECK_FAILS(open_series(task, getenv("SION_NODE"), "stage=."), -1, USAGE, "must share");
     move_to_node(0);
     CHECK_FAILS(open_series(task, FOLDER, "parity"), -1, USAGE, "no checkpoint could be committed");
     CHECK_FAILS(open_series(task, FOLDER, "buddy"), -1, USAGE, "no checkpoint could be committed");
@@ -121,6 +122,21 @@ LEVELS_TEST(one_that_has_lost_more_than_its_redundancy_makes_up_for_is_not_kept)
             save_steps(task, run, "3");
             CHECK(sion_series_close(run));
             CHECK_HOLDS(task, lost == 2 ? "1 2 3" : "2 3");
+        }
+}
+
+LEVELS_TEST(a_flipped_bit_in_a_stamp_is_survived)
+{
+    static const char *const schemes[] = {"buddy", "parity"};
+    enum { STAMP_AT = 32, STAMP_SIZE = 32 };
+    for (int i = 0; i < COUNT(schemes); i++)
+        for (int at = STAMP_AT + i; at < STAMP_AT + STAMP_SIZE; at += is_full_run() ? 1 : 5) {
+            at_case("%s, byte %d", schemes[i], at);
+            enter_new_folder();
+            run_job(task, schemes[i], "1 2");
+            struct path first = file_of(2, "");
+            BY_HAND(task, flip_bit(first.text, landmarks_of(first.text).trailer + at));
+            CHECK_EQ(restored_with(task, ""), 2);
         }
 }
 

@@ -129,7 +129,8 @@ static bool makes_call(const struct task *task, int run, int sid, int call)
     case ENDING:
         return sion_series_end(run, sid);
     case ASKING:
-        return sion_series_due(run) >= 0 && sion_series_due(run) >= 0;
+        (void)sion_series_due(run); /* this one waits for nobody */
+        return sion_series_due(run) >= 0;
     case BEGINNING:
         return sion_series_begin(run, 2) >= 0;
     case RESTARTING:

@@ -61,7 +61,7 @@ SERIES_TEST(a_bad_mode_is_refused_before_anything_is_made)
 
 SERIES_TEST(blanks_capitals_and_empty_words_do_no_harm)
 {
-    run_job(task, " KEEP = 3 ,, Milestone=\"100\",\r\n", "0 1 2 3 4");
+    run_job(task, " KEEP\u00a0=\u00a03 ,, Milestone=\"100\",\r\n", "0 1 2 3 4");
     CHECK_HOLDS(task, "0 2 3 4");
 }
 
