@@ -41,18 +41,40 @@ void series_mark_milestones(struct series *series)
     }
 }
 
+/* Whether the last job that committed before this one has closed, and so has made all its copies.
+ */
+static bool has_copies_of_earlier(const struct series *series)
+{
+    bool has_closed = false;
+    for_each_item (const struct job, it, series->run.record.jobs)
+        if (it->counts && it->id != series->job.id)
+            has_closed = it->end == CLOSED || it->end == STOPPED;
+    return has_closed;
+}
+
+/* Another container in the place of the copy is replaced only if it may be what the step was before
+ * it was written again. Otherwise the user has put it there, or has compacted the copy. */
+static bool stands_for(const struct series *series, int64_t step, const struct stamp *found,
+                       const struct stamp *local)
+{
+    return !local->identity || found->identity == local->identity ||
+           (!series_has_written(series, step) &&
+            (found->generation > local->generation || has_copies_of_earlier(series)));
+}
+
 /* At the root. A file in an archive is not fetched for this. */
-static bool is_whole(const struct folder *folder, int64_t step, int64_t identity)
+static bool has_whole_copy(const struct series *series, int64_t step, const struct stamp *local)
 {
     struct fileset set = {.folder = ""};
     struct listing listing = {0};
-    bool whole = !checkpoint_name(folder->path, step, &set.name);
+    bool whole = !checkpoint_name(series->run.folder.path, step, &set.name);
     if (whole && !path_is_archived(set.name)) {
         whole = !listing_find(&listing, &set, false) && listing.count &&
-                (!identity || listing.container.stamp.identity == identity);
-        for (const struct listed_file *it = listing.files;
-             whole && it < listing.files + listing.count; it++)
+                stands_for(series, step, &listing.container.stamp, local);
+        for (size_t i = 0; whole && i < listing.count; i++) {
+            const struct listed_file *it = &listing.files[i];
             whole = it->is_present && !it->summary.is_open && !it->summary.is_cut;
+        }
     }
     error_forget();
     listing_free(&listing);
@@ -62,10 +84,9 @@ static bool is_whole(const struct folder *folder, int64_t step, int64_t identity
 
 static int check_copy(struct series *series, struct checkpoint *it)
 {
-    int64_t identity;
-    int err = find_identity(&series->local.folder, series->team, it->step, &identity);
-    int64_t whole =
-        !err && series->team->rank == ROOT && is_whole(&series->run.folder, it->step, identity);
+    struct stamp local;
+    int err = find_stamp(&series->local.folder, series->team, it->step, &local);
+    int64_t whole = !err && series->team->rank == ROOT && has_whole_copy(series, it->step, &local);
     err = team_exchange(series->team, err, NULL, &whole);
     it->lacks_copy = !whole;
     return err;

@@ -5,6 +5,7 @@
 #include "opening/opening.h"
 #include "series/retention.h"
 #include "series/series.h"
+#include "series/verdict.h"
 
 void peek_free(struct peek *peek)
 {

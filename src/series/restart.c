@@ -1,33 +1,7 @@
-/* Restarting. Only damage lets a restart go on to an older checkpoint. Anything else may pass, or
- * be the job's own mistake, and the newer checkpoints would be left for it. */
+/* Restarting: offering the checkpoints from the highest step down, until one has been restored. */
 #include "series/series.h"
 
-static bool is_missing(int err)
-{
-    return err == -ENOENT || err == -E_FOREIGN;
-}
-
-bool is_damage(int err)
-{
-    return is_missing(err) || err == -E_DAMAGED || err == -E_NO_TRAILER || err == -E_UNCLOSED;
-}
-
-int refuse_all_damaged(int64_t count, const struct error *newest)
-{
-    return with_cause(newest->cause,
-                      fail(EIO,
-                           "no usable checkpoint is left of %" PRId64 "; the newest failed with: "
-                           "%.1000s; mend or restore one, or to start afresh say restart=no",
-                           count, newest->text));
-}
-
-int refuse_dangling(int64_t step)
-{
-    return fail(ENOENT,
-                "a file of step %" PRId64 " is a link that leads nowhere; bring back what it "
-                "points to, or remove the link",
-                step);
-}
+#include "series/verdict.h"
 
 /* The local level, if the restart has one. */
 static const struct folder *local_level(const struct series *series)
@@ -101,12 +75,11 @@ static int open_source(struct series *series)
     if ((err = run_open(source, series->team, 0, series->machine, NO_PROBE)) ||
         (err = list(series)))
         return err;
-    return source->folder.count
-               ? 0
-               : fail(
-                     ENOENT,
-                     "from=%.500s holds no checkpoint; name the folder of a series, or a container",
-                     from);
+    if (source->folder.count)
+        return 0;
+    return fail(ENOENT,
+                "from=%.500s holds no checkpoint; name the folder of a series, or a container",
+                from);
 }
 
 /* For a run without checkpoints on either level. */
@@ -166,11 +139,11 @@ static int none_is_left(const struct series *series)
     int64_t wanted = series->words.series.restart;
     if (first->code)
         return refuse_all_damaged(restart->passed_over, first);
-    return series->has_state || wanted < 0 ? fail(ENOENT, "there is no older checkpoint")
-                                           : fail(ENOENT,
-                                                  "there is no checkpoint of step %" PRId64
-                                                  "; sionls shows those that there are",
-                                                  wanted);
+    if (series->has_state || wanted < 0)
+        return fail(ENOENT, "there is no older checkpoint");
+    return fail(ENOENT,
+                "there is no checkpoint of step %" PRId64 "; sionls shows those that there are",
+                wanted);
 }
 
 static const struct folder *offering_folder(const struct series *series)
@@ -199,49 +172,13 @@ static void pass_over(struct series *series, const struct error *failure, bool t
     it->is_past_local = tries_copy;
 }
 
-static int stop(const struct error *failure)
-{
-    int err = error_adopt(failure);
-    error_append(err == -E_MISMATCH && failure->cause != SION_CAUSE_TOO_NEW
-                     ? "; that is no damage, so no older checkpoint is tried: start the job with "
-                       "the input that wrote this one, or say restart=STEP or restart=no"
-                 : failure->cause == SION_CAUSE_TOO_NEW
-                     ? "; no older checkpoint is tried: use a build that can read this one, or say "
-                       "restart=STEP"
-                     : "; that may pass, so no older checkpoint is tried: start the job again once "
-                       "it is mended, or say restart=STEP");
-    return err;
-}
-
-/* What the members' errors add up to. Damage that any has found is a fact. Otherwise a member may
- * have rejected the checkpoint only because another could not read it. */
-enum verdict { NO_VERDICT, REJECTED, UNREADABLE, MISMATCH, MISSING, DAMAGED };
-
-/* Leaves the error that decides in *failure, on all members. */
-static enum verdict find_verdict(struct series *series, struct error *failure)
-{
-    int err = failure->code;
-    enum verdict own = is_missing(err)                        ? MISSING
-                       : is_damage(err)                       ? DAMAGED
-                       : err == -E_MISMATCH || err == REFUSED ? MISMATCH
-                       : err == -E_REJECTED                   ? REJECTED
-                       : err == -E_ELSEWHERE                  ? NO_VERDICT
-                                                              : UNREADABLE;
-    int64_t verdict = own;
-    int broken = team_exchange(series->team, 0, NULL, &verdict);
-    if (!broken)
-        (void)team_agree(series->team, own == verdict ? error_adopt(failure) : 0);
-    error_show_as_named(series->run.folder.name);
-    *failure = error_take();
-    return broken ? MISMATCH : (enum verdict)verdict;
-}
-
 /* Sets *is_stale if the listing explains why files were missing, and has moved the restart on. */
 static int list_again(struct series *series, bool *is_stale)
 {
     struct restart *it = &series->restart;
     int64_t before = highest_of(series);
     int err = list(series);
+    it->is_under_way = !err; /* without a list, the next call starts anew */
     bool has_newer = highest_of(series) != before && series->words.series.restart < 0;
     *is_stale = !err && (has_newer || !folder_find(offering_folder(series), it->step));
     if (*is_stale && has_newer && !series->has_state)
@@ -255,8 +192,10 @@ static int judge(struct series *series, struct error *failure)
 {
     struct restart *it = &series->restart;
     bool is_stale = false;
-    *failure = error_take();
-    enum verdict verdict = find_verdict(series, failure);
+    error_show_as_named(series->run.folder.name);
+    enum verdict verdict = find_verdict(series->team, failure);
+    if (verdict == TEAM_HAS_FAILED)
+        return error_adopt(failure);
     bool may_be_stale = verdict == MISSING || failure->code == -ESTALE;
     int err = may_be_stale && it->run && ++it->listings < MOST_LISTINGS
                   ? list_again(series, &is_stale)
@@ -271,10 +210,10 @@ static int judge(struct series *series, struct error *failure)
     bool tries_copy = it->is_local && verdict != REJECTED && verdict != MISMATCH &&
                       folder_find(&it->run->folder, it->step);
     if (!tries_copy && (verdict == UNREADABLE || verdict == MISMATCH))
-        return stop(failure);
+        return refuse_undamaged(failure);
     if (it->local_outage.code && verdict != REJECTED) {
         it->is_past_local = false;
-        err = stop(&it->local_outage);
+        err = refuse_undamaged(&it->local_outage);
         it->local_outage.code = 0;
         return err;
     }

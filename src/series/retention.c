@@ -134,17 +134,17 @@ int prepare_pruning(struct folder *folder, struct team *team, int64_t keep)
     return pass_usable(folder, team, &wanted, &(size_t){folder->count});
 }
 
-int find_identity(struct folder *folder, struct team *team, int64_t step, int64_t *identity)
+int find_stamp(struct folder *folder, struct team *team, int64_t step, struct stamp *stamp)
 {
     struct file_facts newest = {0};
     for_each_file_in (file, folder, only(step))
         if (is_committed(file) && step <= folder->horizon && looks_whole(folder, file) &&
             (!newest.size || file->facts.generation > newest.generation))
             newest = file->facts;
-    int64_t generation = newest.generation;
-    int err = team_exchange(team, 0, NULL, &generation);
-    *identity = generation == newest.generation ? newest.identity : 0;
-    return team_exchange(team, err, NULL, identity);
+    *stamp = (struct stamp){.generation = newest.generation};
+    int err = team_exchange(team, 0, NULL, &stamp->generation);
+    stamp->identity = stamp->generation == newest.generation ? newest.identity : 0;
+    return team_exchange(team, err, NULL, &stamp->identity);
 }
 
 int prune(struct folder *folder, struct team *team, int64_t keep, const struct record *record)

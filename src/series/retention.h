@@ -16,8 +16,8 @@ int find_superseded(struct folder *folder, struct team *team, int64_t keep, size
 /* Reads what the first pruning will need to know, so that no commit has to. */
 int prepare_pruning(struct folder *folder, struct team *team, int64_t keep);
 
-/* Sets *identity to that of a checkpoint's files, or to 0 if none tells. */
-int find_identity(struct folder *folder, struct team *team, int64_t step, int64_t *identity);
+/* Finds the identity and generation of a checkpoint's files. They are 0 if no file tells. */
+int find_stamp(struct folder *folder, struct team *team, int64_t step, struct stamp *stamp);
 
 /* Removes what is superseded, unless the record spares it. */
 int prune(struct folder *folder, struct team *team, int64_t keep, const struct record *record);

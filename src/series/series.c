@@ -164,9 +164,9 @@ static int list_as_writer(struct series *series)
 int series_list(struct series *series)
 {
     int err = series->has_taken ? list_as_writer(series) : list_as_reader(series);
+    series->is_listed = !err;
     if (err)
         return err;
-    series->is_listed = true;
     series->highest = max64(folder_highest(&series->run.folder, NEVER),
                             folder_highest(&series->local.folder, NEVER));
     series_mark_milestones(series);

@@ -140,13 +140,6 @@ int series_end_restore(struct series *series, int err);
 /* Fails if the job would lose the run's state by writing without having restored it. */
 int series_check_restored(struct series *series);
 
-/* Not collective: whether a restart may go on to an older checkpoint after this error. */
-bool is_damage(int err);
-
-/* Not collective: two reasons for which it stops. */
-int refuse_all_damaged(int64_t count, const struct error *newest);
-int refuse_dangling(int64_t step);
-
 /* take.c */
 
 /* Not collective, at the root: the part of taking the run that it can do alone. */

@@ -80,6 +80,19 @@ LEVELS_TEST(a_folder_that_has_lost_its_checkpoints_is_refused_and_the_advice_wor
     CHECK_EQ(restored_with(task, ""), 5);
 }
 
+LEVELS_TEST(a_container_that_the_user_has_put_in_the_place_of_a_copy_stays)
+{
+    run_job(task, "", "3");
+    BY_HAND(task, CHECK_EQ(rename(FOLDER, "old"), 0));
+    int run = open_levels(task, "");
+    CHECK(save_state(task, run, 3, 51) && sion_series_close(run));
+    struct path old = physical_file("old/step-0000000003.sion", task->rank);
+    CHECK_EQ(rename(old.text, physical_file(file_of(3, "").text, task->rank).text), 0);
+    team_barrier(task);
+    CHECK_EQ(restored_from_levels(task, ""), 51);
+    CHECK_EQ(restored_with(task, ""), 3);
+}
+
 LEVELS_TEST(a_cleaner_may_take_the_oldest_file_of_a_local_folder)
 {
     glob_t found = {0};
