@@ -48,7 +48,7 @@ static int check_instance(struct inventory *inventory, size_t nth)
     }
     owned_free(file);
     free(file);
-    if (err != -ENOMEM && err != -ESTALE && !container->mode.quiet)
+    if (err != -ENOMEM && err != -ESTALE && err != -ENOENT && !container->mode.quiet)
         warn(container->team->rank, NULL, "%s", error_pending()->text);
     return do_without(inventory, err);
 }

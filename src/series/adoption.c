@@ -70,6 +70,7 @@ int run_adopt(struct run *run, struct team *team, struct folder *local)
             all[i - 1].is_local)
             folder_find(local, all[i].step)->is_superseded = true;
     }
+    last.step = max64(last.step, run->wanted);
     if (count && last.step < all[count - 1].step)
         run->record.aside = (struct range){last.step + 1, all[count - 1].step};
     forget_steps(&run->folder, run->record.aside);

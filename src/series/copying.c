@@ -41,17 +41,6 @@ void series_mark_milestones(struct series *series)
     }
 }
 
-/* Whether the last job that committed before this one has closed, and so has made all its copies.
- */
-static bool has_copies_of_earlier(const struct series *series)
-{
-    bool has_closed = false;
-    for_each_item (const struct job, it, series->run.record.jobs)
-        if (it->counts && it->id != series->job.id)
-            has_closed = it->end == CLOSED || it->end == STOPPED;
-    return has_closed;
-}
-
 /* Another container in the place of the copy is replaced only if it may be what the step was before
  * it was written again. Otherwise the user has put it there, or has compacted the copy. */
 static bool stands_for(const struct series *series, int64_t step, const struct stamp *found,
@@ -59,7 +48,8 @@ static bool stands_for(const struct series *series, int64_t step, const struct s
 {
     return !local->identity || found->identity == local->identity ||
            (!series_has_written(series, step) &&
-            (found->generation > local->generation || has_copies_of_earlier(series)));
+            (found->generation > local->generation ||
+             has_ended_well(record_last_counting(&series->run.record, series->job.id))));
 }
 
 /* At the root. A file in an archive is not fetched for this. */
@@ -187,8 +177,12 @@ int series_copy_now(struct series *series, int64_t step)
     if (err || !it->lacks_copy)
         return err;
     if ((err = queue_copy(series, step)) == -ENOENT && it->is_protected) {
-        struct error cause = error_take();
-        err = mend(series, step) ? (error_restore(&cause), err) : queue_copy(series, step);
+        error_forget();
+        if ((err = mend(series, step)))
+            error_append("; step %" PRId64 " was not copied, and is only on the nodes' own disks",
+                         step);
+        else
+            err = queue_copy(series, step);
     }
     return err ? err : collect(series, 0);
 }
@@ -221,14 +215,14 @@ static int check_copies(struct series *series, bool *lacks)
     return err;
 }
 
-/* Those whose copy has failed, or was cut short with an earlier job. */
-static void copy_missed_milestones(struct series *series)
+void series_copy_missed(struct series *series, struct range steps, int64_t newest)
 {
     struct folder *local = &series->local.folder;
-    for (struct checkpoint *it = folder_at_most(local, series->newest_local - 1); it;) {
+    for (struct checkpoint *it = folder_at_most(local, steps.high); it && it->step >= steps.low;) {
         int64_t step = it->step, usable = 0;
-        if (it->is_milestone && (count_usable(local, series->team, it, 1, &usable) ||
-                                 (usable && series_copy_now(series, step))))
+        if ((it->is_milestone || step == newest) &&
+            (count_usable(local, series->team, it, 1, &usable) ||
+             (usable && series_copy_now(series, step))))
             series_warn(series);
         it = folder_at_most(local, step - 1);
     }
@@ -247,7 +241,7 @@ int series_finish_copies(struct series *series)
     if ((err = series_take(series)))
         return unless(EBUSY, err);
     if (!(err = series_copy_now(series, series->newest_local)))
-        copy_missed_milestones(series);
+        series_copy_missed(series, (struct range){0, series->newest_local - 1}, -1);
     if (!err && series->commits && !series->must_leave && prune_local(series))
         series_warn(series);
     return err;

@@ -1,7 +1,20 @@
 /* Listing a folder of checkpoints, and keeping the list. No checkpoint is opened for that. */
 #include "series/folder.h"
 
+#include <stdio.h>
+
 #include "os/folders.h"
+
+struct range_text range_in_words(struct range range)
+{
+    struct range_text it;
+    if (range.low == range.high)
+        (void)snprintf(it.text, sizeof it.text, "step %" PRId64, range.low);
+    else
+        (void)snprintf(it.text, sizeof it.text, "the steps %" PRId64 " to %" PRId64, range.low,
+                       range.high);
+    return it;
+}
 
 int folder_name(struct folder *folder, const char *working_folder, const char *name)
 {

@@ -21,6 +21,13 @@ struct range {
 #define NO_STEPS ((struct range){0, -1})
 #define ALL_STEPS ((struct range){0, INT64_MAX})
 
+/* As in "step 5" or "the steps 5 to 9". */
+struct range_text {
+    char text[64];
+};
+
+struct range_text range_in_words(struct range range);
+
 static inline bool is_within(struct range range, int64_t step)
 {
     return range.low <= step && step <= range.high;

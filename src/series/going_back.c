@@ -82,7 +82,7 @@ static int move_file(const struct step_file *file, const char *path, bool *is_go
         err = there.exists ? fail_in(to, EEXIST, "another file is in the way; move it elsewhere")
                            : path_rename(path, to);
         if (!err)
-            count_move(&move->moved, (struct moved){only(step), found.allocated});
+            count_move(&move->moved, (struct moved){only(step), found.size});
     }
     free(to);
     return err;
@@ -132,10 +132,9 @@ static void tell_of_move(const struct series *series, const struct moved *own)
         count_move(&sum, *it);
     if (sum.steps.high >= 0 && series_speaks(series))
         warn(ROOT, series->run.folder.name,
-             "the run has left the steps %" PRId64 " to %" PRId64
-             "; their checkpoints, %.1f MiB, are "
-             "now in " SET_ASIDE "/%" PRId64 ", which you may remove once you are sure",
-             sum.steps.low, sum.steps.high, (double)sum.bytes / MiB, series->run.record.aside_in);
+             "the run has left %s; those checkpoints, %.1f MiB, are now in " SET_ASIDE "/%" PRId64
+             ", which you may remove once you are sure",
+             range_in_words(sum.steps).text, (double)sum.bytes / MiB, series->run.record.aside_in);
     buffer_free(&all);
 }
 
@@ -197,6 +196,18 @@ static int check_can_move(const struct series *series, int64_t limit)
     return team_agree(series->team, has_any ? provide_set_aside(folder) : 0);
 }
 
+/* Local checkpoints are removed, and not set aside. Where the word `restart` gives them up, those
+ * that the close of their job would have copied are copied now, to go with the others. */
+static int save_local_line(struct series *series, int64_t limit)
+{
+    int64_t word = series->words.series.restart,
+            newest = folder_highest(&series->local.folder, NEVER);
+    if (newest <= limit || (word < 0 && word != AFRESH))
+        return 0;
+    series_copy_missed(series, (struct range){limit + 1, NEVER}, newest);
+    return series_list(series);
+}
+
 int series_leave(struct series *series, int64_t limit, int64_t began)
 {
     struct record *record = &series->run.record;
@@ -204,6 +215,8 @@ int series_leave(struct series *series, int64_t limit, int64_t began)
     bool moves = series->highest > limit || record->aside.low <= record->aside.high;
     series_collect_copies(series, 0);
     int err = moves ? series_list(series) : 0;
+    if (!err && series->highest > limit)
+        err = save_local_line(series, limit);
     if (err || (series->highest > limit && (err = check_can_move(series, limit))))
         return err;
     if (series->highest > limit)

@@ -70,7 +70,7 @@ static int find_restart(struct peek *peek, struct folder *folder)
         first = first.code ? first : cause;
         put(&peek->passed_over, &it->step, sizeof it->step);
     }
-    return first.code ? refuse_all_damaged((int64_t)folder->count, &first)
+    return first.code ? refuse_all_damaged(&first, START_AFRESH)
                       : folder_check_empty(folder, &alone);
 }
 

@@ -36,6 +36,16 @@ bool record_has_acted(const struct record *record, const struct job *job)
     return false;
 }
 
+const struct job *record_last_counting(const struct record *record, int64_t other_than)
+{
+    const struct job *last = NULL;
+    /* The first job commits without storing that it counts. */
+    for_each_item (const struct job, it, record->jobs)
+        if ((it->counts || it == (void *)record->jobs.data) && it->id != other_than)
+            last = it;
+    return last;
+}
+
 int64_t record_horizon(const struct record *record, int64_t job)
 {
     bool is_later = !job && record->jobs.size < MOST_JOBS * sizeof(struct job);

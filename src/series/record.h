@@ -14,6 +14,7 @@ struct job {
     int64_t began;   /* of the steps that earlier jobs wrote, it goes on from those up to this */
     int64_t restart; /* its word */
     int64_t at;      /* in seconds since 1970 */
+    int64_t local;   /* a checksum of its local=DIR, or 0 */
     bool counts;     /* it has left whatever was above `began` */
     enum ending end;
     char batch[BATCH_ROOM], host[HOST_ROOM];
@@ -61,6 +62,15 @@ int record_put_job(struct record *record, const struct job *job);
 
 /* Whether a job of the same batch job has acted on the same word `restart`. */
 bool record_has_acted(const struct record *record, const struct job *job);
+
+/* The last job that counts, other than this one. NULL if there is none. */
+const struct job *record_last_counting(const struct record *record, int64_t other_than);
+
+/* Then the folder has all that the job committed, and the record knows its newest step. */
+static inline bool has_ended_well(const struct job *job)
+{
+    return job && (job->end == CLOSED || job->end == STOPPED);
+}
 
 /* The highest step that counts on a disk where this job was the last to write. With 0, on one that
  * was written before the record began. */

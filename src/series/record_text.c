@@ -17,7 +17,7 @@ enum { FORMAT = 1 };
 #define FIRST_LINE "libsion run " N
 #define RUN "run " X " revision " N
 #define FOLDER "folder " N " " X " disk " X
-#define JOB "job " X " began " N " counts %d restart " N " batch "
+#define JOB "job " X " began " N " counts %d restart " N " local " X " batch "
 #define MILESTONES "milestones " N " after " N " until " N
 #define SPARE "spare " N " to " N
 #define NEWEST_STEP "newest " N
@@ -35,7 +35,7 @@ int record_print(const struct record *record, struct buffer *text)
                   record->revision, record->inode, record->path_sum, record->disk);
     for_each_item (const struct job, it, record->jobs)
         put_formatted(text, JOB "%s at " N " on %s end %s\n", it->id, it->began, it->counts,
-                      it->restart, it->batch, it->at, it->host, endings[it->end]);
+                      it->restart, it->local, it->batch, it->at, it->host, endings[it->end]);
     for_each_item (const struct milestones, it, record->milestones)
         put_formatted(text, MILESTONES "\n", it->every, it->after, it->until);
     for_each_item (const struct range, it, record->spares)
@@ -65,7 +65,7 @@ static int parse_job(struct record *record, const char *line)
     char end[16];
     int counts;
     if (sscanf(line, JOB "%32s at " N " on %64s end %15s", UNSIGNED(job.id), &job.began, &counts,
-               &job.restart, job.batch, &job.at, job.host, end) != 8 ||
+               &job.restart, UNSIGNED(job.local), job.batch, &job.at, job.host, end) != 9 ||
         job.id <= 0)
         return 0;
     job.counts = counts;

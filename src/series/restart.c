@@ -65,6 +65,9 @@ static int open_source(struct series *series)
     int err = folder_name(&source->folder, series->working_folder, from);
     if (!err)
         err = path_examine(source->folder.path, &facts);
+    if (!err && !facts.exists && series->team->rank == ROOT)
+        err = fail(ENOENT,
+                   "from=%.500s does not exist; name the folder of a series, or a container", from);
     int64_t is_series = facts.is_folder;
     if ((err = team_exchange(series->team, err, NULL, &is_series)))
         return err;
@@ -93,6 +96,34 @@ static int check_may_start_afresh(struct series *series)
     return err;
 }
 
+/* Of what may make a restart take another step than the user expects. */
+static void tell_of_surprises(const struct series *series, const struct run *run)
+{
+    const struct record *record = &run->record;
+    const struct job *last = record_last_counting(record, series->job.id);
+    const char *name = run->folder.name;
+    int64_t highest = highest_of(series), in_folder = folder_highest(&run->folder, NEVER);
+    if (run->is_adopted && record->aside.low <= record->aside.high)
+        warn(ROOT, name,
+             "the folder has no sound " RECORD ", so step %" PRId64 " counts, which was written "
+             "last, and higher ones do not; restart=STEP takes one of those",
+             record->aside.low - 1);
+    if (highest < record->newest)
+        warn(ROOT, name, "the run had reached step %" PRId64 ", but %s gone", record->newest,
+             highest < 0 ? "all its checkpoints are" : "that checkpoint is");
+    if (has_ended_well(last) && in_folder > record->newest)
+        warn(ROOT, name,
+             "step %" PRId64 " is the newest, but was put there after the run's last job",
+             in_folder);
+    bool sees_local = run == &series->run && record->run != run->reader && last &&
+                      last->local == series->job.local;
+    if (last && last->local && !has_ended_well(last) && !sees_local)
+        warn(ROOT, name,
+             "the last job has not closed, and its nodes may have newer checkpoints; they count "
+             "only "
+             "with the same local=DIR and the same folder, and only until another job commits");
+}
+
 static int start(struct series *series)
 {
     struct restart *restart = &series->restart;
@@ -110,6 +141,8 @@ static int start(struct series *series)
     if (!err && series->highest < 0 && !(err = check_may_start_afresh(series)) &&
         *series->words.series.from)
         err = open_source(series);
+    if (!err && wanted < 0 && restart->run && !series->has_taken && series_speaks(series))
+        tell_of_surprises(series, restart->run);
     restart->is_under_way = !err;
     return err;
 }
@@ -132,18 +165,35 @@ static bool find_next(struct series *series)
     return true;
 }
 
+static int refuse_absent_step(const struct series *series, int64_t wanted)
+{
+    const struct run *run = series->restart.run;
+    int64_t highest = run ? highest_of(series) : -1;
+    int err = fail(ENOENT, "there is no checkpoint of step %" PRId64, wanted);
+    if (run != &series->run)
+        error_append(" in from=%.500s", series->words.series.from);
+    if (highest >= 0)
+        error_append("; the newest is of step %" PRId64 ", and sionls shows the others", highest);
+    else if (run)
+        error_append(", nor of any other; check the folder's name");
+    if (run && run->record.left >= wanted)
+        error_append("; if it has been set aside, start a new folder with from=%.500s/" SET_ASIDE
+                     "/N",
+                     run->folder.name);
+    return err;
+}
+
 static int none_is_left(const struct series *series)
 {
     const struct restart *restart = &series->restart;
-    const struct error *first = &restart->first_failure;
     int64_t wanted = series->words.series.restart;
-    if (first->code)
-        return refuse_all_damaged(restart->passed_over, first);
-    if (series->has_state || wanted < 0)
-        return fail(ENOENT, "there is no older checkpoint");
-    return fail(ENOENT,
-                "there is no checkpoint of step %" PRId64 "; sionls shows those that there are",
-                wanted);
+    if (!restart->first_failure.code)
+        return series->has_state || wanted < 0 ? fail(ENOENT, "there is no older checkpoint")
+                                               : refuse_absent_step(series, wanted);
+    return refuse_all_damaged(&restart->first_failure,
+                              wanted >= 0 ? "name another step, or leave restart=STEP out"
+                              : restart->run != &series->run ? "give another from=PATH"
+                                                             : START_AFRESH);
 }
 
 static const struct folder *offering_folder(const struct series *series)
@@ -162,7 +212,7 @@ static void go_past_step(struct restart *restart)
 static void pass_over(struct series *series, const struct error *failure, bool tries_copy)
 {
     struct restart *it = &series->restart;
-    if (!it->passed_over++)
+    if (!it->first_failure.code)
         it->first_failure = *failure;
     if (series_speaks(series))
         warn(ROOT, NULL, "the restart passes over step %" PRId64 ": %s%s", it->step, failure->text,
@@ -239,17 +289,6 @@ static int open_offered(struct series *series)
     return err;
 }
 
-static int start_afresh(struct series *series)
-{
-    const struct run *run = &series->run;
-    if (run->record.newest >= 0 && series_speaks(series))
-        warn(ROOT, run->folder.name,
-             "the run starts afresh, as its checkpoints up to step %" PRId64 " are gone",
-             run->record.newest);
-    series->restart.is_under_way = false;
-    return 0;
-}
-
 int series_restart(struct series *series)
 {
     struct restart *it = &series->restart;
@@ -262,8 +301,10 @@ int series_restart(struct series *series)
     schedule_pause(&series->schedule);
     int err = it->is_under_way ? 0 : start(series);
     if (!err && it->run == &series->run && series->highest < 0 &&
-        series->words.series.restart < 0 && !it->listings)
-        return start_afresh(series);
+        series->words.series.restart < 0 && !it->listings) {
+        it->is_under_way = false;
+        return 0;
+    }
     while (!err && find_next(series)) {
         if (!open_offered(series))
             return 0;

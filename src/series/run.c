@@ -26,6 +26,15 @@ static int find_place(const struct folder *folder, int64_t *inode, int64_t *path
     return err;
 }
 
+/* The number of the disk in its record, or 0 if the folder is not where that was written. */
+static int find_disk(const struct folder *folder, const struct record *own, int64_t *disk)
+{
+    int64_t inode = 0, path_sum = 0;
+    int err = own->run ? find_place(folder, &inode, &path_sum) : 0;
+    *disk = inode == own->inode && path_sum == own->path_sum ? own->disk : 0;
+    return err;
+}
+
 /* A folder that is moved keeps its inode, and one that is restored keeps its path. A copy has
  * neither, and must not share the local checkpoints of the run that it was copied from. */
 static int part_from_original(const struct run *run, struct record *record)
@@ -88,35 +97,36 @@ static int read_records(struct run *run, struct team *team, int err, int64_t *di
     bool is_damaged = false;
     if (!err && run->folder.is_caretaker)
         err = load_own(run, &own, &is_damaged);
+    if (!err && disk && !run->folder.is_shared)
+        err = find_disk(&run->folder, &own, disk);
     err = choose_record(run, team, err, &own, is_damaged);
     run->last_on_disk = record_last_id(run->folder.is_caretaker ? &own : &run->record);
     run->folder.horizon = !own.run ? NEVER
                           : own.run != run->record.run
                               ? -1
                               : record_horizon(&run->record, run->last_on_disk);
-    *disk = own.disk;
     record_free(&own);
     return err;
 }
 
 int run_read(struct run *run, struct team *team, int err)
 {
-    return read_records(run, team, err, &(int64_t){0});
+    return read_records(run, team, err, NULL);
 }
 
 int run_open(struct run *run, struct team *team, int err, int64_t machine, enum probing probing)
 {
     struct folder *folder = &run->folder;
-    int64_t disk;
-    bool is_same;
+    int64_t disk = 0;
     run->record = NO_RECORD;
     err = read_records(run, team, folder_find_disks(folder, team, err, machine, NO_PROBE), &disk);
     if (err || folder->is_shared)
         return err;
     /* Where the records show one disk, a job that only reads need not create a file to find out. */
-    if ((err = team_compare(team, 0, folder->is_caretaker ? disk : run->record.disk, &is_same)))
+    int64_t is_in_doubt = folder->is_caretaker && (!disk || disk != run->record.disk);
+    if ((err = team_exchange(team, 0, NULL, &is_in_doubt)))
         return err;
-    if (is_same && run->record.disk)
+    if (!is_in_doubt)
         folder_share(folder, team);
     else
         err = folder_find_disks(folder, team, 0, machine, probing);

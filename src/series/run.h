@@ -9,6 +9,7 @@ struct run {
     struct folder folder;
     struct record record; /* the same on all members */
     int64_t reader;       /* the ID of this job, which a run takes that has none yet */
+    int64_t wanted;       /* an adoption leaves no step up to this one, which restart=STEP names */
     bool is_adopted;      /* no disk has a sound record, so `record` is a new one */
     bool is_damaged;      /* and one has a damaged record */
     bool is_mixed;        /* the disks have the records of different runs */

@@ -79,10 +79,18 @@ static int own_answer(struct schedule *schedule)
     return time - schedule->last_checkpoint >= schedule->every ? SION_DUE_NOW : SION_DUE_NOT;
 }
 
+/* A member's part in the maximum is its answer, and above that the time that it has waited. */
+enum { ANSWERS = SION_DUE_LAST + 1, MILLISECOND = SECOND / 1000 };
+
 static int collect(struct schedule *schedule, struct team *team, int64_t *answer)
 {
-    int err = schedule->under_way ? team->ops->finish_maximum(team, answer) : 0;
+    int64_t maximum = 0;
+    int err = schedule->under_way ? team->ops->finish_maximum(team, &maximum) : 0;
+    int64_t waited = maximum / ANSWERS - (schedule->under_way ? schedule->waited : 0);
+    schedule->last_call = min64(schedule->last_call + waited * MILLISECOND, now());
+    schedule->waited = schedule->under_way ? 0 : schedule->waited;
     schedule->under_way = false;
+    *answer = maximum % ANSWERS;
     schedule->ending |= *answer == SION_DUE_LAST;
     return err;
 }
@@ -94,11 +102,14 @@ int schedule_settle(struct schedule *schedule, struct team *team)
 
 int schedule_ask(struct schedule *schedule, struct team *team, bool is_urgent, int *due)
 {
-    int own = (int)max64(own_answer(schedule), is_urgent ? SION_DUE_NOW : SION_DUE_NOT);
-    int64_t answer = team->size == 1 ? own : SION_DUE_NOT;
+    int64_t answer;
     int err = collect(schedule, team, &answer);
-    if (!err && team->size > 1 && !schedule->ending) {
-        err = team->ops->start_maximum(team, own);
+    int64_t own = max64(own_answer(schedule), is_urgent ? SION_DUE_NOW : SION_DUE_NOT);
+    if (team->size == 1) {
+        answer = own;
+        schedule->ending |= own == SION_DUE_LAST;
+    } else if (!err && !schedule->ending) {
+        err = team->ops->start_maximum(team, schedule->waited * ANSWERS + own);
         schedule->under_way = !err;
     }
     *due = schedule->ending ? SION_DUE_LAST : (int)answer;
@@ -108,6 +119,8 @@ int schedule_ask(struct schedule *schedule, struct team *team, bool is_urgent, i
 void schedule_discount(struct schedule *schedule, int64_t waited)
 {
     schedule->last_call += waited;
+    /* A short wait is not worth hiding another member's answer for one call. */
+    schedule->waited = waited > SECOND / 4 ? waited / MILLISECOND : 0;
 }
 
 void schedule_pause(struct schedule *schedule)

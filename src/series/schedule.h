@@ -13,6 +13,7 @@ struct schedule {
     unsigned arrivals;       /* of those, before the open */
     int64_t last_checkpoint, last_call, began;
     int64_t longest_step, longest_checkpoint;
+    int64_t waited; /* in milliseconds, until the others have been told */
     bool was_asked;
     bool under_way; /* a maximum */
     bool ending;    /* the team knows that the job is about to end */
@@ -26,7 +27,8 @@ int schedule_stop(struct schedule *schedule);
  */
 int schedule_ask(struct schedule *schedule, struct team *team, bool is_urgent, int *due);
 
-/* Takes a time that the series itself has waited out of the present step. */
+/* At one member, before its next question: takes a time that the series itself has waited there out
+ * of the step. The others, who have waited for that member, hear of it with its answer. */
 void schedule_discount(struct schedule *schedule, int64_t waited);
 
 /* Collective, before any other use of the team: collects the answer that is under way. */

@@ -1,6 +1,7 @@
 /* A job's open and close, and its lists of both levels. */
 #include "series/series.h"
 
+#include "format/crc.h"
 #include "mode/site.h"
 #include "os/folders.h"
 #include "os/thread.h"
@@ -51,6 +52,7 @@ static int name_job(struct series *series, int err)
         const char *count = getenv("SLURM_RESTART_COUNT"), *batch = getenv("SLURM_JOB_ID");
         copy_as_word(job->batch, sizeof job->batch, batch);
         copy_as_word(job->host, sizeof job->host, self.host);
+        job->local = has_two_levels(series) ? number_of_text(series->words.series.local) : 0;
         put(&bytes, job, sizeof *job);
         put32(&bytes, batch && *batch && count && strtol(count, NULL, 10) > 0);
     }
@@ -63,6 +65,7 @@ static int name_job(struct series *series, int err)
     job->restart = series->words.series.restart;
     job->began = -1;
     series->run.reader = series->source.reader = job->id;
+    series->run.wanted = series->source.wanted = job->restart;
     return err;
 }
 
@@ -87,6 +90,9 @@ static int open_folder(struct series *series, int err, const char *name)
     err = first_error(err, find_machine(series->team, &series->machine));
     if (!err)
         err = folder_name(&run->folder, series->working_folder, name);
+    if (!err && parse_step_name(path_base(name), &(struct step_name){0}))
+        err = refuse(
+            "that is the name of a checkpoint; name the folder, and say restart=STEP or from=PATH");
     /* A mistyped name must leave no folder behind if the job demands a checkpoint in it. */
     if (!err && (words->restart == NEWEST || words->restart == AFRESH || *words->from))
         err = folder_provide(run->folder.path);

@@ -30,7 +30,7 @@ struct restart {
     int64_t step;       /* the one that was offered last */
     bool is_local;
     bool has_writer; /* another job, as far as the listing shows */
-    int64_t passed_over, listings;
+    int64_t listings;
     struct error first_failure;
     struct error
         local_outage;  /* why the local checkpoint gave way to its copy, if not for damage */
@@ -199,6 +199,10 @@ void series_make_room(struct series *series, int64_t step);
 
 /* Copies a local checkpoint unless its copy is whole, and waits for that. */
 int series_copy_now(struct series *series, int64_t step);
+
+/* The same for the usable milestones among these steps, and for `newest`. A failure is a warning.
+ */
+void series_copy_missed(struct series *series, struct range steps, int64_t newest);
 
 /* After a local commit: queues its copy if it is due one, and prunes the local level. */
 int series_committed_locally(struct series *series, int64_t step, bool is_milestone);

@@ -45,6 +45,9 @@ static int take_disk(struct series *series, struct record *own)
     if (!err && !(err = lease_take(&series->lease, folder, &bid)) &&
         !(err = check_no_newcomer(series, own)))
         err = folder_prevent_commits(folder, series->lease.has_replaced, &has_removed);
+    if (err == -ENOSPC || err == -EDQUOT)
+        error_append("; make room, as in " SET_ASIDE
+                     "/ or by removing the leftovers step-*" PENDING);
     /* The job before may have committed a file just before it would have been removed. */
     if (!err && has_removed)
         err = folder_scan(folder);
@@ -156,9 +159,9 @@ static int spare_unknown(struct series *series)
     if (series_speaks(series))
         warn(
             ROOT, folder->name,
-            "no record tells whether the checkpoints of the steps %" PRId64 " to %" PRId64
-            " are milestones, so they are kept for good; sionrm removes those that you do not need",
-            steps.low, steps.high);
+            "no record tells whether there are milestones at %s, so those checkpoints are kept for "
+            "good; sionrm removes the ones that you do not need",
+            range_in_words(steps).text);
     return record_spare(record, steps);
 }
 

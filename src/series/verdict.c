@@ -50,13 +50,13 @@ int refuse_undamaged(const struct error *failure)
     return err;
 }
 
-int refuse_all_damaged(int64_t count, const struct error *newest)
+int refuse_all_damaged(const struct error *newest, const char *alternative)
 {
     return with_cause(newest->cause,
                       fail(EIO,
-                           "no usable checkpoint is left of %" PRId64 "; the newest failed with: "
-                           "%.1000s; mend or restore one, or to start afresh say restart=no",
-                           count, newest->text));
+                           "no usable checkpoint is left; the first that was tried failed with: "
+                           "%.1000s; mend or restore it, or %s",
+                           newest->text, alternative));
 }
 
 int refuse_dangling(int64_t step)

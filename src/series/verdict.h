@@ -16,7 +16,9 @@ enum verdict find_verdict(struct team *team, struct error *failure);
 
 /* Reasons for which a restart stops. Each says what to do. */
 int refuse_undamaged(const struct error *failure);
-int refuse_all_damaged(int64_t count, const struct error *newest);
+int refuse_all_damaged(const struct error *newest, const char *alternative);
 int refuse_dangling(int64_t step);
+
+#define START_AFRESH "to start afresh say restart=no"
 
 #endif

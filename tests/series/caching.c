@@ -32,8 +32,16 @@ LEVELS_TEST(starting_afresh_or_going_back_gives_them_up)
     run_and_miss_a_copy(task);
     run_levels(task, "restart=1", "2");
     CHECK_NODE_HOLDS("1 2");
+    CHECK_SET_ASIDE(task, 1, "2 3");
     CHECK_EQ(restored_with(task, "restart=no"), SION_SERIES_EMPTY);
     CHECK_EQ(restored_from_levels(task, ""), SION_SERIES_EMPTY);
+}
+
+LEVELS_TEST(a_job_without_the_word_is_told_what_it_may_miss)
+{
+    BY_HAND(task, kill_writer(start_writer("local=disk", 1)));
+    CHECK_EQ(restored_with(task, ""), SION_SERIES_EMPTY);
+    CHECK_WARNED(task, "may have newer checkpoints");
 }
 
 LEVELS_TEST(a_new_run_in_the_same_place_has_none)

@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <time.h>
 
+#include "../support/fault.h"
 #include "simulation.h"
 
 enum { MINUTE = 60 };
@@ -119,6 +120,28 @@ SERIES_TEST(a_long_setup_is_not_taken_for_a_long_step)
     int run = open_at_start(task, "walltime=90m");
     pass_minutes(15);
     CHECK(15 + minutes_until(task, run, SION_DUE_LAST) > 70);
+    CHECK(sion_series_close(run));
+}
+
+static _Thread_local bool is_program;
+
+static void take_long_to_list(const char *call, int synced)
+{
+    (void)synced;
+    if (is_program && strstr(call, "scandir"))
+        pass_minutes(15);
+}
+
+SERIES_TEST(nor_is_the_wait_for_the_run)
+{
+    int run = open_at_start(task, "walltime=110m");
+    is_program = true;
+    fault_observe(take_long_to_list);
+    due_on_all(task, run);
+    fault_observe(NULL);
+    int waited = (int)team_sum(task, (int)(skipped / MINUTE));
+    skipped = (time_t)waited * MINUTE; /* the others have waited for the first rank */
+    CHECK(waited >= 30 && waited + minutes_until(task, run, SION_DUE_LAST) > 90);
     CHECK(sion_series_close(run));
 }
 

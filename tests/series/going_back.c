@@ -160,5 +160,6 @@ SERIES_TEST(a_source_without_a_checkpoint_is_no_fresh_start)
 {
     BY_HAND(task, CHECK_EQ(mkdir("empty", 0755), 0));
     CHECK_FAILS(restored_with(task, "from=empty"), NONE_USABLE, NOT_FOUND, "holds no checkpoint");
-    CHECK_FAILS(restored_with(task, "from=absent"), NONE_USABLE, NOT_FOUND, "absent");
+    CHECK_FAILS(restored_with(task, "from=absent"), NONE_USABLE, NOT_FOUND, "does not exist");
+    CHECK_FAILS(open_series(task, file_of(1, "").text, ""), -1, USAGE, "name of a checkpoint");
 }

@@ -221,6 +221,7 @@ SERIES_TEST(a_commit_costs_the_same_however_many_are_kept)
 {
     enum { MANY = 5000, FOR_JUDGING = 40 };
     static const char *const modes[] = {"keep=all", "milestone=1", "keep=4990"};
+    allow_messages(); /* of the steps that are put there by hand */
     int run = open_series(task, "few", "");
     save_steps(task, run, "1 2 3");
     count_calls_of_commit(task, run, 4);

@@ -1,6 +1,7 @@
 /* What takes several MPI ranks. */
 #include "../parallel/frame/ranks.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "simulation.h"
@@ -105,6 +106,21 @@ SERIES_TEST(what_a_disk_holds_of_a_line_that_was_left_without_it_is_set_aside)
     CHECK_EQ(on_own_disks(task, task->rank, "parity", "16"), 15);
     CHECK_HOLDS_IN(task, "node0", "10 16");
     CHECK_HOLDS_IN(task, "node0/set-aside/2", "20 30");
+}
+
+SERIES_TEST(a_folder_may_be_dealt_out_to_the_nodes_own_disks)
+{
+    struct path folder = path_of("node%d", task->rank);
+    run_job(task, "files=3", "1");
+    CHECK_EQ(mkdir(folder.text, 0755), 0);
+    copy_file(RECORD, path_of("%s/.sion-run", folder.text).text);
+    copy_file(physical_file(file_of(1, "").text, task->rank).text,
+              physical_file(path_of("%s/step-0000000001.sion", folder.text).text, task->rank).text);
+    int run = open_series(task, folder.text, "files=3");
+    CHECK_EQ(restore(task, run), 1);
+    CHECK(sion_series_due(run) == SION_DUE_NOT && save_state(task, run, 2, 2) &&
+          sion_series_close(run));
+    CHECK_EQ(on_own_disks(task, task->rank, "", ""), 2);
 }
 
 SERIES_TEST(the_disks_of_two_runs_are_not_mixed)

@@ -24,6 +24,10 @@ SERIES_TEST(the_highest_step_is_the_newest_whatever_was_written_last)
     CHECK_EQ(restored_with(task, ""), 520);
     BY_HAND(task, copy_file(file_of(100, "").text, file_of(600, "").text));
     CHECK_EQ(restored_with(task, ""), 100);
+    CHECK_WARNED(task, "step 600 is the newest, but was put there");
+    BY_HAND(task, CHECK(sion_remove(file_of(600, "").text) && sion_remove(file_of(520, "").text)));
+    CHECK_EQ(restored_with(task, ""), 510);
+    CHECK_WARNED(task, "step 520, but that checkpoint is gone");
 }
 
 SERIES_TEST(without_a_record_the_one_written_last_counts)
@@ -32,6 +36,8 @@ SERIES_TEST(without_a_record_the_one_written_last_counts)
     write_anew(task, 20);
     BY_HAND(task, CHECK_EQ(unlink(RECORD), 0));
     CHECK_EQ(restored_with(task, ""), 20);
+    CHECK_WARNED(task, "step 20 counts");
+    CHECK_EQ(restored_with(task, "restart=30"), 30);
     CHECK_EQ(count_files(FOLDER "/.sion-*"), 0);
     run_job(task, "", "25");
     CHECK_WARNED(task, "set-aside/1");
@@ -125,7 +131,7 @@ SERIES_TEST(a_folder_that_has_lost_all_its_checkpoints_starts_afresh_with_a_warn
     run_job(task, "", "7");
     BY_HAND(task, CHECK(sion_remove(file_of(7, "").text)));
     CHECK_EQ(restored_with(task, ""), SION_SERIES_EMPTY);
-    CHECK_WARNED(task, "up to step 7 are gone");
+    CHECK_WARNED(task, "step 7, but all its checkpoints are gone");
 }
 
 SERIES_TEST(a_checkpoint_into_which_nobody_has_written_is_refused)
