@@ -145,6 +145,7 @@ static atomic_int tasks_closed;
 
 static void try_to_stage(const struct task *task)
 {
+    team_barrier(task); /* the fault must not hit the start of the team's own threads */
     if (!task->rank)
         fault_arm(*(const int *)task->argument, EIO);
     team_barrier(task);

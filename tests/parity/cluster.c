@@ -159,6 +159,7 @@ void perform_job(const struct task *task)
     struct path folder = folder_of(job->cluster, node);
     struct path name = path_of("%s/" CHECKPOINT, is_process ? "." : folder.text);
     CHECK(!is_process || chdir(folder.text) == 0);
+    team_barrier(task); /* a fault must not hit the start of the team's own threads */
     if (has_fault)
         fault_arm(job->fault, EIO);
     enum generation generation = (job->open ? read_streams : write_stream)(task, name.text);

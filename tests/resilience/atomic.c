@@ -50,6 +50,7 @@ struct trial {
 static void write_with_a_fault(const struct task *task)
 {
     const struct trial *trial = task->argument;
+    team_barrier(task); /* the fault must not hit the start of the team's own threads */
     if (task->rank == trial->victim)
         fault_arm(trial->nth, EIO);
     team_barrier(task);

@@ -90,7 +90,8 @@ static void sweep(bool job(void), int error)
         bool complained = *captured_output();
         at_case("%s, %d files: call %d, %s, error %d", mode, nfiles, nth, victim ? victim : "none",
                 error);
-        CHECK_EQ(complained, !succeeded);
+        bool is_programs_own = victim && strcmp(victim, "write") == 0; /* in raw_put */
+        CHECK_EQ(complained, !succeeded && !is_programs_own);
         REQUIRE_EQ(open_descriptors(), descriptors);
         if (closed)
             CHECK(read_container());

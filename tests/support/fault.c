@@ -10,6 +10,7 @@
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/types.h>
@@ -123,21 +124,31 @@ static size_t shortened(const char *name, size_t size)
         return call_fails(#name) ? -1 : __real_##name(fd, data, shortened(#name, size), at);       \
     }
 
+/* A FILE remembers a failure, for ferror. */
+#define STDIO_TRANSFER(name, buffer)                                                               \
+    WRAPPER(size_t, name, (buffer data, size_t size, size_t count, FILE * fp))                     \
+    {                                                                                              \
+        if (!call_fails(#name))                                                                    \
+            return __real_##name(data, size, count, fp);                                           \
+        fp->_flags |= _IO_ERR_SEEN;                                                                \
+        return 0;                                                                                  \
+    }
+
 /* Like libc itself, this passes on a third argument whether or not the caller gave one. */
-#define VARIADIC(name, first, third)                                                               \
-    WRAPPER(int, name, (first file, int request, ...))                                             \
+#define VARIADIC(name, first, second, third)                                                       \
+    WRAPPER(int, name, (first file, second request, ...))                                          \
     {                                                                                              \
         va_list rest;                                                                              \
         va_start(rest, request);                                                                   \
         third argument = va_arg(rest, third);                                                      \
         va_end(rest);                                                                              \
-        bool failed = call_fails(#name) || lock_fails(#name, request);                             \
+        bool failed = call_fails(#name) || lock_fails(#name, (int)request);                        \
         return failed ? -1 : __real_##name(file, request, argument);                               \
     }
 
 #define CALLS_WITH_OFFSETS(bits, offset)                                                           \
-    VARIADIC(open##bits, const char *, mode_t)                                                     \
-    VARIADIC(fcntl##bits, int, void *)                                                             \
+    VARIADIC(open##bits, const char *, int, mode_t)                                                \
+    VARIADIC(fcntl##bits, int, int, void *)                                                        \
     TRANSFER(pread##bits, void *, offset)                                                          \
     TRANSFER(pwrite##bits, const void *, offset)                                                   \
     CALL(offset, lseek##bits, -1, (int fd, offset to, int whence), (fd, to, whence))               \
@@ -148,18 +159,61 @@ static size_t shortened(const char *name, size_t size)
     CALL(int, mkostemp##bits, -1, (char *path, int flags), (path, flags))                          \
     CALL(int, scandir##bits, -1, (const char *path, void *list, void *filter, void *order),        \
          (path, list, filter, order))                                                              \
-    CALL(int, stat##bits, -1, (const char *path, void *status), (path, status))
+    CALL(int, stat##bits, -1, (const char *path, void *status), (path, status))                    \
+    CALL(int, lstat##bits, -1, (const char *path, void *status), (path, status))                   \
+    CALL(int, fstatfs##bits, -1, (int fd, void *status), (fd, status))                             \
+    CALL(int, fallocate##bits, -1, (int fd, int mode, offset at, offset size),                     \
+         (fd, mode, at, size))                                                                     \
+    CALL(int, posix_fadvise##bits, errno, (int fd, offset at, offset size, int advice),            \
+         (fd, at, size, advice))
 
 CALLS_WITH_OFFSETS(, off_t)
 CALLS_WITH_OFFSETS(64, long long)
+VARIADIC(ioctl, int, unsigned long, void *)
+CALL(ssize_t, write, -1, (int fd, const void *data, size_t size), (fd, data, size))
 CALL(int, dup, -1, (int fd), (fd))
+CALL(int, dup3, -1, (int fd, int to, int flags), (fd, to, flags))
 SYNC(fsync)
 SYNC(fdatasync)
+CALL(int, syncfs, -1, (int fd), (fd))
+CALL(int, sync_file_range, -1, (int fd, long long at, long long size, unsigned flags),
+     (fd, at, size, flags))
 CALL(char *, getcwd, NULL, (char *path, size_t size), (path, size))
 CALL(int, rename, -1, (const char *from, const char *to), (from, to))
 CALL(int, link, -1, (const char *from, const char *to), (from, to))
 CALL(int, unlink, -1, (const char *path), (path))
 CALL(int, mkdir, -1, (const char *path, mode_t mode), (path, mode))
+CALL(int, rmdir, -1, (const char *path), (path))
+CALL(int, linkat, -1, (int from_fd, const char *from, int to_fd, const char *to, int flags),
+     (from_fd, from, to_fd, to, flags))
+CALL(ssize_t, readlink, -1, (const char *path, char *target, size_t size), (path, target, size))
+CALL(char *, realpath, NULL, (const char *path, char *real), (path, real))
+CALL(int, statx, -1, (int fd, const char *path, int flags, unsigned mask, void *status),
+     (fd, path, flags, mask, status))
+CALL(int, chmod, -1, (const char *path, mode_t mode), (path, mode))
+CALL(int, fchmod, -1, (int fd, mode_t mode), (fd, mode))
+CALL(int, fchown, -1, (int fd, uid_t user, gid_t group), (fd, user, group))
+CALL(int, futimens, -1, (int fd, const void *times), (fd, times))
+CALL(ssize_t, listxattr, -1, (const char *path, char *names, size_t size), (path, names, size))
+CALL(ssize_t, getxattr, -1, (const char *path, const char *name, void *value, size_t size),
+     (path, name, value, size))
+CALL(int, fsetxattr, -1, (int fd, const char *name, const void *value, size_t size, int flags),
+     (fd, name, value, size, flags))
+CALL(int, faccessat, -1, (int fd, const char *path, int mode, int flags), (fd, path, mode, flags))
+CALL(int, eventfd, -1, (unsigned count, int flags), (count, flags))
+CALL(int, eventfd_read, -1, (int fd, uint64_t *count), (fd, count))
+CALL(int, eventfd_write, -1, (int fd, uint64_t count), (fd, count))
+CALL(int, ppoll, -1, (void *fds, unsigned long count, const void *time, const void *mask),
+     (fds, count, time, mask))
+CALL(int, gethostname, -1, (char *name, size_t size), (name, size))
+CALL(int, kill, -1, (pid_t process, int number), (process, number))
+CALL(int, sigaction, -1, (int number, const void *action, void *before), (number, action, before))
+CALL(int, pthread_create, errno, (void *thread, const void *how, void *run(void *), void *argument),
+     (thread, how, run, argument))
+CALL(int, pthread_setschedparam, errno, (pthread_t thread, int policy, const void *priority),
+     (thread, policy, priority))
+STDIO_TRANSFER(fread, void *)
+STDIO_TRANSFER(fwrite_unlocked, const void *)
 CALL(FILE *, fdopen, NULL, (int fd, const char *mode), (fd, mode))
 CALL(int, fflush, EOF, (FILE * fp), (fp))
 CALL(int, setvbuf, EOF, (FILE * fp, char *buffer, int mode, size_t size), (fp, buffer, mode, size))
