@@ -90,6 +90,7 @@ TEAM_TEST(any_failed_allocation_or_call_has_one_outcome, ON_MPI, RANKS)
             fault_arm(task->rank == victim ? nth : 0, EIO);
             int result = sion_coll_box_read(sid, "u", GRID_TYPE, &box, data);
             struck = team_sum(task, fault_disarm() != NULL);
+            CHECK(struck || nth > 1);
             CHECK_EQ(team_sum(task, result), result * RANKS);
             CHECK(result ? holds_grid(data, box) : struck);
             CHECK_EQ(team_sum(task, sion_parclose(sid)) % RANKS, 0);

@@ -229,6 +229,7 @@ SERIAL_TEST(a_failed_write_never_leaves_a_closed_container_with_a_broken_box)
         fault_arm(nth, EIO);
         sion_box_write(sid, "u", GRID_TYPE, &box, data);
         failed = fault_disarm() != NULL;
+        CHECK(failed || nth > 1);
         bool written = write_grid(sid, "u", box);
         if (sion_close(sid)) {
             sid = open_serially("f");

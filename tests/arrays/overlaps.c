@@ -237,6 +237,7 @@ SERIAL_TEST(no_failing_call_lets_a_difference_through)
         fault_arm(nth, EIO);
         CHECK(!sion_close(sid));
         struck = fault_disarm() != NULL;
+        CHECK(struck || nth > 1);
         CHECK(struck || sion_last_cause() == SION_CAUSE_REJECTED);
         CHECK_EQ(count_files("f"), 0);
     }

@@ -141,6 +141,7 @@ static void race(const struct kind *kind, void run(const struct kind *, int nth)
             interrupted = false;
             run(kind, nth);
             calls_left = 0;
+            CHECK(interrupted || nth > 1);
             if (!interrupted && other_job == commit)
                 commit(NULL);
             CHECK(!interrupted || seen == FIRST || seen == SECOND);

@@ -18,6 +18,7 @@ KIND_TEST(a_failed_call_in_a_writer_leaves_a_checkpoint_with_parity, ON_MPI | ON
             struct outcome outcome =
                 run_job((struct job){&cluster, cluster.nodes, .victim = victim, .fault = nth});
             met = outcome.met_fault;
+            CHECK(met || nth > 1);
             CHECK(met || outcome.generation == SECOND);
             check_protected(&cluster, outcome.generation ? SECOND : FIRST, nth % NODES);
         }
@@ -35,6 +36,7 @@ KIND_TEST(a_failed_call_in_a_restart_loses_nothing, ON_MPI | ON_PACKING_GENERIC)
             struct outcome outcome =
                 run_job((struct job){&cluster, cluster.nodes, open_parallel, victim, .fault = nth});
             met = outcome.met_fault;
+            CHECK(met || nth > 1);
             CHECK(met || outcome.generation == FIRST);
             CHECK_EQ(restart(&cluster), FIRST);
             check_protected(&cluster, FIRST, nth % NODES);

@@ -227,6 +227,7 @@ KIND_TEST(a_killed_repair_can_be_run_again, ON_GENERIC)
         for (struct death second = {.one_in = ONE_IN, .seed = first.nth}; next_death(&second, 1);) {
             at_case("call %d of the writer, call %d of repair", first.nth, second.nth);
             kill_writer(kind, &w, &first);
+            CHECK(first.happened || first.nth > 1);
             if (!progress->opened)
                 break;
             run_until_death(&second, kind, 1, repair_or_abort, NULL);

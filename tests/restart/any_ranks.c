@@ -74,6 +74,7 @@ TEAM_TEST(a_fault_on_one_rank_fails_the_open_on_all_or_on_none, ON_MPI, WRITERS)
             int sid = sion_paropen_any_mpi("fields", "br", comm_of(task));
             struck = team_sum(task, task->rank == victim && fault_disarm());
             at_case("call %d of rank %d", nth, victim);
+            CHECK(struck || nth > 1);
             CHECK_EQ(team_sum(task, sid >= 0), sid >= 0 ? task->size : 0);
             CHECK(sid >= 0 ? sion_array_count(sid) == 2 * SEEDS : struck);
             CHECK(sid < 0 || sion_parclose(sid));

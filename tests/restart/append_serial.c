@@ -99,6 +99,7 @@ SERIAL_TEST(a_fault_in_an_append_is_reported_and_loses_nothing)
         struck = call != NULL;
 
         at_case("call %d, %s", nth, struck ? call : "none");
+        CHECK(struck || nth > 1);
         CHECK(done || (struck && sion_repair("f", "", NULL, NULL) >= 0));
         sid = open_serially("f");
         CHECK(done ? holds(sid, 1, all) : starts_with(sid, 1, kept));

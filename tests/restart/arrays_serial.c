@@ -115,6 +115,7 @@ SERIAL_TEST(a_fault_never_passes_for_a_right_array)
         fault_arm(nth, EIO);
         bool done = list_survives();
         struck = fault_disarm() != NULL;
+        CHECK(struck || nth > 1);
         CHECK(done || struck);
     }
 }

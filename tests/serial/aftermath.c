@@ -57,6 +57,7 @@ static void repair_from_the_stage_never_commits_an_unclosed_file(void)
     for (int nth = 1; killed; nth++) {
         finish(fill_both("c", "w,atomic", 2, OLD));
         killed = stage_until_write(nth);
+        CHECK(killed || nth > 1);
         int repaired = sion_repair("c", "stage=.", NULL, NULL);
         CHECK(both_hold("c", repaired < 0 ? OLD : NEW));
     }
@@ -64,11 +65,13 @@ static void repair_from_the_stage_never_commits_an_unclosed_file(void)
 
 static void repair_from_the_stage_keeps_a_newer_container(void)
 {
-    for (int nth = 1; stage_until_write(nth); nth++) {
+    int nth = 1;
+    for (; stage_until_write(nth); nth++) {
         finish(fill_both("c", "w", 2, NEWEST));
         CHECK(sion_repair("c", "stage=.", NULL, NULL) <= 0);
         CHECK(both_hold("c", NEWEST));
     }
+    CHECK(nth > 1);
 }
 
 static void append_keeps_old_damage_detectable(void)
