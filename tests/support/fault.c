@@ -16,6 +16,7 @@
 #include <sys/types.h>
 
 static atomic_int countdown, lock_error;
+static atomic_bool disk_is_full;
 static int planned_error;
 static const char *_Atomic victim;
 static fault_observer *_Atomic observer;
@@ -41,6 +42,20 @@ void fault_observe(fault_observer *before)
 void fault_refuse_locks(int error)
 {
     lock_error = error;
+}
+
+void fault_fill_disk(bool full)
+{
+    disk_is_full = full;
+}
+
+static bool lacks_space(const char *name)
+{
+    bool stores = strstr(name, "write") || strstr(name, "mkdir") || strstr(name, "mkostemp");
+    if (!disk_is_full || !stores || strstr(name, "eventfd"))
+        return false;
+    errno = ENOSPC;
+    return true;
 }
 
 static bool lock_fails(const char *name, int request)
@@ -77,7 +92,7 @@ static bool fails(const char *name, int error)
 static bool call_fails(const char *name)
 {
     announce(name, -1);
-    return fails(name, planned_error);
+    return fails(name, planned_error) || lacks_space(name);
 }
 
 static size_t shortened(const char *name, size_t size)

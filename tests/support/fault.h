@@ -3,6 +3,8 @@
 #ifndef TESTS_FAULT_H
 #define TESTS_FAULT_H
 
+#include <stdbool.h>
+
 /* In place of an errno: only pread and pwrite count, and the chosen one moves half its bytes. */
 enum { FAULT_SHORT = -1 };
 
@@ -14,6 +16,9 @@ const char *fault_disarm(void);
 
 /* Every lock fails with `error`, as on a file system that has none, until this is called with 0. */
 void fault_refuse_locks(int error);
+
+/* While the disk is full, every write and every new folder or temporary file fails with ENOSPC. */
+void fault_fill_disk(bool full);
 
 /* `before` is told of each call but allocations, by the thread that makes it, until it is replaced
  * by NULL. `synced` is the descriptor of an fsync or fdatasync, and -1 for other calls. */
