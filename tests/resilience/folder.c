@@ -106,6 +106,8 @@ int count_files(const char *pattern)
     return count;
 }
 
+#define FNV_START 0xcbf29ce484222325
+
 static uint64_t fnv(uint64_t hash, const void *data, size_t size)
 {
     for (size_t i = 0; i < size; i++)
@@ -113,10 +115,15 @@ static uint64_t fnv(uint64_t hash, const void *data, size_t size)
     return hash;
 }
 
+uint64_t hash_of_bytes(const void *bytes, size_t size)
+{
+    return fnv(FNV_START, bytes, size);
+}
+
 static uint64_t hash_of(const char *pattern, bool contents)
 {
     glob_t found = matches(pattern);
-    uint64_t hash = 0xcbf29ce484222325;
+    uint64_t hash = FNV_START;
     for (size_t i = 0; i < found.gl_pathc; i++) {
         const char *name = basename(found.gl_pathv[i]);
         size_t size = 0;

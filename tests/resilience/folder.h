@@ -29,6 +29,8 @@ void sync_clients(void);
 
 int count_files(const char *pattern);
 
+uint64_t hash_of_bytes(const void *bytes, size_t size);
+
 /* Hashes of the names that match, and of those with their contents, but not of their folder. */
 uint64_t hash_of_names(const char *pattern);
 uint64_t hash_of_files(const char *pattern);
