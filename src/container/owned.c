@@ -225,7 +225,11 @@ static int write_header(const struct container *container, struct owned_file *fi
     if (!err && !(err = part_reopen(&file->part)))
         err = store_header(&file->part, &file->index);
     part_expect(&file->part, file->index.stamp.identity);
-    return err;
+    /* The other members are about to look for the identity in it. */
+    bool is_shared = false;
+    for (int i = 0; i < file->nclaims; i++)
+        is_shared |= file->claims[i].member != container->team->rank;
+    return err || !is_shared ? err : part_publish(&file->part);
 }
 
 static int with_each_file(struct container *container, int err,

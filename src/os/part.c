@@ -313,6 +313,11 @@ void part_start_writeback(const struct part *part, int64_t at, int64_t size)
     (void)sync_file_range(part->fd, at, size, SYNC_FILE_RANGE_WRITE);
 }
 
+int part_publish(const struct part *part)
+{
+    return part->quirks & (CACHES_CONTENTS | WIDENS_WRITES) ? part_sync(part) : 0;
+}
+
 int part_size(const struct part *part, int64_t *size)
 {
     struct stat status;

@@ -96,6 +96,10 @@ int64_t part_largest_offset(const struct part *part);
 int part_empty(const struct part *part);
 int part_truncate(const struct part *part, int64_t size);
 int part_sync(const struct part *part);
+
+/* Lets other nodes see what has been written, where a client would keep it to itself for a while.
+ */
+int part_publish(const struct part *part);
 int part_source(const struct part *part, struct source *source);
 
 #endif
