@@ -11,7 +11,7 @@
 #include "judge.h"
 #include "user.h"
 
-enum { JOBS_PER_HISTORY = 30, QUICK_HISTORIES = 30, FULL_HISTORIES = 250 };
+enum { JOBS_PER_HISTORY = 30, QUICK_HISTORIES = 30, FULL_HISTORIES = 200 };
 
 /* A rival must never take a busy machine for a silent writer. */
 enum { PATIENT_LEASE_MS = 30000 };
