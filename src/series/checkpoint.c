@@ -70,23 +70,45 @@ static int check_may_mend(const void *context)
     return err;
 }
 
+/* The request borrows `mode`. */
+static void request_reader(struct series *series, const char *name, const struct folder *folder,
+                           int64_t step, bool may_mend, struct mode *mode, struct request *request)
+{
+    const struct checkpoint *listed = folder ? folder_find(folder, step) : NULL;
+    *mode = series->reading;
+    /* The word makes an open look for the files on all nodes, and use any redundancy. */
+    if (!mode->buddy && !mode->parity)
+        mode->buddy = !listed || listed->is_protected || !folder->is_shared;
+    make_request(series, name, mode, folder, request, &(struct claim){0});
+    request->hints.is_stale = listed && step > folder->horizon;
+    request->hints.changes_nothing =
+        !may_mend || !listed || listed->has_links || step > folder->lowest_horizon;
+    request->hints.check_may_mend = check_may_mend;
+    request->hints.context = series;
+}
+
 int series_open_reader(struct series *series, const char *name, const struct folder *folder,
                        int64_t step, bool may_mend)
 {
-    const struct checkpoint *listed = folder ? folder_find(folder, step) : NULL;
-    struct mode mode = series->reading;
+    struct mode mode;
     struct request request;
-    struct claim claim;
-    /* The word makes an open look for the files on all nodes, and use any redundancy. */
-    if (!mode.buddy && !mode.parity)
-        mode.buddy = !listed || listed->is_protected || !folder->is_shared;
-    make_request(series, name, &mode, folder, &request, &claim);
-    request.hints.is_stale = listed && step > folder->horizon;
-    request.hints.changes_nothing =
-        !may_mend || !listed || listed->has_links || step > folder->lowest_horizon;
-    request.hints.check_may_mend = check_may_mend;
-    request.hints.context = series;
+    request_reader(series, name, folder, step, may_mend, &mode, &request);
     return open_current(series, &request, 0);
+}
+
+int series_mend(struct series *series, const struct folder *folder, int64_t step)
+{
+    struct mode mode;
+    struct request request;
+    char *name = NULL;
+    int err = checkpoint_name(folder->name, step, &name);
+    request_reader(series, name, folder, step, true, &mode, &request);
+    struct container *container = opening_begin(series->team, &request, err, &(bool){false});
+    err = container ? opening_end(container, 0) : error_pending()->code;
+    if (container)
+        container_free(container);
+    free(name);
+    return err ? err : series_list(series);
 }
 
 int series_check_words(struct series *series)
@@ -225,6 +247,7 @@ static int note_commit(struct series *series)
     bool is_milestone =
         (before && before->is_milestone) ||
         record_spares(&run->record, step, step < series->previous ? -1 : series->previous);
+    bool is_again = before || step == series->base;
     note_own(series, step);
     series->has_state = true;
     series->restart.is_under_way = false;
@@ -246,7 +269,7 @@ static int note_commit(struct series *series)
     /* Nothing can undo the commit any more, so what fails from here on is a warning. */
     int err = unlisted ? unlisted
               : has_two_levels(series)
-                  ? series_committed_locally(series, step, is_milestone)
+                  ? series_committed_locally(series, step, is_milestone, is_again)
                   : prune(folder, series->team, series->words.series.keep, &run->record);
     if (!has_two_levels(series)) {
         bool is_first = run->record.newest < 0;

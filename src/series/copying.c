@@ -155,18 +155,6 @@ void series_make_room(struct series *series, int64_t step)
         series_warn(series);
 }
 
-/* Opening a checkpoint makes its lost files again, if its redundancy can. */
-static int mend(struct series *series, int64_t step)
-{
-    struct folder *local = &series->local.folder;
-    char *name = NULL;
-    int err = team_agree(series->team, checkpoint_name(local->name, step, &name));
-    if (!err && !(err = series_open_reader(series, name, local, step, true)))
-        err = series_close_current(series, 0);
-    free(name);
-    return err ? err : series_list(series);
-}
-
 int series_copy_now(struct series *series, int64_t step)
 {
     struct checkpoint *it = folder_find(&series->local.folder, step);
@@ -178,7 +166,7 @@ int series_copy_now(struct series *series, int64_t step)
         return err;
     if ((err = queue_copy(series, step)) == -ENOENT && it->is_protected) {
         error_forget();
-        if ((err = mend(series, step)))
+        if ((err = series_mend(series, &series->local.folder, step)))
             error_append("; step %" PRId64 " was not copied, and is only on the nodes' own disks",
                          step);
         else
@@ -187,7 +175,7 @@ int series_copy_now(struct series *series, int64_t step)
     return err ? err : collect(series, 0);
 }
 
-int series_committed_locally(struct series *series, int64_t step, bool is_milestone)
+int series_committed_locally(struct series *series, int64_t step, bool is_milestone, bool is_again)
 {
     struct checkpoint *it = folder_find(&series->local.folder, step);
     series_collect_copies(series, INT_MAX);
@@ -195,7 +183,9 @@ int series_committed_locally(struct series *series, int64_t step, bool is_milest
     if (it)
         *it = (struct checkpoint){step, it->is_protected, .is_milestone = is_milestone,
                                   .lacks_copy = true};
-    if ((is_due || is_milestone) && queue_copy(series, step))
+    /* A step that is written again may have a copy, which must not outlast what it was made from.
+     */
+    if ((is_due || is_milestone || is_again) && queue_copy(series, step))
         series_warn(series);
     return prune_local(series);
 }

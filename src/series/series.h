@@ -164,6 +164,9 @@ int series_check_words(struct series *series);
 int series_open_reader(struct series *series, const char *name, const struct folder *folder,
                        int64_t step, bool may_mend);
 
+/* Makes the lost and damaged files of a checkpoint again, if its redundancy can; and lists anew. */
+int series_mend(struct series *series, const struct folder *folder, int64_t step);
+
 /* Closes and frees `current`. */
 int series_close_current(struct series *series, int err);
 
@@ -205,7 +208,7 @@ int series_copy_now(struct series *series, int64_t step);
 void series_copy_missed(struct series *series, struct range steps, int64_t newest);
 
 /* After a local commit: queues its copy if it is due one, and prunes the local level. */
-int series_committed_locally(struct series *series, int64_t step, bool is_milestone);
+int series_committed_locally(struct series *series, int64_t step, bool is_milestone, bool is_again);
 
 /* At the close. Fails if the newest checkpoint cannot be copied. */
 int series_finish_copies(struct series *series);

@@ -68,6 +68,14 @@ LEVELS_TEST(a_step_may_be_written_again_while_it_is_copied)
     CHECK_EQ(restored_with(task, ""), 4);
 }
 
+LEVELS_TEST(its_old_copy_does_not_stay)
+{
+    int run = open_levels(task, "keep=all,drain=2");
+    save_steps(task, run, "1 2");
+    CHECK(save_state(task, run, 2, 20) && save_state(task, run, 3, 3) && sion_series_close(run));
+    CHECK_EQ(restored_with(task, "restart=2"), 20);
+}
+
 LEVELS_TEST(a_damaged_local_file_is_not_copied)
 {
     for (int victim = 0; victim < task->size; victim += 2) {

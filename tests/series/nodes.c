@@ -85,6 +85,14 @@ LEVELS_TEST(a_slow_restart_does_not_put_back_a_step_that_the_run_has_left)
     CHECK(sion_series_close(slow));
 }
 
+LEVELS_TEST(going_back_mends_the_newest_local_checkpoint_to_set_it_aside)
+{
+    run_and_miss_a_copy(task, "parity");
+    BY_HAND(task, CHECK_EQ(unlink(local_file(1, 2).text), 0));
+    run_levels(task, "parity,restart=1", "3");
+    CHECK_SET_ASIDE(task, 1, "2");
+}
+
 LEVELS_TEST(a_node_that_has_missed_a_job_gets_its_file_made_again)
 {
     run_levels(task, "parity", "1");
