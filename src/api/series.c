@@ -146,10 +146,13 @@ int sion_series_restart(int series, sion_int64 *step)
     if (err || prepare_open(&it->series))
         return report(it, -1);
     bool quiet = it->series.quiet || it->series.restart.stop.code; /* then the end has told it */
-    if (series_restart(&it->series))
-        return report_in(&it->series, it->series.run.folder.name, -1, quiet);
-    if (!it->series.current)
-        return SION_SERIES_EMPTY;
+    schedule_pause(&it->series.schedule);
+    err = series_restart(&it->series);
+    if (!it->series.current) {
+        schedule_resume(&it->series.schedule, false);
+        return err ? report_in(&it->series, it->series.run.folder.name, -1, quiet)
+                   : SION_SERIES_EMPTY;
+    }
     start_in_own_stream(it->series.current);
     if (step)
         *step = it->series.restart.step;
@@ -167,9 +170,12 @@ int sion_series_begin(int series, sion_int64 step)
 {
     struct open_series *it;
     int err = enter_series(series, IN_SERIES_BEGIN, &it);
-    if (err || prepare_open(&it->series) || series_begin(&it->series, step))
+    if (err || prepare_open(&it->series))
         return report(it, -1);
-    return it->series.current->sid;
+    if (!series_begin(&it->series, step))
+        return it->series.current->sid;
+    schedule_resume(&it->series.schedule, false);
+    return report(it, -1);
 }
 
 static int check_is_current(const struct series *series, int sid)

@@ -105,6 +105,8 @@ static int check_needs(const struct words *words)
         return refuse("group needs parity");
     if (has(mode, WORD_DRAIN) && !has(mode, WORD_LOCAL))
         return refuse("drain needs local");
+    if (words->series.signals & words->series.save_signals)
+        return refuse("signal and savesignal name the same signal; give each its own");
     if (has(mode, WORD_FROM) && words->series.restart == AFRESH)
         return refuse(
             "from does not combine with restart=no; to begin a new run from it, name a new folder");

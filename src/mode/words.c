@@ -79,6 +79,8 @@ const struct word_row word_table[WORDS] = {
                        .must_agree = true, .alone = ASK_SLURM, .otherwise = NEVER},
     [WORD_SIGNAL] = {{"signal"}, A_SIGNAL, FIELD(series.signals), OF_A_SERIES, .must_agree = true,
                      .takes = SIGNAL_NAMES},
+    [WORD_SAVESIGNAL] = {{"savesignal"}, A_SIGNAL, FIELD(series.save_signals), OF_A_SERIES,
+                         .must_agree = true, .takes = SIGNAL_NAMES},
     [WORD_RESTART] = {{"restart"}, A_NUMBER, FIELD(series.restart), OF_A_SERIES, .must_agree = true,
                       .most = INT64_MAX, .named = {{"no", AFRESH}, {"off", AFRESH}, {"false", AFRESH}},
                       .alone = NEWEST_OR_FAIL, .otherwise = NEWEST, .stays_on = true,

@@ -7,6 +7,7 @@
 
 #include "os/path.h"
 #include "os/text_file.h"
+#include "os/thread.h"
 
 void copy_as_word(char *word, size_t room, const char *text)
 {
@@ -63,6 +64,12 @@ int process_name_self(struct process_name *name)
     int err = host_name(host);
     copy_as_word(name->host, sizeof name->host, host);
     return err;
+}
+
+int64_t process_age(void)
+{
+    int64_t ticks = read_status(getpid(), &(bool){false}), tick = SECOND / sysconf(_SC_CLK_TCK);
+    return ticks ? max64(0, read_clock(CLOCK_BOOTTIME) - ticks * tick) : 0;
 }
 
 bool process_is_dead(const struct process_name *name)

@@ -17,6 +17,9 @@ struct process_name {
 
 int process_name_self(struct process_name *name);
 
+/* In nanoseconds, or 0 if that is unknown. */
+int64_t process_age(void);
+
 /* True only if that is proven, which takes a process of the same machine. */
 bool process_is_dead(const struct process_name *name);
 

@@ -54,6 +54,8 @@ static int make_status(struct drain *drain)
 
 static int deliver(struct drain *drain)
 {
+    if (drain->rank == ROOT)
+        ((struct copy_queue *)drain->owner)->began = read_clock(CLOCK_MONOTONIC);
     int err = drain->rank == ROOT ? make_status(drain) : drain_await_status(drain, true);
     for (struct reader rest = reader_of(&drain->parts); !err && rest.left;)
         err = copy_file(drain, take_text(&rest));
@@ -62,12 +64,14 @@ static int deliver(struct drain *drain)
 
 static int conclude(struct drain *drain)
 {
-    const struct copy_queue *queue = drain->owner;
+    struct copy_queue *queue = drain->owner;
     const struct copy *copy = (struct copy *)drain;
-    if (drain->rank == ROOT)
-        queue->on_arrival(
-            queue->context, copy->step,
-            &(struct summary){.stamp.identity = drain->replacement.identity, .files = copy->files});
+    if (drain->rank != ROOT)
+        return 0;
+    queue->longest = max64(queue->longest, read_clock(CLOCK_MONOTONIC) - queue->began);
+    queue->on_arrival(
+        queue->context, copy->step,
+        &(struct summary){.stamp.identity = drain->replacement.identity, .files = copy->files});
     return 0;
 }
 
@@ -249,6 +253,15 @@ int queue_collect(struct copy_queue *queue, struct team *team, int most, int64_t
             break;
     }
     return 0;
+}
+
+int64_t queue_time_to_finish(const struct copy_queue *queue)
+{
+    int waiting = 0;
+    for (int i = 0; queue->began && i < queue->count; i++)
+        waiting += !drain_is_done(queue->entries[i].drain, &(bool){false});
+    int64_t each = max64(queue->longest, waiting ? read_clock(CLOCK_MONOTONIC) - queue->began : 0);
+    return waiting * each + each + each / 2;
 }
 
 bool queue_has(const struct copy_queue *queue, int64_t step)

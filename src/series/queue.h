@@ -24,6 +24,9 @@ struct copy_queue {
         struct drain *drain;
     } entries[MOST_QUEUED + 1];
     int count;
+
+    /* At the root: when the latest copy began, or 0; and the longest that one has taken. */
+    _Atomic int64_t began, longest;
 };
 
 /* Queues a copy, for which there must be room. `originals` has the paths, as texts, of those of the
@@ -34,6 +37,10 @@ int queue_add(struct copy_queue *queue, struct team *team, int err, int64_t step
 /* Takes the oldest copy from the queue if it has ended, and gives its error. It waits for that if
  * the queue has more than `most`. Sets *step to the copy's, or to -1 if it has taken none. */
 int queue_collect(struct copy_queue *queue, struct team *team, int most, int64_t *step);
+
+/* Not collective: a generous guess at the time until one more copy would have arrived. It is 0 but
+ * at the root. */
+int64_t queue_time_to_finish(const struct copy_queue *queue);
 
 /* Not collective. */
 bool queue_has(const struct copy_queue *queue, int64_t step);

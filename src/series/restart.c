@@ -298,7 +298,6 @@ int series_restart(struct series *series)
         return error_adopt(&failure);
     if (series->words.series.restart == AFRESH)
         return 0;
-    schedule_pause(&series->schedule);
     int err = it->is_under_way ? 0 : start(series);
     if (!err && it->run == &series->run && series->highest < 0 &&
         series->words.series.restart < 0 && !it->listings) {

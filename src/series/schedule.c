@@ -1,8 +1,12 @@
 /* Intervals, deadlines and signals. */
 #include "series/schedule.h"
 
+#include <signal.h>
+
 #include "mode/syntax.h"
+#include "os/process.h"
 #include "os/thread.h"
+#include "series/signals.h"
 #include "sion_series.h"
 
 /* Before the deadline a tenth of the job's time is kept free, but no more than this. It is for a
@@ -14,69 +18,120 @@ static int64_t now(void)
     return read_clock(CLOCK_MONOTONIC);
 }
 
-static int64_t process_start;
+static int64_t loaded_at;
 
-__attribute__((constructor)) static void note_process_start(void)
+__attribute__((constructor)) static void note_loading(void)
 {
-    process_start = now();
+    loaded_at = now();
 }
 
-/* From the start of the process to the end that Slurm has set. */
-static int ask_slurm(int64_t *length)
+/* A process may run for long before it loads the library, as an interpreter does. */
+static int64_t process_start(void)
+{
+    return min64(loaded_at, now() - process_age());
+}
+
+/* Sets *end to that which Slurm has set, or to NEVER. */
+static int ask_slurm(const struct series_words *words, const char *name, int64_t *end)
 {
     const char *text = getenv("SLURM_JOB_END_TIME");
+    *end = NEVER;
+    if (!text && !words->signals)
+        return refuse(
+            "walltime needs a duration, as SLURM_JOB_END_TIME is not set; write one, as in "
+            "walltime=12h, or give a signal=NAME");
+    if (!text && name)
+        warn(ROOT, name,
+             "SLURM_JOB_END_TIME is not set, so only the signal tells of the job's end");
     if (!text)
-        return refuse("walltime needs a duration, as SLURM_JOB_END_TIME is not set");
-    int64_t end = number_in(trimmed((struct slice){text, (int)strnlen(text, 100)}));
-    if (end <= 0)
+        return 0;
+    int64_t seconds = number_in(trimmed((struct slice){text, (int)strnlen(text, 100)}));
+    if (seconds <= 0)
         return refuse("SLURM_JOB_END_TIME is \"%.100s\", not the seconds since 1970", text);
-    *length = min64(end, NEVER / SECOND - 1) * SECOND - read_clock(CLOCK_REALTIME) + now() -
-              process_start;
+    *end = min64(seconds, NEVER / SECOND / 2) * SECOND - read_clock(CLOCK_REALTIME) + now();
     return 0;
 }
 
-int schedule_start(struct schedule *schedule, const struct series_words *words)
+static int set_deadline(struct schedule *schedule, const struct series_words *words,
+                        const char *name)
 {
-    *schedule = (struct schedule){
-        .every = words->every, .deadline = NEVER, .arrivals = signal_arrivals(words->signals)};
+    if (words->walltime == NEVER)
+        return 0;
+    int64_t start = process_start(), end = start + words->walltime;
+    int err = words->walltime == ASK_SLURM ? ask_slurm(words, name, &end) : 0;
+    if (!err && end != NEVER)
+        schedule->deadline = end - max64(0, min64((end - start) / 10, MOST_MARGIN));
+    schedule->extends = words->walltime == ASK_SLURM || getenv("SLURM_JOB_ID");
+    return err;
+}
+
+static struct watch watch_of(uint64_t signals)
+{
+    return (struct watch){signals, signal_arrivals(signals)};
+}
+
+static bool has_arrived(const struct watch *watch)
+{
+    return signal_arrivals(watch->signals) != watch->arrivals;
+}
+
+int schedule_start(struct schedule *schedule, const struct series_words *words, const char *name)
+{
+    *schedule = (struct schedule){.every = words->every,
+                                  .deadline = NEVER,
+                                  .to_end = watch_of(words->signals),
+                                  .to_save = watch_of(words->save_signals)};
     schedule->last_checkpoint = schedule->last_call = now();
-    int64_t length = words->walltime;
-    if (length == ASK_SLURM && ask_slurm(&length))
-        return REFUSED;
-    if (length != NEVER)
-        schedule->deadline = process_start + length - max64(0, min64(length / 10, MOST_MARGIN));
-    for (uint64_t rest = words->signals; rest; rest &= rest - 1) {
-        int err = signal_watch(__builtin_ctzll(rest));
-        if (err)
-            return err;
-        schedule->signals |= rest & -rest;
-    }
-    return 0;
+    int err = set_deadline(schedule, words, name);
+    if (schedule->deadline != NEVER && signal_is_free(SIGCONT))
+        schedule->to_continue = watch_of((uint64_t)1 << SIGCONT);
+    for (uint64_t rest = words->signals | words->save_signals | schedule->to_continue.signals;
+         !err && rest; rest &= rest - 1)
+        if (!(err = signal_watch(__builtin_ctzll(rest))))
+            schedule->watched |= rest & -rest;
+    return err;
 }
 
 int schedule_stop(struct schedule *schedule)
 {
+    bool is_ending = schedule->ending || has_arrived(&schedule->to_end);
     int err = 0;
-    for (; schedule->signals; schedule->signals &= schedule->signals - 1)
-        err = first_error(err, signal_unwatch(__builtin_ctzll(schedule->signals)));
+    schedule_resume(schedule, false);
+    for (; schedule->watched; schedule->watched &= schedule->watched - 1)
+        err = first_error(err, signal_unwatch(__builtin_ctzll(schedule->watched), is_ending));
     return err;
+}
+
+/* Takes the time of a step or a checkpoint into account, unless the process was suspended in it.
+ * For how long is then known only roughly: no less than what exceeds twice the usual time. */
+static void note_duration(struct schedule *schedule, int64_t duration, int64_t *longest)
+{
+    if (!has_arrived(&schedule->to_continue))
+        *longest = max64(*longest, duration);
+    else if (schedule->extends && *longest)
+        schedule->deadline += max64(0, duration - 2 * *longest);
+    schedule->to_continue = watch_of(schedule->to_continue.signals);
 }
 
 /* If the answer is not LAST now, the next can reach the program only two steps from now. A third
  * step, and twice the longest checkpoint, allow for a slow day. */
-static int own_answer(struct schedule *schedule)
+static int own_answer(struct schedule *schedule, struct outlook outlook)
 {
     int64_t time = now();
-    int64_t step = max64(schedule->longest_step, time - schedule->last_call);
-    /* The time up to the first call includes the program's setup, so it counts only that once. */
-    schedule->longest_step = schedule->was_asked ? step : 0;
+    /* The time up to the first call is mostly that of the program's setup. */
+    note_duration(schedule, time - schedule->last_call,
+                  schedule->was_asked ? &schedule->longest_step : &(int64_t){0});
     schedule->was_asked = true;
     schedule->last_call = time;
-    int64_t needed = 3 * step + 2 * schedule->longest_checkpoint;
-    if (time + needed >= schedule->deadline ||
-        signal_arrivals(schedule->signals) != schedule->arrivals)
+    signals_note_step();
+    int64_t needed =
+        3 * schedule->longest_step + 2 * schedule->longest_checkpoint + outlook.copy_time;
+    if (time + needed >= schedule->deadline || has_arrived(&schedule->to_end))
         return SION_DUE_LAST;
-    return time - schedule->last_checkpoint >= schedule->every ? SION_DUE_NOW : SION_DUE_NOT;
+    return outlook.is_urgent || has_arrived(&schedule->to_save) ||
+                   time - schedule->last_checkpoint >= schedule->every
+               ? SION_DUE_NOW
+               : SION_DUE_NOT;
 }
 
 /* A member's part in the maximum is its answer, and above that the time that it has waited. */
@@ -100,11 +155,11 @@ int schedule_settle(struct schedule *schedule, struct team *team)
     return collect(schedule, team, &(int64_t){SION_DUE_NOT});
 }
 
-int schedule_ask(struct schedule *schedule, struct team *team, bool is_urgent, int *due)
+int schedule_ask(struct schedule *schedule, struct team *team, struct outlook outlook, int *due)
 {
     int64_t answer;
     int err = collect(schedule, team, &answer);
-    int64_t own = max64(own_answer(schedule), is_urgent ? SION_DUE_NOW : SION_DUE_NOT);
+    int64_t own = own_answer(schedule, outlook);
     if (team->size == 1) {
         answer = own;
         schedule->ending |= own == SION_DUE_LAST;
@@ -126,13 +181,23 @@ void schedule_discount(struct schedule *schedule, int64_t waited)
 void schedule_pause(struct schedule *schedule)
 {
     schedule->began = now();
+    schedule->saves_at_pause = signal_arrivals(schedule->to_save.signals);
+    if (!schedule->is_paused)
+        signals_note_work(true);
+    schedule->is_paused = true;
 }
 
 void schedule_resume(struct schedule *schedule, bool succeeded)
 {
     int64_t time = now();
-    schedule->longest_checkpoint = max64(schedule->longest_checkpoint, time - schedule->began);
+    if (!schedule->is_paused)
+        return;
+    schedule->is_paused = false;
+    signals_note_work(false);
+    note_duration(schedule, time - schedule->began, &schedule->longest_checkpoint);
     schedule->last_call = time;
-    if (succeeded)
+    if (succeeded) {
         schedule->last_checkpoint = time;
+        schedule->to_save.arrivals = schedule->saves_at_pause;
+    }
 }

@@ -6,26 +6,39 @@
 #include "mode/mode.h"
 #include "team/team.h"
 
+/* Some signals, and how often they had arrived when that was last noted. */
+struct watch {
+    uint64_t signals;
+    unsigned arrivals;
+};
+
 /* All times are those of a clock that is never set. */
 struct schedule {
     int64_t every, deadline; /* or NEVER */
-    uint64_t signals;        /* those that are being watched */
-    unsigned arrivals;       /* of those, before the open */
+    uint64_t watched;        /* all signals for which it has a handler */
+    struct watch to_end, to_save, to_continue;
+    unsigned saves_at_pause; /* the arrivals of `to_save` that the open checkpoint will answer */
     int64_t last_checkpoint, last_call, began;
     int64_t longest_step, longest_checkpoint;
     int64_t waited; /* in milliseconds, until the others have been told */
-    bool was_asked;
+    bool was_asked, is_paused;
+    bool extends;   /* a suspension moves the deadline */
     bool under_way; /* a maximum */
     bool ending;    /* the team knows that the job is about to end */
 };
 
-/* It must be stopped, even after an error. */
-int schedule_start(struct schedule *schedule, const struct series_words *words);
+/* It must be stopped, even after an error. `name` is NULL, or that of a series that may warn. */
+int schedule_start(struct schedule *schedule, const struct series_words *words, const char *name);
 int schedule_stop(struct schedule *schedule);
 
-/* Collective: sets *due to a SION_DUE_ constant. One member that is urgent makes a checkpoint due.
- */
-int schedule_ask(struct schedule *schedule, struct team *team, bool is_urgent, int *due);
+/* What one member knows besides its clock and its signals. */
+struct outlook {
+    bool is_urgent;    /* a checkpoint is due */
+    int64_t copy_time; /* for which the close would wait after one more checkpoint */
+};
+
+/* Collective: sets *due to a SION_DUE_ constant. */
+int schedule_ask(struct schedule *schedule, struct team *team, struct outlook outlook, int *due);
 
 /* At one member, before its next question: takes a time that the series itself has waited there out
  * of the step. The others, who have waited for that member, hear of it with its answer. */
@@ -34,13 +47,8 @@ void schedule_discount(struct schedule *schedule, int64_t waited);
 /* Collective, before any other use of the team: collects the answer that is under way. */
 int schedule_settle(struct schedule *schedule, struct team *team);
 
-/* Around writing or reading a checkpoint. */
+/* Around writing or reading a checkpoint. Resuming what is not paused does nothing. */
 void schedule_pause(struct schedule *schedule);
 void schedule_resume(struct schedule *schedule, bool succeeded);
-
-/* signals.c. A handler stays installed as long as any series watches its signal. */
-int signal_watch(int number);
-int signal_unwatch(int number);
-unsigned signal_arrivals(uint64_t signals);
 
 #endif

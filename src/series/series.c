@@ -123,7 +123,7 @@ int series_open(struct series *series, int err, const char *folder, const char *
     if (!err)
         err = working_folder(&series->working_folder);
     if (!err)
-        err = schedule_start(&series->schedule, words);
+        err = schedule_start(&series->schedule, words, series_speaks(series) ? folder : NULL);
     err = team_compare(series->team, err, words_signature(&series->words), &same);
     if (!err && !same)
         err = refuse("the ranks have given different words for the series; give all the same");
@@ -189,13 +189,16 @@ int series_due(struct series *series, int *due)
         error_forget();
         schedule_discount(&series->schedule, read_clock(CLOCK_MONOTONIC) - start);
     }
-    bool is_urgent = (series->was_refused && !series->has_taken) || series->lease.is_replaced;
-    return schedule_ask(&series->schedule, series->team, is_urgent, due);
+    struct outlook outlook = {(series->was_refused && !series->has_taken) ||
+                                  series->lease.is_replaced,
+                              queue_time_to_finish(&series->copies)};
+    return schedule_ask(&series->schedule, series->team, outlook, due);
 }
 
 int series_close(struct series *series, int err)
 {
     struct error cause = error_take(); /* the copies must end, whatever has failed */
+    schedule_pause(&series->schedule);
     int unfinished =
         has_two_levels(series) ? series_finish_copies(series) : series_await_staged(series);
     if (err)

@@ -1,13 +1,15 @@
 /* When a checkpoint is due. The tests move the library's clock on, so that none has to wait. */
 #include <signal.h>
+#include <sys/wait.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "../support/fault.h"
-#include "simulation.h"
+#include "levels.h"
 
 enum { MINUTE = 60 };
 
-static time_t skipped;
+static _Atomic time_t skipped;
 
 /* NOLINTBEGIN: the linker dictates the reserved names. */
 int __real_clock_gettime(clockid_t clock, struct timespec *time);
@@ -118,8 +120,49 @@ SERIES_TEST(the_last_checkpoint_is_due_in_time_to_finish)
 SERIES_TEST(a_long_setup_is_not_taken_for_a_long_step)
 {
     int run = open_at_start(task, "walltime=90m");
-    pass_minutes(15);
-    CHECK(15 + minutes_until(task, run, SION_DUE_LAST) > 70);
+    pass_minutes(30);
+    CHECK(30 + minutes_until(task, run, SION_DUE_LAST) > 70);
+    CHECK(sion_series_close(run));
+}
+
+SERIES_TEST(nor_is_a_suspension_which_under_slurm_moves_the_end)
+{
+    for (int in_slurm = 0; in_slurm < 2; in_slurm++) {
+        if (in_slurm)
+            setenv("SLURM_JOB_ID", "7", 1);
+        int run = open_at_start(task, "walltime=90m");
+        for (int i = 0; i < 2; i++, pass_minutes(1))
+            due_on_all(task, run);
+        pass_minutes(30);
+        CHECK_EQ(raise(SIGCONT), 0);
+        int minutes = 32 + minutes_until(task, run, SION_DUE_LAST) - (in_slurm ? 30 : 0);
+        at_case("%d minutes", minutes);
+        CHECK(minutes > 70 && minutes < 88);
+        CHECK(sion_series_close(run));
+        unsetenv("SLURM_JOB_ID");
+    }
+}
+
+SERIES_TEST(without_a_known_end_a_signal_is_enough)
+{
+    unsetenv("SLURM_JOB_END_TIME");
+    int run = open_at_start(task, "walltime,signal=USR2");
+    CHECK_WARNED(task, "only the signal");
+    CHECK_EQ(due_on_all(task, run) + due_on_all(task, run), SION_DUE_NOT);
+    CHECK(sion_series_close(run));
+}
+
+SERIES_TEST(a_save_signal_is_due_until_a_checkpoint_has_answered_it)
+{
+    CHECK_FAILS(open_at_start(task, "savesignal=USR2,signal=USR2"), -1, USAGE, "the same signal");
+    int run = open_at_start(task, "savesignal=USR2");
+    for (int step = 1; step <= 2; step++) {
+        CHECK_EQ(due_on_all(task, run) + due_on_all(task, run), SION_DUE_NOT);
+        CHECK(!is_last(task) || raise(SIGUSR2) == 0);
+        due_on_all(task, run);
+        CHECK_EQ(due_on_all(task, run) + due_on_all(task, run), 2 * SION_DUE_NOW);
+        CHECK(save_state(task, run, step, step));
+    }
     CHECK(sion_series_close(run));
 }
 
@@ -182,4 +225,82 @@ SERIES_TEST(a_signal_to_one_rank_ends_the_job)
     CHECK_FAILS(open_series(task, "", "signal=USR1"), -1, USAGE, "folder");
     CHECK(has_own_handler());
     signal(SIGUSR1, before);
+}
+
+enum { HANGS, STEPS, WRITES, HAS_CLOSED, HAS_CLOSED_EARLY };
+
+/* Whether a process in that state survives this signal, so many times and a minute apart. */
+static bool survives(int state, int number, int times)
+{
+    static const struct task alone = {.size = 1};
+    int status = -1;
+    pid_t child = fork();
+    if (child == 0) {
+        signal(number, SIG_DFL);
+        int run = open_at_start(&alone, path_of("restart=no,signal=%d", number).text);
+        if (state == WRITES)
+            sion_series_begin(run, 1);
+        if (state == HAS_CLOSED)
+            raise(number);
+        if (state >= HAS_CLOSED)
+            sion_series_close(run);
+        for (int i = 0; i < times; i++, pass_minutes(1))
+            if (raise(number) || raise(number) || (state == STEPS && sion_series_due(run) < 0))
+                _exit(EXIT_FAILURE);
+        _exit(EXIT_SUCCESS);
+    }
+    CHECK(child > 0 && waitpid(child, &status, 0) == child);
+    CHECK(status == 0 || (WIFSIGNALED(status) && WTERMSIG(status) == number));
+    return status == 0;
+}
+
+SERIES_TEST(late_and_repeated_signals_end_only_a_program_that_hangs)
+{
+    if (task->size > 1)
+        return; /* MPI does not promise that a fork works */
+    for (int state = HANGS; state <= HAS_CLOSED_EARLY; state++) {
+        at_case("state %d", state);
+        CHECK(survives(state, SIGUSR1, 5));
+        CHECK_EQ(survives(state, SIGTERM, 1), state != HAS_CLOSED_EARLY);
+        CHECK_EQ(survives(state, SIGTERM, 5), state == STEPS || state == WRITES);
+    }
+    CHECK_WARNED(task, "one more ends it");
+}
+
+SERIES_TEST(a_signal_that_was_blocked_before_the_open_counts)
+{
+    sigset_t only;
+    if (task->size > 1)
+        return; /* a thread of MPI would take it */
+    CHECK(!sigemptyset(&only) && !sigaddset(&only, SIGXCPU));
+    CHECK(!pthread_sigmask(SIG_BLOCK, &only, NULL) && !raise(SIGXCPU));
+    int run = open_at_start(task, "signal=XCPU");
+    CHECK_EQ(sion_series_due(run), SION_DUE_LAST);
+    CHECK(sion_series_close(run));
+}
+
+static void copy_slowly(const char *call)
+{
+    if (strstr(call, "rename")) {
+        watch_copies(NULL);
+        pass_minutes(10);
+    }
+}
+
+LEVELS_TEST(walltime_leaves_time_for_the_copy)
+{
+    skipped = 0;
+    int run = open_levels(task, "walltime=90m");
+    hold_copies(true);
+    save_steps(task, run, "1");
+    watch_copies(task->rank == 0 ? copy_slowly : NULL);
+    hold_copies(false);
+    CHECK(comes_to_match(file_of(1, "").text, 1) && comes_to_match(FOLDER "/*", task->size));
+    int minutes = 0;
+    skipped = (time_t)10 * MINUTE;
+    while (due_on_all(task, run) == SION_DUE_NOT && ++minutes < 100)
+        pass_minutes(1);
+    at_case("%d minutes", minutes);
+    CHECK(10 + minutes + 10 < 90 - 5 && minutes > 10);
+    CHECK(sion_series_close(run));
 }
