@@ -122,7 +122,7 @@ int entries_scan(struct stream *stream, struct buffer *entries)
     struct buffer value = {0};
     int64_t end;
     int err = stream_length(stream, &end);
-    if (!err)
+    if (!err && !(err = stream_load_pieces(stream)))
         err = find_summary(stream, end, &summary);
     if (!err)
         err = summary.key == SUMMARY_KEY ? scan_summary(stream, &summary, &value, entries)

@@ -100,7 +100,7 @@ static int list_boxes(struct reading *it, struct box_list *boxes)
     if (boxes->count > array->nboxes)
         for (boxes->count = 0; boxes->count < array->nboxes; boxes->count++)
             boxes->items[boxes->count] = &array->boxes[boxes->count];
-    box_list_order(boxes);
+    box_list_drop_rewritten(boxes, it->tree.ndims);
     return err;
 }
 
@@ -235,14 +235,23 @@ static int choose_reader(struct reading *it, box_ref box, const struct region *u
     return err;
 }
 
+/* All members must come to the same size, whether they have loaded the stream's pieces or not. */
+static int64_t usual_piece(const struct contents *contents, box_ref box)
+{
+    if (box->compressed)
+        return MAX_PIECE;
+    if (contents->stored.count)
+        return contents->stored.covered / contents->stored.count;
+    int64_t second = contents_find_piece(contents, box->at) + 1;
+    return second < contents->npieces ? contents->pieces[second].length : MAX_PIECE;
+}
+
 /* What it takes to read a region of a box alone: its runs, and a checksum's piece more for each. */
 static int64_t cost_alone(const struct reading *it, box_ref box, const struct region *region)
 {
-    const struct contents *contents = &it->container->streams[box->task].contents;
-    int64_t second = contents_find_piece(contents, box->at) + 1, runs = 1;
-    int64_t piece = box->compressed || second >= contents->npieces
-                        ? MAX_PIECE
-                        : max64(SHORT_PIECE, contents->pieces[second].length);
+    int64_t piece =
+        max64(SHORT_PIECE, usual_piece(&it->container->streams[box->task].contents, box));
+    int64_t runs = 1;
     int cut = region->ndims - 1;
     while (cut && box->from[cut] == region->from[cut] && box->to[cut] == region->to[cut])
         cut--;

@@ -143,6 +143,9 @@ box_ref tree_find_first(const struct box_tree *tree, const struct region *region
 /* Puts boxes of one C array in its order, each once. */
 void box_list_order(struct box_list *list);
 
+/* The same, but of boxes with the same corners only the last stays. */
+void box_list_drop_rewritten(struct box_list *list, int ndims);
+
 /* gaps.c */
 
 /* Visits regions that together are exactly what the boxes leave uncovered of `region`. A result of

@@ -164,3 +164,30 @@ void box_list_order(struct box_list *list)
             list->items[kept++] = list->items[i];
     list->count = kept;
 }
+
+static int compare_corners(box_ref a, box_ref b, int ndims)
+{
+    int order = 0;
+    for (int d = 0; !order && d < ndims; d++)
+        order = a->from[d] != b->from[d] ? compare64(a->from[d], b->from[d])
+                                         : compare64(a->to[d], b->to[d]);
+    return order;
+}
+
+static int by_corners_and_address(const void *left, const void *right, void *ndims)
+{
+    int order = compare_corners(*(const box_ref *)left, *(const box_ref *)right, *(int *)ndims);
+    return order ? order : by_address(left, right);
+}
+
+void box_list_drop_rewritten(struct box_list *list, int ndims)
+{
+    size_t kept = 0;
+    if (list->count > 1)
+        qsort_r((void *)list->items, list->count, sizeof(box_ref), by_corners_and_address, &ndims);
+    for (size_t i = 0; i < list->count; i++)
+        if (i + 1 == list->count || compare_corners(list->items[i], list->items[i + 1], ndims))
+            list->items[kept++] = list->items[i];
+    list->count = kept;
+    box_list_order(list);
+}

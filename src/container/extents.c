@@ -2,6 +2,9 @@
  * message for each file and member. */
 #include "container/protocol.h"
 
+/* So many checksums of a stream take less room than the rest of what a member knows of it. */
+enum { FEW_PIECES = 16 };
+
 /* Followed by the file's name, the path to open, and the stream extents. */
 struct file_info {
     int64_t stride, mark, identity;
@@ -16,6 +19,7 @@ struct file_info {
 /* Followed by its contents; in a parallel open, then by the turn, the group and the senders. */
 struct stream_extent {
     int64_t label, start, capacity, request;
+    struct stored_pieces stored;
     int32_t task, order, slot, unused;
 };
 
@@ -45,7 +49,9 @@ static void put_group(struct buffer *body, const struct owned_file *file, int sl
         put(body, &file->claims[sender].member, sizeof(int32_t));
 }
 
-static void put_extent(struct buffer *body, const struct index *index, const struct claim *claim)
+/* `pieces_at` is NULL, or has for each slot where a member can load its pieces. */
+static void put_extent(struct buffer *body, const struct index *index, const struct claim *claim,
+                       const int64_t *pieces_at)
 {
     const struct slot *slot = &index->slots[claim->slot];
     struct stream_extent extent = {.label = slot->label,
@@ -55,12 +61,17 @@ static void put_extent(struct buffer *body, const struct index *index, const str
                                    .task = claim->task,
                                    .order = claim->order,
                                    .slot = claim->slot};
+    struct contents contents = slot->contents;
+    if (pieces_at && contents.npieces > FEW_PIECES) {
+        extent.stored = contents_as_stored(&contents, pieces_at[claim->slot]);
+        contents.npieces = 0;
+    }
     put(body, &extent, sizeof extent);
-    contents_put(body, &slot->contents);
+    contents_put(body, &contents);
 }
 
 static void send_extents(const struct container *container, const struct owned_file *file,
-                         struct messages *messages)
+                         const int64_t *pieces_at, struct messages *messages)
 {
     const struct header *header = &file->index.header;
     struct file_info info = {.stride = file->index.stride,
@@ -90,7 +101,7 @@ static void send_extents(const struct container *container, const struct owned_f
         /* A relative path is taken from each member's own working folder. */
         put_text(body, fileset_as_named(&container->fileset, file->part.path));
         for (int i = first; i < next; i++)
-            put_extent(body, &file->index, &file->claims[i]);
+            put_extent(body, &file->index, &file->claims[i], pieces_at);
         if (container->kind == PARALLEL) {
             struct turn turn = turn_of(container, file, first);
             put(body, &turn, sizeof turn);
@@ -137,6 +148,7 @@ static int take_extent(struct container *container, struct file *file, int64_t s
 
     struct contents *contents = &stream->contents;
     int err = contents_take(body, contents);
+    contents->stored = extent.stored;
     return err || contents->chunks ? err : contents_add_chunk(contents, 0);
 }
 
@@ -237,11 +249,28 @@ static int take_extents(struct container *container, const struct messages *mess
     return 0;
 }
 
+/* Where every member has all streams, each reads few. So it is not sent their checksums, unless the
+ * index has come from elsewhere than the file, as that of a rebuilt one has. */
+static int locate_pieces(const struct container *container, const struct index *index, int64_t **at)
+{
+    *at = NULL;
+    if (!container->steps.for_all || container->team->size == 1 || !index->pieces_at ||
+        container->rebuilt || container->steps.live)
+        return 0;
+    int err = ALLOCATE(*at, index->header.slots);
+    if (!err)
+        index_locate_pieces(index, *at);
+    return err;
+}
+
 int share_extents(struct container *container, int err)
 {
     struct messages messages = {0};
     for (int i = 0; !err && i < container->nled; i++) {
-        send_extents(container, &container->owned[i], &messages);
+        int64_t *pieces_at;
+        if (!(err = locate_pieces(container, &container->owned[i].index, &pieces_at)))
+            send_extents(container, &container->owned[i], pieces_at, &messages);
+        free(pieces_at);
         if (container->mode.reads)
             index_drop_slots(&container->owned[i].index);
     }

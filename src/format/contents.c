@@ -60,7 +60,7 @@ int64_t contents_length(const struct contents *contents)
 
 int64_t contents_covered(const struct contents *contents)
 {
-    int64_t covered = 0;
+    int64_t covered = contents_lack_pieces(contents) ? contents->stored.covered : 0;
     for (int64_t i = 0; i < contents->npieces; i++)
         covered += contents->pieces[i].length;
     return covered;
@@ -130,8 +130,32 @@ int contents_take(struct reader *reader, struct contents *contents)
     return err;
 }
 
+struct stored_pieces contents_as_stored(const struct contents *contents, int64_t at)
+{
+    struct stored_pieces stored = {at, contents->npieces, contents_covered(contents), 0, false};
+    for (int64_t i = 0; i < contents->npieces; i++) {
+        const struct piece *piece = &contents->pieces[i];
+        uint64_t bytes[] = {ordered64(piece->at, false),
+                            ordered64((uint64_t)piece->crc << 32 | piece->length, false)};
+        stored.crc = crc32c(stored.crc, bytes, PIECE_SIZE);
+    }
+    return stored;
+}
+
+int contents_take_stored(struct contents *contents, const struct buffer *bytes)
+{
+    struct reader reader = reader_of(bytes);
+    int err = grow(&contents->pieces, &contents->piece_room, contents->stored.count,
+                   sizeof(struct piece));
+    while (!err && reader.left)
+        contents->pieces[contents->npieces++] = take_piece(&reader);
+    contents->stored.is_loaded = !err;
+    return err;
+}
+
 int contents_copy(struct contents *copy, const struct contents *contents)
 {
+    copy->stored = contents->stored;
     int err = resize(copy, contents->chunks, contents->npieces);
     for (int chunk = 0; chunk < copy->chunks; chunk++)
         copy->fills[chunk] = contents->fills[chunk];

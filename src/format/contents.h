@@ -19,12 +19,21 @@ struct piece {
     uint32_t verified : 1; /* has matched its bytes once */
 };
 
+/* Where a stream's pieces lie in its file, for a reader that loads them only if it needs them. */
+struct stored_pieces {
+    int64_t at, count; /* both 0: the pieces have been in memory from the start */
+    int64_t covered;
+    uint32_t crc; /* of the bytes there */
+    uint32_t is_loaded;
+};
+
 struct contents {
     int64_t *fills;
     struct piece *pieces;
     size_t fill_room, piece_room;
     int64_t npieces;
     int chunks;
+    struct stored_pieces stored;
 };
 
 static inline int64_t piece_end(const struct piece *piece)
@@ -54,6 +63,18 @@ bool contents_pieces_fit(const struct contents *contents);
 /* For messages between tasks, and staged files. Taking replaces what `contents` held. */
 void contents_put(struct buffer *buffer, const struct contents *contents);
 int contents_take(struct reader *reader, struct contents *contents);
+
+/* Describes the pieces as they lie in a file at this offset. */
+struct stored_pieces contents_as_stored(const struct contents *contents, int64_t at);
+
+static inline bool contents_lack_pieces(const struct contents *contents)
+{
+    return contents->stored.count && !contents->stored.is_loaded;
+}
+
+/* Takes the pieces that it lacks from the bytes that were stored. Their checksum has been
+ * compared. */
+int contents_take_stored(struct contents *contents, const struct buffer *bytes);
 
 int contents_copy(struct contents *copy, const struct contents *contents);
 void contents_free(struct contents *contents);

@@ -70,6 +70,7 @@ struct index {
     bool has_trailer, has_checksums;
     bool repaired; /* closed by a repair, so its streams may lack their ends */
     struct stamp stamp;
+    int64_t pieces_at; /* where the checksums lie in the file that this was decoded from; else 0 */
 };
 
 /* Where the bytes of a file come from. */
@@ -155,6 +156,9 @@ int decode_stamp(const struct source *source, struct header *header, struct stam
 
 /* As decode_index, for a file whose close ended between its two writes to the header. */
 int decode_half_closed(const struct source *source, struct index *index);
+
+/* trailer.c: for each slot, the offset of its pieces. */
+void index_locate_pieces(const struct index *index, int64_t *at);
 
 /* Reads a range that the caller has checked against the file's size. */
 int source_load(const struct source *source, struct buffer *buffer, int64_t size, int64_t at);

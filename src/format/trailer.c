@@ -227,10 +227,21 @@ int decode_trailer(const struct source *source, struct index *index, bool verify
         error_forget();
         err = 0;
     } else if (!err) {
+        const char *pieces = trailer.sections[PIECES].next;
+        index->pieces_at = pieces ? index->header.flag2 + (pieces - trailer.bytes.data) : 0;
         err = take_sections(source, index, trailer.sections, verify);
     }
     buffer_free(&trailer.bytes);
     return err;
+}
+
+void index_locate_pieces(const struct index *index, int64_t *at)
+{
+    int64_t next = index->pieces_at;
+    for (int i = 0; i < index->header.slots; i++) {
+        at[i] = next + 8;
+        next = at[i] + PIECE_SIZE * index->slots[i].contents.npieces;
+    }
 }
 
 int decode_closing_fields(const struct source *source, struct header *header)

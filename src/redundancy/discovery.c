@@ -8,6 +8,9 @@
 /* Until some file has told how many there are, so many numbers are tried. */
 enum { FIRST_FILES = 8 };
 
+/* A count that may be damaged is followed only so far. */
+enum { MOST_UNPROVEN = 64 };
+
 static int find_processes(struct inventory *inventory, int err)
 {
     struct container *container = inventory->container;
@@ -52,6 +55,30 @@ static bool looks_for_its_folder(const struct inventory *inventory)
     return team->rank == first * team->threads && !inventory->container->fileset.hints.is_stale;
 }
 
+static bool say_the_same(const struct summary *a, const struct summary *b)
+{
+    return a->files == b->files && a->stamp.identity == b->stamp.identity &&
+           a->stamp.generation == b->stamp.generation && a->stamp.scheme == b->stamp.scheme &&
+           a->stamp.layers == b->stamp.layers;
+}
+
+/* No checksum covers a summary. It is proven by the file's index, or by saying the same as the last
+ * one that was. What has no stamp has no checksums either. */
+static int prove(struct inventory *inventory, const char *path, struct instance *it)
+{
+    struct part part = {0};
+    struct index index = {0};
+    it->is_proven = !it->summary.lost_stamp &&
+                    (!it->summary.stamp.identity || say_the_same(&it->summary, &inventory->proven));
+    if (it->is_proven || it->summary.lost_stamp)
+        return 0;
+    int err = load_closed(&part, path, &index, true);
+    unload_closed(&part, &index);
+    if ((it->is_proven = !err))
+        inventory->proven = it->summary;
+    return do_without(inventory, err);
+}
+
 static int look_for(struct inventory *inventory, struct file_id id, struct buffer *found)
 {
     const struct container *container = inventory->container;
@@ -62,10 +89,11 @@ static int look_for(struct inventory *inventory, struct file_id id, struct buffe
                               .pending = pending,
                               .folder = container->folder,
                               .member = container->team->rank};
-        err = do_without(inventory,
-                         summarize(pending ? location.pending : location.home, &it.summary));
-        if (it.summary.is_container && !it.summary.is_open && it.summary.number == id.number &&
-            id.number < it.summary.files)
+        const char *path = pending ? location.pending : location.home;
+        err = do_without(inventory, summarize(path, &it.summary));
+        if (!err && it.summary.is_container && !it.summary.is_open &&
+            it.summary.number == id.number && id.number < it.summary.files &&
+            !(err = prove(inventory, path, &it)))
             put(found, &it, sizeof it);
     }
     location_free(&location);
@@ -121,6 +149,8 @@ static int find_instances(struct inventory *inventory, int err, enum scheme sche
             struct instance it;
             take(&rest, &it, sizeof it);
             const struct stamp *stamp = &it.summary.stamp;
+            if (!it.is_proven && it.summary.files > MOST_UNPROVEN)
+                continue;
             scope.files = (int)max64(scope.files, it.summary.files);
             scope.layers[stamp->scheme] = (int)max64(scope.layers[stamp->scheme], stamp->layers);
         }
@@ -148,23 +178,11 @@ static bool are_of_one_container(const struct summary *a, const struct summary *
     return a->stamp.identity == b->stamp.identity && a->files == b->files;
 }
 
-static size_t count_instances(const struct inventory *inventory, const struct summary *container)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < inventory->count; i++)
-        count += are_of_one_container(&inventory->instances[i].summary, container);
-    return count;
-}
-
 /* A file that has lost its stamp is taken for a damaged one of any container with as many files. */
-static bool is_newer(const struct inventory *inventory, const struct summary *it,
-                     const struct summary *best)
+static bool is_newer(const struct summary *it, const struct summary *best)
 {
     if (it->lost_stamp != best->lost_stamp && it->files == best->files)
         return best->lost_stamp;
-    /* No checksum has covered the stamps yet. One that differs only in its identity is damaged. */
-    if (it->stamp.generation == best->stamp.generation && !are_of_one_container(it, best))
-        return count_instances(inventory, it) > count_instances(inventory, best);
     return it->stamp.generation > best->stamp.generation;
 }
 
@@ -175,7 +193,7 @@ static const struct summary *newest(const struct inventory *inventory, bool of_o
     for (const struct instance *it = inventory->instances;
          it < inventory->instances + inventory->count; it++)
         if (!it->pending && !(of_originals && it->id.scheme) &&
-            (!best || is_newer(inventory, &it->summary, best)))
+            (!best || is_newer(&it->summary, best)))
             best = &it->summary;
     return best;
 }
@@ -190,12 +208,42 @@ static bool has_all_originals(const struct inventory *inventory, const struct su
     return next == container->files;
 }
 
+static bool is_borne_out(const struct inventory *inventory, const struct summary *summary)
+{
+    for (size_t i = 0; i < inventory->count; i++)
+        if (inventory->instances[i].is_proven &&
+            say_the_same(summary, &inventory->instances[i].summary))
+            return true;
+    return false;
+}
+
+/* A file that disagrees with all that are proven is taken for a damaged one of the newest of those.
+ */
+static void doubt_unproven(struct inventory *inventory)
+{
+    struct instance *all = inventory->instances, *end = all + inventory->count;
+    const struct summary *proven = NULL;
+    for (const struct instance *it = all; it < end; it++)
+        if (it->is_proven && (!proven || it->summary.stamp.generation > proven->stamp.generation))
+            proven = &it->summary;
+    for (struct instance *it = all; it < end; it++) {
+        struct summary *summary = &it->summary;
+        if (it->is_proven ||
+            (proven ? is_borne_out(inventory, summary) : summary->files <= MOST_UNPROVEN))
+            continue;
+        summary->files = proven ? proven->files : it->id.number + 1;
+        summary->stamp = (struct stamp){.generation = summary->stamp.generation};
+        summary->lost_stamp = true;
+    }
+}
+
 /* The newest originals are the container if they are all there. Otherwise only the newest container
  * of which anything is found counts: to fall back in silence to an older one, or to mix two, would
  * be worse than to fail. */
 static void choose_container(struct inventory *inventory)
 {
     sort(inventory->instances, inventory->count, sizeof *inventory->instances, by_id);
+    doubt_unproven(inventory);
     const struct summary *best = newest(inventory, true);
     if (!best || best->lost_stamp || !has_all_originals(inventory, best))
         best = newest(inventory, false);

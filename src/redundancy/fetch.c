@@ -33,6 +33,11 @@ static int ask_for(const struct container *container, struct file *file, struct 
     for_each_stream_in (stream, file)
         if (!err && !stream->out_of_reach)
             err = extents_add_stream(extents, &stream->contents, stream->start, stream->stride);
+    for_each_stream_in (stream, file) {
+        const struct stored_pieces *stored = &stream->contents.stored;
+        if (!err && !stream->out_of_reach)
+            err = extents_add(extents, stored->at, stored->count * PIECE_SIZE);
+    }
     struct buffer *body = message_to(requests, file->leader);
     put32(body, file->number);
     put(body, extents->items, extents->count * sizeof *extents->items);

@@ -23,6 +23,7 @@ struct instance {
     int64_t folder; /* as container->folder */
     int32_t member; /* who can open it */
     enum { UNCHECKED, SOUND, UNSOUND } state;
+    bool is_proven; /* a checksum bears its summary out */
     struct summary summary;
 };
 
@@ -50,6 +51,7 @@ struct inventory {
     struct instance *instances; /* of the chosen container, by id */
     size_t count;
     struct owned_file **loaded; /* by instance: those that this member has found sound */
+    struct summary proven;      /* the last that this member has proven */
     struct error outage; /* the first file that this member could not read, and not for damage */
 };
 

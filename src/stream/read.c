@@ -116,6 +116,23 @@ int stream_check_in_reach(const struct stream *stream)
                : 0;
 }
 
+int stream_load_pieces(struct stream *stream)
+{
+    const struct stored_pieces *stored = &stream->contents.stored;
+    if (!contents_lack_pieces(&stream->contents) || stream->out_of_reach)
+        return 0;
+    const struct part *part = &stream->channel->part;
+    struct buffer bytes = {0};
+    int err = buffer_extend(&bytes, stored->count * PIECE_SIZE) ? 0 : out_of_memory();
+    if (!err && !(err = part_read(part, bytes.data, bytes.size, stored->at)))
+        err = crc32c(0, bytes.data, bytes.size) == stored->crc
+                  ? contents_take_stored(&stream->contents, &bytes)
+                  : fail_in(part->path, ESTALE,
+                            "the checksums of task %d have changed since the open", stream->task);
+    buffer_free(&bytes);
+    return err;
+}
+
 int stream_read(struct stream *stream, void *data, int64_t size, int64_t *done)
 {
     *done = 0;
@@ -125,6 +142,9 @@ int stream_read(struct stream *stream, void *data, int64_t size, int64_t *done)
     if (stream->failed)
         return fail_in(stream->channel->part.path, EIO,
                        "task %d cannot be read on after an error, except by seeking", stream->task);
+    int unloaded = size ? stream_load_pieces(stream) : 0;
+    if (unloaded)
+        return unloaded;
     while (*done < size) {
         if (stream->offset < stream_fill(stream)) {
             int64_t step;
@@ -148,6 +168,9 @@ int stream_read(struct stream *stream, void *data, int64_t size, int64_t *done)
 /* The program's own reads cannot be held back, but it can be told afterwards. */
 static int verify_up_to(struct stream *stream, int64_t end)
 {
+    int unloaded = end > stream->offset ? stream_load_pieces(stream) : 0;
+    if (unloaded)
+        return unloaded;
     for (int64_t offset = stream->offset; offset < end && !stream->failed;) {
         struct run run = run_at(stream, offset);
         const char *bytes;
@@ -182,10 +205,10 @@ int stream_follow_reader(struct stream *stream, int64_t position)
 int stream_verify(struct stream *stream, void on_damage(void *, sion_int64, sion_int64),
                   void *context)
 {
-    struct stream walker = *stream;
     int first = stream_check_in_reach(stream);
-    if (first)
+    if (first || (first = stream_load_pieces(stream)))
         return first;
+    struct stream walker = *stream;
     walker.base = 0;
     for (walker.chunk = 0; walker.chunk < stream->contents.chunks; walker.chunk++) {
         for (int64_t offset = 0, size = 0; offset < stream_fill(&walker); offset += size) {

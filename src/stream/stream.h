@@ -130,6 +130,9 @@ int stream_follow_writer(struct stream *stream, int64_t offset);
 
 int stream_check_in_reach(const struct stream *stream);
 
+/* Loads the checksums, if the open has left that for later. The reads here do so by themselves. */
+int stream_load_pieces(struct stream *stream);
+
 /* Reads from the cursor on; `*done` falls short at the end of the stream and at an error. */
 int stream_read(struct stream *stream, void *data, int64_t size, int64_t *done);
 int stream_follow_reader(struct stream *stream, int64_t position);

@@ -274,3 +274,15 @@ SERIES_TEST(an_archived_checkpoint_is_not_read)
     }
     CHECK(task->rank != 0 || reads[1] < reads[0]);
 }
+
+/* Comparing each box with all the later ones would take far longer than the test is given. */
+SERIES_TEST(a_box_may_be_written_very_often)
+{
+    enum { TIMES = 100000 };
+    int run = open_series(task, FOLDER, "overlaps=any"), sid = sion_series_begin(run, 1);
+    for (int state = 1; state <= TIMES; state++)
+        write_state(task, sid, state);
+    CHECK(sion_series_end(run, sid));
+    CHECK_EQ(restore(task, run), TIMES);
+    CHECK(sion_series_close(run));
+}

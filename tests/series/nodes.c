@@ -1,6 +1,7 @@
 /* Two levels: restarts on other nodes, and on other numbers of ranks. */
 #include "../parallel/frame/ranks.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "levels.h"
@@ -133,19 +134,36 @@ LEVELS_TEST(one_that_has_lost_more_than_its_redundancy_makes_up_for_is_not_kept)
         }
 }
 
-LEVELS_TEST(a_flipped_bit_in_a_stamp_is_survived)
+static void flip_one_bit(const char *path, int64_t at, int bit)
 {
-    static const char *const schemes[] = {"buddy", "parity"};
-    enum { STAMP_AT = 32, STAMP_SIZE = 32 };
-    for (int i = 0; i < COUNT(schemes); i++)
-        for (int at = STAMP_AT + i; at < STAMP_AT + STAMP_SIZE; at += is_full_run() ? 1 : 5) {
-            at_case("%s, byte %d", schemes[i], at);
-            enter_new_folder();
-            run_job(task, schemes[i], "1 2");
-            struct path first = file_of(2, "");
-            BY_HAND(task, flip_bit(first.text, landmarks_of(first.text).trailer + at));
-            CHECK_EQ(restored_with(task, ""), 2);
+    unsigned char byte = 0;
+    int fd = open(path, O_RDWR);
+    CHECK_EQ(pread(fd, &byte, 1, at), 1);
+    byte ^= 1 << bit;
+    CHECK(pwrite(fd, &byte, 1, at) == 1 && close(fd) == 0);
+}
+
+/* The fields of the header, and the trailer up to its checksums. The tests of single containers
+ * sweep the rest. */
+LEVELS_TEST(a_flipped_bit_in_any_header_or_stamp_is_survived)
+{
+    static const char *const files[][2] = {{"buddy", ""},          {"buddy", ".000002"},
+                                           {"buddy", "_BUDDY_00"}, {"parity", ""},
+                                           {"parity", ".000001"},  {"parity", "_PARITY_00"}};
+    enum { OF_TRAILER = 104, BITS = 8 * (PREFIX_AT + OF_TRAILER) };
+    for (int i = 0; i < COUNT(files); i++) {
+        enter_new_folder();
+        run_job(task, files[i][0], "1 2");
+        struct path file = file_of(2, files[i][1]);
+        int64_t trailer = landmarks_of(file.text).trailer;
+        BY_HAND(task, copy_file(file.text, "sound"));
+        for (int nth = i; nth < BITS; nth += is_full_run() ? 1 : 37) {
+            int64_t at = nth / 8 < PREFIX_AT ? nth / 8 : trailer + nth / 8 - PREFIX_AT;
+            at_case("%s, byte %d, bit %d", file.text, (int)at, nth % 8);
+            BY_HAND(task, (copy_file("sound", file.text), flip_one_bit(file.text, at, nth % 8)));
+            CHECK_EQ(restored_with(task, "quiet"), 2);
         }
+    }
 }
 
 /* The last rank stays out. Gives the state, on the others. */

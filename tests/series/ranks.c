@@ -186,3 +186,39 @@ SERIES_TEST(only_the_first_rank_prints)
     CHECK_WARNED(task, "on rank 0");
     CHECK(!was_printed("on rank 1") && !was_printed("on rank 2"));
 }
+
+/* Without the buffers of its files. */
+static int bytes_of_handle(int sid)
+{
+    int bytes = 0, files;
+    CHECK(sion_get_sizeof(sid, &bytes, &files));
+    return bytes % (64 << 10);
+}
+
+/* The last rank has nearly all the data. With `local`, the others fetch its file. */
+SERIES_TEST(a_rank_loads_only_the_checksums_of_the_streams_that_it_reads)
+{
+    enum { LARGE = 24 << 20 };
+    static const char *const modes[] = {"files=3", "local=$SION_NODE"};
+    char *data = calloc(LARGE, 1);
+    sion_box large = {.ndims = 1, .shape = {LARGE}, .count = {LARGE}};
+    setenv("SION_NODE", path_of("node%d", task->rank).text, 1);
+    data[LARGE - 1] = 7;
+    for (int i = 0; i < COUNT(modes); i++) {
+        enter_new_folder();
+        int run = open_series(task, FOLDER, modes[i]), sid = sion_series_begin(run, 1);
+        CHECK(!is_last(task) || sion_box_write(sid, "v", SION_TYPE_INT8, &large, data));
+        CHECK(sion_series_end(run, sid));
+        sid = sion_series_restart(run, NULL);
+        int copy = sion_dup(sid, SION_DUP_ALL, 0, 0);
+        int before = bytes_of_handle(sid);
+        memset(data, 0, LARGE);
+        CHECK(sion_box_read(sid, "v", SION_TYPE_INT8, &large, data) && data[LARGE - 1] == 7);
+        CHECK(is_last(task) || bytes_of_handle(sid) > before);
+        CHECK(sion_seek(copy, task->size - 1, 0, 0) && sion_verify(copy, NULL, NULL) &&
+              sion_dedup(copy));
+        CHECK(sion_series_end(run, sid) && sion_series_close(run));
+    }
+    unsetenv("SION_NODE");
+    free(data);
+}
