@@ -129,11 +129,41 @@ static int refuse_lost(const struct inventory *inventory)
     return fail(ENOENT, "file %d is lost or damaged, and the container has no redundancy", number);
 }
 
+static bool has_all(const struct inventory *inventory, int layers, unsigned states)
+{
+    for (int layer = -1; layer < layers; layer++)
+        for (int number = 0; number < inventory->files; number++) {
+            struct file_id id = {inventory->stamp.scheme, layer, number};
+            if (inventory_instance(inventory, layer < 0 ? original(number) : id, states) < 0)
+                return false;
+        }
+    return true;
+}
+
+/* Nothing may be made from data that has not been verified. So data is trusted only if no file
+ * needs making. */
+static int find_sound_originals(struct inventory *inventory)
+{
+    inventory->trusts_data = inventory->container->fileset.hints.trusts_data &&
+                             has_all(inventory, inventory->layers, ANY_STATE);
+    int err = inventory_find_sound(inventory, 0, NO_REDUNDANCY, false, NULL);
+    if (err || !inventory->trusts_data || has_all(inventory, 0, 1 << SOUND))
+        return err;
+    inventory->trusts_data = false;
+    for (size_t i = 0; i < inventory->count; i++)
+        if (inventory->instances[i].state == SOUND) {
+            inventory->instances[i].state = UNCHECKED;
+            inventory_free_file(inventory->loaded[i]);
+            inventory->loaded[i] = NULL;
+        }
+    return inventory_find_sound(inventory, 0, NO_REDUNDANCY, false, NULL);
+}
+
 static int make_whole(struct inventory *inventory)
 {
     struct container *container = inventory->container;
     enum recovery recovery = container->mode.recovery;
-    int err = inventory_find_sound(inventory, 0, NO_REDUNDANCY, false, NULL);
+    int err = find_sound_originals(inventory);
     if (!err && recovery != AS_NEEDED)
         err = inventory_find_sound(inventory, 0, inventory->stamp.scheme, false, NULL);
     if (err)

@@ -46,6 +46,7 @@ struct inventory {
 
     /* In a recovery only. */
     bool recovering;
+    bool trusts_data; /* an instance is sound if its index is */
     struct stamp stamp;
     struct process *processes;
     struct instance *instances; /* of the chosen container, by id */

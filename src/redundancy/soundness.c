@@ -39,7 +39,7 @@ static int check_instance(struct inventory *inventory, size_t nth)
                  file->index.header.files != inventory->files))
         err = fail_in(path, ESTALE, "another writer has replaced the file");
     /* Without redundancy nothing could be done about damage, and the reads will find it. */
-    if (!err && inventory->layers && file->index.has_checksums)
+    if (!err && inventory->layers && file->index.has_checksums && !inventory->trusts_data)
         err = file_verify(&file->part, &file->index);
     free(path);
     if (!err) {

@@ -72,7 +72,7 @@ static int check_may_mend(const void *context)
 
 /* The request borrows `mode`. */
 static void request_reader(struct series *series, const char *name, const struct folder *folder,
-                           int64_t step, bool may_mend, struct mode *mode, struct request *request)
+                           int64_t step, int how, struct mode *mode, struct request *request)
 {
     const struct checkpoint *listed = folder ? folder_find(folder, step) : NULL;
     *mode = series->reading;
@@ -82,17 +82,18 @@ static void request_reader(struct series *series, const char *name, const struct
     make_request(series, name, mode, folder, request, &(struct claim){0});
     request->hints.is_stale = listed && step > folder->horizon;
     request->hints.changes_nothing =
-        !may_mend || !listed || listed->has_links || step > folder->lowest_horizon;
+        !(how & MAY_MEND) || !listed || listed->has_links || step > folder->lowest_horizon;
+    request->hints.trusts_data = listed && !(how & VERIFY_FIRST);
     request->hints.check_may_mend = check_may_mend;
     request->hints.context = series;
 }
 
 int series_open_reader(struct series *series, const char *name, const struct folder *folder,
-                       int64_t step, bool may_mend)
+                       int64_t step, int how)
 {
     struct mode mode;
     struct request request;
-    request_reader(series, name, folder, step, may_mend, &mode, &request);
+    request_reader(series, name, folder, step, how, &mode, &request);
     return open_current(series, &request, 0);
 }
 
@@ -102,7 +103,7 @@ int series_mend(struct series *series, const struct folder *folder, int64_t step
     struct request request;
     char *name = NULL;
     int err = checkpoint_name(folder->name, step, &name);
-    request_reader(series, name, folder, step, true, &mode, &request);
+    request_reader(series, name, folder, step, MAY_MEND | VERIFY_FIRST, &mode, &request);
     struct container *container = opening_begin(series->team, &request, err, &(bool){false});
     err = container ? opening_end(container, 0) : error_pending()->code;
     if (container)

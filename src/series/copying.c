@@ -3,6 +3,7 @@
 
 #include "fileset/list.h"
 #include "series/retention.h"
+#include "series/verdict.h"
 
 /* In the root's thread. */
 static void note_arrival(void *context, int64_t step, const struct summary *container)
@@ -155,6 +156,12 @@ void series_make_room(struct series *series, int64_t step)
         series_warn(series);
 }
 
+static int copy_and_wait(struct series *series, int64_t step)
+{
+    int err = queue_copy(series, step);
+    return err ? err : collect(series, 0);
+}
+
 int series_copy_now(struct series *series, int64_t step)
 {
     struct checkpoint *it = folder_find(&series->local.folder, step);
@@ -164,15 +171,18 @@ int series_copy_now(struct series *series, int64_t step)
     int err = check_copy(series, it);
     if (err || !it->lacks_copy)
         return err;
-    if ((err = queue_copy(series, step)) == -ENOENT && it->is_protected) {
-        error_forget();
-        if ((err = series_mend(series, &series->local.folder, step)))
-            error_append("; step %" PRId64 " was not copied, and is only on the nodes' own disks",
-                         step);
-        else
-            err = queue_copy(series, step);
-    }
-    return err ? err : collect(series, 0);
+    bool is_protected = it->is_protected;
+    if (!(err = copy_and_wait(series, step)) || !is_protected)
+        return err;
+    /* The members may have failed for different reasons. */
+    struct error failure;
+    enum verdict verdict = find_verdict(series->team, &failure);
+    if (verdict != MISSING && verdict != DAMAGED)
+        return error_adopt(&failure);
+    if (!(err = series_mend(series, &series->local.folder, step)))
+        return copy_and_wait(series, step);
+    error_append("; step %" PRId64 " was not copied, and is only on the nodes' own disks", step);
+    return err;
 }
 
 int series_committed_locally(struct series *series, int64_t step, bool is_milestone, bool is_again)

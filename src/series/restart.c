@@ -206,6 +206,7 @@ static void go_past_step(struct restart *restart)
 {
     restart->top = restart->step - 1;
     restart->is_past_local = false;
+    restart->verifies_first = false;
     restart->local_outage.code = 0;
 }
 
@@ -257,6 +258,13 @@ static int judge(struct series *series, struct error *failure)
     if (verdict == MISSING && listed && listed->is_dangling)
         return refuse_dangling(it->step);
 
+    /* The reads have found damage, or an outage, that the redundancy may make up for. */
+    if (listed && listed->is_protected && !it->verifies_first &&
+        (verdict == DAMAGED || verdict == UNREADABLE)) {
+        it->verifies_first = true;
+        return 0;
+    }
+
     bool tries_copy = it->is_local && verdict != REJECTED && verdict != MISMATCH &&
                       folder_find(&it->run->folder, it->step);
     if (!tries_copy && (verdict == UNREADABLE || verdict == MISMATCH))
@@ -284,7 +292,8 @@ static int open_offered(struct series *series)
         local_provide(&series->local, &series->run);
     if (!(err = team_agree(series->team, err)))
         err = series_open_reader(series, name, folder, it->step,
-                                 it->run == &series->run && !it->has_writer);
+                                 (it->run == &series->run && !it->has_writer ? MAY_MEND : 0) |
+                                     (it->verifies_first ? VERIFY_FIRST : 0));
     free(name);
     return err;
 }

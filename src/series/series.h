@@ -29,7 +29,8 @@ struct restart {
     bool is_past_local; /* of that step, only the copy is left */
     int64_t step;       /* the one that was offered last */
     bool is_local;
-    bool has_writer; /* another job, as far as the listing shows */
+    bool verifies_first; /* it is the second try of that one, after a read has found damage */
+    bool has_writer;     /* another job, as far as the listing shows */
     int64_t listings;
     struct error first_failure;
     struct error
@@ -159,10 +160,12 @@ void series_give_up(struct series *series, enum ending ending);
 /* Refuses the words if no checkpoint could be committed with them. */
 int series_check_words(struct series *series);
 
+enum { MAY_MEND = 1, VERIFY_FIRST = 2 };
+
 /* Opens the container of that name for reading, and sets `current`. `folder` is NULL, or lists it.
  */
 int series_open_reader(struct series *series, const char *name, const struct folder *folder,
-                       int64_t step, bool may_mend);
+                       int64_t step, int how);
 
 /* Makes the lost and damaged files of a checkpoint again, if its redundancy can; and lists anew. */
 int series_mend(struct series *series, const struct folder *folder, int64_t step);

@@ -2,6 +2,7 @@
 #include "../parallel/frame/ranks.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <unistd.h>
 
 #include "levels.h"
@@ -132,6 +133,50 @@ LEVELS_TEST(one_that_has_lost_more_than_its_redundancy_makes_up_for_is_not_kept)
             CHECK(sion_series_close(run));
             CHECK_HOLDS(task, lost == 2 ? "1 2 3" : "2 3");
         }
+}
+
+static int bytes_read(void)
+{
+    char text[400] = "";
+    int fd = open("/proc/self/io", O_RDONLY);
+    CHECK(read(fd, text, sizeof text - 1) > 0 && close(fd) == 0);
+    return (int)(strtoll(text + strlen("rchar:"), NULL, 10) % INT_MAX);
+}
+
+/* Gives how often the step was offered. */
+static int restore_large(const struct task *task, const char *words, sion_box *box, char *data)
+{
+    int run = open_series(task, FOLDER, words), tries = 1;
+    sion_int64 step = 0;
+    for (int sid; (sid = sion_series_restart(run, &step)) >= 0; tries++) {
+        sion_box_read(sid, "v", SION_TYPE_INT8, box, data);
+        if (sion_series_end(run, sid))
+            break;
+    }
+    CHECK(step == 1 && data[box->count[0] / 2] == 7 && sion_series_close(run));
+    return tries;
+}
+
+LEVELS_TEST(a_protected_checkpoint_is_read_once_unless_it_is_damaged)
+{
+    enum { SHARE = 2 << 20 };
+    static const char *const schemes[] = {"buddy", "parity"};
+    sion_box box = {1, .shape = {task->size * SHARE}, .start = {task->rank * SHARE},
+                    .count = {SHARE}};
+    char *data = memset(malloc(SHARE), 7, SHARE);
+    for (int i = 0; i < COUNT(schemes); i++) {
+        enter_new_folder();
+        int run = open_series(task, FOLDER, schemes[i]), sid = sion_series_begin(run, 1);
+        CHECK(sion_box_write(sid, "v", SION_TYPE_INT8, &box, data));
+        CHECK(sion_series_end(run, sid) && sion_series_close(run));
+        int before = bytes_read();
+        CHECK_EQ(restore_large(task, "", &box, data), 1);
+        CHECK(bytes_read() - before < SHARE * 3 / 2);
+        BY_HAND(task, flip_bit(file_of(1, ".000001").text, SHARE / 2));
+        CHECK_EQ(restore_large(task, "", &box, data), 2);
+        CHECK_EQ(restore_large(task, "", &box, data), 1);
+    }
+    free(data);
 }
 
 static void flip_one_bit(const char *path, int64_t at, int bit)
