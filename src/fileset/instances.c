@@ -107,6 +107,15 @@ void unload_closed(struct part *part, struct index *index)
     index_free(index);
 }
 
+int check_index(const char *path)
+{
+    struct part part = {0};
+    struct index index = {0};
+    int err = load_closed(&part, path, &index, true);
+    unload_closed(&part, &index);
+    return err;
+}
+
 int fileset_load_first(const struct fileset *set, struct location *location, struct part *part,
                        struct index *index, bool verify)
 {

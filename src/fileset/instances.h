@@ -34,6 +34,11 @@ bool belongs(const struct summary *file, struct file_id id, const struct summary
 int summarize(const char *path, struct summary *summary);
 int summarize_pending(const char *home, struct summary *summary);
 
+/* No checksum covers a summary. So its count of files is followed only so far, unless the whole
+ * index of the closed file has passed this check. */
+enum { MOST_UNPROVEN = 64 };
+int check_index(const char *path);
+
 static inline bool is_closed_with(const struct summary *summary, int64_t identity)
 {
     return summary->is_container && !summary->is_open && summary->stamp.identity == identity;

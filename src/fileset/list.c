@@ -11,6 +11,12 @@ static int summarize_file(const struct fileset *set, struct file_id id, struct s
     int err = fileset_locate(set, id, &location);
     if (!err)
         err = summarize(location.home, summary);
+    if (!err && summary->files > MOST_UNPROVEN && !summary->is_open &&
+        is_absent_or_unsound(err = check_index(location.home))) {
+        err = unless(-err, err);
+        summary->files = MOST_UNPROVEN;
+        summary->lost_stamp = true;
+    }
     location_free(&location);
     /* A name that leaves no room for a suffix has no file with that suffix. */
     return id.scheme || id.number ? unless(ENAMETOOLONG, err) : err;

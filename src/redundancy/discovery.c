@@ -8,9 +8,6 @@
 /* Until some file has told how many there are, so many numbers are tried. */
 enum { FIRST_FILES = 8 };
 
-/* A count that may be damaged is followed only so far. */
-enum { MOST_UNPROVEN = 64 };
-
 static int find_processes(struct inventory *inventory, int err)
 {
     struct container *container = inventory->container;
@@ -62,18 +59,15 @@ static bool say_the_same(const struct summary *a, const struct summary *b)
            a->stamp.layers == b->stamp.layers;
 }
 
-/* No checksum covers a summary. It is proven by the file's index, or by saying the same as the last
+/* A summary is proven by the file's index, or by saying the same as the last
  * one that was. What has no stamp has no checksums either. */
 static int prove(struct inventory *inventory, const char *path, struct instance *it)
 {
-    struct part part = {0};
-    struct index index = {0};
     it->is_proven = !it->summary.lost_stamp &&
                     (!it->summary.stamp.identity || say_the_same(&it->summary, &inventory->proven));
     if (it->is_proven || it->summary.lost_stamp)
         return 0;
-    int err = load_closed(&part, path, &index, true);
-    unload_closed(&part, &index);
+    int err = check_index(path);
     if ((it->is_proven = !err))
         inventory->proven = it->summary;
     return do_without(inventory, err);

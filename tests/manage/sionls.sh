@@ -113,6 +113,13 @@ manual_pages_have_every_option() {
     done
 }
 
-run_tests each_container_has_one_line one_late_file_is_enough json_has_any_name \
+a_damaged_count_of_files_is_not_followed() {
+    make_container many 3
+    printf '\x10' | dd of=many bs=1 seek=30 conv=notrunc status=none
+    same "$(rows many | cut -d ' ' -f 2,3)" "3 damaged"
+}
+
+run_tests a_damaged_count_of_files_is_not_followed each_container_has_one_line \
+    one_late_file_is_enough json_has_any_name \
     a_lost_header_hides_no_container it_goes_on_after_a_failure manual_pages_have_every_option \
     the_time_is_the_stamps_or_else_the_files
