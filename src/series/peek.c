@@ -39,6 +39,7 @@ static int try_checkpoint(struct folder *folder, const struct checkpoint *it, ch
     int64_t usable = 0;
     int err = checkpoint_name(folder->name, it->step, name);
     if (!err && (err = try_to_open(*name))) {
+        error_show_as_named(*name);
         error_name_file(*name);
         struct error cause = error_take();
         if (it->is_protected && is_damage(err) && !count_usable(folder, &alone, it, 1, &usable) &&

@@ -83,6 +83,8 @@ static bool is_cut_short(const struct kind *kind, struct job *job)
         if (pthread_create(&thread, NULL, end_job, &job->exits))
             abort();
         run_team(kind, job->ntasks, doomed_job, job);
+        while (has_stopped)
+            pause(); /* until the other thread has ended the process */
         _exit(EXIT_SUCCESS);
     }
     CHECK(child > 0 && waitpid(child, &status, 0) == child);

@@ -123,7 +123,7 @@ static bool show_folder(struct survey *survey, const char *folder)
     ok = ok && visit_entries(folder, show_entry, survey);
     /* One name like a checkpoint's among other containers does not make a series. */
     bool is_series = series.peek.has_record || series.peek.has_damaged_record ||
-                     !series.has_others || series.peek.refusal.code;
+                     !series.has_others || !series.steps.size;
     if (ok && survey->series && (is_series || survey->listing.only_series)) {
         if (!series_facts_finish(&series))
             note_trouble(survey, MINOR);
