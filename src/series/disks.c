@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "format/crc.h"
+#include "os/folders.h"
 #include "os/text_file.h"
 
 void folder_share(struct folder *folder, const struct team *team)
@@ -12,6 +13,14 @@ void folder_share(struct folder *folder, const struct team *team)
     folder->caretaker = ROOT;
     folder->is_caretaker = team->rank == ROOT;
     folder->is_shared = true;
+}
+
+/* The root goes first: clients of a network file system that make one folder at the same time may
+ * not see it afterwards. */
+int folder_provide_all(const struct folder *folder, struct team *team)
+{
+    int err = team_agree(team, team->rank != ROOT ? 0 : folder_provide(folder->path));
+    return team_agree(team, err || team->rank == ROOT ? err : folder_provide(folder->path));
 }
 
 /* Members that give the same number have one caretaker: the first of them. */

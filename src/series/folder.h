@@ -165,6 +165,9 @@ enum probing { NO_PROBE, TRY_TO_PROBE, MUST_PROBE };
 int folder_find_disks(struct folder *folder, struct team *team, int err, int64_t machine,
                       enum probing probing);
 
+/* Makes the folder on all disks where it is missing. */
+int folder_provide_all(const struct folder *folder, struct team *team);
+
 /* For a folder that is taken to be shared. */
 void folder_share(struct folder *folder, const struct team *team);
 

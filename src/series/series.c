@@ -3,7 +3,6 @@
 
 #include "format/crc.h"
 #include "mode/site.h"
-#include "os/folders.h"
 #include "os/thread.h"
 
 void series_warn(const struct series *series)
@@ -93,10 +92,11 @@ static int open_folder(struct series *series, int err, const char *name)
     if (!err && parse_step_name(path_base(name), &(struct step_name){0}))
         err = refuse(
             "that is the name of a checkpoint; name the folder, and say restart=STEP or from=PATH");
+    err = team_agree(series->team, err);
     /* A mistyped name must leave no folder behind if the job demands a checkpoint in it. */
     if (!err && (words->restart == NEWEST || words->restart == AFRESH || *words->from))
-        err = folder_provide(run->folder.path);
-    err = run_open(run, series->team, team_agree(series->team, err), series->machine, TRY_TO_PROBE);
+        err = folder_provide_all(&run->folder, series->team);
+    err = run_open(run, series->team, err, series->machine, TRY_TO_PROBE);
     series->last_at_open = run->last_on_disk;
     if (err || (err = series_check_shared(series)) || !has_two_levels(series))
         return err;

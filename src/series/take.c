@@ -115,7 +115,7 @@ static int take_disks(struct series *series)
     struct record own = NO_RECORD;
     int err = 0;
     if (!folder->knows_disks) {
-        err = team_agree(series->team, folder_provide(folder->path));
+        err = folder_provide_all(folder, series->team);
         err = folder_find_disks(folder, series->team, err, series->machine, MUST_PROBE);
         series->is_listed = false;
     }

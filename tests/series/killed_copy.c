@@ -90,7 +90,8 @@ static bool is_cut_short(const struct kind *kind, struct job *job)
     CHECK(child > 0 && waitpid(child, &status, 0) == child);
     bool ended = job->exits ? WIFEXITED(status) && WEXITSTATUS(status) == CUT_SHORT
                             : WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
-    CHECK(ended || status == 0);
+    at_case("step %d, call %d", job->step, job->nth);
+    CHECK_EQ(ended ? 0 : status, 0);
     return ended;
 }
 

@@ -10,10 +10,10 @@ needs_no_wrapper=(
     # No system calls.
     'mem(chr|rchr|cmp|cpy|pcpy|move|set|mem)|bcmp|stpcpy|qsort(_r)?|bsearch|fnmatch|free|getenv'
     'str(r?chr|chrnul|n?cmp|n?casecmp|n?cpy|c?spn|n?len|pbrk|str|error|tou?ll?)|v?snprintf|sscanf'
-    'is(alnum|alpha|blank|digit|space|xdigit)|to(lower|upper)|sigfillset|atexit|pthread_atfork'
+    'is(alnum|alpha|blank|digit|space|xdigit)|to(lower|upper)|sig(fill|empty|add)set|atexit|pthread_atfork'
     'clearerr|fileno|f(try|un)?lockfile|ferror_unlocked|__fpurge|fread_unlocked' # within the buffer
     # System calls that cannot fail as the library makes them.
-    'clock_gettime|time|nanosleep|sched_yield|sysconf|getpid|geteuid'
+    'clock_gettime|time|nanosleep|sched_yield|sysconf|getpid|geteuid|signal|raise'
     'pthread_(mutex_.*|cond_.*|condattr_.*|barrier_.*|join|detach|sigmask)'
     # Messages, whose loss changes nothing.
     'v?fprintf|fputc|fputs|fwrite|stdout|stderr'
@@ -28,7 +28,7 @@ needs_no_wrapper=(
 # functions that libc's headers have replaced by them.
 symbols() {
     nm --extern-only --portability "$@" | awk 'NF > 1 { print $1 }' |
-        sed -E 's/^__isoc[0-9]+_//; s/^__(.*)_(chk|2)$/\1/' | sort -u
+        sed -E 's/^__isoc[0-9]+_//; /^__asan/!s/^__(.*)_(chk|2)$/\1/' | sort -u
 }
 
 archives=("$top_builddir/.libs/libcore.a")
