@@ -31,6 +31,20 @@ static void count_down(const char *call, int synced)
             usleep(200);
 }
 
+/* After the library's handler. The job is still running, which a search for leaks cannot allow for.
+ */
+static void end_the_exit(void)
+{
+    if (is_exiting)
+        _exit(CUT_SHORT);
+}
+
+__attribute__((constructor)) static void watch_the_exit(void)
+{
+    if (atexit(end_the_exit))
+        abort();
+}
+
 static void *end_job(void *exits)
 {
     while (!has_stopped)
