@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #define OWNER_READS_AND_WRITES (S_IRUSR | S_IWUSR)
+#define ACCESS_LIST "system.posix_acl_access"
 
 static int copy_attribute(const struct part *part, const char *model, const char *name, char *value)
 {
@@ -36,6 +37,18 @@ static int copy_attributes(const struct part *part, const char *model, bool with
     return err;
 }
 
+/* A new file gets its folder's default access list, which may let in people whom the model keeps
+ * out. That list has no effect as long as the permissions give the group nothing. */
+static int drop_inherited_list(const struct part *part, const char *model)
+{
+    /* It asks first, as only a file's owner may even try to remove the list. */
+    if (getxattr(part->path, ACCESS_LIST, NULL, 0) < 0 && (errno == ENODATA || errno == ENOTSUP))
+        return 0;
+    return fremovexattr(part->fd, ACCESS_LIST) && errno != ENODATA && errno != ENOTSUP
+               ? fail_errno(model, "keep its access list")
+               : 0;
+}
+
 int part_create_like(struct part *part, const char *path, const char *model,
                      const struct striping *striping)
 {
@@ -49,7 +62,7 @@ int part_create_like(struct part *part, const char *path, const char *model,
     bool has_layout = !striping_is_wished(striping) && getxattr(model, LUSTRE_LAYOUT, NULL, 0) > 0;
     int err = has_layout ? part_create(part, path, DELAY_LAYOUT, OWNER_READS_AND_WRITES)
                          : part_create_striped(part, path, striping, OWNER_READS_AND_WRITES);
-    if (err)
+    if (err || (err = drop_inherited_list(part, model)))
         return err;
     if (fchown(part->fd, old.st_uid, old.st_gid))
         (void)!fchown(part->fd, -1, old.st_gid);

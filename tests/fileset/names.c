@@ -87,6 +87,38 @@ KIND_TEST(replacing_keeps_mode_bits_and_extended_attributes, ON_PACKING_GENERIC)
     check_attributes_are_kept(kind, "bw,atomic,buddy");
 }
 
+#define ACCESS_LIST "system.posix_acl_access"
+
+/* Lets one more user read new files in the working folder. False if it cannot have such a list. */
+static bool set_default_access_list(void)
+{
+    enum { OWNER = 1, USER = 2, GROUP = 4, MASK = 16, OTHERS = 32 };
+    /* The kernel's form: a version, and entries of a tag, rights and a number, little-endian. */
+    static const unsigned char list[] = {
+        2, 0, 0, 0, OWNER, 0, 6,    0, 0, 0, 0, 0, USER, 0, 4,      0, 0x61, 0xea, 0, 0, GROUP, 0,
+        4, 0, 0, 0, 0,     0, MASK, 0, 4, 0, 0, 0, 0,    0, OTHERS, 0, 0,    0,    0, 0, 0,     0};
+    bool is_set = !setxattr(".", "system.posix_acl_default", list, sizeof list, 0);
+    CHECK(is_set || errno == ENOTSUP);
+    return is_set;
+}
+
+KIND_TEST(replacing_keeps_an_access_list_and_the_lack_of_one, ON_GENERIC)
+{
+    for (int i = 0; i < COUNT(modes); i++) {
+        at_case("%s", modes[i]);
+        enter_folder_with_stage();
+        if (!set_default_access_list())
+            return;
+        write_checkpoint(kind, (struct checkpoint){"bw", 2, FIRST, false});
+        CHECK_EQ(removexattr(CHECKPOINT, ACCESS_LIST), 0);
+
+        write_checkpoint(kind, (struct checkpoint){modes[i], 2, SECOND, false});
+        CHECK_EQ(generation_in(CHECKPOINT), SECOND);
+        CHECK(getxattr(CHECKPOINT, ACCESS_LIST, NULL, 0) < 0 && errno == ENODATA);
+        CHECK(getxattr(CHECKPOINT ".000001", ACCESS_LIST, NULL, 0) > 0);
+    }
+}
+
 static void check_not_replaced(const char *mode, const char *path, mode_t type)
 {
     at_case("%s, %s of type %o", mode, path, type);

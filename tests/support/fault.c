@@ -214,6 +214,7 @@ CALL(ssize_t, getxattr, -1, (const char *path, const char *name, void *value, si
      (path, name, value, size))
 CALL(int, fsetxattr, -1, (int fd, const char *name, const void *value, size_t size, int flags),
      (fd, name, value, size, flags))
+CALL(int, fremovexattr, -1, (int fd, const char *name), (fd, name))
 CALL(int, faccessat, -1, (int fd, const char *path, int mode, int flags), (fd, path, mode, flags))
 CALL(int, eventfd, -1, (unsigned count, int flags), (count, flags))
 CALL(int, eventfd_read, -1, (int fd, uint64_t *count), (fd, count))
