@@ -32,13 +32,14 @@ static int appoint_leaders(struct container *container, const struct request *re
     return err;
 }
 
-/* What cannot be read cannot be mistaken for the newer container either. */
+/* Of a file that is not read, the worst is assumed. It may be sound and have redundancy files: on
+ * ZFS, one that has just been written looks archived. */
 static void note_predecessor(struct container *container, const char *home)
 {
     struct summary old;
     if (path_is_archived(home) || summarize(home, &old)) {
         error_forget();
-        container->replaces_anonymous = true;
+        container->replaces_anonymous = container->replaces_protected = true;
         return;
     }
     container->replaces_anonymous |= old.is_container && !old.stamp.identity;

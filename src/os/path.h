@@ -18,7 +18,8 @@ static inline bool ends_with(const char *text, const char *end)
 bool path_exists(const char *path);
 bool path_is_empty(const char *path);
 
-/* Whether the file's data has been moved to an archive, from which a read would fetch it. */
+/* Whether the file's data seems to have been moved to an archive, from which a read would fetch it.
+ * That is a reason not to read it, and proves nothing: on ZFS a fresh file looks the same. */
 bool path_is_archived(const char *path);
 
 /* What can be known of a file without opening it. All 0 if there is none. */

@@ -143,6 +143,18 @@ KIND_TEST(what_is_no_regular_file_is_never_replaced, ON_GENERIC)
         }
 }
 
+/* A sparse file of that size looks like one whose data has gone to tape, and so is not read. */
+KIND_TEST(overwriting_what_looks_archived_removes_its_copies, ON_GENERIC)
+{
+    enter_new_folder();
+    write_checkpoint(kind, (struct checkpoint){"bw,buddy", 2, FIRST, false});
+    CHECK(!truncate(CHECKPOINT, 0) && !truncate(CHECKPOINT, 5 << 20));
+    CHECK(!truncate(CHECKPOINT ".000001", 0) && !truncate(CHECKPOINT ".000001", 5 << 20));
+    write_checkpoint(kind, (struct checkpoint){"bw", 2, SECOND, false});
+    CHECK_EQ(generation_in(CHECKPOINT), SECOND);
+    CHECK_EQ(count_files(CHECKPOINT "*"), 2);
+}
+
 static void change_folder(const struct task *task, const char *folder)
 {
     team_barrier(task);
