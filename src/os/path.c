@@ -10,6 +10,7 @@
 
 #include "format/crc.h"
 #include "format/index.h"
+#include "os/inode.h"
 #include "os/quirks.h"
 
 bool path_exists(const char *path)
@@ -60,7 +61,17 @@ int path_rename(const char *from, const char *to)
 
 int path_link(const char *existing, const char *link_name)
 {
-    return link(existing, link_name) ? fail_errno(existing, "link to the file") : 0;
+    if (link(existing, link_name))
+        return fail_errno(existing, "link to the file");
+    /* BeeGFS can be set to make a symbolic link instead, which would not keep the file alive. */
+    struct inode_facts made, model;
+    int err = inode_examine(link_name, &made);
+    if (!err && made.is_link && !(err = inode_examine(existing, &model)) &&
+        !is_same_inode(&made, &model))
+        err = fail_in(existing, ENOTSUP, "cannot link to the file: there are no hard links here");
+    if (err)
+        (void)path_remove(link_name); /* the error that led here is the one to report */
+    return err;
 }
 
 int working_folder(char **folder)

@@ -37,6 +37,8 @@ int path_examine(const char *path, struct path_facts *facts);
 /* Removing what is not there succeeds. */
 int path_remove(const char *path);
 int path_rename(const char *from, const char *to);
+
+/* Makes a hard link. Fails with ENOTSUP where the file system makes a symbolic one in its place. */
 int path_link(const char *existing, const char *link_name);
 
 /* The working folder, and a name that stays good when the program leaves it. */

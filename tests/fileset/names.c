@@ -4,6 +4,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "../support/fault.h"
 #include "jobs.h"
 
 static const char *const modes[] = {"bw", "bw,atomic", "bw,stage=local"};
@@ -153,6 +154,29 @@ KIND_TEST(overwriting_what_looks_archived_removes_its_copies, ON_GENERIC)
     write_checkpoint(kind, (struct checkpoint){"bw", 2, SECOND, false});
     CHECK_EQ(generation_in(CHECKPOINT), SECOND);
     CHECK_EQ(count_files(CHECKPOINT "*"), 2);
+}
+
+/* A commit that fails is undone through a hard link to the old file. */
+KIND_TEST(a_failed_commit_leaves_a_container_where_links_are_symbolic, ON_GENERIC)
+{
+    bool has_failed = true;
+    (void)kind;
+    allow_messages();
+    fault_make_links_symbolic(true);
+    for (int nth = 1; has_failed; nth++) {
+        at_case("call %d", nth);
+        enter_new_folder();
+        CHECK(sion_close(begin_writing(CHECKPOINT, (struct checkpoint){"bw", 1, FIRST, false})));
+        int sid =
+            begin_writing(CHECKPOINT, (struct checkpoint){"bw,atomic,quiet", 1, SECOND, false});
+        fault_arm(nth, EIO);
+        bool is_closed = sion_close(sid);
+        has_failed = fault_disarm();
+        enum generation found = generation_in(CHECKPOINT);
+        CHECK(found == SECOND || (found == FIRST && !is_closed));
+        CHECK(is_closed || has_failed);
+    }
+    fault_make_links_symbolic(false);
 }
 
 static void change_folder(const struct task *task, const char *folder)

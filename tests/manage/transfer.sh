@@ -54,6 +54,24 @@ a_move_links_and_finishes_a_commit() {
     same "$(contents b)" "$before"
 }
 
+# BeeGFS can be set to answer link with a symbolic link.
+a_move_copies_where_links_are_symbolic() {
+    local before
+    $CC -shared -fPIC -x c -o "$scratch/symbolic.so" - <<'END'
+#include <stdlib.h>
+#include <unistd.h>
+int link(const char *from, const char *to)
+{
+    char target[4096];
+    return realpath(from, target) ? symlink(target, to) : -1;
+}
+END
+    make_container a 2
+    before=$(contents a)
+    ASAN_OPTIONS=${ASAN_OPTIONS:-}:verify_asan_link_order=0 LD_PRELOAD=$scratch/symbolic.so sionmv a b
+    same "$(names) $(contents b)" "b b.000001 $before"
+}
+
 a_link_as_target_stays() {
     mkdir far
     make_container a 2
@@ -134,4 +152,5 @@ a_name_may_leave_no_room_for_redundancy() {
 run_tests every_sample_arrives_byte_for_byte holes_and_permissions_are_kept \
     nothing_is_left_of_the_old_target a_move_links_and_finishes_a_commit a_link_as_target_stays \
     options_are_those_of_coreutils what_dead_writers_leave_is_removed a_pattern_may_match_all_files \
-    progress_counts_all_sources a_name_may_leave_no_room_for_redundancy
+    progress_counts_all_sources a_name_may_leave_no_room_for_redundancy \
+    a_move_copies_where_links_are_symbolic

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -14,9 +15,10 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/types.h>
+#include <unistd.h>
 
 static atomic_int countdown, lock_error;
-static atomic_bool disk_is_full;
+static atomic_bool disk_is_full, links_are_symbolic;
 static int planned_error;
 static const char *_Atomic victim;
 static fault_observer *_Atomic observer;
@@ -47,6 +49,11 @@ void fault_refuse_locks(int error)
 void fault_fill_disk(bool full)
 {
     disk_is_full = full;
+}
+
+void fault_make_links_symbolic(bool symbolic)
+{
+    links_are_symbolic = symbolic;
 }
 
 static bool lacks_space(const char *name)
@@ -195,7 +202,6 @@ CALL(int, sync_file_range, -1, (int fd, long long at, long long size, unsigned f
      (fd, at, size, flags))
 CALL(char *, getcwd, NULL, (char *path, size_t size), (path, size))
 CALL(int, rename, -1, (const char *from, const char *to), (from, to))
-CALL(int, link, -1, (const char *from, const char *to), (from, to))
 CALL(int, unlink, -1, (const char *path), (path))
 CALL(int, mkdir, -1, (const char *path, mode_t mode), (path, mode))
 CALL(int, rmdir, -1, (const char *path), (path))
@@ -242,4 +248,14 @@ ALLOCATION(calloc, (size_t count, size_t size), (count, size))
 ALLOCATION(aligned_alloc, (size_t alignment, size_t size), (alignment, size))
 ALLOCATION(realloc, (void *old, size_t size), (old, size))
 ALLOCATION(strdup, (const char *text), (text))
+WRAPPER(int, link, (const char *from, const char *to))
+{
+    if (call_fails("link"))
+        return -1;
+    if (!links_are_symbolic)
+        return __real_link(from, to);
+    char target[PATH_MAX];
+    return __real_realpath(from, target) ? symlink(target, to) : -1;
+}
+
 /* NOLINTEND */

@@ -20,6 +20,9 @@ void fault_refuse_locks(int error);
 /* While the disk is full, every write and every new folder or temporary file fails with ENOSPC. */
 void fault_fill_disk(bool full);
 
+/* While this is on, link makes a symbolic link and reports success, as BeeGFS can be set to. */
+void fault_make_links_symbolic(bool symbolic);
+
 /* `before` is told of each call but allocations, by the thread that makes it, until it is replaced
  * by NULL. `synced` is the descriptor of an fsync or fdatasync, and -1 for other calls. */
 typedef void fault_observer(const char *call, int synced);
