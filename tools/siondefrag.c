@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "api/tools.h"
+#include "base/error.h"
 #include "common/copy.h"
 #include "common/names.h"
 #include "common/output.h"
@@ -67,7 +68,7 @@ static bool names_are_free(const struct target *target, const struct input *in)
 {
     struct name_check check = {in, false};
     return visit_names(target->path, target->nfiles, check_name, &check) ||
-           (!check.is_refused && tool_fail("cannot create %s", sion_last_error()));
+           (!check.is_refused && tool_fail("cannot create %s", error_last_raw()));
 }
 
 static bool target_allowed(const struct target *target, const struct input *in)

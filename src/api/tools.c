@@ -65,7 +65,7 @@ static int tell_flaw(int err, void *context)
     (void)err;
     verdict->flaws += verdict->flaws < INT_MAX;
     call_report(NULL, NULL, 0, true);
-    verdict->found(error_last(), verdict->context);
+    verdict->found(error_last_raw(), verdict->context);
     return 0;
 }
 

@@ -4,8 +4,10 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/escape.h"
+
 static _Thread_local struct error pending;
-static _Thread_local char last[PATH_MAX + sizeof pending.text + 40];
+static _Thread_local char last_raw[PATH_MAX + sizeof pending.text + 40], last[sizeof last_raw];
 
 static _Thread_local int last_cause;
 
@@ -100,35 +102,19 @@ static bool filtered_out(const char *variable, int number)
     return only >= 0 && number >= 0 && number != only;
 }
 
-/* A name may hold anything, but a message is one line, and must not command the terminal. So the
- * control characters go: those of ASCII, and the C1 controls, in UTF-8 or as a byte of their own.
- */
-static void make_printable(char *text)
-{
-    int following = 0; /* bytes of the present UTF-8 character */
-    for (unsigned char *at = (unsigned char *)text; *at; at++) {
-        bool continues = (*at & 0xC0) == 0x80 && following;
-        following = continues ? following - 1 : (*at >= 0xC2) + (*at >= 0xE0) + (*at >= 0xF0);
-        if (continues && *at < 0xA0 && at[-1] == 0xC2)
-            at[-1] = *at = '?';
-        else if (*at < ' ' || (*at >= 0x7F && *at < 0xA0 && !continues))
-            *at = '?';
-    }
-}
-
 void error_report(const char *name, int rank, int thread, int result, bool quiet)
 {
     char origin[32] = "";
     if (pending.origin >= 0)
         (void)snprintf(origin, sizeof origin, " (on task %d)", pending.origin);
     if (name && !pending.names_file)
-        (void)snprintf(last, sizeof last, "%.*s: %.*s%s", PATH_MAX, name, (int)sizeof pending.text,
-                       pending.text, origin);
+        (void)snprintf(last_raw, sizeof last_raw, "%.*s: %.*s%s", PATH_MAX, name,
+                       (int)sizeof pending.text, pending.text, origin);
     else
-        (void)snprintf(last, sizeof last, "%s%s", pending.text, origin);
+        (void)snprintf(last_raw, sizeof last_raw, "%s%s", pending.text, origin);
     pending.code = 0;
     last_cause = pending.cause;
-    make_printable(last);
+    escape_text(last, sizeof last, last_raw);
 
     if (quiet || filtered_out("SION_ERROR_MSG_RANK", rank) ||
         filtered_out("SION_ERROR_MSG_THREAD", thread))
@@ -141,14 +127,20 @@ const char *error_last(void)
     return last;
 }
 
+const char *error_last_raw(void)
+{
+    return last_raw;
+}
+
 int error_last_cause(void)
 {
     return last_cause;
 }
 
-static void print_warning(int rank, char *text)
+static void print_warning(int rank, const char *raw)
 {
-    make_printable(text);
+    char text[sizeof last];
+    escape_text(text, sizeof text, raw);
     if (!filtered_out("SION_ERROR_MSG_RANK", rank))
         (void)fprintf(stderr, "SION_WARNING on rank %d: %s\n", rank, text);
 }
@@ -176,6 +168,7 @@ void print_notice(const char *label, const char *path, const char *format, ...)
     va_start(arguments, format);
     compose(text, path, format, arguments);
     va_end(arguments);
-    make_printable(text);
-    (void)fprintf(stderr, "%s: %s\n", label, text);
+    char escaped[sizeof last];
+    escape_text(escaped, sizeof escaped, text);
+    (void)fprintf(stderr, "%s: %s\n", label, escaped);
 }

@@ -72,6 +72,9 @@ void error_report(const char *name, int rank, int thread, int result, bool quiet
 const char *error_last(void);
 int error_last_cause(void);
 
+/* The last message before it was escaped, for a tool that escapes the line that it puts it in. */
+const char *error_last_raw(void);
+
 /* Prints, and drops, a pending error that does not fail the call. */
 void error_warn(int rank);
 

@@ -47,8 +47,9 @@ static void unknown_word_gets_one_warning(void)
     capture_output();
     for (int i = 0; i < 3; i++)
         sion_close(try_create(NAME, "w,atomc%n\033", 1, 1, BLOCK));
-    CHECK(!strcmp(captured_output(), "SION_WARNING on rank -1: " NAME
-                                     ": the mode word \"atomc%n?\" is unknown, and is ignored\n"));
+    CHECK(!strcmp(captured_output(),
+                  "SION_WARNING on rank -1: " NAME
+                  ": the mode word \"atomc%n\\x1b\" is unknown, and is ignored\n"));
 }
 
 static void word_append_keeps_the_old_data(void)
@@ -88,8 +89,8 @@ static void sites_keyval_leaves_a_plain_writer_working(void)
 
 static void messages_hold_no_control_characters(void)
 {
-    CHECK_REFUSED(try_open("\xC3\x9C\033\xC2\x9B\x9B", "r"), -1);
-    CHECK(error_mentions("\xC3\x9C????"));
+    CHECK_REFUSED(try_open("\xC3\x9C\033\xC2\x9B\x9B\xFF", "r"), -1);
+    CHECK(error_mentions("\xC3\x9C\\x1b\\xc2\\x9b\\x9b\\xff"));
 }
 
 RUN_TESTS(TEST(blanks_and_case_are_forgiven), TEST(every_switch_can_be_turned_off),

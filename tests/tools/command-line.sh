@@ -84,6 +84,11 @@ names_are_printed_as_text() {
     shows sionverify "$name"
     shows sionrepair "$name"
     if built hdf5; then shows sion2h5 copy copy.h5; fi
+    # The library's messages, as it prints them and as a tool passes them on.
+    for tool in siondump sionls sionrm; do
+        "$tool" "$name-absent" 2>said && fail "$tool has found what is absent"
+        ! grep -vqF -- "$shown-absent" said || fail "$tool shows another name: $(cat -v said)"
+    done
     refused 'takes a whole number.*x1b' sioncat -t "$name" copy
 }
 

@@ -11,7 +11,7 @@
 
 bool peek_into(struct peek *peek, const char *folder)
 {
-    return succeeds(folder, series_peek(peek, folder)) || tool_fail("%s", sion_last_error());
+    return succeeds(folder, series_peek(peek, folder)) || tool_fail("%s", error_last_raw());
 }
 
 static bool tell_choice(const struct peek *peek, const char *folder)

@@ -11,8 +11,7 @@
  * such a stream still fails. */
 bool console_reserve(void);
 
-/* A copy from malloc, or NULL, in which each byte that is not part of a printable UTF-8 character
- * is written as \xNN. So is a backslash before an x, which keeps different names apart. */
+/* A copy from malloc, or NULL, that is escaped as base/escape.h says. */
 char *console_escape(const char *text);
 
 /* Prints one line, escaped and in one piece. A `speaker` goes in front, with a colon. */

@@ -1,5 +1,5 @@
 /* The paths of a container's files, and replacing a file as the library does. Each gives false with
- * the cause in sion_last_error. Only the first two are silent then. */
+ * the cause in error_last_raw. Only the first two are silent then. */
 #ifndef TOOLS_NAMES_H
 #define TOOLS_NAMES_H
 

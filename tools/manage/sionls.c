@@ -88,7 +88,7 @@ static bool show(struct survey *survey, const char *path, size_t length, const c
     struct container_facts *facts = &seen->facts;
     if (is_new && !succeeds(seen->name, describe(seen->name, if_none ? NULL : path, facts))) {
         facts->exists = false;
-        return tool_fail("%s", sion_last_error());
+        return tool_fail("%s", error_last_raw());
     }
     if (!facts->exists)
         return !is_new || !if_none || tool_fail("%s: %s", seen->name, if_none);
@@ -102,7 +102,7 @@ static bool show_owner(struct survey *survey, const char *path, bool is_operand)
 {
     size_t length;
     if (!succeeds(path, find_owner(path, &length)))
-        return tool_fail("%s", sion_last_error());
+        return tool_fail("%s", error_last_raw());
     if (length)
         return show(survey, path, length, NULL);
     return !is_operand || show(survey, path, strlen(path), "it is not a container");

@@ -22,7 +22,7 @@ static bool remove_one(const char *name, bool forces, bool verbose)
 {
     bool done;
     if (!succeeds(name, remove_container(name, NULL, forces, &done)))
-        return tool_fail("%s", sion_last_error());
+        return tool_fail("%s", error_last_raw());
     if (done && verbose)
         tool_say("removed '%s'", name);
     return done || forces || tool_fail("%s: there is no container of this name", name);

@@ -27,7 +27,7 @@ static bool transfer_one(const struct request *request, const char *from, const 
                          bool *done)
 {
     if (!succeeds(from, transfer_whole(from, to, &request->options, done)))
-        return tool_fail("%s", sion_last_error());
+        return tool_fail("%s", error_last_raw());
     if (*done && request->verbose)
         tool_say("'%s' -> '%s'", from, to);
     return true;

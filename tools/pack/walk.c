@@ -10,6 +10,7 @@
 #include "../common/names.h"
 #include "../common/tool.h"
 #include "base/base.h"
+#include "base/error.h"
 #include "pack.h"
 
 /* A name that the output may take or remove. Another name of the same file is packed. */
@@ -154,7 +155,7 @@ bool walk(struct pack *pack)
 {
     struct walk walk = {.pack = pack};
     bool ok = (visit_names(pack->output, 1, note_output_name, &walk.output_names) ||
-               tool_fail("cannot create %s", sion_last_error())) &&
+               tool_fail("cannot create %s", error_last_raw())) &&
               add_path(&walk, 0, DT_DIR);
     if (ok && (walk.output_names.failed || pack->paths.failed))
         ok = tool_fail("%s: %s", pack->tree.name, strerror(ENOMEM));
