@@ -146,6 +146,9 @@ struct request {
     /* Sets the container's two tables from its steps, which are final only after an exchange. */
     void (*choose_policies)(struct container *container);
 
+    /* At the root of an append that has met an unsound file: whether to try again. */
+    bool (*repair)(const struct container *container);
+
     /* Lets the edge prepare what it will hand out, while a failure can still fail the open for all.
      * A reader that starts again runs it again. It may be collective for a reader, if it says so.
      */

@@ -194,6 +194,14 @@ static bool has_met_writer(const struct container *container, int err, int attem
     return has_met;
 }
 
+/* The same for an append, which may have found what a killed writer has left. */
+static bool has_repaired(const struct container *container, const struct request *request, int err,
+                         int attempts)
+{
+    return container->mode.appends && is_absent_or_unsound(err) && attempts == 1 &&
+           request->repair && request->repair(container);
+}
+
 /* The edge's part, and the memory that the container is to be kept in. */
 static int prepare(struct container *opening, const struct request *request, int err,
                    struct container **kept, struct team **kept_team)
@@ -231,9 +239,10 @@ struct container *container_open(struct team *team, const struct request *reques
         if (opening.steps.writes && opening.commit->abort)
             opening.commit->abort(&opening);
         lock_release(&opening.lock);
-        again = !opening.steps.writes && is_root(&opening) && attempts < MAX_ATTEMPTS &&
-                (has_met_writer(&opening, outcome, attempts, &pause) ||
-                 was_overtaken(&opening, outcome, &last_seen));
+        again = is_root(&opening) && attempts < MAX_ATTEMPTS &&
+                (opening.steps.writes ? has_repaired(&opening, request, outcome, attempts)
+                                      : has_met_writer(&opening, outcome, attempts, &pause) ||
+                                            was_overtaken(&opening, outcome, &last_seen));
         /* This also keeps all from returning, and looking for the files, before they are gone. */
         if (team_exchange(team, 0, NULL, &again))
             again = false;

@@ -64,6 +64,7 @@ struct container *opening_begin(struct team *team, struct request *request, int 
 {
     request->router = current_router;
     request->choose_policies = choose_policies;
+    request->repair = repair_for_append;
     if (!err && request->name)
         err = drain_wait(request->name);
     return container_open(team, request, err, quiet);

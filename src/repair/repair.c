@@ -3,6 +3,7 @@
 
 #include "fileset/list.h"
 #include "fileset/replace.h"
+#include "os/mounts.h"
 #include "redundancy/redundancy.h"
 
 /* Sets *scheme to that by which lost files can be made again. The redundancy files beside an
@@ -65,4 +66,29 @@ int repair_container(struct repair *repair)
     lock_release(&repair->lock);
     location_free(&first);
     return err;
+}
+
+/* Nobody has vouched for the writer's death, so this asks for more than a repair by hand does. */
+static bool is_writer_proven_dead(struct repair *repair, const char *home)
+{
+    return !lock_take_at(&repair->lock, home) && repair->lock.held && locks_reach_all_nodes(home);
+}
+
+bool repair_for_append(const struct container *appender)
+{
+    /* A router may be asked only once for each file. */
+    if (appender->fileset.router)
+        return false;
+    struct error cause = error_take();
+    struct repair repair = {.fileset = appender->fileset, .is_unasked = true};
+    struct location first;
+    bool is_closed = !fileset_locate(&repair.fileset, original(0), &first) &&
+                     is_writer_proven_dead(&repair, first.home) && !repair_unclosed(&repair);
+    if (is_closed && repair.repaired && !appender->mode.quiet)
+        warn(appender->team->rank, repair.fileset.name,
+             "its last writer did not close it; appending after what that one had flushed");
+    lock_release(&repair.lock);
+    location_free(&first);
+    error_restore(&cause);
+    return is_closed;
 }

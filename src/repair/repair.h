@@ -17,12 +17,17 @@ struct repair {
     struct words words;
     void (*saved)(void *context, int task, sion_int64 bytes);
     void *context;
+    bool is_unasked; /* an append makes it */
 
     struct lock lock;
     int repaired; /* the result: physical files */
 };
 
 int repair_container(struct repair *repair);
+
+/* Closes a container that an append could not open, if a lock proves that its writer is dead.
+ * Warns if it has done so, and leaves no error of its own if not. */
+bool repair_for_append(const struct container *appender);
 
 /* live.c: in place of a reader's redundancy, it loads what a writer has flushed so far. */
 extern const struct redundancy_ops live_recovery;

@@ -66,6 +66,10 @@ static int check_writer_is_dead(const struct repair *repair, const char *path)
 
 static int close_all(struct repair *repair, struct examined *files, int count)
 {
+    /* A file without an identity may be SIONlib's, whose writers take no lock. */
+    for (const struct examined *file = files; repair->is_unasked && file < files + count; file++)
+        if (file->condition != CLOSED && !identity_of(file))
+            return fail_in(file->part.path, E_UNCLOSED, "nothing shows that its writer is dead");
     int err = settle_stamp(files, count);
     /* File 0 last, so that the container does not open before it is whole. */
     for (int file = count - 1; !err && file >= 0; file--) {

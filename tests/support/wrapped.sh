@@ -11,6 +11,7 @@ needs_no_wrapper=(
     'mem(chr|rchr|cmp|cpy|pcpy|move|set|mem)|bcmp|stpcpy|qsort(_r)?|bsearch|fnmatch|free|getenv'
     'str(r?chr|chrnul|n?cmp|n?casecmp|n?cpy|c?spn|n?len|pbrk|str|error|tou?ll?)|v?snprintf|sscanf'
     'is(alnum|alpha|blank|digit|space|xdigit)|to(lower|upper)|sig(fill|empty|add)set|atexit|pthread_atfork'
+    'gnu_dev_(major|minor)'
     'clearerr|fileno|f(try|un)?lockfile|ferror_unlocked|__fpurge|fread_unlocked' # within the buffer
     # System calls that cannot fail as the library makes them.
     'clock_gettime|time|nanosleep|sched_yield|sysconf|getpid|geteuid|signal|raise'
