@@ -38,14 +38,21 @@ def test_only_what_is_computed_is_read(path, monkeypatch, chunks):
         assert (data.u.dims, data.u.attrs) == (("y", "x"), {"units": "K"})
         assert data.attrs == {"time": 1.5} and not reads
         assert data.u[1, 2] == 8 and (data.u[::-1, [4, 1]] == FIELD[::-1, [4, 1]]).all()
-        assert list(data.level.isnull()) == [True, False, True]
+        assert list(data.level.values) == [-1, 1, -1]
         assert list(data.atoms.values["id"]) == [1, 3]
     assert pickle.loads(pickle.dumps(data)).u.sum() == FIELD.sum()
 
 
+def test_numbers_are_masked_only_on_request(tmp_path):
+    ids = numpy.array([2**60 + 3, 0])
+    path = write(tmp_path / "c.sion", [box(0, "ids", [3], [0], ids), fill(0, "ids", ids[1:])])
+    assert xarray.open_dataset(path).ids.values.tolist() == [2**60 + 3, 0, 0]
+    assert list(xarray.open_dataset(path, mask_and_scale=True).ids.isnull()) == [False, True, True]
+
+
 def test_large_arrays_have_several_chunks(path, monkeypatch):
     monkeypatch.setattr("sionlib._xarray.CHUNK_BYTES", 100)
-    data = xarray.open_dataset(path, chunks={}, drop_variables="atoms", mask_and_scale=False)
+    data = xarray.open_dataset(path, chunks={}, drop_variables="atoms")
     assert data.u.chunks == ((2, 2), (6,)) and "atoms" not in data and data.level[0] == -1
 
 

@@ -41,9 +41,11 @@ class SionBackend(BackendEntrypoint):
 
     def open_dataset(
             self, filename_or_obj: Any, *, drop_variables: Union[str, Iterable[str], None] = None,
-            live: bool = False, mask_and_scale: bool = True, decode_times: bool = True,
+            live: bool = False, mask_and_scale: bool = False, decode_times: bool = True,
             decode_timedelta: Any = None, use_cftime: Any = None, concat_characters: bool = True,
             decode_coords: Any = True) -> xarray.Dataset:
+        # Masking is off unless asked for. Here `_FillValue` is what unwritten elements read as; it
+        # does not mean that written ones are missing, and masks turn integers into floats.
         dropped = {drop_variables} if isinstance(drop_variables, str) else set(drop_variables or ())
         container = Container(os.path.expanduser(os.fsdecode(filename_or_obj)), live)
         arrays = {name: container.arrays[name] for name in container.arrays if name not in dropped}
@@ -63,7 +65,7 @@ def _variable(array: Array, axes: list[str]) -> xarray.Variable:
     attrs = array.attrs
     if _wished_axes(array):
         del attrs["dimensions"]
-    # xarray would mask by it, which takes a number of the array's own type.
+    # xarray may mask by it, which takes a number of the array's own type.
     fill = attrs.get("_FillValue")
     if not (isinstance(fill, numpy.number) and fill.dtype == array.dtype):
         attrs.pop("_FillValue", None)
