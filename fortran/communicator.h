@@ -6,9 +6,21 @@
 #include <mpi.h>
 #include <stdbool.h>
 
+/* The standard ABI of MPI 5 has neither MPI_Fint nor MPI_Comm_f2c. */
+#ifdef MPI_ABI_VERSION
+typedef int fortran_handle;
+#define COMM_FROM_FORTRAN MPI_Comm_fromint
+#else
+typedef MPI_Fint fortran_handle;
+#define COMM_FROM_FORTRAN MPI_Comm_f2c
+#endif
+
 /* Whether a handle can be valid without MPI_Init. One from a session is never predefined. */
 #if MPI_VERSION < 4
 #define MAY_BE_FROM_SESSION(handle) false
+#elif defined(MPI_ABI_VERSION)
+/* The ABI keeps the numbers below 4096 for predefined handles. */
+#define MAY_BE_FROM_SESSION(handle) ((handle) >= 4096 || (handle) < 0)
 #elif defined(OPEN_MPI)
 /* MPI_COMM_WORLD, _SELF and _NULL are 0 to 2. Asking MPI_Comm_c2f would end the job too. */
 #define MAY_BE_FROM_SESSION(handle) ((handle) > 2)
@@ -17,12 +29,12 @@
 #define MAY_BE_FROM_SESSION(handle) true
 #endif
 
-static inline MPI_Comm communicator_of(MPI_Fint handle)
+static inline MPI_Comm communicator_of(fortran_handle handle)
 {
     int started = 0, ended = 0;
     if (MPI_Initialized(&started) || MPI_Finalized(&ended) || ended)
         return MPI_COMM_NULL;
-    return started || MAY_BE_FROM_SESSION(handle) ? MPI_Comm_f2c(handle) : MPI_COMM_NULL;
+    return started || MAY_BE_FROM_SESSION(handle) ? COMM_FROM_FORTRAN(handle) : MPI_COMM_NULL;
 }
 
 #endif

@@ -5,7 +5,7 @@
 #include "sion_ompi.h"
 
 /* The conversion is an MPI call, so it is left to thread 0, which alone communicates. */
-static MPI_Comm comm_of_first_thread(MPI_Fint handle)
+static MPI_Comm comm_of_first_thread(fortran_handle handle)
 {
     return omp_get_thread_num() == 0 ? communicator_of(handle) : MPI_COMM_NULL;
 }

@@ -10,7 +10,7 @@ void fsion_parclose_mpi_(const int *sid, int *ierr)
     *ierr = sion_parclose_mpi(*sid) == SION_SUCCESS;
 }
 
-void fsion_paropen_any_mpi_(char *fname, char *file_mode, const MPI_Fint *comm, int *sid,
+void fsion_paropen_any_mpi_(char *fname, char *file_mode, const fortran_handle *comm, int *sid,
                             size_t fname_length, size_t mode_length)
 {
     struct opening open = _sion_opening_begin((struct open_arguments){
@@ -21,7 +21,7 @@ void fsion_paropen_any_mpi_(char *fname, char *file_mode, const MPI_Fint *comm, 
     _sion_opening_end(&open, *sid);
 }
 
-void fsion_series_open_mpi_(char *folder, char *mode, const MPI_Fint *comm, int *series,
+void fsion_series_open_mpi_(char *folder, char *mode, const fortran_handle *comm, int *series,
                             size_t folder_length, size_t mode_length)
 {
     struct opening open = _sion_opening_begin((struct open_arguments){
@@ -37,7 +37,7 @@ void fsion_parclose_(const int *sid, int *ierr)
     *ierr = sion_parclose(*sid) == SION_SUCCESS;
 }
 
-void fsion_wait_staged_mpi_(const MPI_Fint *comm, int *ierr)
+void fsion_wait_staged_mpi_(const fortran_handle *comm, int *ierr)
 {
     *ierr = sion_wait_staged_mpi(communicator_of(*comm)) == SION_SUCCESS;
 }

@@ -7,10 +7,10 @@
 
 /* Defines `routine` on the C call `paropen`. `to_comm` turns a Fortran handle into MPI_Comm. */
 #define DEFINE_PAROPEN(routine, paropen, to_comm)                                                  \
-    void routine(char *fname, char *file_mode, int *nfiles, const MPI_Fint *fgcomm,                \
-                 const MPI_Fint *flcomm, sion_int64 *chunksize, int *fsblksize, int *globalrank,   \
-                 char *newfname, int *sid, size_t fname_length, size_t mode_length,                \
-                 size_t newfname_length)                                                           \
+    void routine(char *fname, char *file_mode, int *nfiles, const fortran_handle *fgcomm,          \
+                 const fortran_handle *flcomm, sion_int64 *chunksize, int *fsblksize,              \
+                 int *globalrank, char *newfname, int *sid, size_t fname_length,                   \
+                 size_t mode_length, size_t newfname_length)                                       \
     {                                                                                              \
         struct opening open = _sion_opening_begin((struct open_arguments){                         \
             .name = {fname, fname_length},                                                         \
