@@ -8,6 +8,9 @@ install_package
 grep -qx 'Tag: py3-none-any' "installed/sionlib-$PACKAGE_VERSION.dist-info/WHEEL" ||
     fail "the package is not pure Python of version $PACKAGE_VERSION"
 
+grep -qx 'License: BSD-3-Clause' installed/sionlib-*.dist-info/METADATA ||
+    fail "the package does not name its licence"
+
 PYTHONPATH=installed "$python" - "$top_srcdir/tests/corpus/keyval.sion" <<'END'
 import sys
 sys.modules["numpy"] = None
