@@ -26,3 +26,8 @@ expand_in() {
 provide_for_cluster_tests() {
     provide glusterfs-server glusterfs-client program:ip=iproute2 program:getfattr=attr
 }
+
+# tests/examples/real-slurm.sh is skipped without these.
+provide_for_slurm_tests() {
+    provide slurmctld slurmd slurm-client munge program:ip=iproute2
+}

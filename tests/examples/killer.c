@@ -4,7 +4,11 @@
  *
  * From that step on, the rank's calls are matched against the pattern, as "step ", "write PATH" or
  * "rename PATH". It dies at the first match after KILL_SKIP of them; in a write, halfway.
- * The pattern "warning " sends SIGUSR1 instead, as a batch system does before the time limit. */
+ * The pattern "warning " sends SIGUSR1 instead, as a batch system does before the time limit.
+ *
+ * While the file that BRAKE names exists, each step takes 0.2 s, and rank 0 adds a byte to it.
+ * What the program prints then shows at once. */
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <limits.h>
 #include <mpi.h>
@@ -12,6 +16,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "format/index.h"
 #include "os/part.h"
@@ -42,11 +47,24 @@ static void die(void)
     raise(SIGKILL);
 }
 
+static void brake(void)
+{
+    const char *path = getenv("BRAKE");
+    int rank, fd = path ? open(path, O_WRONLY | O_APPEND) : -1;
+    if (fd < 0)
+        return;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if ((rank == 0 && write(fd, ".", 1) != 1) || close(fd) || fflush(stdout))
+        abort();
+    usleep(200000);
+}
+
 /* Each example asks once in a step. */
 __typeof__(sion_series_due) __real_sion_series_due, __wrap_sion_series_due;
 int __wrap_sion_series_due(int series)
 {
     steps++;
+    brake();
     if (is_fatal("step", ""))
         die();
     if (is_fatal("warning", ""))

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The tutorial's batch script requeues itself until the last step is saved, and not after a failure.
-# There is no Slurm here: functions stand in for srun and scontrol.
+# Functions stand in for srun and scontrol. real-slurm.sh, which is slow, has the real ones.
 
 # shellcheck source=tests/common.sh
 . "$(dirname "$0")/../common.sh"
