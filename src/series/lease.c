@@ -42,8 +42,8 @@ int lease_read(const struct folder *folder, int64_t job, struct writer *writer)
         err = unless(EILSEQ, text_load(path, MiB, &text));
     /* After a loss of power the file may hold anything. Its job is then a silent one. */
     const char *beat = err || !text.data ? "" : text.data;
-    /* NOLINTNEXTLINE(cert-err34-c): the numbers are only compared, but for the lease */
     bool is_sound =
+        /* NOLINTNEXTLINE(cert-err34-c): the numbers are only compared, but for the lease */
         sscanf(beat, BEAT "%39s %" SCNd64 " host %64s", &it.beat, &it.lease, &process->pid,
                &process->started, process->boot, &process->space, process->host) == 7;
     *writer = is_sound && it.lease > 0 && it.lease <= LONGEST_LEASE

@@ -244,9 +244,11 @@ static bool survives(int state, int number, int times)
             raise(number);
         if (state >= HAS_CLOSED)
             sion_series_close(run);
-        for (int i = 0; i < times; i++, pass_minutes(1))
-            if (raise(number) || raise(number) || (state == STEPS && sion_series_due(run) < 0))
+        for (int i = 0; i < times; i++, pass_minutes(1)) {
+            raise(number); /* a launcher may pass on what the batch system has sent as well */
+            if (raise(number) || (state == STEPS && sion_series_due(run) < 0))
                 _exit(EXIT_FAILURE);
+        }
         _exit(EXIT_SUCCESS);
     }
     CHECK(child > 0 && waitpid(child, &status, 0) == child);
