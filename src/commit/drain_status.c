@@ -21,13 +21,6 @@ static int open_status(const char *home, enum access access, struct part *part)
     return err;
 }
 
-static int close_and_free(struct part *part, int err)
-{
-    err = first_error(err, part_close(part));
-    part_free(part);
-    return err;
-}
-
 int drain_status_create(const char *home, int64_t ticket, int parts, bool durable)
 {
     struct part part = {0};
@@ -43,7 +36,7 @@ int drain_status_create(const char *home, int64_t ticket, int parts, bool durabl
         err = part_write(&part, &stored, sizeof stored, 0);
     if (!err && durable)
         err = part_sync(&part);
-    return close_and_free(&part, err);
+    return part_close_and_free(&part, err);
 }
 
 int drain_status_remove(const char *home)
@@ -89,7 +82,7 @@ int drain_status_read(const char *home, bool count, struct drain_status *status)
         err = read_head(&part, status);
     if (!err && count)
         err = count_missing(&part, &status->missing);
-    err = close_and_free(&part, err);
+    err = part_close_and_free(&part, err);
     /* It may just be being made, or removed. */
     if (err != -ENOENT && err != -ESTALE && err != -E_DAMAGED)
         return err;
@@ -102,14 +95,14 @@ static int write_byte(const char *home, int64_t at, unsigned char byte)
 {
     struct part part;
     int err = open_status(home, READ_WRITE, &part);
-    return close_and_free(&part, err ? err : part_write(&part, &byte, 1, at));
+    return part_close_and_free(&part, err ? err : part_write(&part, &byte, 1, at));
 }
 
 /* If even this fails, the others give up when the heartbeat has stopped. */
 void drain_status_note_failure(const char *home, int64_t ticket)
 {
     struct error cause = error_take();
-    struct drain_status status;
+    struct drain_status status = {0};
     if (drain_status_read(home, false, &status) || status.ticket == ticket)
         (void)write_byte(home, FAILED_AT, 1);
     error_restore(&cause);
@@ -135,5 +128,5 @@ int drain_status_note_parts(const char *home, int64_t ticket, const int32_t *par
             run++;
         err = part_write(&part, signs, run, PARTS_AT + parts[first]);
     }
-    return close_and_free(&part, err ? err : part_sync(&part));
+    return part_close_and_free(&part, err ? err : part_sync(&part));
 }

@@ -257,6 +257,13 @@ void part_free(struct part *part)
     *part = (struct part){0};
 }
 
+int part_close_and_free(struct part *part, int err)
+{
+    err = first_error(err, part_close(part));
+    part_free(part);
+    return err;
+}
+
 int part_write(const struct part *part, const void *data, size_t size, int64_t at)
 {
     for (size_t done = 0; done < size;) {

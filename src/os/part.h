@@ -67,6 +67,9 @@ int part_close(struct part *part);
 int part_reopen(struct part *part);
 void part_free(struct part *part);
 
+/* Both, after work that gave `err`. Returns the first error. */
+int part_close_and_free(struct part *part, int err);
+
 /* Opens the file of `part` once more, and fails if its name has come to mean another. */
 int part_open_again(struct part *copy, const struct part *part);
 

@@ -3,13 +3,6 @@
 
 #include "os/part.h"
 
-static int close_and_free(struct part *part, int err)
-{
-    err = first_error(err, part_close(part));
-    part_free(part);
-    return err;
-}
-
 /* It reads to the end, and does not ask for the size, which files in /proc do not have. */
 int text_load(const char *path, int64_t most, struct buffer *text)
 {
@@ -27,7 +20,7 @@ int text_load(const char *path, int64_t most, struct buffer *text)
         else if ((int64_t)text->size > most)
             err = fail_in(path, EFBIG, "the file has more than %" PRId64 " KiB", most / KiB);
     }
-    err = close_and_free(&part, err);
+    err = part_close_and_free(&part, err);
     put_text(text, "");
     return first_error(err, buffer_status(text));
 }
@@ -38,14 +31,14 @@ int text_create(const char *path, const char *text, bool sync)
     int err = part_create(&part, path, 0, 0666);
     if (!err)
         err = part_write(&part, text, strlen(text), 0);
-    return close_and_free(&part, !err && sync ? part_sync(&part) : err);
+    return part_close_and_free(&part, !err && sync ? part_sync(&part) : err);
 }
 
 int text_overwrite(const char *path, const char *text)
 {
     struct part part;
     int err = part_open(&part, path, READ_WRITE);
-    return close_and_free(&part, err ? err : part_write(&part, text, strlen(text), 0));
+    return part_close_and_free(&part, err ? err : part_write(&part, text, strlen(text), 0));
 }
 
 int text_replace(const char *path, const char *temporary, const char *text)
