@@ -81,20 +81,22 @@ static int check_belongs(const struct container *container, const struct owned_f
     return 0;
 }
 
+/* A commit may rename the file between the search and the load, but only once. */
 static int load_later_file(const struct container *container, struct owned_file *file,
                            int64_t identity)
 {
-    char *path;
     bool verify = container_verifies(container);
     int err = load_closed(&file->part, file->location.home, &file->index, verify);
-    if (err ? !is_absent_or_unsound(err) : file->part.identity == identity)
-        return err;
-    error_forget();
-    unload_closed(&file->part, &file->index);
-    err = fileset_find(&file->location, identity, &path);
-    if (!err)
-        err = load_closed(&file->part, path, &file->index, verify);
-    free(path);
+    for (int searches = 0; searches < 2; searches++) {
+        char *path;
+        if (err ? !is_absent_or_unsound(err) && err != -ESTALE : file->part.identity == identity)
+            break;
+        error_forget();
+        unload_closed(&file->part, &file->index);
+        if (!(err = fileset_find(&file->location, identity, &path)))
+            err = load_closed(&file->part, path, &file->index, verify);
+        free(path);
+    }
     return err;
 }
 

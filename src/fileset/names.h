@@ -7,9 +7,8 @@
 #define FILESET_NAMES_H
 
 #include "format/index.h"
-#include "os/path.h"
+#include "os/part.h"
 
-#define PENDING ".sion-new"
 #define PREVIOUS ".sion-old"          /* a second name for the file 0 that is being replaced */
 #define REBUILT ".sion-rebuilt-"      /* a lost file that is being made again */
 #define DRAIN_STATUS ".sion-receipts" /* how far the copy of a staged container has come */

@@ -141,10 +141,8 @@ bool part_was_replaced(const struct part *part)
     return part_is_unlinked(part) && path_exists(part->path);
 }
 
-int part_reopen(struct part *part)
+static int open_and_check(struct part *part)
 {
-    if (part->is_open)
-        return 0;
     int err = open_with(part, part->writable ? O_RDWR : O_RDONLY, 0, "open the file");
     if (!err)
         err = part_check(part);
@@ -152,6 +150,21 @@ int part_reopen(struct part *part)
         (void)close(part->fd); /* it was not used */
         part->is_open = false;
     }
+    return err;
+}
+
+int part_reopen(struct part *part)
+{
+    int err = part->is_open ? 0 : open_and_check(part);
+    if ((err != -ENOENT && err != -ESTALE) || part->writable || !part->expects || !part->identity ||
+        !ends_with(part->path, PENDING))
+        return err;
+    /* Its writer may have given it its final name since. */
+    char *end = part->path + strlen(part->path) - strlen(PENDING);
+    error_forget();
+    *end = 0;
+    if ((err = open_and_check(part)))
+        *end = *PENDING;
     return err;
 }
 

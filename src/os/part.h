@@ -23,6 +23,9 @@ struct part {
     bool shares_pages; /* other nodes write to the same pages; set this before the open */
 };
 
+/* How the name of a file ends that is to be renamed to the name without this. */
+#define PENDING ".sion-new"
+
 enum access { READ_ONLY, READ_WRITE };
 
 /* A process may run with its standard error closed, and messages must not land in a file that has
@@ -47,7 +50,8 @@ int part_open_or_create(struct part *part, const char *path, const struct stripi
 int part_prepare(struct part *part, const char *path, enum access access);
 
 /* A name can come to mean another file at any time. From now on, each reopening checks that the
- * file has this identity, and fails with ESTALE if not. part_check does that for an open part. */
+ * file has this identity, and fails with ESTALE if not. part_check does that for an open part.
+ * A reader of a pending file follows it to its final name. */
 void part_expect(struct part *part, int64_t identity);
 int part_check(const struct part *part);
 

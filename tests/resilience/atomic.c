@@ -1,5 +1,6 @@
 /* Atomic replacement by writers that fail, or do not. */
 #include <errno.h>
+#include <stdio.h>
 
 #include "../support/fault.h"
 #include "replacements.h"
@@ -91,5 +92,41 @@ KIND_TEST(a_failed_open_or_close_keeps_the_previous_checkpoint, ON_GENERIC | ON_
         while (survives_fault(kind, &r, victim, nth))
             nth = next_in_sample(victim, nth, 16);
         CHECK(nth > 1);
+    }
+}
+
+static _Atomic int calls_until_renames;
+
+/* Renames the later files of three from one ending to the other. */
+static void rename_later_files(const char *from, const char *to)
+{
+    for (int number = 1; number < 3; number++) {
+        char old[64], new[64];
+        snprintf(old, sizeof old, CHECKPOINT ".%06d%s", number, from);
+        snprintf(new, sizeof new, CHECKPOINT ".%06d%s", number, to);
+        REQUIRE(rename(old, new) == 0);
+    }
+}
+
+static void finish_commit_in_time(const char *call, int synced)
+{
+    (void)call;
+    (void)synced;
+    if (--calls_until_renames == 0)
+        rename_later_files(".sion-new", "");
+}
+
+KIND_TEST(a_commit_may_finish_at_any_call_of_a_reader, ON_GENERIC)
+{
+    enter_new_folder();
+    write_checkpoint(kind, (struct checkpoint){"bw,atomic", 3, FIRST, false});
+    calls_until_renames = 0;
+    for (int nth = 1; calls_until_renames <= 0; nth++) {
+        at_case("call %d", nth);
+        rename_later_files("", ".sion-new");
+        calls_until_renames = nth;
+        fault_observe(finish_commit_in_time);
+        CHECK_EQ(generation_at(kind, CHECKPOINT), FIRST);
+        fault_observe(NULL);
     }
 }
