@@ -3,12 +3,14 @@
 #include "commit/drain.h"
 
 #include "os/fork.h"
+#include "os/quirks.h"
 #include "os/thread.h"
 
 /* For so long a thread waits for the others after their last sign of life. One with an owner hears
  * from that if they have failed, so it counts the time only once it is abandoned. */
 #define PATIENCE (600 * SECOND)
 #define PATIENCE_IF_ABANDONED (30 * SECOND)
+#define LONGEST_PAUSE (SECOND / 4)
 enum { HEARTBEAT_SECONDS = 10 };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -82,7 +84,7 @@ enum awaited { STATUS_MADE, ALL_PARTS, STATUS_GONE };
 static int await(const struct drain *drain, enum awaited awaited)
 {
     struct drain_status now, before = {0};
-    for (int64_t pause = 500000, silence = 0;; pause = min64(pause + pause / 8, SECOND / 4)) {
+    for (int64_t pause = 500000, silence = 0;; pause = min64(pause + pause / 8, LONGEST_PAUSE)) {
         int err = drain_status_read(drain_home(drain), awaited == ALL_PARTS, &now);
         bool is_ours = now.ticket == drain->ticket;
         if (err ||
@@ -98,6 +100,9 @@ static int await(const struct drain *drain, enum awaited awaited)
             return fail_in(drain_home(drain), ETIMEDOUT, "the other tasks have stopped copying");
         if ((err = check_not_cancelled(drain)))
             return err;
+        /* The others may have missed the status, and be waiting for it. */
+        if (awaited == ALL_PARTS && !is_alive && pause == LONGEST_PAUSE)
+            quirk_announce_name(drain_home(drain));
         before = now;
         nap(pause);
     }

@@ -168,11 +168,14 @@ static bool was_overtaken(const struct container *container, int err, int64_t *l
     struct error cause = error_take();
     struct location first = {0};
     struct summary now = {0};
-    bool changed = (container->overview.tasks || container->overview.identity) &&
-                   !fileset_locate(&container->fileset, original(0), &first) &&
-                   !summarize(first.home, &now) && now.is_container && !now.is_open &&
-                   now.stamp.identity != container->overview.identity &&
-                   now.stamp.identity != *last_seen;
+    bool is_known = (container->overview.tasks || container->overview.identity) &&
+                    !fileset_locate(&container->fileset, original(0), &first) &&
+                    !summarize(first.home, &now);
+    bool changed =
+        is_known && (now.exists ? now.is_container && !now.is_open &&
+                                      now.stamp.identity != container->overview.identity &&
+                                      now.stamp.identity != *last_seen
+                                : name_comes_back(first.home));
     *last_seen = now.stamp.identity;
     location_free(&first);
     error_restore(&cause);

@@ -231,7 +231,7 @@ static int write_header(const struct container *container, struct owned_file *fi
     bool is_shared = false;
     for (int i = 0; i < file->nclaims; i++)
         is_shared |= file->claims[i].member != container->team->rank;
-    return err || !is_shared ? err : part_publish(&file->part);
+    return err ? err : is_shared ? part_publish(&file->part) : part_barrier(&file->part, false);
 }
 
 static int with_each_file(struct container *container, int err,

@@ -16,9 +16,9 @@ int store_header(const struct part *part, const struct index *index)
     return err;
 }
 
-static int sync_if(bool durable, const struct part *part, int err)
+static int end_step(bool durable, const struct part *part, int err)
 {
-    return err || !durable ? err : part_sync(part);
+    return err ? err : part_barrier(part, durable);
 }
 
 int store_closing_fields(const struct part *part, const struct index *index, bool flag2_first,
@@ -37,7 +37,7 @@ int store_closing_fields(const struct part *part, const struct index *index, boo
         else
             err = part_write(part, bytes.data + 8, CLOSING_SIZE,
                              header_size(header->slots) - CLOSING_SIZE);
-        err = sync_if(durable, part, err);
+        err = end_step(durable, part, err);
     }
     buffer_free(&bytes);
     return err;
@@ -59,7 +59,7 @@ static int close_at(const struct part *part, struct index *index, int64_t at, bo
     int err = encode_at(&tables, index, at);
     *end = at + (int64_t)tables.size;
     if (!err)
-        err = sync_if(durable, part, part_write(part, tables.data, tables.size, at));
+        err = end_step(durable, part, part_write(part, tables.data, tables.size, at));
     buffer_free(&tables);
     return err ? err : store_closing_fields(part, index, index->has_trailer, durable);
 }

@@ -1,7 +1,11 @@
 /* Looking at files, and choosing among them. */
 #include "fileset/instances.h"
 
+#include <stdio.h>
+
 #include "format/crc.h"
+#include "os/quirks.h"
+#include "os/thread.h"
 
 /* A writer that sets no mark, such as SIONlib, leaves the closing fields 0 until its close. */
 static int find_if_open(const struct source *source, const struct header *header, bool *is_open)
@@ -46,7 +50,7 @@ bool belongs(const struct summary *file, struct file_id id, const struct summary
            (id.scheme || !container->prefix_sum || file->prefix_sum == container->prefix_sum);
 }
 
-int summarize(const char *path, struct summary *summary)
+static int summarize_once(const char *path, struct summary *summary)
 {
     struct part part;
     struct source source;
@@ -66,8 +70,16 @@ int summarize(const char *path, struct summary *summary)
     summary->stamp = stamp;
     if (!stamp.generation)
         summary->stamp.generation = part.changed;
-    err = first_error(err, part_close(&part));
-    part_free(&part);
+    return part_close_and_free(&part, err);
+}
+
+int summarize(const char *path, struct summary *summary)
+{
+    int err = summarize_once(path, summary);
+    for (int attempts = 1; err == -ESTALE && attempts < STALE_ATTEMPTS; attempts++) {
+        error_forget();
+        err = summarize_once(path, summary);
+    }
     if (!is_absent_or_unsound(err) && err != -EISDIR && err != -ENOTDIR)
         return err;
     error_forget();
@@ -116,6 +128,22 @@ int check_index(const char *path)
     return err;
 }
 
+bool name_comes_back(const char *home)
+{
+    char previous[PATH_MAX + sizeof PREVIOUS];
+    if (!has_met_name_cache())
+        return false;
+    (void)snprintf(previous, sizeof previous, "%s" PREVIOUS, home);
+    for (int64_t waited = 0, pause = 0;; waited += pause) {
+        bool is_committing = path_exists(previous);
+        if (path_exists(home))
+            return true;
+        if (!is_committing || waited > SECOND)
+            return false;
+        back_off(&pause, SECOND / 10);
+    }
+}
+
 int fileset_load_first(const struct fileset *set, struct location *location, struct part *part,
                        struct index *index, bool verify)
 {
@@ -132,7 +160,17 @@ int fileset_load_first(const struct fileset *set, struct location *location, str
             location_free(&plain);
         }
     }
-    return err ? err : load_closed(part, location->home, index, verify);
+    if (err)
+        return err;
+    err = load_closed(part, location->home, index, verify);
+    for (int attempts = 1; attempts < STALE_ATTEMPTS; attempts++) {
+        if (err != -ESTALE && (err != -ENOENT || !name_comes_back(location->home)))
+            break;
+        error_forget();
+        unload_closed(part, index);
+        err = load_closed(part, location->home, index, verify);
+    }
+    return err;
 }
 
 static int find_at(const char *home, int64_t identity, char **path)

@@ -2,6 +2,7 @@
 #include "fileset/replace.h"
 
 #include "os/attributes.h"
+#include "os/quirks.h"
 
 static int create_once(struct part *part, const struct location *location,
                        const struct striping *striping, struct lock *lock)
@@ -128,7 +129,10 @@ static int commit_first_file(const char *home, int64_t identity, int how, bool *
 int check_permit(const char *path)
 {
     struct part permit = {0};
-    int err = path ? part_open(&permit, path, READ_ONLY) : 0;
+    if (!path)
+        return 0;
+    quirk_refresh_folder_of(path); /* a permit is taken away by renaming that */
+    int err = part_open(&permit, path, READ_ONLY);
     part_free(&permit);
     if (err != -ENOENT && err != -ENOTDIR && err != -ESTALE)
         return err;

@@ -84,6 +84,7 @@ static int find_type(const char *folder, const struct dirent *entry, enum entry_
 int folder_visit(const char *path, entry_visitor *visit, void *context)
 {
     struct dirent **entries;
+    quirk_refresh_listing(path);
     int err = 0, count = scandir(path, &entries, NULL, NULL);
     if (count < 0)
         return fail_errno(path, "list the folder");

@@ -5,11 +5,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "os/quirks.h"
+
 int inode_examine(const char *path, struct inode_facts *facts)
 {
     struct stat status;
     *facts = (struct inode_facts){0};
-    if (lstat(path, &status))
+    if (stat_current(path, &status, false))
         return errno == ENOENT ? 0 : fail_errno(path, "examine the file");
     *facts = (struct inode_facts){
         .exists = true,

@@ -58,10 +58,9 @@ static int examine(const struct part *part, struct stat *status)
 static int open_current(const char *path, int flags, unsigned permissions, unsigned *quirks)
 {
     int fd = open_file(path, flags, permissions);
-    if (fd < 0 && (errno == ENOENT || errno == ESTALE) && !(flags & O_CREAT)) {
-        int code = errno;
-        fd = quirk_refresh_name(path) ? open_file(path, flags, permissions) : (errno = code, -1);
-    }
+    bool is_in_doubt = fd < 0 && (errno == ESTALE || (errno == ENOENT && !(flags & O_CREAT)));
+    if (is_in_doubt && quirk_refresh_name(path))
+        fd = open_file(path, flags, permissions);
     *quirks = fd < 0 ? 0 : quirks_of(fd);
     if ((*quirks & CACHES_NAMES) && !(flags & O_EXCL) && quirk_refresh_name(path) &&
         is_another_file(fd, path)) {
@@ -98,7 +97,7 @@ void part_expect(struct part *part, int64_t identity)
     part->identity = identity;
 }
 
-int part_check(const struct part *part)
+static int check_identity(const struct part *part)
 {
     struct source source;
     struct header header = {0};
@@ -118,6 +117,13 @@ int part_check(const struct part *part)
                    "another writer has replaced the file, or this task sees another one here");
 }
 
+int part_check(const struct part *part)
+{
+    if (part->quirks & CACHES_CONTENTS)
+        quirk_refresh_contents(part->fd);
+    return check_identity(part);
+}
+
 int part_set_sharing(struct part *part, bool shares_pages)
 {
     bool changes = shares_pages != part->shares_pages && (part->quirks & WIDENS_WRITES);
@@ -133,6 +139,9 @@ bool is_page_aligned(int64_t offset)
 bool part_is_unlinked(const struct part *part)
 {
     struct stat status;
+    /* NFS keeps an open file under a hidden name, or has not heard that it is gone. */
+    if ((part->quirks & CACHES_NAMES) && quirk_refresh_name(part->path))
+        return is_another_file(part->fd, part->path);
     return !fstat(part->fd, &status) && !status.st_nlink;
 }
 
@@ -145,7 +154,7 @@ static int open_and_check(struct part *part)
 {
     int err = open_with(part, part->writable ? O_RDWR : O_RDONLY, 0, "open the file");
     if (!err)
-        err = part_check(part);
+        err = check_identity(part);
     if (err && part->is_open) {
         (void)close(part->fd); /* it was not used */
         part->is_open = false;
@@ -335,7 +344,12 @@ void part_start_writeback(const struct part *part, int64_t at, int64_t size)
 
 int part_publish(const struct part *part)
 {
-    return part->quirks & (CACHES_CONTENTS | WIDENS_WRITES) ? part_sync(part) : 0;
+    return part->quirks & CACHES_CONTENTS ? part_sync(part) : 0;
+}
+
+int part_barrier(const struct part *part, bool durable)
+{
+    return durable || (part->quirks & KEEPS_WRITES) ? part_sync(part) : 0;
 }
 
 int part_size(const struct part *part, int64_t *size)

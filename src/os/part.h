@@ -107,6 +107,11 @@ int part_sync(const struct part *part);
 /* Lets other nodes see what has been written, where a client would keep it to itself for a while.
  */
 int part_publish(const struct part *part);
+
+/* What was written before this is in the file before anything that is written after it: for readers
+ * on any node, after the loss of this one, and with `durable` after a loss of power. */
+int part_barrier(const struct part *part, bool durable);
+
 int part_source(const struct part *part, struct source *source);
 
 #endif

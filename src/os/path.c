@@ -16,13 +16,13 @@
 bool path_exists(const char *path)
 {
     struct stat status;
-    return stat(path, &status) == 0;
+    return stat_current(path, &status, true) == 0;
 }
 
 bool path_is_empty(const char *path)
 {
     struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && !status.st_size;
+    return stat_current(path, &status, true) == 0 && S_ISREG(status.st_mode) && !status.st_size;
 }
 
 bool path_is_archived(const char *path)
@@ -35,7 +35,7 @@ int path_examine(const char *path, struct path_facts *facts)
 {
     struct stat status;
     *facts = (struct path_facts){0};
-    if (stat(path, &status))
+    if (stat_current(path, &status, true))
         return errno == ENOENT ? 0 : fail_errno(path, "examine the file");
     *facts = (struct path_facts){.exists = true,
                                  .is_regular = S_ISREG(status.st_mode),
@@ -51,7 +51,10 @@ int path_examine(const char *path, struct path_facts *facts)
 
 int path_remove(const char *path)
 {
-    return unlink(path) && errno != ENOENT ? fail_errno(path, "remove the file") : 0;
+    int result = unlink(path);
+    if (result && errno == ENOENT && has_met_name_cache() && quirk_refresh_name(path))
+        result = unlink(path);
+    return result && errno != ENOENT ? fail_errno(path, "remove the file") : 0;
 }
 
 int path_rename(const char *from, const char *to)
@@ -174,7 +177,10 @@ int path_visit_alike(const char *path, int visit(const char *path, void *context
 {
     char folder[PATH_MAX + 1];
     struct dirent **entries;
-    int err = 0, count = scandir(folder_of(path, folder), &entries, NULL, NULL);
+    folder_of(path, folder);
+    if (has_met_name_cache())
+        quirk_refresh_listing(folder);
+    int err = 0, count = scandir(folder, &entries, NULL, NULL);
     if (count < 0 && errno != EACCES)
         err = fail_errno(path, "list its folder");
     size_t length = strlen(path_base(path));

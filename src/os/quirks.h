@@ -4,6 +4,7 @@
 #define OS_QUIRKS_H
 
 #include <stdbool.h>
+#include <sys/stat.h>
 
 enum quirk {
     /* ext4. One call to reserve a long range is much cheaper than a write's own bookkeeping, block
@@ -17,8 +18,8 @@ enum quirk {
      * or that it stood for nothing, although another client has since renamed or created it. */
     CACHES_NAMES = 4,
 
-    /* FUSE. Even after a new open, a client believes how long the file was, and goes on using its
-     * pages of a file that it wrote to at the same time as another. */
+    /* NFS and FUSE. Even after a new open, a client believes how long the file was, and goes on
+     * using its pages of a file that it wrote to at the same time as another. */
     CACHES_CONTENTS = 8,
 
     /* NFS. A client sends a whole page for a write to a part of it, and so undoes what another
@@ -34,15 +35,41 @@ enum quirk {
     /* FUSE. The number of an inode may be another after the next mount. */
     INVENTS_INODES = 128,
 
-    QUIRK_LIMIT = 256,
+    /* NFS. Written bytes stay on the client until a sync or a close, and then leave in any order.
+     */
+    KEEPS_WRITES = 256,
+
+    QUIRK_LIMIT = 512,
 };
 
 /* A set of the above. */
 unsigned quirks_of(int fd);
 
+/* Whether this process has met a file system with CACHES_NAMES. A call that always follows an open
+ * in the same folder asks this first, and so costs other file systems nothing. */
+bool has_met_name_cache(void);
+
 /* Makes a client that caches names ask its server for this one. False if no such client is there.
- */
+ * It leaves errno as it was. */
 bool quirk_refresh_name(const char *path);
+
+/* The same for the name of the folder that holds `path`, in which a file has been opened before. */
+void quirk_refresh_folder_of(const char *path);
+
+/* The same for the list of a folder's entries. */
+void quirk_refresh_listing(const char *folder);
+
+/* A client of NFS 3 tells by a folder's time whether it has changed. So if it has looked for a name
+ * in the very tick in which that was created, it misses the name until the next change. This is
+ * such a change, to the folder that holds `path`. */
+void quirk_announce_name(const char *path);
+
+/* stat and lstat, of what the name means on the server. */
+int stat_current(const char *path, struct stat *status, bool follows_links);
+
+/* A server forgets a file that another client has replaced, and every call on it then fails with
+ * ESTALE. Whoever reads a file in one go starts again, up to so many times in all. */
+enum { STALE_ATTEMPTS = 20 };
 
 /* Whether `path` means another file than `fd`. */
 bool is_another_file(int fd, const char *path);

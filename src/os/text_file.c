@@ -2,9 +2,10 @@
 #include "os/text_file.h"
 
 #include "os/part.h"
+#include "os/quirks.h"
 
 /* It reads to the end, and does not ask for the size, which files in /proc do not have. */
-int text_load(const char *path, int64_t most, struct buffer *text)
+static int load_once(const char *path, int64_t most, struct buffer *text)
 {
     enum { STEP = 8192 };
     struct part part;
@@ -20,7 +21,17 @@ int text_load(const char *path, int64_t most, struct buffer *text)
         else if ((int64_t)text->size > most)
             err = fail_in(path, EFBIG, "the file has more than %" PRId64 " KiB", most / KiB);
     }
-    err = part_close_and_free(&part, err);
+    return part_close_and_free(&part, err);
+}
+
+int text_load(const char *path, int64_t most, struct buffer *text)
+{
+    int err = load_once(path, most, text);
+    for (int attempts = 1; err == -ESTALE && attempts < STALE_ATTEMPTS; attempts++) {
+        error_forget();
+        text->size = 0;
+        err = load_once(path, most, text);
+    }
     put_text(text, "");
     return first_error(err, buffer_status(text));
 }

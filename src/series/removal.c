@@ -3,6 +3,7 @@
 
 #include "fileset/replace.h"
 #include "os/inode.h"
+#include "os/quirks.h"
 
 int folder_change(struct folder *folder, struct range steps, file_action *action, void *context)
 {
@@ -11,6 +12,9 @@ int folder_change(struct folder *folder, struct range steps, file_action *action
     for_each_file_in (file, folder, steps) {
         char *path;
         bool is_gone = false;
+        /* The path leads through the lease, which stops nothing while a client remembers it. */
+        if (folder->permit)
+            quirk_refresh_folder_of(folder->permit);
         int err = print_new(&path, "%s/%s", folder->fenced_path, file->name);
         if (!err)
             err = action(file, path, &is_gone, context);

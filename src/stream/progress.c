@@ -55,12 +55,12 @@ static int extend(const struct stream *stream, struct progress *progress, int fi
     head->entries_crc = crc32c(head->entries_crc, entries.data, entries.size);
     head->sequence++;
     progress_put_head(&bytes, head, channel->mark, row_of(stream), progress->place.base);
-    if (!err && channel->durable)
-        err = part_sync(&channel->part);
+    if (!err)
+        err = part_barrier(&channel->part, channel->durable);
     if (!err)
         err = write_along(stream, progress->place.base, head->sequence % 2 * PROGRESS_HEAD, &bytes);
-    if (!err && channel->durable)
-        err = part_sync(&channel->part);
+    if (!err)
+        err = part_barrier(&channel->part, channel->durable);
     buffer_free(&entries);
     buffer_free(&bytes);
     return err;

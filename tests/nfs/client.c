@@ -3,19 +3,23 @@
  *
  * Names. What a lookup gave, a file or nothing, is believed for a minute. The client asks again
  * only if the server has deleted that file, or if it has had news of the folder: by changing it or
- * trying to, by opening or listing it, or by a statx that forces a sync.
+ * trying to, by opening or listing it under a name that does not end in a dot, or by a statx that
+ * forces a sync. A link that cannot be made renews only that name, and only if it stood for a file.
+ * An open file never shows that it has lost its last name.
  *
  * Pages. A page is cached once it has been read, or written through a readable descriptor or beyond
- * the end of the file. A write to a cached page makes all of it dirty, unless the descriptor has
- * O_DSYNC or O_DIRECT or the client has a byte-range lock on the file. A sync or a close sends the
- * dirty pages, with whatever old bytes they hold of other clients. Opening, locking, resizing, a
- * forced statx and POSIX_FADV_DONTNEED send them too, and empty the file's cache.
+ * the end of the file. Reads take what is cached. A write to a cached page stays there, unless the
+ * descriptor has O_DSYNC or O_DIRECT. It makes all of the page dirty, unless the client has a
+ * byte-range lock on the file. A sync, a close, a read or an fstat sends the dirty bytes, with
+ * whatever old ones are among them of other clients. Locking, resizing and POSIX_FADV_DONTNEED send
+ * them too, and empty the file's cache. So do opening and a forced statx, but only if this client
+ * has not written to the cached pages: else it takes every change of the file for its own.
  *
  * Renames. With $NFS_LOSES_REPLIES, each is carried out and then fails, as when the request is sent
  * twice. With $NFS_DIES_AT_RENAME=N, the client is killed in place of its Nth.
  *
- * Not modelled: stale sizes and stale reads, symbolic links, and the calls that the C library makes
- * internally, as for a FILE. A write's own bytes reach the server at once. */
+ * Not modelled: stale sizes, stale folders, ESTALE, symbolic links, and the calls that the C
+ * library makes internally, as for a FILE. server.sh meets those on a real server. */
 #undef _FORTIFY_SOURCE /* which would define some of these functions in the headers */
 
 #include <dirent.h>
@@ -62,13 +66,14 @@ struct page {
     off_t start;
     size_t length;
     int dirtied_by; /* a descriptor, or -1 */
+    size_t dirty_from, dirty_to;
     char bytes[PAGE];
 };
 
 struct file {
     struct file *next;
     ino_t inode;
-    bool locked;
+    bool locked, written;
     struct page *pages;
 };
 
@@ -179,6 +184,24 @@ static void hear_of_folder(struct path folder)
         forget_folder(&folder, strlen(folder.text));
 }
 
+/* The client does not look up "FOLDER/.", so it has no cause to ask for news. */
+static bool ends_in_dot(const char *name)
+{
+    const char *slash = strrchr(name, '/');
+    return strcmp(slash ? slash + 1 : name, ".") == 0;
+}
+
+static void forget_file(struct path name)
+{
+    pthread_mutex_lock(&mutex);
+    for (struct entry **link = &entries; *link;)
+        if ((*link)->handle >= 0 && strcmp((*link)->name.text, name.text) == 0)
+            drop_entry(link);
+        else
+            link = &(*link)->next;
+    unlock();
+}
+
 static bool hear_of_parent(int folder, const char *name)
 {
     struct path full = full_name(folder, name);
@@ -287,16 +310,36 @@ static struct page *fetch_page(struct file *file, int fd, off_t start)
     return page;
 }
 
-static void copy_into(struct page *page, const char *data, off_t from, off_t to)
+static void send_page(struct page *page)
 {
-    off_t first = from > page->start ? from : page->start;
-    off_t end = to < page->start + PAGE ? to : page->start + PAGE;
-    memcpy(page->bytes + (first - page->start), data + (first - from), (size_t)(end - first));
-    if (page->length < (size_t)(end - page->start))
-        page->length = (size_t)(end - page->start);
+    if (page->dirtied_by >= 0 &&
+        NEXT_LARGE(pwrite)(page->dirtied_by, page->bytes + page->dirty_from,
+                           page->dirty_to - page->dirty_from,
+                           page->start + (off_t)page->dirty_from) < 0)
+        abort();
+    page->dirtied_by = -1;
 }
 
-enum { KEEP_PAGES = 0, DROP_PAGES = 1, NOW_LOCKED = 2, NOW_UNLOCKED = 4 };
+/* A page has one dirty range. */
+static void make_dirty(struct page *page, int fd, size_t from, size_t to)
+{
+    if (page->dirtied_by >= 0 && (from > page->dirty_to || to < page->dirty_from))
+        send_page(page);
+    if (page->dirtied_by < 0 || from < page->dirty_from)
+        page->dirty_from = from;
+    if (page->dirtied_by < 0 || to > page->dirty_to)
+        page->dirty_to = to;
+    page->dirtied_by = fd;
+}
+
+/* How many of `left` bytes from `at` on lie in one page. */
+static size_t within_page(off_t at, size_t left)
+{
+    size_t room = PAGE - (size_t)(at % PAGE);
+    return left < room ? left : room;
+}
+
+enum { KEEP_PAGES = 0, DROP_PAGES = 1, NOW_LOCKED = 2, NOW_UNLOCKED = 4, DROP_UNWRITTEN = 8 };
 
 static void write_back(int fd, int then)
 {
@@ -304,12 +347,12 @@ static void write_back(int fd, int then)
     struct file *file = lock_file(fd, &status);
     if (!file)
         return;
-    for (struct page *page = file->pages; page; page = page->next) {
-        if (page->dirtied_by >= 0 &&
-            NEXT_LARGE(pwrite)(page->dirtied_by, page->bytes, page->length, page->start) < 0)
-            abort();
-        page->dirtied_by = -1;
-    }
+    for (struct page *page = file->pages; page; page = page->next)
+        send_page(page);
+    if (then & DROP_UNWRITTEN && !file->written)
+        then |= DROP_PAGES;
+    if (then & DROP_PAGES)
+        file->written = false;
     while (then & DROP_PAGES && file->pages) {
         struct page *page = file->pages;
         file->pages = page->next;
@@ -325,37 +368,58 @@ static void write_back(int fd, int then)
 ssize_t pread(int fd, void *data, size_t size, off_t at)
 {
     struct stat status;
+    write_back(fd, KEEP_PAGES);
     struct file *file = lock_file(fd, &status);
-    ssize_t done = NEXT_LARGE(pread)(fd, data, size, at);
+    ssize_t got = NEXT_LARGE(pread)(fd, data, size, at);
     if (!file)
-        return done;
-    for (off_t start = at - at % PAGE; done > 0 && start < at + done; start += PAGE)
-        if (!cached_page(file, start))
-            fetch_page(file, fd, start);
+        return got;
+    for (size_t done = 0, step; (ssize_t)done < got; done += step, at += (off_t)step) {
+        step = within_page(at, (size_t)got - done);
+        const struct page *page = cached_page(file, at - at % PAGE);
+        if (!page)
+            page = fetch_page(file, fd, at - at % PAGE);
+        size_t from = (size_t)(at % PAGE), known = page->length > from ? page->length - from : 0;
+        memcpy((char *)data + done, page->bytes + from, known < step ? known : step);
+    }
     unlock();
-    return done;
+    return got;
 }
 
 ssize_t pwrite(int fd, const void *data, size_t size, off_t at)
 {
     struct stat status;
-    struct file *file = lock_file(fd, &status);
-    ssize_t done = NEXT_LARGE(pwrite)(fd, data, size, at);
-    if (!file)
-        return done;
     int flags = NEXT_LARGE(fcntl)(fd, F_GETFL);
-    bool widens = !file->locked && !(flags & (O_DSYNC | O_DIRECT));
-    for (off_t start = at - at % PAGE; done > 0 && start < at + done; start += PAGE) {
+    struct file *file = (flags & O_ACCMODE) == O_RDONLY ? NULL : lock_file(fd, &status);
+    if (!file)
+        return NEXT_LARGE(pwrite)(fd, data, size, at);
+    file->written = true;
+    for (size_t done = 0, step; done < size; done += step, at += (off_t)step) {
+        step = within_page(at, size - done);
+        size_t from = (size_t)(at % PAGE), to = from + step;
+        off_t start = at - (off_t)from;
         struct page *page = cached_page(file, start);
-        if (!page && widens && ((flags & O_ACCMODE) == O_RDWR || start >= status.st_size))
+        if (!page && ((flags & O_ACCMODE) == O_RDWR || start >= status.st_size))
             page = fetch_page(file, fd, start);
-        if (page)
-            copy_into(page, data, at, at + done);
-        if (page && widens)
-            page->dirtied_by = fd;
+        if (page) {
+            memcpy(page->bytes + from, (const char *)data + done, step);
+            page->length = page->length < to ? to : page->length;
+        }
+        if (page && !(flags & (O_DSYNC | O_DIRECT)))
+            make_dirty(page, fd, file->locked ? from : 0, file->locked ? to : page->length);
+        else if (NEXT_LARGE(pwrite)(fd, (const char *)data + done, step, at) != (ssize_t)step)
+            abort();
     }
     unlock();
-    return done;
+    return (ssize_t)size;
+}
+
+int fstat(int fd, struct stat *status)
+{
+    write_back(fd, KEEP_PAGES);
+    int result = NEXT_LARGE(fstat)(fd, status);
+    if (result == 0 && status->st_nlink == 0 && is_remote(fd))
+        status->st_nlink = 1;
+    return result;
 }
 
 int fsync(int fd)
@@ -437,8 +501,9 @@ static int open_name(int folder, const char *name, int flags, va_list arguments)
         fd = NEXT_LARGE(openat)(folder, name, flags, mode);
     }
     if (fd >= 0 && !(flags & O_PATH)) {
-        hear_of_folder(path_of_descriptor(fd));
-        write_back(fd, DROP_PAGES);
+        if (!ends_in_dot(name))
+            hear_of_folder(path_of_descriptor(fd));
+        write_back(fd, DROP_UNWRITTEN);
     }
     return fd;
 }
@@ -485,7 +550,7 @@ int statx(int folder, const char *name, int flags, unsigned mask, struct statx *
     if (flags & AT_STATX_FORCE_SYNC) {
         hear_of_folder(full_name(folder, name));
         if (!*name)
-            write_back(folder, DROP_PAGES);
+            write_back(folder, DROP_UNWRITTEN);
     }
     struct lookup found = look_up(folder, name);
     flags = following(&found, flags, AT_SYMLINK_NOFOLLOW);
@@ -519,14 +584,16 @@ int statfs(const char *name, struct statfs *status)
 
 DIR *opendir(const char *name)
 {
-    hear_of_folder(full_name(AT_FDCWD, name));
+    if (!ends_in_dot(name))
+        hear_of_folder(full_name(AT_FDCWD, name));
     return NEXT(opendir)(name);
 }
 
 int scandir(const char *name, struct dirent ***list, int (*filter)(const struct dirent *),
             int (*compare)(const struct dirent **, const struct dirent **))
 {
-    hear_of_folder(full_name(AT_FDCWD, name));
+    if (!ends_in_dot(name))
+        hear_of_folder(full_name(AT_FDCWD, name));
     return NEXT_LARGE(scandir)(name, list, filter, compare);
 }
 
@@ -538,6 +605,9 @@ int mkostemp(char *pattern, int flags)
 
 int unlinkat(int folder, const char *name, int flags)
 {
+    struct lookup found = look_up(folder, name);
+    if (finish(&found, found.missing))
+        return -1;
     hear_of_parent(folder, name);
     return NEXT(unlinkat)(folder, name, flags);
 }
@@ -549,8 +619,12 @@ int unlink(const char *name)
 
 int linkat(int old_folder, const char *old_name, int folder, const char *name, int flags)
 {
-    hear_of_parent(folder, name);
-    return NEXT(linkat)(old_folder, old_name, folder, name, flags);
+    int result = NEXT(linkat)(old_folder, old_name, folder, name, flags);
+    if (result == 0)
+        hear_of_parent(folder, name);
+    else
+        forget_file(full_name(folder, name));
+    return result;
 }
 
 int link(const char *old_name, const char *name)

@@ -14,23 +14,35 @@ prints() {
 prints mpi_run 2 "$top_builddir/tests/nfs/naive" <<END
 before: nothing
 created: old
+dot opened: old
 folder opened: old
 replaced: new
 old file deleted: new
 plain: ab.
+  pages dropped: ab.
 O_DSYNC: ab.
+  pages dropped: ab.
 locked: ab.
+  pages dropped: ab.
+written: new
+closed: new
 END
 
 prints on_clients 2 naive <<END
 before: nothing
 created: nothing
+dot opened: nothing
 folder opened: old
 replaced: old
 old file deleted: new
-plain: a..
+plain: .b.
+  pages dropped: a..
 O_DSYNC: ab.
-locked: ab.
+  pages dropped: ab.
+locked: .b.
+  pages dropped: ab.
+written: old
+closed: new
 END
 
 faults=NFS_LOSES_REPLIES=1 prints on_clients 2 naive target <<END

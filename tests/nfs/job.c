@@ -9,16 +9,32 @@
  *     restart=G                as `read`, with "br,buddy"
  *     probe                    every rank looks for the container's files, and finds none
  *     lose=FILE                the last rank deletes that file
+ *     watch=G                  as `write`, and after each flush all ranks read all streams live
+ *     overtake=G               the last rank commits G while rank 0 writes in place, and so fails
+ *     race=N                   rank 0 commits N times, while the others open the container
+ *     in=FOLDER                go on in a new folder, in the one where the job began
+ *
+ * On the series "run", whose words may use $SION_NODE, which is the rank:
+ *
+ *     series=WORDS             the setting for the opens that follow
+ *     save=N                   restart, and commit the steps up to N
+ *     resume=N                 expect the restart to give step N
+ *     intrude=N                the last rank is refused as a second job while rank 0 commits step N
+ *     oust=N                   rank 0 is cut off within step N, and the last rank takes the run.
+ *                              This needs the real server of bin/with-nfs
  *
  * The job ends at the first step that fails, and prints it. */
+#include <errno.h>
 #include <mpi.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "../support/payload.h"
 #include "sion.h"
+#include "sion_series.h"
 
 #define NAME "state.sion"
 
@@ -26,7 +42,8 @@
 enum { PIECE = 700, PIECES = 4, CHUNK = 2 * PIECE };
 
 static int rank, size, files = 1, block = 4096;
-static const char *mode = "bw";
+static const char *mode = "bw", *series_words = "";
+static char first_folder[4096];
 static sion_int64 length; /* of each stream, as last written */
 
 static int open_own_stream(const char *words)
@@ -37,6 +54,16 @@ static int open_own_stream(const char *words)
     int nfiles = files, label = rank;
     return sion_paropen_mpi(NAME, words, &nfiles, MPI_COMM_WORLD, &local, &chunksize, &fsblksize,
                             &label, NULL, NULL);
+}
+
+/* It sleeps while it waits, as a server on the same machine needs the processor. */
+static bool on_all_ranks(int holds)
+{
+    MPI_Request request;
+    MPI_Iallreduce(MPI_IN_PLACE, &holds, 1, MPI_INT, MPI_LAND, MPI_COMM_WORLD, &request);
+    for (int has_ended = false; MPI_Test(&request, &has_ended, MPI_STATUS_IGNORE), !has_ended;)
+        usleep(1000);
+    return holds;
 }
 
 static bool write_streams(int generation, bool abandons)
@@ -92,11 +119,156 @@ static bool read_all_streams(int sid, int generation, int close_handle(int))
     return close_handle(sid) && whole;
 }
 
-static int open_serially(void)
+static int open_serially(const char *words)
 {
     int ntasks, nfiles;
     sion_int32 fsblksize;
-    return sion_open(NAME, "br", &ntasks, &nfiles, NULL, &fsblksize, NULL, NULL);
+    return sion_open(NAME, words, &ntasks, &nfiles, NULL, &fsblksize, NULL, NULL);
+}
+
+static bool watch_streams(int generation)
+{
+    int sid = open_own_stream(mode);
+    if (sid < 0)
+        return false;
+    bool right = true;
+    for (length = 0; length < PIECES * PIECE;) {
+        char data[PIECE];
+        payload_fill(data, 10 * generation + rank, length, PIECE);
+        right &= sion_fwrite(data, PIECE, 1, sid) == 1 && sion_flush(sid);
+        length += PIECE;
+        MPI_Barrier(MPI_COMM_WORLD);
+        right &= read_all_streams(open_serially("br,live"), generation, sion_close);
+        MPI_Barrier(MPI_COMM_WORLD);
+    }
+    return sion_parclose_mpi(sid) && right;
+}
+
+/* One rank writes the streams of all. Gives the open handle, or -1. */
+static int write_alone(const char *words, int generation)
+{
+    sion_int64 sizes[size], *chunksizes = sizes;
+    sion_int32 fsblksize = block;
+    int labels[size], *ranks = labels, ntasks = size, nfiles = files;
+    for (int task = 0; task < size; task++) {
+        sizes[task] = PIECES * PIECE;
+        labels[task] = task;
+    }
+    int sid = sion_open(NAME, words, &ntasks, &nfiles, &chunksizes, &fsblksize, &ranks, NULL);
+    for (int task = 0; sid >= 0 && task < size; task++) {
+        char data[PIECES * PIECE];
+        payload_fill(data, 10 * generation + task, 0, sizeof data);
+        if (!sion_seek(sid, task, SION_CURRENT_BLK, SION_CURRENT_POS) ||
+            sion_fwrite(data, sizeof data, 1, sid) != 1)
+            return -1;
+    }
+    return sid;
+}
+
+static bool overtake(int generation)
+{
+    int sid = rank == 0 ? write_alone("bw,quiet", 0) : 0;
+    length = 0;
+    return on_all_ranks(sid >= 0) &&
+           on_all_ranks(rank < size - 1 || sion_close(write_alone("bw,atomic", generation))) &&
+           (rank > 0 || !sion_close(sid));
+}
+
+/* Only the opens count: a server may take a replaced file away from its readers. */
+static bool race(int commits)
+{
+    MPI_Request end;
+    bool right = true;
+    for (int i = 0; rank == 0 && i < commits; i++) {
+        /* With the old file open, a client's rename takes two steps. */
+        int reader = i % 2 ? open_serially("br") : -1;
+        right &= sion_close(write_alone("bw,atomic", 1)) && (i % 2 == 0 || sion_close(reader));
+    }
+    MPI_Ibarrier(MPI_COMM_WORLD, &end);
+    for (int has_ended = false; !has_ended; MPI_Test(&end, &has_ended, MPI_STATUS_IGNORE))
+        right &= rank == 0 || sion_close(open_serially("br"));
+    return right;
+}
+
+static bool commit_step(int series, int step)
+{
+    int sid = sion_series_begin(series, step);
+    if (sid < 0)
+        return false;
+    bool written = sion_list_write(sid, "step", SION_TYPE_INT32, 1, &step);
+    return sion_series_end(series, sid) && written;
+}
+
+/* Gives the step, 0 if there is none, or -1. */
+static int restore(int series)
+{
+    sion_int64 step = 0;
+    int sid = sion_series_restart(series, &step);
+    return sid == SION_SERIES_EMPTY ? 0 : sid >= 0 && sion_series_end(series, sid) ? (int)step : -1;
+}
+
+static bool run_series(int last, bool saves)
+{
+    int series = sion_series_open_mpi("run", series_words, MPI_COMM_WORLD), step = restore(series);
+    while (saves && step >= 0 && step < last && commit_step(series, step + 1))
+        step++;
+    return sion_series_close(series) && step == last;
+}
+
+/* A job of this rank alone, which must find the step before `step`. Gives its series, or -1. */
+static int commit_alone(const char *words, int step)
+{
+    int series = sion_series_open("run", words);
+    if (restore(series) == step - 1 && commit_step(series, step))
+        return series;
+    sion_series_close(series);
+    return -1;
+}
+
+static bool intrude(int step)
+{
+    int series = rank == 0 ? commit_alone(series_words, step) : 0;
+    bool right = on_all_ranks(series >= 0);
+    if (right && rank == size - 1) {
+        int second = sion_series_open("run", "quiet");
+        right = restore(second) == step && sion_series_begin(second, step + 1) < 0 &&
+                strstr(sion_last_error(), "another job is writing");
+        sion_series_close(second);
+    }
+    return on_all_ranks(right) && (rank > 0 || sion_series_close(series));
+}
+
+static bool run_command(const char *command)
+{
+    return system(command) == 0; /* NOLINT(cert-env33-c): the commands are constants */
+}
+
+static bool oust(int step)
+{
+    int series = rank == 0 ? commit_alone(series_words, step - 1) : 0;
+    int sid = rank == 0 ? sion_series_begin(series, step) : 0;
+    bool right = on_all_ranks(sid >= 0 && (rank > 0 || run_command("\"$NFS/unplug\" 0")));
+    if (right && rank == size - 1) {
+        series = commit_alone("lease=2s,quiet", step);
+        right = series >= 0 && commit_step(series, step + 1) && sion_series_close(series);
+    }
+    right = on_all_ranks(right);
+    if (rank == 0) {
+        right &= run_command("\"$NFS/plug\" 0") && !sion_series_end(series, sid) &&
+                 sion_series_begin(series, step + 2) < 0;
+        sion_series_close(series);
+    }
+    return right;
+}
+
+static bool enter(const char *folder)
+{
+    if (rank == 0)
+        fprintf(stderr, "%s, at %.0f s\n", folder, MPI_Wtime());
+    length = 0;
+    bool right = chdir(first_folder) == 0;
+    /* Each tries, since only a client that has tried is sure to see the folder. */
+    return right && (mkdir(folder, 0777) == 0 || errno == EEXIST) && chdir(folder) == 0;
 }
 
 static bool finds_nothing(void)
@@ -126,14 +298,30 @@ static bool take(const char *step)
         return read_all_streams(sion_paropen_any_mpi(NAME, "br", MPI_COMM_WORLD), number,
                                 sion_parclose);
     if (is(step, "serial"))
-        return read_all_streams(open_serially(), number, sion_close);
+        return read_all_streams(open_serially("br"), number, sion_close);
     if (is(step, "probe"))
         return finds_nothing();
     if (is(step, "lose"))
         return rank < size - 1 || unlink(value) == 0;
+    if (is(step, "watch"))
+        return watch_streams(number);
+    if (is(step, "overtake"))
+        return overtake(number);
+    if (is(step, "race"))
+        return race(number);
+    if (is(step, "in"))
+        return enter(value);
+    if (is(step, "save") || is(step, "resume"))
+        return run_series(number, is(step, "save"));
+    if (is(step, "intrude"))
+        return intrude(number);
+    if (is(step, "oust"))
+        return oust(number);
 
     if (is(step, "mode"))
         mode = value;
+    else if (is(step, "series"))
+        series_words = value;
     else if (is(step, "files"))
         files = number;
     else if (is(step, "block"))
@@ -148,12 +336,16 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
-    int done = true;
+    char node[16];
+    snprintf(node, sizeof node, "%d", rank);
+    bool done = on_all_ranks(setenv("SION_NODE", node, 1) == 0 &&
+                             getcwd(first_folder, sizeof first_folder));
+    const char *folder = ".";
     for (int i = 1; i < argc && done; i++) {
-        done = take(argv[i]);
-        MPI_Allreduce(MPI_IN_PLACE, &done, 1, MPI_INT, MPI_LAND, MPI_COMM_WORLD);
+        folder = is(argv[i], "in") ? argv[i] + strlen("in=") : folder;
+        done = on_all_ranks(take(argv[i]));
         if (!done && rank == 0)
-            printf("step %d failed: %s\n", i, argv[i]);
+            printf("step %d failed in %s: %s\n", i, folder, argv[i]);
     }
     /* A failed step is no failure of the job, which the launcher would be slow to end. */
     if (done && rank == 0)

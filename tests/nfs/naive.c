@@ -45,6 +45,8 @@ static void look_up_names(void)
     wait_for_other();
     show("created", "name");
     REQUIRE(close(open(".", O_RDONLY)) == 0);
+    show("dot opened", "name");
+    REQUIRE(close(open("../mount", O_RDONLY)) == 0);
     show("folder opened", "name");
     if (rank == 0) {
         store("pending", "new");
@@ -75,6 +77,22 @@ static void share_a_page(const char *name, int flags, bool locks)
         wait_for_other();
     }
     show(name, name);
+    fd = open(name, O_RDONLY);
+    REQUIRE(posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED) == 0 && close(fd) == 0);
+    show("  pages dropped", name);
+}
+
+static void keep_a_write(void)
+{
+    if (rank == 0)
+        store("held", "old");
+    int fd = rank == 0 ? open("held", O_RDWR) : -1;
+    REQUIRE(rank == 1 || pwrite(fd, "new", 3, 0) == 3);
+    wait_for_other();
+    show("written", "held");
+    REQUIRE(rank == 1 || close(fd) == 0);
+    wait_for_other();
+    show("closed", "held");
 }
 
 int main(int argc, char **argv)
@@ -86,6 +104,7 @@ int main(int argc, char **argv)
         share_a_page("plain", 0, false);
         share_a_page("O_DSYNC", O_DSYNC, false);
         share_a_page("locked", 0, true);
+        keep_a_write();
     } else {
         struct statfs system;
         REQUIRE(statfs(".", &system) == 0);

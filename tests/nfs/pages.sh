@@ -21,6 +21,10 @@ done
 
 check leaves 3 1 mode=bw,collective write=1 mode=ba write=1 read=1
 check leaves 3 1 files=2 mode=bw,buddy write=1 read=1 lose=state.sion.000001 restart=1
+check leaves 3 1 block=512 mode=bw,nochecksum write=1 serial=1
+for mode in bw bw,atomic; do
+    check leaves 3 3 mode=$mode watch=1 block=512 watch=2 files=2 watch=3
+done
 check is_repaired block=4096
 check is_repaired block=512
 finish
