@@ -31,3 +31,9 @@ provide_for_cluster_tests() {
 provide_for_slurm_tests() {
     provide slurmctld slurmd slurm-client munge program:ip=iproute2
 }
+
+# The test on a real NFS server boots Debian's kernel for x86-64, and is skipped without these.
+provide_for_nfs_server() {
+    provide_optional qemu-system-x86 linux-image-amd64 busybox-static cpio kmod e2fsprogs \
+        nfs-kernel-server iproute2
+}
