@@ -58,8 +58,7 @@ int fileset_load_first(const struct fileset *set, struct location *location, str
 int fileset_find(const struct location *location, int64_t identity, char **path);
 
 /* After file 0 was found missing. An NFS client that renames a file over one that it has open first
- * moves that aside, so other clients can meet a gap. This waits up to a second for such a commit.
- */
+ * moves that aside, so others can meet a gap. This waits up to a second for such a commit. */
 bool name_comes_back(const char *home);
 
 #endif

@@ -35,8 +35,7 @@ enum quirk {
     /* FUSE. The number of an inode may be another after the next mount. */
     INVENTS_INODES = 128,
 
-    /* NFS. Written bytes stay on the client until a sync or a close, and then leave in any order.
-     */
+    /* NFS. Written bytes stay on the client until a sync or a close, and leave in any order. */
     KEEPS_WRITES = 256,
 
     QUIRK_LIMIT = 512,
