@@ -2,6 +2,7 @@
 #include "fileset/hold.h"
 
 #include "fileset/replace.h"
+#include "os/folders.h"
 
 int in_the_way(const char *path)
 {
@@ -259,8 +260,8 @@ int remove_container(const char *name, file_router *router, bool forces, bool *d
     if (!err && !(err = hold_settle(&hold)) && !(err = hold_remove(&hold)))
         err = remove_inode(hold.first.home, &hold.inode);
     if (!err && hold.listing.container.stamp.layers)
-        err = path_visit_alike(hold.first.home, remove_if_rebuilt,
-                               &(size_t){strlen(hold.first.home)});
+        err = folder_visit_alike(hold.first.home, remove_if_rebuilt,
+                                 &(size_t){strlen(hold.first.home)});
     *done = !err && (hold.inode.exists || hold.listing.count || hold.pending.count ||
                      hold.pending_inode.exists);
     hold_release(&hold);

@@ -36,7 +36,7 @@ struct summary summary_of(const struct header *header, int64_t identity, bool is
 bool belongs(const struct summary *file, struct file_id id, const struct summary *container)
 {
     int64_t own = file->stamp.identity, wanted = container->stamp.identity;
-    if (!file->is_container || file->number != id.number)
+    if (!file->is_container || file->number != id.number || id.number >= container->files)
         return false;
     if (own && own == wanted)
         return true;
@@ -75,11 +75,10 @@ static int summarize_once(const char *path, struct summary *summary)
 
 int summarize(const char *path, struct summary *summary)
 {
-    int err = summarize_once(path, summary);
-    for (int attempts = 1; err == -ESTALE && attempts < STALE_ATTEMPTS; attempts++) {
-        error_forget();
+    int err, retries = 0;
+    do
         err = summarize_once(path, summary);
-    }
+    while (retries_if_stale(err == -ESTALE, &retries));
     if (!is_absent_or_unsound(err) && err != -EISDIR && err != -ENOTDIR)
         return err;
     error_forget();
@@ -163,10 +162,8 @@ int fileset_load_first(const struct fileset *set, struct location *location, str
     if (err)
         return err;
     err = load_closed(part, location->home, index, verify);
-    for (int attempts = 1; attempts < STALE_ATTEMPTS; attempts++) {
-        if (err != -ESTALE && (err != -ENOENT || !name_comes_back(location->home)))
-            break;
-        error_forget();
+    for (int retries = 0; retries_if_stale(
+             err == -ESTALE || (err == -ENOENT && name_comes_back(location->home)), &retries);) {
         unload_closed(part, index);
         err = load_closed(part, location->home, index, verify);
     }

@@ -1,6 +1,8 @@
 /* All the files of a container: listing them, and pointing a user to the rest. */
 #include "fileset/list.h"
 
+#include "os/folders.h"
+
 /* So many files are tried in search of a redundancy file, once file 0 is lost. */
 enum { FIRST_FILES = 8 };
 
@@ -68,8 +70,8 @@ static int find_newest(const struct fileset *set, bool only_parity, struct summa
         return 0;
     int err = fileset_locate(set, original(0), &first);
     if (!err)
-        err = path_visit_alike(first.home, note_if_newer,
-                               &(struct search){strlen(first.home), only_parity, newest});
+        err = folder_visit_alike(first.home, note_if_newer,
+                                 &(struct search){strlen(first.home), only_parity, newest});
     location_free(&first);
     return err;
 }

@@ -2,6 +2,7 @@
 #include "fileset/replace.h"
 
 #include "os/attributes.h"
+#include "os/folders.h"
 #include "os/quirks.h"
 
 static int create_once(struct part *part, const struct location *location,
@@ -173,10 +174,11 @@ int remove_leftovers(const struct fileset *set, const struct summary *keep)
         return 0;
     int err = fileset_locate(set, original(0), &first);
     if (!err && !(err = path_anchor(set->folder, first.name, &named)))
-        err = path_visit_alike(first.home, remove_if_left_over,
-                               &(struct clearing){strlen(first.home), keep});
+        err = folder_visit_alike(first.home, remove_if_left_over,
+                                 &(struct clearing){strlen(first.home), keep});
     if (!err && strcmp(named, first.home) != 0)
-        err = path_visit_alike(named, remove_if_left_over, &(struct clearing){strlen(named), keep});
+        err =
+            folder_visit_alike(named, remove_if_left_over, &(struct clearing){strlen(named), keep});
     free(named);
     location_free(&first);
     return err;

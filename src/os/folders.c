@@ -81,7 +81,8 @@ static int find_type(const char *folder, const struct dirent *entry, enum entry_
     return err;
 }
 
-int folder_visit(const char *path, entry_visitor *visit, void *context)
+/* Visits the entries whose names begin with `start`. */
+static int visit_entries(const char *path, const char *start, entry_visitor *visit, void *context)
 {
     struct dirent **entries;
     quirk_refresh_listing(path);
@@ -91,13 +92,44 @@ int folder_visit(const char *path, entry_visitor *visit, void *context)
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
         enum entry_type type;
-        if (!err && strcmp(name, ".") != 0 && strcmp(name, "..") != 0 &&
-            !(err = find_type(path, entries[i], &type)))
+        if (!err && !strncmp(name, start, strlen(start)) && strcmp(name, ".") != 0 &&
+            strcmp(name, "..") != 0 && !(err = find_type(path, entries[i], &type)))
             err = visit(name, type, context);
         free(entries[i]);
     }
     free(entries);
     return err;
+}
+
+int folder_visit(const char *path, entry_visitor *visit, void *context)
+{
+    return visit_entries(path, "", visit, context);
+}
+
+struct alike {
+    const char *path;
+    path_visitor *visit;
+    void *context;
+    int err; /* the first of the visits */
+};
+
+static int visit_by_path(const char *name, enum entry_type type, void *context)
+{
+    struct alike *it = context;
+    char *path;
+    (void)type;
+    int err = print_new(&path, "%s%s", it->path, name + strlen(path_base(it->path)));
+    it->err = first_error(it->err, err ? err : it->visit(path, it->context));
+    free(path);
+    return 0;
+}
+
+int folder_visit_alike(const char *path, path_visitor *visit, void *context)
+{
+    char folder[PATH_MAX + 1];
+    struct alike alike = {path, visit, context, 0};
+    int err = visit_entries(folder_of(path, folder), path_base(path), visit_by_path, &alike);
+    return alike.err ? alike.err : unless(EACCES, err);
 }
 
 int folder_lasting_inode(const char *path, int64_t *inode)

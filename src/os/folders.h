@@ -24,6 +24,11 @@ enum entry_type { A_FILE, A_LINK, A_FOLDER };
 typedef int entry_visitor(const char *name, enum entry_type type, void *context);
 int folder_visit(const char *path, entry_visitor *visit, void *context);
 
+/* Visits, by path, the entries of a folder whose paths start with `path`, and goes on after an
+ * error. A folder that may not be listed has none. */
+typedef int path_visitor(const char *path, void *context);
+int folder_visit_alike(const char *path, path_visitor *visit, void *context);
+
 /* The number of the folder's inode; 0 on a file system where that may change with each mount. */
 int folder_lasting_inode(const char *path, int64_t *inode);
 

@@ -1,7 +1,6 @@
 /* System calls on names. */
 #include "os/path.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -171,31 +170,6 @@ int path_sync_name(const char *path)
     if (file >= 0)
         return sync_and_close(file, folder >= 0 ? fsync : syncfs, path);
     return err || errno == ENOENT || errno == EACCES ? err : fail_errno(path, "sync its name");
-}
-
-int path_visit_alike(const char *path, int visit(const char *path, void *context), void *context)
-{
-    char folder[PATH_MAX + 1];
-    struct dirent **entries;
-    folder_of(path, folder);
-    if (has_met_name_cache())
-        quirk_refresh_listing(folder);
-    int err = 0, count = scandir(folder, &entries, NULL, NULL);
-    if (count < 0 && errno != EACCES)
-        err = fail_errno(path, "list its folder");
-    size_t length = strlen(path_base(path));
-    for (int i = 0; i < count; i++) {
-        char *found = NULL;
-        if (!strncmp(entries[i]->d_name, path_base(path), length))
-            err = first_error(err, print_new(&found, "%s%s", path, entries[i]->d_name + length));
-        if (found)
-            err = first_error(err, visit(found, context));
-        free(found);
-        free(entries[i]);
-    }
-    if (count >= 0)
-        free(entries);
-    return err;
 }
 
 int64_t folder_number(const char *path, int64_t node)

@@ -66,10 +66,6 @@ int open_folder_of(const char *path);
 /* Makes it last that this name was created, renamed to or removed. */
 int path_sync_name(const char *path);
 
-/* Visits, by path, the entries of a folder whose paths start with `path`, and goes on after an
- * error. A folder that may not be listed has none. */
-int path_visit_alike(const char *path, int visit(const char *path, void *context), void *context);
-
 /* A number that is the same on two processes if they see the same folder around `path`. `node`
  * tells local disks apart. */
 int64_t folder_number(const char *path, int64_t node);

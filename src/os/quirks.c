@@ -149,6 +149,15 @@ int stat_current(const char *path, struct stat *status, bool follows_links)
     return follows_links ? stat(path, status) : lstat(path, status);
 }
 
+bool retries_if_stale(bool is_stale, int *retries)
+{
+    enum { MOST_RETRIES = 19 };
+    if (!is_stale || ++*retries > MOST_RETRIES)
+        return false;
+    error_forget();
+    return true;
+}
+
 bool is_another_file(int fd, const char *path)
 {
     struct stat opened, named;

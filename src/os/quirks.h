@@ -67,8 +67,9 @@ void quirk_announce_name(const char *path);
 int stat_current(const char *path, struct stat *status, bool follows_links);
 
 /* A server forgets a file that another client has replaced, and every call on it then fails with
- * ESTALE. Whoever reads a file in one go starts again, up to so many times in all. */
-enum { STALE_ATTEMPTS = 20 };
+ * ESTALE. Whoever reads a file in one go starts again while this gives true. It then forgets
+ * the error, and counts the attempt in *retries, which starts at 0. */
+bool retries_if_stale(bool is_stale, int *retries);
 
 /* Whether `path` means another file than `fd`. */
 bool is_another_file(int fd, const char *path);

@@ -9,6 +9,7 @@ static int load_once(const char *path, int64_t most, struct buffer *text)
 {
     enum { STEP = 8192 };
     struct part part;
+    text->size = 0;
     int err = part_open(&part, path, READ_ONLY);
     for (size_t got = STEP; !err && got == STEP;) {
         int64_t at = (int64_t)text->size;
@@ -26,12 +27,10 @@ static int load_once(const char *path, int64_t most, struct buffer *text)
 
 int text_load(const char *path, int64_t most, struct buffer *text)
 {
-    int err = load_once(path, most, text);
-    for (int attempts = 1; err == -ESTALE && attempts < STALE_ATTEMPTS; attempts++) {
-        error_forget();
-        text->size = 0;
+    int err, retries = 0;
+    do
         err = load_once(path, most, text);
-    }
+    while (retries_if_stale(err == -ESTALE, &retries));
     put_text(text, "");
     return first_error(err, buffer_status(text));
 }

@@ -3,6 +3,7 @@
 #include "repair/repair.h"
 
 #include "commit/staged_file.h"
+#include "os/folders.h"
 
 struct resumption {
     struct repair *repair;
@@ -61,8 +62,8 @@ static int resume(struct repair *repair, const char *home, int64_t identity, str
     if (!err &&
         !(err = drain_init(drain, &repair->fileset, identity, ROOT, (int)max64(1, first.files))) &&
         !(err = fileset_staged_prefix(&repair->fileset, repair->words.mode.stage, &prefix)))
-        err = path_visit_alike(prefix, resume_one,
-                               &(struct resumption){repair, drain, !committed && !dry_run});
+        err = folder_visit_alike(prefix, resume_one,
+                                 &(struct resumption){repair, drain, !committed && !dry_run});
     free(prefix);
     return err || dry_run ? err : commit(drain);
 }

@@ -4,6 +4,7 @@
 #include "api/call.h"
 #include "fileset/replace.h"
 #include "mode/site.h"
+#include "os/folders.h"
 
 bool succeeds(const char *name, int err)
 {
@@ -43,7 +44,7 @@ static int visit_if_named_alike(const char *path, void *context)
 static int visit_around(const char *first, struct name_visitor *visitor)
 {
     visitor->name_length = strlen(first);
-    return path_visit_alike(first, visit_if_named_alike, visitor);
+    return folder_visit_alike(first, visit_if_named_alike, visitor);
 }
 
 /* These are found even behind links, and in a folder that cannot be listed. */
@@ -129,7 +130,7 @@ bool remove_staged_files(const char *name, const char *words)
         *in_force.mode.stage &&
         !(err = fileset_staged_name(&set, in_force.mode.stage, 0, 0, &first))) {
         first[strlen(first) - strlen("0.0" STAGED)] = 0;
-        err = path_visit_alike(first, remove_if_staged, NULL);
+        err = folder_visit_alike(first, remove_if_staged, NULL);
     }
     free(first);
     free(site);
