@@ -3,6 +3,7 @@
 
 #include "container/store.h"
 #include "fileset/list.h"
+#include "format/crc.h"
 
 void owned_free(struct owned_file *file)
 {
@@ -61,18 +62,22 @@ bool container_verifies(const struct container *container)
     return !container->mode.nochecksum || container->mode.appends;
 }
 
-static int check_belongs(const struct container *container, const struct owned_file *file,
-                         const struct file_plan *plan, const char *prefix)
+/* Fails unless the file is the one that the plan asks for, and its header agrees with file 0's. */
+static int check_against_plan(const struct container *container, const struct owned_file *file,
+                              const struct file_plan *plan, const char *prefix)
 {
     const struct header *header = &file->index.header;
     const char *path = file->part.path;
-    /* A reader that does not verify may have been unable to read an identity. */
-    bool comparable = container_verifies(container) || (plan->identity && file->part.identity);
-    if ((comparable && file->part.identity != plan->identity) ||
-        strcmp(header->prefix, prefix) != 0 || header->files != container->overview.files ||
+    struct summary own = summary_of(header, file->part.identity, false);
+    /* A reader that does not verify may have been unable to read file 0's identity. */
+    struct summary all = {.stamp.identity = plan->identity,
+                          .files = container->overview.files,
+                          .prefix_sum = crc_of_text(prefix),
+                          .lost_stamp = !plan->identity && !container_verifies(container)};
+    if (!belongs(&own, original(own.number), &all) || own.files != all.files ||
         header_is_keyval(header) != container->overview.keyval)
         return fail_in(path, E_FOREIGN, "the file belongs to another container");
-    if (file_number(header) != plan->file)
+    if (own.number != plan->file)
         return fail_in(path, E_FOREIGN, "this is file %d of the container, not file %d",
                        header->number, plan->file);
     if (header->slots != plan->slots)
@@ -172,7 +177,7 @@ static int accept_existing(struct container *container, struct owned_file *file,
 {
     int err = file->part.path ? 0 : load_later_file(container, file, plan->identity);
     if (!err)
-        err = check_belongs(container, file, plan, prefix);
+        err = check_against_plan(container, file, plan, prefix);
     if (err)
         return fileset_advise(&container->fileset, plan->file, err);
     return container->mode.appends ? append_adopt(container, file, plan) : 0;

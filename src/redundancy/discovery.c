@@ -167,11 +167,6 @@ static int by_id(const void *left, const void *right)
                                       : a->member - b->member;
 }
 
-static bool are_of_one_container(const struct summary *a, const struct summary *b)
-{
-    return a->stamp.identity == b->stamp.identity && a->files == b->files;
-}
-
 /* A file that has lost its stamp is taken for a damaged one of any container with as many files. */
 static bool is_newer(const struct summary *it, const struct summary *best)
 {
@@ -197,8 +192,8 @@ static bool has_all_originals(const struct inventory *inventory, const struct su
     int next = 0;
     for (const struct instance *it = inventory->instances;
          it < inventory->instances + inventory->count; it++)
-        next += !it->id.scheme && it->id.number == next &&
-                are_of_one_container(&it->summary, container);
+        next += !it->id.scheme && it->id.number == next && !it->summary.lost_stamp &&
+                belongs(&it->summary, it->id, container);
     return next == container->files;
 }
 
@@ -244,14 +239,15 @@ static void choose_container(struct inventory *inventory)
     if (!best)
         return;
     struct summary chosen = *best;
+    chosen.prefix_sum = 0; /* it may be that of a redundancy file, which has its own */
     size_t kept = 0;
     for (const struct instance *it = inventory->instances;
          it < inventory->instances + inventory->count; it++) {
-        if (!are_of_one_container(&it->summary, &chosen))
+        if (!belongs(&it->summary, it->id, &chosen))
             continue;
         inventory->instances[kept++] = *it;
         /* Copies that were written before the stamp told of them show only by being there. */
-        if (it->id.scheme && it->id.layer >= chosen.stamp.layers &&
+        if (it->id.scheme && !it->summary.lost_stamp && it->id.layer >= chosen.stamp.layers &&
             it->id.layer < chosen.files - 1) {
             chosen.stamp.scheme = it->id.scheme;
             chosen.stamp.layers = it->id.layer + 1;
