@@ -109,16 +109,6 @@ static void work(const struct task *task, int run)
     }
 }
 
-static void abort_on_failure(bool passed, bool fatal, const char *report, const char *file,
-                             int line)
-{
-    (void)fatal;
-    if (passed)
-        return;
-    tell("%s:%d: %s", file, line, report);
-    abort();
-}
-
 static _Noreturn void be_rank(struct job *job, int rank)
 {
     const struct plan *plan = &job->plan;
@@ -128,7 +118,7 @@ static _Noreturn void be_rank(struct job *job, int rank)
     is_program = true;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     print_into_story();
-    report_checks_to(abort_on_failure);
+    report_checks_to(NULL);
     move_to_node(node_of_rank(plan, rank));
     setenv("SLURM_JOB_ID", path_of("%d", plan->batch).text, 1);
     setenv("SLURM_RESTART_COUNT", path_of("%d", plan->requeues).text, 1);

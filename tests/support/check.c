@@ -25,7 +25,7 @@ static check_reporter *current_reporter = abort_on_failure;
 
 void report_checks_to(check_reporter *reporter)
 {
-    current_reporter = reporter;
+    current_reporter = reporter ? reporter : abort_on_failure;
 }
 
 void at_case(const char *format, ...)

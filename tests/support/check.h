@@ -17,7 +17,7 @@
 /* Names the case that this thread has reached, for the reports of the checks that follow. */
 void at_case(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* The runner of a program's tests takes the outcome of each check here. Without one, a failure is
+/* The runner of a program's tests takes the outcome of each check here. With NULL, a failure is
  * printed on stdout and aborts the program. So does a fatal one from which the runner returns. */
 typedef void check_reporter(bool passed, bool fatal, const char *report, const char *file,
                             int line);
