@@ -238,6 +238,17 @@ static int go_below(struct series *series, int64_t step)
     return err;
 }
 
+/* Where the run has been before, a checkpoint of that time may be put back between a milestone and
+ * its multiple, and would take its place. So there the record names the milestone itself. */
+static int secure_milestone(struct series *series, int64_t step)
+{
+    struct run *run = &series->run;
+    if (step > run->record.left || record_spares(&run->record, step, step - 1))
+        return 0;
+    series_collect_copies(series, 0); /* their thread reads the record */
+    return run_store(run, series->team, record_spare(&run->record, only(step)));
+}
+
 static int note_commit(struct series *series)
 {
     const struct writing *writing = &series->writing;
@@ -268,6 +279,8 @@ static int note_commit(struct series *series)
             return err;
     }
     /* Nothing can undo the commit any more, so what fails from here on is a warning. */
+    if (is_milestone && !unlisted && secure_milestone(series, step))
+        series_warn(series);
     int err = unlisted ? unlisted
               : has_two_levels(series)
                   ? series_committed_locally(series, step, is_milestone, is_again)

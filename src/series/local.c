@@ -151,20 +151,35 @@ static void find_last_job(struct local *local, const struct record *record)
             local->last_job = *lease == job->id ? job->id : local->last_job;
 }
 
-int local_list(struct local *local, struct team *team, int err, const char *working_folder,
-               struct run *run)
+static int scan_own_folder(struct local *local, const char *working_folder,
+                           const struct record *record)
 {
-    struct record *record = &run->record;
     bool is_old = false;
-    if (run->is_adopted)
-        err = find_claim(local, team, err, working_folder, record);
-    if (!err && record->claim)
-        err = name_claimed_folder(local, working_folder, record->claim, &is_old);
+    int err =
+        record->claim ? name_claimed_folder(local, working_folder, record->claim, &is_old) : 0;
     if (!err && !is_old)
         err = name_own_folder(local, working_folder, record->run);
     if (!err)
         err = folder_scan(&local->folder);
     find_last_job(local, record);
+    return err;
+}
+
+int local_list(struct local *local, struct team *team, int err, const char *working_folder,
+               struct run *run)
+{
+    struct record *record = &run->record;
+    if (run->is_adopted)
+        err = find_claim(local, team, err, working_folder, record);
+    if (!err)
+        err = scan_own_folder(local, working_folder, record);
+    /* A folder that was moved and a copy in its old place both pass for the run. The first to
+     * write keeps the local folder, and the other one finds a stranger's lease there. */
+    int64_t is_anothers = !err && local->last_job && record_lacks_job(record, local->last_job);
+    if (!(err = team_exchange(team, err, NULL, &is_anothers)) && is_anothers) {
+        run_renew(run, record);
+        err = scan_own_folder(local, working_folder, record);
+    }
     local->folder.horizon = record_horizon(record, local->last_job);
     return folder_pool(&local->folder, team, err, record->aside);
 }

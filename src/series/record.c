@@ -46,9 +46,22 @@ const struct job *record_last_counting(const struct record *record, int64_t othe
     return last;
 }
 
+static bool has_all_jobs(const struct record *record)
+{
+    return record->jobs.size < MOST_JOBS * sizeof(struct job);
+}
+
+bool record_lacks_job(const struct record *record, int64_t job)
+{
+    for_each_item (const struct job, it, record->jobs)
+        if (it->id == job)
+            return false;
+    return has_all_jobs(record);
+}
+
 int64_t record_horizon(const struct record *record, int64_t job)
 {
-    bool is_later = !job && record->jobs.size < MOST_JOBS * sizeof(struct job);
+    bool is_later = !job && has_all_jobs(record);
     int64_t horizon = NEVER;
     for_each_item (const struct job, it, record->jobs) {
         if (is_later && it->counts)

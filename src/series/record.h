@@ -72,6 +72,9 @@ static inline bool has_ended_well(const struct job *job)
     return job && (job->end == CLOSED || job->end == STOPPED);
 }
 
+/* Whether the job is provably none of this record's. */
+bool record_lacks_job(const struct record *record, int64_t job);
+
 /* The highest step that counts on a disk where this job was the last to write. With 0, on one that
  * was written before the record began. */
 int64_t record_horizon(const struct record *record, int64_t job);

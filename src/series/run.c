@@ -41,10 +41,8 @@ static int part_from_original(const struct run *run, struct record *record)
 {
     int64_t inode = 0, path_sum = 0;
     int err = find_place(&run->folder, &inode, &path_sum);
-    if (!err && path_sum != record->path_sum && (!inode || inode != record->inode)) {
-        record->run = run->reader;
-        record->claim = 0;
-    }
+    if (!err && path_sum != record->path_sum && (!inode || inode != record->inode))
+        run_renew(run, record);
     return err;
 }
 

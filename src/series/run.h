@@ -21,6 +21,13 @@ struct run {
 int run_open(struct run *run, struct team *team, int err, int64_t machine, enum probing probing);
 void run_free(struct run *run);
 
+/* Makes the record that of a new run, which has no local checkpoints. */
+static inline void run_renew(const struct run *run, struct record *record)
+{
+    record->run = run->reader;
+    record->claim = 0;
+}
+
 /* Reads the record again, and sets the folder's horizon. */
 int run_read(struct run *run, struct team *team, int err);
 

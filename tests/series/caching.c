@@ -69,6 +69,24 @@ LEVELS_TEST(nor_has_a_copy_of_the_folder)
     CHECK_EQ(restored_from_levels(task, ""), 3);
 }
 
+LEVELS_TEST(a_moved_folder_and_a_copy_in_its_place_do_not_meet)
+{
+    allow_messages();
+    run_levels(task, "keep=3", "1 2");
+    BY_HAND(task, (CHECK_EQ(rename(FOLDER, "moved"), 0), CHECK_EQ(mkdir(FOLDER, 0755), 0),
+                   copy_file("moved/.sion-run", RECORD)));
+    copy_file(physical_file("moved/step-0000000002.sion", task->rank).text,
+              physical_file(file_of(2, "").text, task->rank).text);
+    team_barrier(task);
+    run_levels(task, "keep=3", "3");
+    BY_HAND(task, CHECK(sion_remove(file_of(3, "").text)));
+
+    int run = open_series(task, "moved", "keep=1,local=$SION_NODE");
+    CHECK_EQ(restore(task, run), 2);
+    CHECK(save_state(task, run, 3, 30) && save_state(task, run, 4, 40) && sion_series_close(run));
+    CHECK_EQ(restored_from_levels(task, ""), 3);
+}
+
 LEVELS_TEST(the_checkpoints_of_a_plain_series_in_the_local_folder_are_left_alone)
 {
     run_job(task, "", "100 200");

@@ -50,6 +50,17 @@ SERIES_TEST(a_line_that_is_moved_back_keeps_its_milestones)
     CHECK_HOLDS(task, "12 21 37 38");
 }
 
+SERIES_TEST(a_checkpoint_of_the_old_line_that_is_put_back_displaces_no_milestone)
+{
+    allow_messages();
+    run_job(task, "milestone=10,keep=4", "5 12 19");
+    run_job(task, "restart=5,milestone=10", "14 16 17 18");
+    BY_HAND(task,
+            CHECK_EQ(rename(FOLDER "/set-aside/1/step-0000000012.sion", file_of(12, "").text), 0));
+    run_job(task, "milestone=10", "19");
+    CHECK_HOLDS(task, "5 12 14 18 19");
+}
+
 SERIES_TEST(the_word_restart_counts_until_the_first_commit)
 {
     static const char *const words[] = {"restart=no", "restart=2"};
