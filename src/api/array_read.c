@@ -106,7 +106,7 @@ sion_int64 sion_box_count(int sid, const char *name)
     int err = call_begin(sid, A_CATALOG, &container);
     if (!err && (!name || catalog_array(catalog_of(container), name)))
         err = catalog_find(catalog_of(container), name, &array);
-    return call_end(container, err, array ? (int64_t)array->nboxes : 0, -1);
+    return call_end(container, err, array ? array->nboxes : 0, -1);
 }
 
 int sion_box_inquire(int sid, const char *name, sion_int64 index, sion_box *box, int *task)
@@ -115,12 +115,14 @@ int sion_box_inquire(int sid, const char *name, sion_int64 index, sion_box *box,
     struct array *array = NULL;
     int err = call_begin(sid, A_CATALOG, &container);
     if (!err && !(err = catalog_find(catalog_of(container), name, &array)) &&
-        (index < 0 || (size_t)index >= array->nboxes))
-        err =
-            refuse_absent("array %.200s has %zu boxes, so no box %lld", name, array->nboxes, index);
+        (index < 0 || index >= array->nboxes))
+        err = refuse_absent("array %.200s has %" PRId64 " boxes, so no box %lld", name,
+                            array->nboxes, index);
+    box_ref found = NULL;
+    if (!err && (err = array_box(container, array, index, &found)) && box)
+        *box = (sion_box){.ndims = array->description.ndims}; /* an empty one does no harm */
     if (err)
         return call_status(container, err);
-    const struct box *found = &array->boxes[index];
     if (task)
         *task = (int)rank_of_task(container, catalog_of(container), found->task);
     if (box)

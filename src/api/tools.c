@@ -3,6 +3,7 @@
 
 #include "api/call.h"
 #include "array/compare.h"
+#include "array/judge.h"
 #include "array/read.h"
 
 char *mode_in_force(int sid)
@@ -69,24 +70,25 @@ static int tell_flaw(int err, void *context)
     return 0;
 }
 
-int judge_arrays(int sid, void found(const char *flaw, void *context), void *context)
+static int judge(int sid, bool overlaps, struct verdict verdict)
 {
     struct container *container;
-    struct verdict verdict = {found, context, 0};
+    struct team alone = solo_team();
+    struct zones zones = {0};
     int err = call_begin(sid, A_CATALOG, &container);
-    if (!err)
-        err = catalog_judge(catalog_of(container), tell_flaw, &verdict);
+    if (!err && !(err = zones_deal(container, &alone, 0, catalog_of(container), &zones)))
+        err = overlaps ? compare_overlaps(container, &alone, 0, &zones, tell_flaw, &verdict)
+                       : catalog_judge(catalog_of(container), &zones, tell_flaw, &verdict);
+    zones_free(&zones);
     return (int)call_end(container, err, verdict.flaws, -1);
+}
+
+int judge_arrays(int sid, void found(const char *flaw, void *context), void *context)
+{
+    return judge(sid, false, (struct verdict){found, context, 0});
 }
 
 int judge_overlaps(int sid, void found(const char *flaw, void *context), void *context)
 {
-    struct container *container;
-    struct verdict verdict = {found, context, 0};
-    struct team alone = solo_team();
-    int err = call_begin(sid, A_CATALOG, &container);
-    if (!err)
-        err = compare_overlaps(container, &alone, 0, catalog_of(container), NULL, tell_flaw,
-                               &verdict);
-    return (int)call_end(container, err, verdict.flaws, -1);
+    return judge(sid, true, (struct verdict){found, context, 0});
 }

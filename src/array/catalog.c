@@ -1,204 +1,31 @@
-/* From the entries of all streams to a sorted list of arrays. */
+/* Looking up arrays and their boxes. */
 #include "array/catalog.h"
 
-/* The entry of a box, ready to be sorted. */
-struct written {
-    struct entry entry;
-    const char *name;
-    int name_length;
-    int64_t rank;
-};
-
-static int compare_names(const struct written *a, const struct written *b)
+void batches_clear(struct batches *batches)
 {
-    int order = memcmp(a->name, b->name, min64(a->name_length, b->name_length));
-    return order ? order : compare64(a->name_length, b->name_length);
-}
-
-static int as_written(const void *left, const void *right)
-{
-    const struct written *a = left, *b = right;
-    int order = compare_names(a, b);
-    return order                ? order
-           : a->rank != b->rank ? compare64(a->rank, b->rank)
-                                : compare64(a->entry.at, b->entry.at);
-}
-
-/* Entries were checked when they were made. Gives the size of the data. */
-static int64_t describe(struct entry entry, struct description *description)
-{
-    int64_t bytes = 0;
-    (void)description_take(&entry.body, description, &bytes);
-    return bytes;
-}
-
-static int list_written(const struct container *container, const struct catalog *catalog,
-                        struct written **all, size_t *count)
-{
-    size_t room = 0;
-    for (struct reader rest = reader_of(&catalog->entries); rest.left;) {
-        struct entry entry = entry_take(&rest);
-        struct description it;
-        if (entry.is_attribute)
-            continue;
-        if (grow(all, &room, *count + 1, sizeof **all))
-            return -ENOMEM;
-        describe(entry, &it);
-        (*all)[(*count)++] = (struct written){entry, it.name, it.name_length,
-                                              rank_of_task(container, catalog, entry.task)};
+    for (size_t i = 0; i < batches->count; i++) {
+        free(batches->items[i].name);
+        box_set_free(&batches->items[i].boxes);
     }
-    sort(*all, *count, sizeof **all, as_written);
-    return 0;
-}
-
-static const char *disagreement(const struct description *whole, const struct description *it)
-{
-    if (whole->list != it->list)
-        return "disagree on whether it is a list";
-    if (whole->type != it->type)
-        return "disagree on its type";
-    if (whole->list)
-        return it->count[0] > INT64_MAX / element_size(it->type) - whole->shape[0]
-                   ? "make it too long"
-                   : NULL;
-    if (whole->ndims != it->ndims || memcmp(whole->shape, it->shape, sizeof it->shape) != 0)
-        return "disagree on its shape";
-    return NULL;
-}
-
-static void add_box(struct array *array, const struct entry *entry, struct description *it)
-{
-    struct description *whole = &array->description;
-    int64_t *from = array->coordinates + array->nboxes * 2 * it->ndims, *to = from + it->ndims;
-    if (whole->list) {
-        it->start[0] = whole->shape[0];
-        whole->shape[0] += it->count[0];
-    }
-    for (int d = 0; d < it->ndims; d++) {
-        from[d] = it->start[d];
-        to[d] = it->start[d] + it->count[d];
-    }
-    array->boxes[array->nboxes++] =
-        (struct box){from, to, entry->at, entry->task, it->big_endian, it->compressed};
-}
-
-/* A box without elements has no say, unless there are no others. */
-static int join_boxes(struct array *array, const struct written *written, size_t count)
-{
-    struct description *whole = &array->description, it;
-    size_t first = 0;
-    while (first < count && !describe(written[first].entry, whole))
-        first++;
-    if (first == count)
-        describe(written->entry, whole);
-    if (whole->list)
-        whole->shape[0] = 0;
-    if (print_new(&array->name, "%.*s", written->name_length, written->name) ||
-        ALLOCATE(array->boxes, count) || ALLOCATE(array->coordinates, count * 2 * whole->ndims))
-        return -ENOMEM;
-    for (const struct written *next = written + first; next < written + count && !array->flaw.text;
-         next++) {
-        if (!describe(next->entry, &it))
-            continue;
-        array->flaw =
-            (struct flaw){disagreement(whole, &it), {written[first].entry.task, next->entry.task}};
-        if (!array->flaw.text)
-            add_box(array, &next->entry, &it);
-    }
-    return 0;
-}
-
-int catalog_build(const struct container *container, struct catalog *catalog)
-{
-    struct written *all = NULL;
-    size_t count = 0, room = 0;
-    int err = list_written(container, catalog, &all, &count);
-    for (size_t first = 0, next; !err && first < count; first = next) {
-        for (next = first + 1; next < count && !compare_names(&all[first], &all[next]);)
-            next++;
-        if ((err = grow(&catalog->arrays, &room, catalog->narrays + 1, sizeof *catalog->arrays)))
-            break;
-        catalog->arrays[catalog->narrays] = (struct array){0};
-        err = join_boxes(&catalog->arrays[catalog->narrays++], all + first, next - first);
-    }
-    free(all);
-    return err ? err : attributes_list(container, catalog);
+    free(batches->items);
+    *batches = (struct batches){0};
 }
 
 void catalog_clear(struct catalog *catalog)
 {
-    for (size_t i = 0; i < catalog->narrays; i++) {
-        free(catalog->arrays[i].name);
-        free(catalog->arrays[i].boxes);
-        free(catalog->arrays[i].coordinates);
-        tree_free(&catalog->arrays[i].tree);
-    }
+    for (int i = 0; i < catalog->nstreams; i++)
+        if (catalog->batches[i].items) /* so that pages that were never used stay untouched */
+            batches_clear(&catalog->batches[i]);
+    for (size_t i = 0; i < catalog->nmaps; i++)
+        box_set_free(&catalog->maps[i]);
+    free(catalog->batches);
+    free(catalog->maps);
     free(catalog->arrays);
     free(catalog->attributes);
     buffer_free(&catalog->entries);
+    buffer_free(&catalog->outlines);
     buffer_free(&catalog->slice);
     frame_cache_free(&catalog->frames);
-}
-
-static void catalog_free(void *catalog)
-{
-    catalog_clear(catalog);
-    free(catalog);
-}
-
-static bool is_own_share(const struct container *container, const struct team *team, int64_t task)
-{
-    int keeper = team->size > 1 ? stream_keeper(container, (int)task) : -1;
-    return team->rank == (keeper < 0 ? task * team->size / container->nstreams : keeper);
-}
-
-static int scan_share(struct container *container, const struct team *team, struct buffer *entries)
-{
-    struct stream *current = container->current;
-    int err = 0;
-    for (int task = 0; !err && container->overview.keyval && task < container->nstreams; task++)
-        if (is_own_share(container, team, task) &&
-            !(err = container_select(container, &container->streams[task])))
-            err = entries_scan(container->current, entries);
-    return first_error(err, container_select(container, current));
-}
-
-/* The writers' ranks give the order, if the labels are ranks. */
-static int labels_are_ranks(const struct container *container, bool *are)
-{
-    bool *seen;
-    int err = ALLOCATE(seen, container->nstreams);
-    *are = !err;
-    for (int i = 0; *are && i < container->nstreams; i++) {
-        int64_t label = container->streams[i].label;
-        *are = label >= 0 && label < container->nstreams && !seen[label];
-        if (*are)
-            seen[label] = true;
-    }
-    free(seen);
-    return err;
-}
-
-int catalog_make(struct container *container, struct team *team, int err)
-{
-    struct catalog catalog = {0}, *kept = NULL;
-    if (!err && !(err = labels_are_ranks(container, &catalog.labels_are_ranks)))
-        err = scan_share(container, team, &catalog.entries);
-    err = team_gather(team, err, &catalog.entries);
-    /* Every task may have written the same long attribute, and not every member needs all those. */
-    if (!err && team->rank == ROOT && team->size > 1)
-        err = attributes_drop_repeated(container, &catalog);
-    err = team_spread(team, err, &catalog.entries);
-    if (!err && !(err = catalog_build(container, &catalog)))
-        err = ALLOCATE(kept, 1);
-    if (err) {
-        catalog_clear(&catalog);
-        return err;
-    }
-    *kept = catalog;
-    container->attachment = kept;
-    container->free_attachment = catalog_free;
-    return 0;
 }
 
 static int has_name(const void *name, const void *array)
@@ -226,10 +53,113 @@ int catalog_find(const struct catalog *catalog, const char *name, struct array *
                : 0;
 }
 
-int array_find_boxes(struct array *array, const struct region *region, struct box_list *found)
+static int64_t boxes_within(const struct array *array, box_ref outline)
 {
-    int err = array->tree.bounds
-                  ? 0
-                  : tree_build(&array->tree, array->boxes, array->nboxes, array->description.ndims);
-    return err ? err : tree_find(&array->tree, region, SIZE_MAX, found);
+    bool is_last = outline + 1 == array->map->items + array->map->count;
+    return (is_last ? array->nboxes : outline[1].at) - outline->at;
+}
+
+/* The last outline that is not after the batch of this rank, nor after the box of this number. */
+static box_ref last_outline_up_to(const struct container *container, const struct array *array,
+                                  int64_t rank, int64_t number)
+{
+    box_ref low = array->map->items;
+    for (size_t count = array->map->count; count > 1; count -= count / 2) {
+        box_ref middle = low + count / 2;
+        if (middle->at <= number &&
+            rank_of_task(container, catalog_of(container), middle->task) <= rank)
+            low = middle;
+    }
+    return low;
+}
+
+box_ref array_outline(const struct container *container, const struct array *array, int task)
+{
+    return last_outline_up_to(container, array,
+                              rank_of_task(container, catalog_of(container), task), NEVER);
+}
+
+static int is_batch_of(const void *name, const void *batch)
+{
+    return strcmp(name, ((const struct batch *)batch)->name);
+}
+
+/* A keeper counts a list from the start of its own stream, as only the map tells what is before. */
+static void place_in_list(struct box_set *boxes, box_ref outline)
+{
+    int64_t shift = *outline->from - *boxes->corners;
+    for (size_t i = 0; shift && i < 2 * boxes->count; i++)
+        boxes->corners[i] += shift;
+}
+
+int array_batch(struct container *container, const struct array *array, box_ref outline,
+                struct box_set **boxes)
+{
+    const struct batches *batches = &catalog_of(container)->batches[outline->task];
+    struct fetch_needs *needs = container->fileset.hints.needs;
+    const struct stream *stream = &container->streams[outline->task];
+    if (!batches->are_known && stream->out_of_reach && needs) {
+        needs->all_boxes = true;
+        return refuse_out_of_reach(stream);
+    }
+    int err = batches->are_known ? 0 : catalog_scan(container, outline->task);
+    if (err)
+        return err;
+    struct batch *found = batches->count ? bsearch(array->name, batches->items, batches->count,
+                                                   sizeof *found, is_batch_of)
+                                         : NULL;
+    if (!found || found->boxes.ndims != array->description.ndims ||
+        (int64_t)found->boxes.count != boxes_within(array, outline))
+        return fail_in(stream->channel->part.path, ESTALE,
+                       "the boxes of task %d have changed since the open", outline->task);
+    *boxes = &found->boxes;
+    if (array->description.list)
+        place_in_list(*boxes, outline);
+    return 0;
+}
+
+int array_box(struct container *container, const struct array *array, int64_t number, box_ref *box)
+{
+    struct box_set *boxes = NULL;
+    box_ref outline = last_outline_up_to(container, array, NEVER, number);
+    int err = array_batch(container, array, outline, &boxes);
+    *box = err ? NULL : &boxes->items[number - outline->at];
+    return err;
+}
+
+/* A box that supplies all of the region hides what is before it. With `array` the list has
+ * outlines, and one around a single box is that box. */
+static void drop_hidden(struct box_list *list, const struct region *region,
+                        const struct array *array)
+{
+    size_t first = list->count ? list->count - 1 : 0;
+    while (first && !(box_covers(list->items[first], region) &&
+                      (!array || boxes_within(array, list->items[first]) == 1)))
+        first--;
+    if (first)
+        memmove((void *)list->items, (void *)(list->items + first),
+                (list->count -= first) * sizeof(box_ref));
+}
+
+int array_find_outlines(const struct array *array, const struct region *region,
+                        struct box_list *found)
+{
+    int err = box_set_find_in_order(array->map, region, found);
+    drop_hidden(found, region, array);
+    return err;
+}
+
+int array_find_boxes(struct container *container, const struct array *array,
+                     const struct region *region, struct box_list *found)
+{
+    struct box_list outlines = {0};
+    int err = array_find_outlines(array, region, &outlines);
+    for (size_t i = 0; !err && i < outlines.count; i++) {
+        struct box_set *boxes = NULL;
+        if (!(err = array_batch(container, array, outlines.items[i], &boxes)))
+            err = box_set_find_in_order(boxes, region, found);
+    }
+    box_list_free(&outlines);
+    drop_hidden(found, region, NULL);
+    return err;
 }

@@ -1,13 +1,15 @@
 /* What arrays and attributes a container holds, and where the boxes lie.
  *
- * The members of a team each scan a share of the streams and pool the entries; then each builds the
- * same catalog. */
+ * The boxes that one stream has of one array are a *batch*. Of each batch, every member of a team
+ * knows only its *outline*: the bounds around its boxes, and their number. The outlines of an array
+ * are its *map*, and arrays that are cut alike share one. The boxes themselves are with the
+ * stream's *keeper*, the member that has scanned it. */
 #ifndef ARRAY_CATALOG_H
 #define ARRAY_CATALOG_H
 
+#include "array/box_set.h"
 #include "array/entries.h"
 #include "array/frames.h"
-#include "array/region.h"
 #include "container/container.h"
 
 /* Why something cannot be relied on, and between which two tasks. */
@@ -17,13 +19,26 @@ struct flaw {
 };
 
 struct array {
-    char *name;
+    const char *name;
     struct description description; /* with the shape of the whole */
-    struct box *boxes;              /* as written; where they overlap, the later one wins */
-    size_t nboxes;
-    int64_t *coordinates;
-    struct box_tree tree;
+    int64_t nboxes;
     struct flaw flaw;
+
+    /* The outlines as boxes, in the order of the writers' ranks; `at` is the number of boxes in the
+     * batches before. Where stored boxes overlap, the later one wins. NULL in a writer. */
+    struct box_set *map;
+};
+
+struct batch {
+    char *name;
+    struct box_set boxes; /* as written */
+};
+
+/* The batches of one stream, by name. */
+struct batches {
+    struct batch *items;
+    size_t count, room;
+    bool are_known;
 };
 
 struct listed_attribute {
@@ -34,11 +49,16 @@ struct listed_attribute {
 };
 
 struct catalog {
-    struct buffer entries;
     struct array *arrays;                /* by name */
     struct listed_attribute *attributes; /* the values that count, in attribute_order */
     size_t narrays, nattributes;
+    struct batches *batches; /* for each of the container's streams */
+    int nstreams;
+    struct box_set *maps;
+    size_t nmaps;
+    struct buffer entries, outlines; /* the bytes that arrays, attributes and maps point into */
     bool labels_are_ranks;
+
     struct buffer slice; /* room for a part of a box, on its way to the program */
     struct frame_cache frames;
 };
@@ -55,12 +75,47 @@ static inline int64_t rank_of_task(const struct container *container, const stru
     return catalog->labels_are_ranks ? container->streams[task].label : task;
 }
 
+/* The keeper of a reader's stream, who can read it. */
+static inline int keeper_of(const struct container *container, const struct team *team, int task)
+{
+    return team->size > 1 && container->is_scattered
+               ? stream_reader(container, task)
+               : (int)((int64_t)task * team->size / container->nstreams);
+}
+
+/* survey.c */
+
 /* Makes a reader's catalog, which needs all streams. Collective over `team`. */
 int catalog_make(struct container *container, struct team *team, int err);
 
-/* Fills in a catalog from its entries. It must be cleared, even after an error. */
-int catalog_build(const struct container *container, struct catalog *catalog);
+/* Collective: fills in a writer's catalog from each member's own entries, which it frees. The
+ * catalog must be cleared, even after an error. */
+int catalog_survey(const struct container *container, int err, struct buffer *entries,
+                   struct catalog *catalog);
+
+/* Scans a stream of which this member is not the keeper, for its batches. */
+int catalog_scan(struct container *container, int task);
+
+/* join.c */
+
+/* What the entries of one name come to. */
+struct joined {
+    struct description description; /* with the shape of the whole */
+    struct box_set boxes;           /* those that have elements, up to a flaw */
+    struct flaw flaw;
+    struct entry first, flawed; /* the one that has given the description; that which disagrees */
+};
+
+/* Joins the entries of boxes, in the order of writing: those of each name, or with `by_task` those
+ * of each name and task. `visit` may take the boxes over, and must then zero them. */
+typedef int joined_visitor(struct joined *joined, void *context);
+int join_entries(const struct container *container, const struct catalog *catalog,
+                 const struct buffer *entries, bool by_task, joined_visitor *visit, void *context);
+
+/* catalog.c */
+
 void catalog_clear(struct catalog *catalog);
+void batches_clear(struct batches *batches);
 
 /* NULL if there is none of that name. */
 struct array *catalog_array(const struct catalog *catalog, const char *name);
@@ -68,8 +123,25 @@ struct array *catalog_array(const struct catalog *catalog, const char *name);
 /* Refuses an unknown or flawed array. */
 int catalog_find(const struct catalog *catalog, const char *name, struct array **array);
 
-/* Adds those of an array's boxes that meet the region to the list. */
-int array_find_boxes(struct array *array, const struct region *region, struct box_list *found);
+/* The rest is for a reader, and for an array without a flaw. Where a call needs a batch that this
+ * member does not have, it scans that stream by itself. */
+
+/* The outline of a task's batch, which the array must have. */
+box_ref array_outline(const struct container *container, const struct array *array, int task);
+
+/* Gives the boxes within an outline. */
+int array_batch(struct container *container, const struct array *array, box_ref outline,
+                struct box_set **boxes);
+
+/* The box of this number, in the order of writing. */
+int array_box(struct container *container, const struct array *array, int64_t number, box_ref *box);
+
+/* Both fill an empty list, in the order of writing, with the outlines or the boxes that meet the
+ * region. They may leave out those that a later box hides there. */
+int array_find_outlines(const struct array *array, const struct region *region,
+                        struct box_list *found);
+int array_find_boxes(struct container *container, const struct array *array,
+                     const struct region *region, struct box_list *found);
 
 /* attribute_list.c */
 
@@ -86,24 +158,5 @@ size_t attributes_of(const struct catalog *catalog, const char *array, bool memb
 /* NULL if it is absent. */
 const struct attribute *attribute_named(const struct catalog *catalog, const char *array,
                                         const char *name);
-
-/* judge.c */
-
-/* Sets *value to NULL if the array is not sparse. Refuses a fill value that does not fit it. */
-int array_fill_value(const struct catalog *catalog, const struct array *array,
-                     const struct attribute **value);
-int refuse_gap(const struct array *array, const struct region *gap);
-
-/* For messages, as in "[2][3]". */
-struct element_name {
-    char text[SION_MAX_DIMS * 22 + 1];
-};
-
-struct element_name element_name(const int64_t *coordinates, int ndims);
-
-/* Looks for all that `complete` forbids and that shows without the data; compare.h has the rest.
- * Calls `found` with each flaw as the pending error. A result other than 0 ends the search, and is
- * given back. */
-int catalog_judge(const struct catalog *catalog, int found(int err, void *context), void *context);
 
 #endif

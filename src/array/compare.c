@@ -1,10 +1,11 @@
 /* Comparing overlapping boxes without moving their data.
  *
- * The root lists the overlaps. Each has two sides, which are the same region in two tasks' boxes.
- * The root asks the member that has a side for its checksum; the member reads the region from its
- * own stream, a slice at a time; and the root compares the answers. */
+ * Each member lists the overlaps in its zones. An overlap has two sides, which are the same region
+ * in two tasks' boxes. The member asks the keeper of each side for its checksum; the keeper reads
+ * the region from its own stream, a slice at a time; and the member compares the answers. */
 #include "array/compare.h"
 
+#include "array/judge.h"
 #include "array/read.h"
 #include "format/crc.h"
 
@@ -19,21 +20,19 @@ struct overlap_side {
 
 typedef struct overlap_side *side_ref;
 
-/* What the root keeps. */
+/* What a member keeps for its zones. */
 struct plan {
     struct overlap_side *sides; /* the two of each overlap are adjacent */
     size_t nsides, room;
     struct buffer regions;
-    side_ref *by_place;        /* the sides in the order of the streams, with equal ones adjacent */
-    const struct array *array; /* that is being searched */
+    side_ref *by_place;      /* the sides in the order of the streams, with equal ones adjacent */
+    const struct zone *zone; /* that is being searched */
 };
 
-/* Followed by the box's region, and by the region to be summed. */
+/* Followed by the box, and by the region to be summed. */
 struct question {
     int64_t number; /* in the plan's `by_place` */
-    int64_t at;
-    int32_t task, type, ndims;
-    int16_t big_endian, compressed;
+    int32_t type, ndims;
 };
 
 struct answer {
@@ -41,7 +40,7 @@ struct answer {
     uint64_t sum;
 };
 
-/* The members' part. */
+/* The keepers' part. */
 
 /* A reader of one stream of an open container, which may be a writer. It borrows the descriptor and
  * the chunks' fills, and has a buffer and a cursor of its own, so the stream stays as it is. */
@@ -52,7 +51,7 @@ struct rereader {
     struct stream stream;
     struct container container;
     struct catalog catalog; /* only for its room to read in */
-    struct box box;         /* that was read last */
+    struct box box;         /* that is being read */
     struct buffer slice;
 };
 
@@ -88,7 +87,7 @@ static int rereader_begin(struct rereader *it, struct stream *original)
         .task = original->task};
     it->container = (struct container){
         .channel = &it->channel, .streams = &it->stream, .nstreams = 1, .attachment = &it->catalog};
-    it->catalog.frames.box = NULL;
+    it->catalog.frames.stream = NULL;
     return 0;
 }
 
@@ -118,19 +117,16 @@ static int answer_one(const struct container *container, struct rereader *it,
 {
     struct question question;
     take(questions, &question, sizeof question);
-    struct region stored = region_take(questions, question.ndims);
+    it->box = box_take(questions, question.ndims);
     struct region region = region_take(questions, question.ndims);
     struct array array = {.description = {.type = question.type, .ndims = question.ndims}};
     struct answer answer = {question.number, 0};
 
-    struct stream *stream = container_find(container, question.task);
+    struct stream *stream = container_find(container, it->box.task);
+    it->box.task = 0; /* the rereader's only one */
     int err = 0;
     if (stream != it->original && !(err = rereader_end(it)))
         err = rereader_begin(it, stream);
-    if (question.at != it->box.at)
-        it->catalog.frames.box = NULL; /* the cache knows a box by its address, which stays */
-    it->box = (struct box){stored.from, stored.to,           question.at,
-                           0,           question.big_endian, question.compressed};
     if (!err)
         err = sum_region(it, &array, &region, &answer.sum);
     put(answers, &answer, sizeof answer);
@@ -144,9 +140,9 @@ static int answer_all(const struct container *container, const struct messages *
     int err = ALLOCATE(rereader, 1);
     if (err)
         return err;
-    struct buffer *body = message_to(answers, ROOT);
     for_each_message(message, questions)
     {
+        struct buffer *body = message_to(answers, message->from);
         for (struct reader rest = message_body(message); !err && rest.left;)
             err = answer_one(container, rereader, &rest, body);
     }
@@ -157,30 +153,36 @@ static int answer_all(const struct container *container, const struct messages *
     return err;
 }
 
-/* The root's part. */
+/* The part of a member that has zones. */
 
 static int add_overlap(box_ref one, box_ref other, const struct region *region, void *context)
 {
     struct plan *plan = context;
+    const struct zone *zone = plan->zone;
+    /* Beyond the zone, the boxes that may have overwritten these are not known. */
+    struct region inside =
+        region_within(region, &(struct box){.from = zone->region.from, .to = zone->region.to});
+    if (!region_elements(&inside))
+        return 0;
     int err = grow(&plan->sides, &plan->room, plan->nsides + 2, sizeof *plan->sides);
     if (err)
         return err;
-    plan->sides[plan->nsides++] = (struct overlap_side){plan->array, one, plan->regions.size, 0};
-    plan->sides[plan->nsides++] = (struct overlap_side){plan->array, other, plan->regions.size, 0};
-    region_put(&plan->regions, region);
+    plan->sides[plan->nsides++] = (struct overlap_side){zone->array, one, plan->regions.size, 0};
+    plan->sides[plan->nsides++] = (struct overlap_side){zone->array, other, plan->regions.size, 0};
+    region_put(&plan->regions, &inside);
     return buffer_status(&plan->regions);
 }
 
-static int list_overlaps(struct plan *plan, const struct catalog *catalog,
+static int list_overlaps(struct plan *plan, const struct zones *zones,
                          int found(int err, void *context), void *context)
 {
     int err = 0;
-    for (size_t i = 0; !err && i < catalog->narrays; i++) {
-        const struct array *array = plan->array = &catalog->arrays[i];
+    for (size_t i = 0; !err && i < zones->count; i++) {
+        const struct zone *zone = plan->zone = &zones->items[i];
+        const struct array *array = zone->array;
         size_t before = plan->nsides;
-        if (!array->description.list && !array->flaw.text)
-            err = find_overlaps(array->boxes, array->nboxes, array->description.ndims, add_overlap,
-                                plan);
+        err = find_overlaps(zone->boxes.items, zone->boxes.count, zone->boxes.ndims, add_overlap,
+                            plan);
         if (err == REFUSED) {
             struct error why = error_take();
             plan->nsides = before;
@@ -228,22 +230,16 @@ static int ask(struct plan *plan, const int *members, struct messages *questions
         plan->by_place[i] = &plan->sides[i];
     qsort_r((void *)plan->by_place, plan->nsides, sizeof(side_ref), compare_places, plan);
 
-    struct buffer *body = NULL;
-    int asked = ROOT;
     for (size_t i = 0; i < plan->nsides; i++) {
         if (repeats_previous(plan, i))
             continue;
         const struct overlap_side *side = plan->by_place[i];
         const struct description *whole = &side->array->description;
-        box_ref box = side->box;
-        int member = members ? members[box->task] : ROOT;
-        if (!body || member != asked)
-            body = message_to(questions, asked = member);
-        struct question question = {(int64_t)i,   box->at,         box->task,      whole->type,
-                                    whole->ndims, box->big_endian, box->compressed};
-        struct region stored = region_of(box, whole->ndims), region = region_of_side(plan, side);
-        put(body, &question, sizeof question);
-        region_put(body, &stored);
+        struct buffer *body = message_more_to(questions, members[side->box->task]);
+        struct region region = region_of_side(plan, side);
+        put(body, &(struct question){(int64_t)i, whole->type, whole->ndims},
+            sizeof(struct question));
+        box_put(body, side->box, whole->ndims);
         region_put(body, &region);
     }
     return 0;
@@ -294,14 +290,12 @@ static int judge(const struct plan *plan, int found(int err, void *context), voi
 }
 
 int compare_overlaps(struct container *container, struct team *team, int err,
-                     const struct catalog *catalog, const int *members,
-                     int found(int err, void *context), void *context)
+                     const struct zones *zones, int found(int err, void *context), void *context)
 {
     struct plan plan = {0};
     struct messages questions = {0}, answers = {0};
-    if (!err && team->rank == ROOT && !(err = list_overlaps(&plan, catalog, found, context)) &&
-        plan.nsides)
-        err = ask(&plan, members, &questions);
+    if (!err && !(err = list_overlaps(&plan, zones, found, context)) && plan.nsides)
+        err = ask(&plan, zones->members, &questions);
     int64_t any = !err && plan.nsides;
     err = team_exchange(team, err, &questions, &any);
 

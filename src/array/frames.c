@@ -96,11 +96,12 @@ static int expand(struct frame_cache *cache, struct framed_box from, int64_t num
 static int expand_into_cache(struct frame_cache *cache, struct framed_box from, int64_t number,
                              int64_t size)
 {
-    if (cache->box == from.box && cache->number == number)
+    if (cache->stream == from.stream && cache->box_at == from.box->at && cache->number == number)
         return 0;
     char *run = room_for(&cache->run, size);
     int err = run ? expand(cache, from, number, size, run) : out_of_memory();
-    cache->box = err ? NULL : from.box;
+    cache->stream = err ? NULL : from.stream;
+    cache->box_at = from.box->at;
     cache->number = number;
     return err;
 }

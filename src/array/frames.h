@@ -39,8 +39,8 @@ int frames_write_table(struct frame_writer *writer, struct stream *stream);
 
 /* The run that was last expanded only in part, since the next read will want the rest. */
 struct frame_cache {
-    const struct box *box;
-    int64_t number;
+    const struct stream *stream; /* NULL: there is none */
+    int64_t box_at, number;
     struct buffer run, frame;
 };
 

@@ -1,5 +1,5 @@
-/* Whether a program could restart from what a catalog holds. */
-#include "array/catalog.h"
+/* The checks of arrays and attributes. */
+#include "array/judge.h"
 
 #include <stdio.h>
 
@@ -32,16 +32,14 @@ static int refuse_first_gap(const struct region *gap, void *array)
     return refuse_gap(array, gap);
 }
 
-static int check_covered(const struct array *array)
+static int check_covered(const struct zone *zone)
 {
-    struct region whole = {.ndims = array->description.ndims};
     struct box_list boxes = {0};
     int err = 0;
-    memcpy(whole.to, array->description.shape, sizeof whole.to);
-    for (size_t i = 0; !err && i < array->nboxes; i++)
-        err = box_list_add(&boxes, &array->boxes[i]);
+    for (size_t i = 0; !err && i < zone->boxes.count; i++)
+        err = box_list_add(&boxes, &zone->boxes.items[i]);
     if (!err)
-        err = find_gaps(&whole, &boxes, refuse_first_gap, (void *)array);
+        err = find_gaps(&zone->region, &boxes, refuse_first_gap, (void *)zone->array);
     box_list_free(&boxes);
     return err;
 }
@@ -74,15 +72,16 @@ static int check_members(const struct catalog *catalog, const struct array *arra
     return err;
 }
 
-static int check_array(const struct catalog *catalog, const char *name)
+/* `zone` is NULL if this member has none of the array. */
+static int check_array(const struct catalog *catalog, const char *name, const struct zone *zone)
 {
     struct array *array = NULL;
     const struct attribute *fill = NULL;
     int err = catalog_find(catalog, name, &array);
     if (!err)
         err = array_fill_value(catalog, array, &fill);
-    if (!err && !fill)
-        err = check_covered(array);
+    if (!err && !fill && zone)
+        err = check_covered(zone);
     return err ? err : check_members(catalog, array);
 }
 
@@ -98,14 +97,20 @@ static int check_attribute(const struct listed_attribute *listed)
                   flaw->tasks[1], flaw->text);
 }
 
-int catalog_judge(const struct catalog *catalog, int found(int err, void *context), void *context)
+int catalog_judge(const struct catalog *catalog, const struct zones *zones,
+                  int found(int err, void *context), void *context)
 {
+    size_t next = 0;
     int err = 0;
-    for (size_t i = 0; !err && i < catalog->narrays + catalog->nattributes; i++) {
-        err = i < catalog->narrays ? check_array(catalog, catalog->arrays[i].name)
-                                   : check_attribute(&catalog->attributes[i - catalog->narrays]);
-        if (err == REFUSED)
+    for (size_t i = 0; !err && i < catalog->narrays; i++) {
+        const struct array *array = &catalog->arrays[i];
+        bool has_zone = next < zones->count && zones->items[next].array == array;
+        if ((err = check_array(catalog, array->name, has_zone ? &zones->items[next++] : NULL)) ==
+            REFUSED)
             err = found(err, context);
     }
+    for (size_t i = 0; !err && i < catalog->nattributes; i++)
+        if ((err = check_attribute(&catalog->attributes[i])))
+            err = found(err, context);
     return err;
 }

@@ -1,6 +1,8 @@
 /* One member's read: straight from each box that has something for it, in the order of writing. */
 #include "array/read.h"
 
+#include "array/judge.h"
+
 struct view stored_view(const struct array *array, const struct box *box)
 {
     struct region region = region_of(box, array->description.ndims);
@@ -34,21 +36,31 @@ static int load_bytes(struct container *container, const struct array *array, co
     return err;
 }
 
+static int measure_box(struct container *container, const struct array *array, box_ref box,
+                       int64_t *written, int64_t *stored)
+{
+    struct framed_box it = framed(container, array, box);
+    struct cursor cursor = stream_cursor(it.stream);
+    int64_t size = it.bytes;
+    int err = box->compressed ? container_select(container, it.stream) : 0;
+    if (!err && box->compressed)
+        err = frames_measure(it, &size);
+    stream_return(it.stream, cursor);
+    *written += min64(it.bytes, INT64_MAX - *written);
+    *stored += min64(size, INT64_MAX - *stored);
+    return err;
+}
+
 int array_measure(struct container *container, const struct array *array, int64_t *written,
                   int64_t *stored)
 {
     struct stream *current = container->current;
     int err = 0;
     *written = *stored = 0;
-    for (const struct box *box = array->boxes; !err && box < array->boxes + array->nboxes; box++) {
-        struct framed_box it = framed(container, array, box);
-        struct cursor cursor = stream_cursor(it.stream);
-        int64_t size = it.bytes;
-        if (box->compressed && !(err = container_select(container, it.stream)))
-            err = frames_measure(it, &size);
-        stream_return(it.stream, cursor);
-        *written += min64(it.bytes, INT64_MAX - *written);
-        *stored += min64(size, INT64_MAX - *stored);
+    for (int64_t number = 0; !err && number < array->nboxes; number++) {
+        box_ref box;
+        if (!(err = array_box(container, array, number, &box)))
+            err = measure_box(container, array, box, written, stored);
     }
     return first_error(err, container_select(container, current));
 }
@@ -109,6 +121,7 @@ struct filling {
     const struct array *array;
     const struct view *view;
     char *value; /* in the host's byte order, once a gap has needed it */
+    int64_t filled;
 };
 
 static int fill_gap(const struct region *gap, void *context)
@@ -129,37 +142,53 @@ static int fill_gap(const struct region *gap, void *context)
         convert_elements(it->value, fill->type, attribute_bytes(fill), fill->big_endian);
     }
     view_fill(it->view, it->value, &wanted);
+    it->filled += region_elements(&wanted);
     return 0;
 }
 
-int array_fill_gaps(const struct catalog *catalog, struct array *array, const struct view *view,
-                    struct box_list *boxes)
+int array_fill_gaps(const struct catalog *catalog, const struct array *array,
+                    const struct view *view, const struct box_list *boxes, int64_t *filled)
 {
-    struct filling filling = {catalog, array, view, NULL};
+    struct filling filling = {catalog, array, view, NULL, 0};
+    struct box_list shuffled = {0};
     struct region bounds;
-    if (!view_bounds(view, NULL, &bounds))
-        return 0;
-    int err = array_find_boxes(array, &bounds, boxes);
+    int err = 0;
+    view_bounds(view, NULL, &bounds);
+    for (size_t i = 0; !err && i < boxes->count; i++)
+        err = box_list_add(&shuffled, boxes->items[i]);
     if (!err)
-        err = find_gaps(&bounds, boxes, fill_gap, &filling);
+        err = find_gaps(&bounds, &shuffled, fill_gap, &filling);
+    box_list_free(&shuffled);
     free(filling.value);
+    *filled = filling.filled;
     return err;
 }
 
-int array_read(struct container *container, struct array *array, const struct view *view)
+/* Asks for all streams and not only for the first, so that a series can fetch them at once. */
+static int check_in_reach(const struct container *container, const struct box_list *boxes,
+                          const struct view *view)
+{
+    int err = 0;
+    for (size_t i = 0; i < boxes->count; i++) {
+        struct stream *stream = &container->streams[boxes->items[i]->task];
+        struct region region = region_of(boxes->items[i], view->ndims);
+        if (stream->out_of_reach && view_bounds(view, &region, &(struct region){0}))
+            err = stream_check_in_reach(stream);
+    }
+    return err;
+}
+
+int array_read(struct container *container, const struct array *array, const struct view *view)
 {
     struct stream *current = container->current;
     struct box_list boxes = {0};
     struct region bounds;
-    int err = array_fill_gaps(catalog_of(container), array, view, &boxes);
-    box_list_order(&boxes);
-
-    /* A box that supplies everything hides those before it. */
-    size_t first = boxes.count ? boxes.count - 1 : 0;
-    view_bounds(view, NULL, &bounds);
-    while (first && !box_covers(boxes.items[first], &bounds))
-        first--;
-    for (size_t i = first; !err && i < boxes.count; i++) {
+    if (!view_bounds(view, NULL, &bounds))
+        return 0;
+    int err = array_find_boxes(container, array, &bounds, &boxes);
+    if (!err && !(err = check_in_reach(container, &boxes, view)))
+        err = array_fill_gaps(catalog_of(container), array, view, &boxes, &(int64_t){0});
+    for (size_t i = 0; !err && i < boxes.count; i++) {
         struct region region = region_within(&bounds, boxes.items[i]);
         err = box_read(container, array, boxes.items[i], &region, view);
     }

@@ -9,12 +9,13 @@
 #define SLICE MiB
 
 /* read.c */
-int array_read(struct container *container, struct array *array, const struct view *view);
+int array_read(struct container *container, const struct array *array, const struct view *view);
 
-/* Gives the fill value to those of the view's elements that nobody wrote, or refuses. Lists the
- * boxes that meet the view. */
-int array_fill_gaps(const struct catalog *catalog, struct array *array, const struct view *view,
-                    struct box_list *boxes);
+/* Gives the fill value to those of the view's elements that nobody wrote, or refuses. `boxes` are
+ * those that meet the view, which has elements. For a view without a stride, *filled is how many.
+ */
+int array_fill_gaps(const struct catalog *catalog, const struct array *array,
+                    const struct view *view, const struct box_list *boxes, int64_t *filled);
 
 /* The bytes of all boxes: as the program gave them, and as they are stored. */
 int array_measure(struct container *container, const struct array *array, int64_t *written,
@@ -34,6 +35,6 @@ int box_read(struct container *container, const struct array *array, const struc
 
 /* redistribute.c. Collective, with one outcome. A member that wants nothing has no array. */
 int array_read_together(struct container *container, struct team *team, int err,
-                        struct array *array, const struct view *view);
+                        const struct array *array, const struct view *view);
 
 #endif

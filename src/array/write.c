@@ -2,6 +2,7 @@
 #include "array/write.h"
 
 #include "array/compare.h"
+#include "array/judge.h"
 
 #define PART (512 * KiB)
 #define PACKING_STEP (32 * KiB)
@@ -188,42 +189,19 @@ static int reject(int err, void *unused)
     return fail(E_REJECTED, "not complete: %.1000s", flaw.text);
 }
 
-/* Brings all entries to the root's catalog. The root also learns which member has which task. */
-static int gather_entries(struct container *container, int err, struct catalog *catalog,
-                          int **members)
-{
-    struct writer *writer = container->attachment;
-    struct messages messages = {0};
-    if (!err && writer && writer->entries.size) {
-        put(message_to(&messages, ROOT), writer->entries.data, writer->entries.size);
-        buffer_free(&writer->entries);
-    }
-    err = team_exchange(container->team, err, &messages, NULL);
-    if (!err && is_root(container))
-        err = ALLOCATE(*members, container->overview.tasks);
-    for_each_message(message, &messages)
-    {
-        struct reader entries = message_body(message);
-        put(&catalog->entries, entries.next, entries.left);
-        while (*members && entries.left)
-            (*members)[entry_take(&entries).task] = message->from;
-    }
-    messages_free(&messages);
-    return first_error(err, buffer_status(&catalog->entries));
-}
-
-/* The root's verdict reaches the others in the next exchange, at the latest in the close. */
+/* A member's verdict reaches the others in the next exchange, at the latest in the close. */
 static int check_complete(struct container *container, int err)
 {
+    struct writer *writer = container->attachment;
     struct catalog catalog = {0};
-    int *members = NULL;
-    err = gather_entries(container, err, &catalog, &members);
-    if (!err && is_root(container) && !(err = catalog_build(container, &catalog)))
-        err = catalog_judge(&catalog, reject, NULL);
+    struct zones zones;
+    err = catalog_survey(container, err, writer ? &writer->entries : &(struct buffer){0}, &catalog);
+    if (!(err = zones_deal(container, container->team, err, &catalog, &zones)))
+        err = catalog_judge(&catalog, &zones, reject, NULL);
     if (!container->mode.any_overlaps)
-        err = compare_overlaps(container, container->team, err, &catalog, members, reject, NULL);
+        err = compare_overlaps(container, container->team, err, &zones, reject, NULL);
+    zones_free(&zones);
     catalog_clear(&catalog);
-    free(members);
     return err;
 }
 

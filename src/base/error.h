@@ -17,10 +17,11 @@ enum finding {
     E_UNCLOSED,
     E_UNCOVERED, /* data without the checksums that the mode demands */
     E_TOO_NEW,
-    E_REJECTED,  /* by the program, or by the word `complete` */
-    E_MISMATCH,  /* a restart has asked for what the checkpoint does not hold */
-    E_ELSEWHERE, /* another task has failed, and has the cause */
-    E_FOLLOWS,   /* from a failure that has been reported */
+    E_REJECTED,     /* by the program, or by the word `complete` */
+    E_MISMATCH,     /* a restart has asked for what the checkpoint does not hold */
+    E_OUT_OF_REACH, /* a stream lies on another node, and has not been fetched */
+    E_ELSEWHERE,    /* another task has failed, and has the cause */
+    E_FOLLOWS,      /* from a failure that has been reported */
 };
 
 struct error {

@@ -188,7 +188,9 @@ int container_notice_closed(struct container *container)
 
 int container_blame(struct container *container, int err)
 {
-    if (err && err != REFUSED && !container->fault.code) {
+    /* A series must know of a stream that was out of reach, so as to fetch it. */
+    bool is_refusal = err == REFUSED || (err == -E_OUT_OF_REACH && !container->series_fault);
+    if (err && !is_refusal && !container->fault.code) {
         container->fault = *error_pending();
         container->fault.code = err;
     }

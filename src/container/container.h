@@ -100,10 +100,9 @@ struct container {
 
     /* For the redundancy. */
     int layers;
-    int64_t folder; /* a number for the one in which this member sees the name */
-    int rebuilt;    /* files that the recovery has made again, or would have */
-    bool
-        fetched_own_only; /* of the streams on other nodes, each member has just that of its rank */
+    int64_t folder;    /* a number for the one in which this member sees the name */
+    int rebuilt;       /* files that the recovery has made again, or would have */
+    bool is_scattered; /* some member cannot read some stream, which lies on another node */
     struct buffer redundancy_state;
 
     /* For a parallel handle. */
@@ -257,12 +256,12 @@ static inline struct file *file_of(const struct stream *stream)
     return (struct file *)stream->channel;
 }
 
-/* Where not every member can read every stream, one that can read this one. Else -1. */
-static inline int stream_keeper(const struct container *container, int task)
+/* A member that can read this stream, even if the container is scattered. */
+static inline int stream_reader(const struct container *container, int task)
 {
-    return !container->fetched_own_only   ? -1
-           : task < container->team->size ? task
-                                          : file_of(&container->streams[task])->leader;
+    return container->nstreams == container->team->size
+               ? task
+               : file_of(&container->streams[task])->leader;
 }
 
 static inline bool is_root(const struct container *container)

@@ -167,7 +167,7 @@ static int prepare_file(const struct container *container, struct file *file,
     channel->mark = info->mark;
     channel->big_endian = info->big_endian;
     channel->summing = mode->writes && !mode->nochecksum;
-    channel->sum_raw = mode->writes && mode->checksum;
+    channel->sum_raw = channel->summing && (mode->checksum || mode->any_size);
     channel->will_sync = mode->sync;
     channel->durable = mode->sync && container->commit->overwrites;
 

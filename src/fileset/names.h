@@ -28,6 +28,13 @@ static inline struct file_id original(int number)
 typedef char *file_namer(const char *name, int number);
 typedef int file_router(const char *name, char *path);
 
+/* What a member has missed of a checkpoint that lies on other nodes, in the tries so far. */
+struct fetch_needs {
+    struct buffer tasks; /* the streams, as int32_t */
+    bool all_streams;
+    bool all_boxes; /* where they lie; not their data */
+};
+
 /* What a series knows of a checkpoint's name. All is 0 for other containers. */
 struct series_hints {
     /* For a writer. */
@@ -41,6 +48,8 @@ struct series_hints {
     bool is_stale;        /* the files that this member sees under the name do not count */
     int (*check_may_mend)(const void *context); /* before such a file gets its name; or NULL */
     const void *context;
+    struct fetch_needs
+        *needs; /* not NULL if the open can be tried again, so that it fetches only those */
 };
 
 struct fileset {

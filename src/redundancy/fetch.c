@@ -5,9 +5,11 @@
 
 #include "redundancy/copy.h"
 
-/* Where every member has all streams, beyond this many bytes in all it fetches only its own. It is
- * a variable so that tests can lower it. */
-int64_t redundancy_most_fetched = 4096 * MiB;
+/* Where every member has all streams, nobody knows at the open which it will read by itself. So it
+ * fetches all only if that is little: for a series so much a member, as that can open the
+ * checkpoint again for what was missed; else so much in all. They are variables so that tests can
+ * lower them. */
+int64_t most_fetched_in_series = 256 * KiB, most_fetched_otherwise = 4096 * MiB;
 
 static bool can_see(const struct container *container, struct file *file)
 {
@@ -59,45 +61,70 @@ static int serve(const struct container *container, const struct message *reques
     return err;
 }
 
-/* Collective: marks the files that this member cannot see, and settles how much is fetched. */
-static int look_at_files(struct container *container, int err)
+/* Marks the files that this member cannot see, and gives the bytes in them. */
+static int64_t look_at_files(struct container *container)
 {
     int64_t unseen = 0;
     /* Without a recovery, files are opened by their names as usual. */
-    for (int i = 0; !err && container->folder && i < container->nfiles; i++) {
+    for (int i = 0; container->folder && i < container->nfiles; i++) {
         struct file *file = &container->files[i];
         file->out_of_reach = !can_see(container, file);
         for_each_stream_in (stream, file)
             unseen += file->out_of_reach ? contents_length(&stream->contents) : 0;
     }
+    return unseen;
+}
+
+/* Leaves the streams of unseen files out of reach, but for those that this member needs. A leader
+ * needs its own files, which it cannot see if they have been rebuilt without a name. */
+static void leave_unneeded(struct container *container, const struct fetch_needs *needs)
+{
+    int rank = container->team->rank;
+    for (struct stream *it = container->streams; it < container->streams + container->nstreams;
+         it++)
+        it->out_of_reach = file_of(it)->out_of_reach && file_of(it)->leader != rank &&
+                           stream_reader(container, it->task) != rank &&
+                           (needs || it->task != rank);
+    if (needs)
+        for_each_item (const int32_t, task, needs->tasks)
+            if (*task < container->nstreams)
+                container->streams[*task].out_of_reach = false;
+}
+
+/* Collective: settles which streams are fetched. */
+static int choose_streams(struct container *container, int err)
+{
+    const struct fetch_needs *needs = container->fileset.hints.needs;
+    int64_t unseen = err ? 0 : look_at_files(container);
     if (!container->steps.for_all)
         return err;
     err = team_exchange(container->team, err, NULL, &unseen);
-    container->fetched_own_only = unseen > redundancy_most_fetched / container->team->size;
+    container->is_scattered =
+        unseen > (needs ? most_fetched_in_series : most_fetched_otherwise / container->team->size);
+    if (!err && container->is_scattered && !(needs && needs->all_streams))
+        leave_unneeded(container, needs);
     return err;
 }
 
-/* Gives whether any is to be fetched. */
-static bool choose_streams(const struct container *container, struct file *file)
+static bool has_stream_to_fetch(const struct file *file)
 {
-    int rank = container->team->rank;
-    for_each_stream_in (stream, file) {
-        stream->out_of_reach =
-            container->fetched_own_only && stream->task != rank && file->leader != rank;
-        file->out_of_reach &= stream->out_of_reach;
-    }
-    return !file->out_of_reach;
+    for_each_stream_in (stream, file)
+        if (!stream->out_of_reach)
+            return true;
+    return false;
 }
 
 int redundancy_fetch(struct container *container, int err)
 {
     struct copies copies = {0};
     struct messages requests = {0};
-    err = look_at_files(container, err);
+    err = choose_streams(container, err);
     for (struct file *file = container->files; !err && file < container->files + container->nfiles;
          file++)
-        if (file->out_of_reach && choose_streams(container, file))
+        if (file->out_of_reach && has_stream_to_fetch(file)) {
+            file->out_of_reach = false;
             err = ask_for(container, file, &copies, &requests);
+        }
     err = team_exchange(container->team, err, &requests, NULL);
     for_each_message(request, &requests) if (!err) err = serve(container, request, &copies);
     messages_free(&requests);

@@ -86,6 +86,7 @@ static void request_reader(struct series *series, const char *name, const struct
     request->hints.trusts_data = listed && !(how & VERIFY_FIRST);
     request->hints.check_may_mend = check_may_mend;
     request->hints.context = series;
+    request->hints.needs = &series->restart.needs;
 }
 
 int series_open_reader(struct series *series, const char *name, const struct folder *folder,

@@ -57,6 +57,13 @@ static void start_from_top(struct series *series)
     series->restart.is_past_local = false;
 }
 
+static void forget_needs(struct restart *restart)
+{
+    buffer_free(&restart->needs.tasks);
+    restart->needs = (struct fetch_needs){0};
+    restart->fetches = 0;
+}
+
 static int open_source(struct series *series)
 {
     struct run *source = &series->source;
@@ -129,6 +136,7 @@ static int start(struct series *series)
     struct restart *restart = &series->restart;
     const struct run *run = &series->run;
     int64_t wanted = series->words.series.restart;
+    forget_needs(restart);
     *restart = (struct restart){.run = &series->run};
     series->has_state = false;
     start_from_top(series);
@@ -208,6 +216,7 @@ static void go_past_step(struct restart *restart)
     restart->is_past_local = false;
     restart->verifies_first = false;
     restart->local_outage.code = 0;
+    forget_needs(restart);
 }
 
 static void pass_over(struct series *series, const struct error *failure, bool tries_copy)
@@ -237,6 +246,16 @@ static int list_again(struct series *series, bool *is_stale)
     return err;
 }
 
+static int prepare_to_fetch(struct series *series)
+{
+    if (!series->restart.fetches++ && series_speaks(series))
+        warn(ROOT, series->run.folder.name,
+             "a rank has read by itself what lies on another node, so the restart fetches that and "
+             "offers step %" PRId64 " again; sion_coll_box_read needs no second try",
+             series->restart.step);
+    return 0;
+}
+
 /* For the pending error of the checkpoint that was offered. Gives 0 if the restart may go on. The
  * error is left in *failure. */
 static int judge(struct series *series, struct error *failure)
@@ -247,6 +266,8 @@ static int judge(struct series *series, struct error *failure)
     enum verdict verdict = find_verdict(series->team, failure);
     if (verdict == TEAM_HAS_FAILED)
         return error_adopt(failure);
+    if (verdict == UNFETCHED)
+        return prepare_to_fetch(series);
     bool may_be_stale = verdict == MISSING || failure->code == -ESTALE;
     int err = may_be_stale && it->run && ++it->listings < MOST_LISTINGS
                   ? list_again(series, &is_stale)
@@ -288,6 +309,7 @@ static int open_offered(struct series *series)
     char *name;
     int err = folder ? checkpoint_name(folder->name, it->step, &name)
                      : print_new(&name, "%s", series->words.series.from);
+    series->restart.had_all_boxes = it->needs.all_boxes;
     if (it->is_local)
         local_provide(&series->local, &series->run);
     if (!(err = team_agree(series->team, err)))
@@ -335,13 +357,33 @@ static void note_restored(struct series *series)
     go_past_step(it);
 }
 
+/* A program may stop at the first stream that it misses, and need another in each try. */
+enum { MOST_FETCHES = 16 };
+
+/* Gives whether this member has missed a stream for the first time. */
+static bool note_missed_streams(struct series *series)
+{
+    const struct container *container = series->current;
+    struct buffer *tasks = &series->restart.needs.tasks;
+    size_t before = tasks->size;
+    for (int32_t task = 0; task < container->nstreams; task++)
+        if (container->streams[task].was_missed)
+            put(tasks, &task, sizeof task);
+    return tasks->size > before;
+}
+
 int series_end_restore(struct series *series, int err)
 {
+    struct restart *it = &series->restart;
     struct error failure;
+    bool has_new_needs = note_missed_streams(series) || it->needs.all_boxes != it->had_all_boxes;
     if (!series_close_current(series, err)) {
         note_restored(series);
         return 0;
     }
+    /* What a duplicate of the handle has missed is not known. */
+    it->needs.all_streams |=
+        series->fault.code == -E_OUT_OF_REACH && (!has_new_needs || it->fetches >= MOST_FETCHES);
     if (judge(series, &failure))
         failure = series->restart.stop = error_take();
     if (failure.code == -E_MISMATCH && failure.cause != SION_CAUSE_TOO_NEW)

@@ -217,6 +217,7 @@ int series_clear(struct series *series)
     run_free(&series->run);
     run_free(&series->source);
     buffer_free(&series->own);
+    buffer_free(&series->restart.needs.tasks);
     buffer_free(&series->writing.ids);
     free(series->writing.staged);
     free(series->working_folder);

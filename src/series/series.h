@@ -32,6 +32,9 @@ struct restart {
     bool verifies_first; /* it is the second try of that one, after a read has found damage */
     bool has_writer;     /* another job, as far as the listing shows */
     int64_t listings;
+    struct fetch_needs needs; /* of the one that was offered last */
+    bool had_all_boxes;       /* among the needs, at its open */
+    int fetches;              /* how often that has been offered again, for what was out of reach */
     struct error first_failure;
     struct error
         local_outage;  /* why the local checkpoint gave way to its copy, if not for damage */

@@ -15,6 +15,8 @@ static enum verdict verdict_of(int err)
 {
     if (is_damage(err))
         return is_missing(err) ? MISSING : DAMAGED;
+    if (err == -E_OUT_OF_REACH)
+        return UNFETCHED;
     if (err == -E_MISMATCH || err == REFUSED)
         return MISMATCH;
     return err == -E_REJECTED ? REJECTED : err == -E_ELSEWHERE ? NO_VERDICT : UNREADABLE;

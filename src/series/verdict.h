@@ -7,7 +7,16 @@
 
 /* The highest that any member has counts. Damage that one has found is a fact. But a member may
  * have rejected the checkpoint only because another could not read it. */
-enum verdict { NO_VERDICT, REJECTED, UNREADABLE, MISMATCH, MISSING, DAMAGED, TEAM_HAS_FAILED };
+enum verdict {
+    NO_VERDICT,
+    REJECTED,
+    UNREADABLE,
+    MISMATCH,
+    UNFETCHED,
+    MISSING,
+    DAMAGED,
+    TEAM_HAS_FAILED
+};
 
 bool is_damage(int err);
 

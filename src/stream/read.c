@@ -107,13 +107,18 @@ static int read_step(struct stream *stream, char *data, int64_t size, int64_t *s
     return 0;
 }
 
-int stream_check_in_reach(const struct stream *stream)
+int refuse_out_of_reach(const struct stream *stream)
 {
-    return stream->out_of_reach
-               ? refuse("the stream of task %d lies on another node, and the container is too "
-                        "large for every rank to fetch it all; use sion_coll_box_read",
-                        stream->task)
-               : 0;
+    return fail(E_OUT_OF_REACH,
+                "the stream of task %d lies on another node, and has not been fetched; read arrays "
+                "with sion_coll_box_read, or restart through a series",
+                stream->task);
+}
+
+int stream_check_in_reach(struct stream *stream)
+{
+    stream->was_missed |= stream->out_of_reach;
+    return stream->out_of_reach ? refuse_out_of_reach(stream) : 0;
 }
 
 int stream_load_pieces(struct stream *stream)

@@ -44,6 +44,7 @@ struct stream {
     struct keys *keys;
     bool failed;       /* nothing more is read until a seek */
     bool out_of_reach; /* it lies on another node, and was not fetched */
+    bool was_missed;   /* the program has tried to read it all the same */
 
     /* Writing. */
     enum framing framing;
@@ -128,7 +129,10 @@ int stream_follow_writer(struct stream *stream, int64_t offset);
 
 /* read.c */
 
-int stream_check_in_reach(const struct stream *stream);
+int refuse_out_of_reach(const struct stream *stream);
+
+/* The same if it is, and then notes that the stream was missed. */
+int stream_check_in_reach(struct stream *stream);
 
 /* Loads the checksums, if the open has left that for later. The reads here do so by themselves. */
 int stream_load_pieces(struct stream *stream);

@@ -18,6 +18,16 @@ struct messages {
 
 /* Starts a message. What is put in the result, up to the next message, is its text. */
 struct buffer *message_to(struct messages *messages, int to);
+
+/* The same, but it goes on with the message being written if that is to this member. */
+struct buffer *message_more_to(struct messages *messages, int to);
+
+/* Joins the messages to each member into one, with their texts in the order of writing. */
+void messages_join(struct messages *messages);
+
+/* Replaces `bytes` with the texts of all the messages, and frees those. */
+void messages_take_texts(struct messages *messages, struct buffer *bytes);
+
 void messages_seal(struct messages *messages, int from);
 
 static inline size_t message_span(const struct message *message)

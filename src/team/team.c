@@ -51,20 +51,13 @@ int team_compare(struct team *team, int err, int64_t number, bool *same)
     return err;
 }
 
-static void take_bodies(struct messages *messages, struct buffer *bytes)
-{
-    bytes->size = 0;
-    for_each_message(message, messages) put(bytes, message + 1, message->size);
-    messages_free(messages);
-}
-
 static int spread_by_messages(struct team *team, int err, struct buffer *bytes)
 {
     struct messages messages = {0};
     for (int member = 0; !err && team->rank == ROOT && member < team->size; member++)
         put(message_to(&messages, member), bytes->data, bytes->size);
     err = team_exchange(team, err, &messages, NULL);
-    take_bodies(&messages, bytes);
+    messages_take_texts(&messages, bytes);
     return team_agree(team, first_error(err, buffer_status(bytes)));
 }
 
@@ -82,7 +75,7 @@ int team_gather(struct team *team, int err, struct buffer *bytes)
     if (!err && bytes->size)
         put(message_to(&messages, ROOT), bytes->data, bytes->size);
     err = team_exchange(team, err, &messages, NULL);
-    take_bodies(&messages, bytes);
+    messages_take_texts(&messages, bytes);
     return first_error(err, buffer_status(bytes));
 }
 

@@ -83,3 +83,41 @@ TEAM_TEST(each_stored_byte_is_read_about_once_in_bounded_memory, ON_MPI, RANKS)
         read_layout(task, it, 0);
     }
 }
+
+/* The most KiB of heap that any of the first so many ranks needs, to write and to read again. */
+static void measure_heap(const struct task *task, int ranks, int kib[2])
+{
+    enum { SIDE = 400, BOX = 2 };
+    MPI_Comm some;
+    MPI_Comm_split(comm_of(task), task->rank < ranks ? 0 : MPI_UNDEFINED, 0, &some);
+    sion_box own = share(SIDE, 0, ranks, task->rank % ranks);
+    for (int reads = 0; reads < 2; reads++) {
+        int before = peak = kib_of_heap();
+        fault_observe(watch_heap);
+        int sid = task->rank < ranks
+                      ? sion_paropen_any_mpi("many", reads ? "br" : "bw,complete", some)
+                      : -1;
+        /* The boxes of each rank lie all over the array. */
+        for (int i = task->rank; sid >= 0 && !reads && i < SIDE * SIDE / BOX; i += ranks)
+            CHECK(write_grid(sid, "u",
+                             patch(SIDE, i / (SIDE / BOX), 1, i % (SIDE / BOX) * BOX, BOX)));
+        CHECK(sid < 0 || !reads || reads_grid(sion_coll_box_read, sid, "u", own));
+        CHECK(task->rank >= ranks || sion_parclose(sid));
+        fault_observe(NULL);
+        kib[reads] = peak - before;
+    }
+    MPI_Allreduce(MPI_IN_PLACE, kib, 2, MPI_INT, MPI_MAX, comm_of(task));
+    if (some != MPI_COMM_NULL)
+        MPI_Comm_free(&some);
+}
+
+TEAM_TEST(the_memory_for_boxes_goes_with_a_ranks_share, ON_MPI, RANKS)
+{
+    int on_one[2], on_all[2];
+    measure_heap(task, 1, on_one);
+    measure_heap(task, RANKS, on_all);
+    if (task->rank == 0)
+        printf("  KiB of heap on 1 and %d ranks: %d and %d to write, %d and %d to read\n", RANKS,
+               on_one[0], on_all[0], on_one[1], on_all[1]);
+    CHECK(on_all[0] <= on_one[0] / 3 && on_all[1] <= on_one[1] / 3);
+}

@@ -196,6 +196,18 @@ SERIES_TEST(without_keys_each_rank_has_a_plain_stream)
     free(data);
 }
 
+SERIES_TEST(what_the_program_writes_to_the_file_has_checksums)
+{
+    int run = open_series(task, FOLDER, "keyval=no"), sid = sion_series_begin(run, 1);
+    CHECK(sion_ensure_free_space(sid, 5) && fputs("mine!", sion_get_fp(sid)) >= 0);
+    CHECK(sion_series_end(run, sid) && sion_series_close(run));
+    if (task->rank == 0) {
+        sid =
+            sion_open_rank((char *)file_of(1, "").text, "br,checksum", NULL, NULL, &(int){0}, NULL);
+        CHECK(sid >= 0 && sion_close(sid));
+    }
+}
+
 static int calls, listings;
 static _Thread_local bool is_counted; /* the heartbeat is not */
 

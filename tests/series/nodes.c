@@ -7,7 +7,7 @@
 
 #include "levels.h"
 
-extern int64_t redundancy_most_fetched;
+extern int64_t most_fetched_in_series;
 
 /* Step 1 is on both levels, and step 2 only on the nodes. */
 static void run_and_miss_a_copy(const struct task *task, const char *words)
@@ -261,29 +261,12 @@ LEVELS_TEST(ranks_that_fail_for_different_reasons_stop_together)
     CHECK(sion_series_close(run));
 }
 
-LEVELS_TEST(a_large_checkpoint_is_not_fetched_whole_by_every_rank)
+LEVELS_TEST(fewer_ranks_restart_from_a_large_checkpoint_that_has_lost_a_node)
 {
-    sion_int64 usual = redundancy_most_fetched, u[CELLS];
-    sion_box whole = {.ndims = 1, .shape = {CELLS}, .count = {CELLS}};
-    for (int is_large = 0; is_large < 2; is_large++)
-        for (int shift = 0; shift < 2; shift++) {
-            at_case("large %d, shift %d", is_large, shift);
-            redundancy_most_fetched = is_large ? 1 : usual;
-            run_and_miss_a_copy(task, "");
-            move_to_node((task->rank + shift) % task->size);
-            int run = open_levels(task, ""), sid = sion_series_restart(run, NULL);
-            sion_box own = box_of(task);
-            CHECK(sion_box_read(sid, "u", SION_TYPE_INT64, &own, u));
-            const struct task mirrored = {.rank = task->size - 1 - task->rank, .size = task->size};
-            CHECK_EQ(read_state(&mirrored, sid), 2);
-            CHECK_EQ(sion_box_read(sid, "u", SION_TYPE_INT64, &whole, u), !is_large);
-            CHECK(!is_large || strstr(sion_last_error(), "use sion_coll_box_read"));
-            CHECK_EQ(sion_series_end(run, sid), !is_large);
-            CHECK(sion_series_close(run));
-        }
-    redundancy_most_fetched = 1;
+    int64_t usual = most_fetched_in_series;
+    most_fetched_in_series = 0;
     run_and_miss_a_copy(task, "parity");
     lose_node(task, task->size - 1);
     CHECK_EQ(restored_by_two(task, "parity"), 2);
-    redundancy_most_fetched = usual;
+    most_fetched_in_series = usual;
 }
