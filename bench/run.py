@@ -26,9 +26,10 @@ def positive(text: str) -> float:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter,
-        epilog="sections:\n" + "\n".join(f"  {name:<12}{summary}"
+        epilog="sections:\n" + "\n".join(f"  {name:<19}{summary}"
                                          for name, (summary, _) in SECTIONS.items()))
-    parser.add_argument("sections", nargs="*", metavar="SECTION", help="default: all")
+    parser.add_argument("sections", nargs="*", metavar="SECTION",
+                        help="default: all; NAME includes NAME_PART")
     parser.add_argument("--site", choices=sorted(SITES), help="default: both")
     parser.add_argument("--quick", action="store_true", help="the same as --scale=0.25 --rounds=3")
     parser.add_argument("--scale", type=positive, help="multiplies the amount of data")
@@ -44,7 +45,8 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_intermixed_args()
     for name in set(arguments.sections) - SECTIONS.keys():
         parser.error(f"there is no section '{name}'")
-    arguments.sections = arguments.sections or list(SECTIONS)
+    asked = arguments.sections or SECTIONS
+    arguments.sections = [name for name in SECTIONS if name in asked or name.split("_")[0] in asked]
     arguments.sites = {site for name in arguments.sections for site in SECTIONS[name][1]
                        if arguments.site in (None, site)}
     if not arguments.sites:

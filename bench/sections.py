@@ -179,21 +179,41 @@ def write_and_read(machine: Machine, site: Site, size: int, *program: str) -> Sa
             for phase, each in zip(("write", "read"), seconds.split())}
 
 
-def redundancy(machine: Machine, site: Site) -> list[Comparison]:
-    """4 ranks of 64 MiB with a tmpfs folder each, against no protection"""
+def race_on_nodes(machine: Machine, site: Site,
+                  ways: dict[str, Sequence[str]]) -> dict[str, Sample]:
+    """Each way is the arguments of bench/nodes that follow the size."""
     size = machine.scaled(64 * MIB)
-    targets = {"buddy": (0.37, 0.5), "parity=1": (0.52, 0.5), "parity=2": (0.31, None)}
     with tempfile.TemporaryDirectory(dir="/dev/shm") as memory:
         nodes = replace(site, folders=[Path(tempfile.mkdtemp(dir=memory)) for _ in range(4)])
-        speeds = machine.in_turn({words or "unprotected": partial(
-            write_and_read, machine, nodes, size, "nodes", str(size), words)
-            for words in ("", *targets)}, 7, max)
+        return machine.in_turn({name: partial(write_and_read, machine, nodes, size, "nodes",
+                                              str(size), *arguments)
+                                for name, arguments in ways.items()}, 7, max)
+
+
+def redundancy(machine: Machine, site: Site) -> list[Comparison]:
+    """4 ranks of 64 MiB with a tmpfs folder each, against no protection"""
+    targets = {"buddy": (0.37, 0.5), "parity=1": (0.52, 0.5), "parity=2": (0.31, None)}
+    speeds = race_on_nodes(machine, site,
+                           {words or "unprotected": [words] for words in ("", *targets)})
     plain = speeds["unprotected"]
     return [Comparison(f"{words}, {work}", "unprotected", speeds[words][phase] / 1e6,
                        plain[phase] / 1e6, "MB/s", target)
             for words in targets
             for phase, work, target in zip(plain, ("write", "restart with one folder lost"),
                                            targets[words])]
+
+
+def redundancy_series(machine: Machine, site: Site) -> list[Comparison]:
+    """a series' restart, 4 ranks of 64 MiB with a tmpfs folder each"""
+    cases = {f"{words}, restart with {loss}": ([words, state], target)
+             for words in ("buddy", "parity=1", "parity=2")
+             for loss, state, target in (("nothing lost", "whole", 0.85),
+                                         ("one folder lost", "lost", 0.45))}
+    speeds = race_on_nodes(machine, site, {"unprotected": ["", "whole"],
+                                           **{name: way for name, (way, _) in cases.items()}})
+    return [Comparison(f"series, {name}", "unprotected", speeds[name]["read"] / 1e6,
+                       speeds["unprotected"]["read"] / 1e6, "MB/s", target)
+            for name, (_, target) in cases.items()]
 
 
 def bare(machine: Machine, site: Site) -> list[Comparison]:
@@ -337,6 +357,7 @@ COMPARISONS: list[tuple[Callable[[Machine, Site], list[Comparison]], set[str]]] 
     (sync, {"local"}),
     (resilience, {"local"}),
     (redundancy, {"local"}),
+    (redundancy_series, {"local"}),
     (bare, {"local"}),
     (arrays, {"local"}),
     (compression, {"local", "glusterfs"}),
