@@ -14,3 +14,10 @@ says 4 '^\| 64 B.* MB/s +\| [0-9.]+× '
 says 2 '^\| 20 streams'
 says 3 'peak memory'
 says 6 '^\| series, .* restart with'
+
+for streams in 2 300; do
+    for mode in w r; do
+        mpi_run 2 "$top_builddir/bench/scale-series" "run$streams" "$mode" "$streams" 400
+    done
+done >log
+says 4 ' 400 boxes, .* hungriest'
