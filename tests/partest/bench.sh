@@ -8,8 +8,16 @@ type -P time >/dev/null || skip "GNU time is not installed"
 cd "$top_builddir"
 ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 \
     python3 -B "$top_srcdir/bench/run.py" --mpiexec="$MPIEXEC" --folder="$scratch" --site=local \
-    --scale=0.002 --rounds=1 small streams tools >"$scratch/log"
+    --scale=0.002 --rounds=1 small streams tools redundancy_series >"$scratch/log"
 cd "$scratch"
 says 4 '^\| 64 B.* MB/s +\| [0-9.]+× '
 says 2 '^\| 20 streams'
 says 3 'peak memory'
+says 6 '^\| series, .* restart with'
+
+for streams in 2 300; do
+    for mode in w r; do
+        mpi_run 2 "$top_builddir/bench/scale-series" "run$streams" "$mode" "$streams" 400
+    done
+done >log
+says 4 ' 400 boxes, .* hungriest'
