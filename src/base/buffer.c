@@ -3,6 +3,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/mman.h>
 
 static bool enlarge(void *array, size_t *room, size_t count, size_t item)
 {
@@ -33,9 +34,14 @@ int allocate(void *array, size_t count, size_t item)
     return items ? 0 : out_of_memory();
 }
 
+#define HUGE_PAGE (2 * MiB)
+
 int allocate_pages(void *bytes, size_t size)
 {
-    void *pages = aligned_alloc(4 * KiB, round_up(max64((int64_t)size, 1), 4 * KiB));
+    int64_t page = size >= MiB ? HUGE_PAGE : 4 * KiB, rounded = round_up(max64((int64_t)size, 1), page);
+    void *pages = aligned_alloc(page, rounded);
+    if (pages && page == HUGE_PAGE)
+        (void)madvise(pages, rounded, MADV_HUGEPAGE); /* a wish */
     memcpy(bytes, &pages, sizeof pages);
     return pages ? 0 : out_of_memory();
 }

@@ -44,7 +44,7 @@ struct series_hints {
 
     /* For a reader. */
     bool changes_nothing; /* what the redundancy makes again goes to files without a name */
-    bool trusts_data;     /* where no file is lost, only the reads verify it */
+    bool trusts_data;     /* it is left to the reads to verify it, as far as that is safe */
     bool is_stale;        /* the files that this member sees under the name do not count */
     int (*check_may_mend)(const void *context); /* before such a file gets its name; or NULL */
     const void *context;

@@ -81,14 +81,16 @@ static int find_type(const char *folder, const struct dirent *entry, enum entry_
     return err;
 }
 
-/* Visits the entries whose names begin with `start`. */
-static int visit_entries(const char *path, const char *start, entry_visitor *visit, void *context)
+/* Visits the entries whose names begin with `start`. `shown` is NULL, or the file in the folder
+ * that an error is to name. */
+static int visit_entries(const char *path, const char *start, entry_visitor *visit, void *context,
+                         const char *shown)
 {
     struct dirent **entries;
     quirk_refresh_listing(path);
     int err = 0, count = scandir(path, &entries, NULL, NULL);
     if (count < 0)
-        return fail_errno(path, "list the folder");
+        return shown ? fail_errno(shown, "list its folder") : fail_errno(path, "list the folder");
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
         enum entry_type type;
@@ -103,7 +105,7 @@ static int visit_entries(const char *path, const char *start, entry_visitor *vis
 
 int folder_visit(const char *path, entry_visitor *visit, void *context)
 {
-    return visit_entries(path, "", visit, context);
+    return visit_entries(path, "", visit, context, NULL);
 }
 
 struct alike {
@@ -128,7 +130,7 @@ int folder_visit_alike(const char *path, path_visitor *visit, void *context)
 {
     char folder[PATH_MAX + 1];
     struct alike alike = {path, visit, context, 0};
-    int err = visit_entries(folder_of(path, folder), path_base(path), visit_by_path, &alike);
+    int err = visit_entries(folder_of(path, folder), path_base(path), visit_by_path, &alike, path);
     return alike.err ? alike.err : unless(EACCES, err);
 }
 

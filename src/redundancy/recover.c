@@ -5,6 +5,8 @@
  */
 #include "redundancy/redundancy.h"
 
+#include "container/whole_file.h"
+
 enum { ANY_STATE = 1 << UNCHECKED | 1 << SOUND | 1 << UNSOUND };
 
 static void hold(struct inventory *inventory, int number, int member)
@@ -99,6 +101,30 @@ static int list_lacking(struct inventory *inventory, struct wanted **wanted, siz
     return 0;
 }
 
+static bool has_unsound(const struct inventory *inventory, enum scheme scheme)
+{
+    for (size_t i = 0; i < inventory->count; i++)
+        if (inventory->instances[i].id.scheme == (int)scheme &&
+            inventory->instances[i].state == UNSOUND)
+            return true;
+    return false;
+}
+
+/* Parity has checksums of its own, so damage in what it is made from would not show in it. That
+ * does harm only if other parity could have mended the damage: that of a second layer, or that
+ * which the new parity is to replace. Then the originals are verified first. */
+static int verify_if_needed(const struct inventory *inventory)
+{
+    bool is_needed = inventory->trusts_data && inventory->stamp.scheme == PARITY &&
+                     (inventory->layers > 1 || has_unsound(inventory, PARITY));
+    int err = 0;
+    for (int number = 0; !err && is_needed && number < inventory->files; number++) {
+        struct owned_file *file = inventory->originals[number];
+        err = file ? file_verify(&file->part, &file->index) : 0;
+    }
+    return err;
+}
+
 static int restore_protection(struct inventory *inventory)
 {
     struct container *container = inventory->container;
@@ -109,6 +135,7 @@ static int restore_protection(struct inventory *inventory)
     err = team_agree(container->team, err ? err : list_lacking(inventory, &wanted, &count));
     container->rebuilt += (int)count;
     if (!err && count && container->mode.recovery != ONLY_COUNT) {
+        err = verify_if_needed(inventory);
         for (size_t i = 0; !err && i < count; i++)
             if (wanted[i].keeper == container->team->rank)
                 err = inventory_new_file(inventory, wanted[i].id, &wanted[i].file);
@@ -129,25 +156,13 @@ static int refuse_lost(const struct inventory *inventory)
     return fail(ENOENT, "file %d is lost or damaged, and the container has no redundancy", number);
 }
 
-static bool has_all(const struct inventory *inventory, int layers, unsigned states)
-{
-    for (int layer = -1; layer < layers; layer++)
-        for (int number = 0; number < inventory->files; number++) {
-            struct file_id id = {inventory->stamp.scheme, layer, number};
-            if (inventory_instance(inventory, layer < 0 ? original(number) : id, states) < 0)
-                return false;
-        }
-    return true;
-}
-
-/* Nothing may be made from data that has not been verified. So data is trusted only if no file
- * needs making. */
+/* A lost original may be made from data that has not been verified: it has its old checksums, so
+ * the reads will tell. But a damaged one gives way only to what is known to be sound. */
 static int find_sound_originals(struct inventory *inventory)
 {
-    inventory->trusts_data = inventory->container->fileset.hints.trusts_data &&
-                             has_all(inventory, inventory->layers, ANY_STATE);
+    inventory->trusts_data = inventory->container->fileset.hints.trusts_data;
     int err = inventory_find_sound(inventory, 0, NO_REDUNDANCY, false, NULL);
-    if (err || !inventory->trusts_data || has_all(inventory, 0, 1 << SOUND))
+    if (err || !inventory->trusts_data || !has_unsound(inventory, NO_REDUNDANCY))
         return err;
     inventory->trusts_data = false;
     for (size_t i = 0; i < inventory->count; i++)
