@@ -38,7 +38,8 @@ int allocate(void *array, size_t count, size_t item)
 
 int allocate_pages(void *bytes, size_t size)
 {
-    int64_t page = size >= MiB ? HUGE_PAGE : 4 * KiB, rounded = round_up(max64((int64_t)size, 1), page);
+    int64_t page = size > HUGE_PAGE / 4 ? HUGE_PAGE : 4 * KiB,
+            rounded = round_up(max64((int64_t)size, 1), page);
     void *pages = aligned_alloc(page, rounded);
     if (pages && page == HUGE_PAGE)
         (void)madvise(pages, rounded, MADV_HUGEPAGE); /* a wish */

@@ -1,5 +1,7 @@
-/* The member that makes a cell is sent the stripe's other cells, slice by slice, and combines them.
- * As in copy.c, members agree before and after, and in between wait only for their peers. */
+/* The member that computes a cell is sent the stripe's other cells, slice by slice, and combines
+ * them. For a writer that is the member that stores the cell. In a recovery one member stores
+ * nearly all, so the others take turns to compute them, and send it only the results. As in copy.c,
+ * members agree before and after, and in between wait only for their peers. */
 #include "redundancy/erasure.h"
 
 #include <isa-l/erasure_code.h>
@@ -88,17 +90,21 @@ struct work {
     struct link {
         struct transfer transfer; /* with the size of all slices */
         int key, buffer;
+        bool is_result;
     } * links;
     struct output {
+        bool computes, stores;
         struct range range;
         struct contents *sums;
         int64_t size;
+        int buffer;
         int buffers[MAX_GROUP];
         int64_t sizes[MAX_GROUP];
         unsigned char tables[MAX_GROUP * TABLE_BYTES];
     } * outputs;
     size_t ninputs, nlinks, noutputs, input_room, link_room, output_room;
     int sources; /* of each output */
+    bool shares_computing;
     int buffers;
     int64_t longest;
 };
@@ -137,11 +143,10 @@ static void find_coefficients(int cells, int sources, const int *rows, int row,
 }
 
 /* `read_into` has the buffer of each cell that this member reads, or -1 so far. */
-static int link_cells(struct work *work, int rank, struct cell from, struct cell to, int key,
-                      int *read_into, int *buffer)
+static int link_cells(struct work *work, int rank, struct cell from, int maker, int64_t size,
+                      int key, int *read_into, int *buffer)
 {
-    int sender = from.share->member, maker = to.share->member;
-    int64_t size = min64(from.size, to.size);
+    int sender = from.share->member;
     if (sender == rank && size && *read_into < 0) {
         if (grow(&work->inputs, &work->input_room, work->ninputs + 1, sizeof *work->inputs))
             return -ENOMEM;
@@ -153,7 +158,19 @@ static int link_cells(struct work *work, int rank, struct cell from, struct cell
         return 0;
     return add_link(
         work,
-        (struct link){{sender == rank ? maker : sender, sender == rank, NULL, size}, key, *buffer});
+        (struct link){
+            {sender == rank ? maker : sender, sender == rank, NULL, size}, key, *buffer, false});
+}
+
+/* The member that computes a cell. */
+static int choose_maker(const struct work *work, const struct cell *cells, const int *rows, int row)
+{
+    for (int i = 0; work->shares_computing && i < work->sources; i++) {
+        const struct cell *input = &cells[rows[(row + i) % work->sources]];
+        if (input->size)
+            return input->share->member;
+    }
+    return cells[row].share->member;
 }
 
 static int plan_stripe(struct work *work, int rank, const struct cell *cells, int count, int stripe)
@@ -165,19 +182,28 @@ static int plan_stripe(struct work *work, int rank, const struct cell *cells, in
         struct cell to = cells[row];
         if (!to.share->is_made || !to.size)
             continue;
-        struct output output = {.sums = to.share->sums, .size = to.size};
+        int maker = choose_maker(work, cells, rows, row), owner = to.share->member;
+        int key = (stripe * MAX_GROUP + row) * MAX_GROUP;
+        struct output output = {maker == rank, owner == rank, .sums = to.share->sums,
+                                .size = to.size};
         work->longest = max64(work->longest, to.size);
         for (int i = 0; !err && i < work->sources; i++) {
-            int key = (stripe * MAX_GROUP + row) * MAX_GROUP + i;
             output.sizes[i] = cells[rows[i]].size;
-            err =
-                link_cells(work, rank, cells[rows[i]], to, key, &read_into[i], &output.buffers[i]);
+            err = link_cells(work, rank, cells[rows[i]], maker, min64(output.sizes[i], to.size),
+                             key + i, &read_into[i], &output.buffers[i]);
         }
-        if (err || to.share->member != rank)
+        if (err || (!output.computes && !output.stores))
             continue;
-        output.range = range_of(to);
-        find_coefficients(count, work->sources, rows, row, output.tables);
-        if (!(err = grow(&work->outputs, &work->output_room, work->noutputs + 1, sizeof output)))
+        output.buffer = work->buffers++;
+        if (output.stores)
+            output.range = range_of(to);
+        if (output.computes)
+            find_coefficients(count, work->sources, rows, row, output.tables);
+        struct transfer result = {output.computes ? owner : maker, output.computes, NULL, to.size};
+        if (maker != owner)
+            err = add_link(work, (struct link){result, key, output.buffer, true});
+        if (!err &&
+            !(err = grow(&work->outputs, &work->output_room, work->noutputs + 1, sizeof output)))
             work->outputs[work->noutputs++] = output;
     }
     return err;
@@ -203,7 +229,7 @@ static int plan_work(struct work *work, int rank, const struct coding *coding, i
     return err;
 }
 
-/* The same slice of every cell. The buffer after the last is for what is made. */
+/* The same slice of every cell. */
 struct round {
     int64_t at, size;
     unsigned char *buffers;
@@ -215,39 +241,60 @@ static int64_t part_in(const struct round *round, int64_t cell_size)
     return max64(0, min64(round->size, cell_size - round->at));
 }
 
-static int make_slice(const struct work *work, struct output *output, const struct round *round)
+static unsigned char *buffer_in(const struct round *round, int buffer)
 {
-    unsigned char *sources[MAX_GROUP], *made = round->buffers + work->buffers * round->size;
+    return round->buffers + buffer * round->size;
+}
+
+static void compute_slice(const struct work *work, struct output *output, const struct round *round)
+{
+    unsigned char *sources[MAX_GROUP], *made = buffer_in(round, output->buffer);
     int64_t size = part_in(round, output->size);
     if (!size)
-        return 0;
+        return;
     for (int i = 0; i < work->sources; i++) {
         int64_t known = min64(size, part_in(round, output->sizes[i]));
-        sources[i] = round->buffers + output->buffers[i] * round->size;
+        sources[i] = buffer_in(round, output->buffers[i]);
         memset(sources[i] + known, 0, size - known);
     }
     ec_encode_data((int)size, work->sources, 1, output->tables, sources, &made);
-    int err = output->sums ? contents_add_bytes(output->sums, made, size) : 0;
+}
+
+static int store_slice(struct output *output, const struct round *round)
+{
+    const unsigned char *made = buffer_in(round, output->buffer);
+    int64_t size = part_in(round, output->size);
+    int err = size && output->sums ? contents_add_bytes(output->sums, made, size) : 0;
     return range_write(&output->range, err, made, size);
+}
+
+static int transfer_slices(struct team *team, const struct work *work, const struct round *round,
+                           bool results)
+{
+    size_t count = 0;
+    for (const struct link *it = work->links; it < work->links + work->nlinks; it++) {
+        struct transfer transfer = {it->transfer.peer, it->transfer.sends,
+                                    buffer_in(round, it->buffer),
+                                    part_in(round, it->transfer.size)};
+        if (transfer.size && it->is_result == results)
+            round->transfers[count++] = transfer;
+    }
+    return team_transfer(team, round->transfers, count);
 }
 
 /* A member that has failed goes on sending, whatever its buffers hold. */
 static int run_round(struct team *team, int err, struct work *work, const struct round *round)
 {
-    size_t count = 0;
     for (struct input *it = work->inputs; it < work->inputs + work->ninputs; it++)
-        err = range_read(&it->range, err, round->buffers + it->buffer * round->size,
-                         part_in(round, it->size));
-    for (const struct link *it = work->links; it < work->links + work->nlinks; it++) {
-        struct transfer transfer = {it->transfer.peer, it->transfer.sends,
-                                    round->buffers + it->buffer * round->size,
-                                    part_in(round, it->transfer.size)};
-        if (transfer.size)
-            round->transfers[count++] = transfer;
-    }
-    err = first_error(err, team_transfer(team, round->transfers, count));
+        err = range_read(&it->range, err, buffer_in(round, it->buffer), part_in(round, it->size));
+    err = first_error(err, transfer_slices(team, work, round, false));
     for (size_t i = 0; !err && i < work->noutputs; i++)
-        err = make_slice(work, &work->outputs[i], round);
+        if (work->outputs[i].computes)
+            compute_slice(work, &work->outputs[i], round);
+    if (work->shares_computing)
+        err = first_error(err, transfer_slices(team, work, round, true));
+    for (size_t i = 0; !err && i < work->noutputs; i++)
+        err = work->outputs[i].stores ? store_slice(&work->outputs[i], round) : 0;
     return err;
 }
 
@@ -261,20 +308,21 @@ static int close_files(const struct coding *coding, int layers)
 }
 
 /* Collective. `coding` is NULL on a member that has no part in any just now. */
-static int run_at_once(struct team *team, int err, const struct coding *coding, int layers)
+static int run_at_once(struct team *team, int err, const struct coding *coding, int layers,
+                       bool recovers)
 {
     enum { BUFFERS, BYTES };
-    struct work work = {0};
+    struct work work = {.shares_computing = recovers};
     if (!err && coding)
         err = plan_work(&work, team->rank, coding, layers);
-    struct maxima most = {.of = {[BUFFERS] = work.buffers + 1, [BYTES] = work.longest}};
+    struct maxima most = {.of = {[BUFFERS] = work.buffers, [BYTES] = work.longest}};
     err = team_exchange_many(team, err, NULL, &most);
 
     struct round round = {.size = min64(slice_size(team, most.of[BUFFERS]), most.of[BYTES])};
     if (!err && round.size) {
-        err = team_agree(
-            team, first_error(ALLOCATE(round.transfers, work.nlinks),
-                              allocate_pages(&round.buffers, (work.buffers + 1) * round.size)));
+        err = team_agree(team,
+                         first_error(ALLOCATE(round.transfers, work.nlinks),
+                                     allocate_pages(&round.buffers, work.buffers * round.size)));
         for (int64_t end = err ? 0 : most.of[BYTES]; round.at < end; round.at += round.size)
             err = run_round(team, err, &work, &round);
         err = team_agree(team, first_error(err, coding ? close_files(coding, layers) : 0));
@@ -306,7 +354,8 @@ static int take_turn(const struct coding *coding, int layers, int *free_from, in
     return turn;
 }
 
-int codings_run(struct team *team, int err, const struct coding *codings, size_t count, int layers)
+int codings_run(struct team *team, int err, const struct coding *codings, size_t count, int layers,
+                bool recovers)
 {
     int *free_from = NULL, turns = 0;
     size_t *own = NULL; /* by turn: a coding, counted from 1 */
@@ -321,7 +370,8 @@ int codings_run(struct team *team, int err, const struct coding *codings, size_t
     /* After an error anywhere, all leave after the first turn. */
     int turn = 0;
     do
-        err = run_at_once(team, err, !err && own[turn] ? &codings[own[turn] - 1] : NULL, layers);
+        err = run_at_once(team, err, !err && own[turn] ? &codings[own[turn] - 1] : NULL, layers,
+                          recovers);
     while (!err && ++turn < turns);
     free(free_from);
     free(own);

@@ -43,6 +43,7 @@ static inline struct share *share_of(const struct coding *coding, int layer, int
 bool coding_is_possible(const struct coding *coding, int layers);
 
 /* Collective, with the same codings and one outcome on all members, in bounded memory. */
-int codings_run(struct team *team, int err, const struct coding *codings, size_t count, int layers);
+int codings_run(struct team *team, int err, const struct coding *codings, size_t count, int layers,
+                bool recovers);
 
 #endif

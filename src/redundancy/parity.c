@@ -87,7 +87,7 @@ static int run(const struct inventory *inventory, int err, struct codings *codin
         err = attach_originals(inventory, &codings->items[i]);
     if (for_real)
         err = codings_run(inventory->container->team, err, codings->items, codings->count,
-                          inventory->layers);
+                          inventory->layers, inventory->recovering);
     while (codings->count)
         drop_coding(codings, inventory->layers);
     free(codings->items);

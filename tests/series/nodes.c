@@ -175,8 +175,30 @@ LEVELS_TEST(a_protected_checkpoint_is_read_once_unless_it_is_damaged)
         BY_HAND(task, flip_bit(file_of(1, ".000001").text, SHARE / 2));
         CHECK_EQ(restore_large(task, "", &box, data), 2);
         CHECK_EQ(restore_large(task, "", &box, data), 1);
+        /* The last rank reads its own file, and sends from it, but does not verify it first. */
+        BY_HAND(task, CHECK_EQ(unlink(file_of(1, "").text), 0));
+        before = bytes_read();
+        CHECK_EQ(restore_large(task, "", &box, data), 1);
+        CHECK(!is_last(task) || bytes_read() - before < SHARE * 5 / 2);
     }
     free(data);
+}
+
+LEVELS_TEST(damage_does_not_spread_to_what_is_made_for_a_lost_node)
+{
+    static const char *const schemes[] = {"buddy=2", "parity=2"};
+    for (int i = 0; i < COUNT(schemes); i++)
+        for (int lost = 0; lost < task->size; lost++)
+            for (int other = 1; other < task->size; other++) {
+                int damaged = (lost + other) % task->size;
+                struct task owner = {.rank = damaged, .size = task->size};
+                at_case("%s, node %d lost and %d damaged", schemes[i], lost, damaged);
+                run_and_miss_a_copy(task, schemes[i]);
+                BY_HAND(task, CHECK(damage_cell_in(local_file(damaged, 2).text,
+                                                   (int)box_of(&owner).start[0], 2)));
+                lose_node(task, lost);
+                CHECK_EQ(restored_from_levels(task, schemes[i]), 2);
+            }
 }
 
 static void flip_one_bit(const char *path, int64_t at, int bit)

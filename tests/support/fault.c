@@ -198,6 +198,7 @@ CALL(int, dup3, -1, (int fd, int to, int flags), (fd, to, flags))
 SYNC(fsync)
 SYNC(fdatasync)
 CALL(int, syncfs, -1, (int fd), (fd))
+CALL(int, madvise, -1, (void *at, size_t size, int advice), (at, size, advice))
 CALL(int, sync_file_range, -1, (int fd, long long at, long long size, unsigned flags),
      (fd, at, size, flags))
 CALL(char *, getcwd, NULL, (char *path, size_t size), (path, size))
