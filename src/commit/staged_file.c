@@ -159,7 +159,7 @@ int staged_file_deliver(struct staged_file *staged, const char *target, struct d
     part_expect(&to, staged->identity);
     /* Its writer may have died before it had closed that file. */
     int err = check_pending(target, staged->identity);
-    if (!err && !(err = print_new(&to.path, "%s" PENDING, target)) && !(err = part_reopen(&to)) &&
+    if (!err && !(err = pending_path(target, &to.path)) && !(err = part_reopen(&to)) &&
         !(err = copy_streams(staged, &to, drain)))
         err = part_sync(&to);
     err = first_error(err, part_close(&to));

@@ -89,7 +89,7 @@ int summarize_pending(const char *home, struct summary *summary)
 {
     char *path;
     *summary = (struct summary){0};
-    int err = print_new(&path, "%s" PENDING, home);
+    int err = pending_path(home, &path);
     if (!err)
         err = summarize(path, summary);
     free(path);

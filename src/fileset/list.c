@@ -163,7 +163,7 @@ int listing_find_pending(struct listing *listing, const struct fileset *set)
 {
     struct fileset pending = *set;
     *listing = (struct listing){0};
-    int err = print_new(&pending.name, "%s" PENDING, set->name);
+    int err = pending_path(set->name, &pending.name);
     if (!err)
         err = listing_find(listing, &pending, false);
     free(pending.name);

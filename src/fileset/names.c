@@ -90,6 +90,11 @@ static int look_beside_target(const struct fileset *set, struct file_id id,
     return err;
 }
 
+int pending_path(const char *home, char **path)
+{
+    return print_new(path, "%s" PENDING, home);
+}
+
 int fileset_locate(const struct fileset *set, struct file_id id, struct location *location)
 {
     *location = (struct location){0};
@@ -101,7 +106,7 @@ int fileset_locate(const struct fileset *set, struct file_id id, struct location
     bool is_later = id.scheme || id.number;
     if (!err && is_later && !fileset_is_custom(set))
         err = look_beside_target(set, id, location);
-    return err ? err : print_new(&location->pending, "%s" PENDING, location->home);
+    return err ? err : pending_path(location->home, &location->pending);
 }
 
 void location_free(struct location *location)

@@ -88,6 +88,9 @@ struct location {
 int fileset_locate(const struct fileset *set, struct file_id id, struct location *location);
 void location_free(struct location *location);
 
+/* Where a file waits to replace the one at `home`. */
+int pending_path(const char *home, char **path);
+
 /* Reads what follows the container's name in a file's. False if that is none of our suffixes. A
  * file that is being rebuilt counts as pending. */
 bool parse_suffix(const char *suffix, struct file_id *id, bool *pending);

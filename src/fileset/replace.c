@@ -34,7 +34,7 @@ int create_pending(struct part *part, const struct location *location,
 int rename_pending(const char *home)
 {
     char *pending;
-    int err = print_new(&pending, "%s" PENDING, home);
+    int err = pending_path(home, &pending);
     if (!err)
         err = path_restrict_like(pending, home);
     if (!err)

@@ -108,7 +108,7 @@ static int find_pending(const struct location *location, char **path)
         return err;
     free(*path);
     *path = NULL;
-    return print_new(path, "%s" PENDING, location->other_home);
+    return pending_path(location->other_home, path);
 }
 
 static int examine_number(const struct fileset *set, bool pending, struct examined *files,

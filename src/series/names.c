@@ -47,6 +47,13 @@ bool parse_step_name(const char *name, struct step_name *parsed)
     return true;
 }
 
+int64_t checkpoint_step(const char *path)
+{
+    struct step_name parsed;
+    return parse_step_name(path_base(path), &parsed) && parsed.kind == FIRST_FILE ? parsed.step
+                                                                                  : -1;
+}
+
 static bool starts_like_a_step(const char *name)
 {
     return is((struct slice){name, (int)strnlen(name, 4)}, "step") && strpbrk(name, DIGITS);

@@ -37,6 +37,9 @@ int step_file_name(int64_t step, struct file_id id, char **name);
 /* False if no file of a checkpoint has such a name. */
 bool parse_step_name(const char *name, struct step_name *parsed);
 
+/* The step of the checkpoint that this path names, or -1 if a series has no such container. */
+int64_t checkpoint_step(const char *path);
+
 /* For any other name: whether a user may have meant it for a checkpoint. */
 enum likeness { UNLIKE, LIKE_IF_A_CONTAINER, LIKE_A_COMPRESSED_ONE };
 enum likeness checkpoint_likeness(const char *name);

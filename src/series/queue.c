@@ -213,11 +213,13 @@ static int compare_notes(struct drain *drain, struct team *team, bool *busy)
 static void remove_pending_files(const struct drain *drain)
 {
     struct error cause = error_take();
-    char path[PATH_MAX + sizeof PENDING];
     if (!check_permit(drain->fileset.hints.permit) && !drain->replacement.is_committed) {
-        for (struct reader rest = reader_of(&drain->replacement.homes); rest.left;)
-            if (snprintf(path, sizeof path, "%s" PENDING, take_text(&rest)) < (int)sizeof path)
+        for (struct reader rest = reader_of(&drain->replacement.homes); rest.left;) {
+            char *path;
+            if (!pending_path(take_text(&rest), &path))
                 (void)path_remove(path);
+            free(path);
+        }
         (void)drain_status_remove(drain_home(drain));
     }
     error_restore(&cause);

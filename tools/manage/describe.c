@@ -4,29 +4,17 @@
 #include "fileset/list.h"
 #include "series/names.h"
 
-static int find_step(const char *name, int64_t *step)
-{
-    const char *base = path_base(name);
-    int64_t number = strtoll(base + strcspn(base, "0123456789"), NULL, 10);
-    char *usual;
-    int err = checkpoint_name(".", number, &usual);
-    *step = !err && !strcmp(path_base(usual), base) ? number : -1;
-    free(usual);
-    return err;
-}
-
 /* For a file without a readable header: whether its name or its first bytes say that it was a
  * container. Text may start with the magic too, but has no NUL where the byte order is told. */
 static int was_container(const char *path, int64_t size, bool *was)
 {
     char start[sizeof MAGIC - 1 + sizeof(int32_t)];
     struct part part;
-    int64_t step;
-    int err = find_step(path, &step);
-    *was = step >= 0;
-    if (err || *was || size < (int64_t)sizeof start)
-        return err;
-    if (!(err = part_open(&part, path, READ_ONLY)))
+    *was = checkpoint_step(path) >= 0;
+    if (*was || size < (int64_t)sizeof start)
+        return 0;
+    int err = part_open(&part, path, READ_ONLY);
+    if (!err)
         err = part_read(&part, start, sizeof start, 0);
     *was = !err && !memcmp(start, MAGIC, strlen(MAGIC)) && memchr(start, 0, sizeof start);
     err = first_error(err, part_close(&part));
@@ -172,9 +160,9 @@ int describe(const char *name, const char *witness, struct container_facts *fact
 {
     struct fileset set;
     struct listing listing = {0};
-    *facts = (struct container_facts){.tasks = -1};
+    *facts = (struct container_facts){.tasks = -1, .step = checkpoint_step(name)};
     int err = fileset_init(&set, name, NULL, NULL);
-    if (!err && !(err = find_step(name, &facts->step)))
+    if (!err)
         err = listing_find(&listing, &set, !witness);
     if (!err && !listing.count && !(err = listing_find_pending(&listing, &set)) && listing.count)
         facts->state = IS_PENDING;

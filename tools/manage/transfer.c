@@ -12,6 +12,7 @@
 #include "../common/progress.h"
 #include "../common/tool.h"
 #include "describe.h"
+#include "entries.h"
 #include "operands.h"
 #include "os/path.h"
 #include "relocate.h"
@@ -40,10 +41,10 @@ static int by_name(const void *left, const void *right)
 
 static bool transfer_into(struct request *request, const char *from)
 {
-    const char *folder = request->folder, *base = path_base(from);
-    char *to;
-    if (asprintf(&to, "%s%s%s", folder, ends_with(folder, "/") ? "" : "/", base) < 0)
-        return tool_fail("%s: %s", from, strerror(ENOMEM));
+    const char *base = path_base(from);
+    char *to = entry_path(request->folder, base);
+    if (!to)
+        return false;
     bool ok, done = false;
     /* A move of a/x and b/x would otherwise lose the first. */
     if (!request->options.keeps_target && tfind(base, &request->arrived, by_name))
