@@ -10,6 +10,10 @@ static int create(struct container *container, struct owned_file *file)
 {
     struct striping striping = owned_striping(container, file);
     int err = part_open_or_create(&file->part, file->location.home, &striping);
+    /* Only now: a job that replaces this one later takes the name from the file before it writes.
+     */
+    if (!err)
+        err = check_permit(container->fileset.hints.permit);
     if (err || file != led_head(container))
         return err;
     err = lock_take(&container->lock, &file->part);

@@ -3,6 +3,7 @@
 
 #include "container/store.h"
 #include "fileset/list.h"
+#include "fileset/replace.h"
 #include "format/crc.h"
 
 void owned_free(struct owned_file *file)
@@ -218,10 +219,19 @@ int accept_plans(struct container *container, const struct messages *plans,
     return 0;
 }
 
+/* Until it has its header, only the permit shows that a file opened by name is not a successor's.
+ */
+static int reopen_new(const struct container *container, struct owned_file *file)
+{
+    if (file->part.is_open)
+        return 0;
+    int err = part_reopen(&file->part);
+    return err ? err : check_permit(container->fileset.hints.permit);
+}
+
 static int empty_file(const struct container *container, struct owned_file *file)
 {
-    (void)container;
-    int err = part_reopen(&file->part);
+    int err = reopen_new(container, file);
     file->part.expects = false;
     return err ? err : part_empty(&file->part);
 }
@@ -229,8 +239,9 @@ static int empty_file(const struct container *container, struct owned_file *file
 static int write_header(const struct container *container, struct owned_file *file)
 {
     int err = part_set_sharing(&file->part, shares_pages(container, &file->index));
-    if (!err && !(err = part_reopen(&file->part)))
-        err = store_header(&file->part, &file->index);
+    if (err || (err = reopen_new(container, file)))
+        return err;
+    err = store_header(&file->part, &file->index);
     part_expect(&file->part, file->index.stamp.identity);
     /* The other members are about to look for the identity in it. */
     bool is_shared = false;

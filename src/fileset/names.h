@@ -38,7 +38,7 @@ struct fetch_needs {
 /* What a series knows of a checkpoint's name. All is 0 for other containers. */
 struct series_hints {
     /* For a writer. */
-    const char *permit;  /* NULL, or a file without which nothing is committed */
+    const char *permit;  /* NULL, or a file without which nothing is created or committed */
     bool replaces_links; /* a symbolic link is not followed, so what it leads to never changes */
     bool is_unused;      /* no file of an earlier container has the name, so none is sought */
 

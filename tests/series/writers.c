@@ -1,5 +1,7 @@
 /* One job writes: a second job, one that only reads, and one that was taken for dead. */
 #include <errno.h>
+#include <glob.h>
+#include <sys/stat.h>
 
 #include "../support/fault.h"
 #include "simulation.h"
@@ -109,4 +111,57 @@ SERIES_TEST(a_restart_whose_listing_has_gone_stale_lists_again)
     fault_observe(NULL);
     CHECK_EQ(state, 14);
     CHECK(sion_series_close(run));
+}
+
+/* As the job does that takes the run. Not collective. */
+static void take_lease_away(void)
+{
+    glob_t found = {0};
+    REQUIRE(glob(FOLDER "/.sion-job-*", 0, NULL, &found) == 0 && found.gl_pathc == 1);
+    CHECK_EQ(rename(*found.gl_pathv, "lease"), 0);
+    globfree(&found);
+}
+
+static _Thread_local int calls_left;
+static _Thread_local bool successor_commits;
+
+static void replace_writer(const char *call, int synced)
+{
+    (void)call;
+    (void)synced;
+    if (calls_left <= 0 || --calls_left > 0)
+        return;
+    take_lease_away();
+    if (successor_commits)
+        CHECK_EQ(rename("other/step-0000000002.sion", file_of(2, "").text), 0);
+}
+
+SERIES_TEST(a_writer_that_is_replaced_during_its_begin_overwrites_nothing)
+{
+    if (task->size > 1)
+        return;
+    allow_messages();
+    for (int commits = 0; commits < 2; commits++)
+        for (int nth = 1;; nth++) {
+            at_case("call %d, %d commits", nth, commits);
+            enter_new_folder();
+            int run = open_series(task, "other", "sync=no");
+            CHECK(save_state(task, run, 2, 20) && sion_series_close(run));
+            run = open_series(task, FOLDER, "atomic=no,sync=no");
+            save_steps(task, run, "1");
+            calls_left = nth;
+            successor_commits = commits;
+            fault_observe(replace_writer);
+            int sid = sion_series_begin(run, 2);
+            fault_observe(NULL);
+            bool is_written = sid >= 0 && write_state(task, sid, 2) && sion_series_end(run, sid);
+            sion_series_close(run);
+            if (calls_left > 0) {
+                CHECK(is_written && nth > 1);
+                break;
+            }
+            CHECK(!is_written);
+            CHECK(commits || sid >= 0 || !count_files(file_of(2, "").text));
+            CHECK_EQ(restored_with(task, ""), commits ? 20 : 1);
+        }
 }
