@@ -7,8 +7,12 @@
 int atomic_create(struct container *container, struct owned_file *file)
 {
     struct striping striping = owned_striping(container, file);
-    return create_pending(&file->part, &file->location, &striping,
-                          file == led_head(container) ? &container->lock : NULL);
+    /* What has the pending name is removed, and may be the file of the job that has replaced this.
+     */
+    int err = check_permit(container->fileset.hints.permit);
+    return err ? err
+               : create_pending(&file->part, &file->location, &striping,
+                                file == led_head(container) ? &container->lock : NULL);
 }
 
 /* Of the files that this member owns. Its homes must be freed, even after an error. */
@@ -55,26 +59,12 @@ int atomic_finish(struct container *container, struct owned_file *file)
                : check_pending(file->location.home, file->index.stamp.identity);
 }
 
-/* The error that led here is the one to report. */
-void atomic_abort(struct container *container)
-{
-    struct error cause = error_take();
-    for (int i = 0; i < container->nowned; i++) {
-        const struct part *part = &container->owned[i].part;
-        struct summary found;
-        if (part->created && (summarize(part->path, &found) || !found.is_container ||
-                              found.stamp.identity == container->overview.identity))
-            (void)path_remove(part->path);
-    }
-    error_restore(&cause);
-}
-
 static int commit(struct container *container, int err)
 {
     struct replacement replacement;
     err = replacement_commit(&replacement, make_replacement(container, err, &replacement));
     if (!replacement.is_committed)
-        atomic_abort(container);
+        owned_remove_created(container);
     /* From here on the new container stands, so nothing can fail the close any more. */
     if (!err && replacement_finish(&replacement))
         error_warn(container->team->rank);
@@ -86,4 +76,4 @@ const struct commit_ops atomic_commit = {.begin = atomic_begin,
                                          .create = atomic_create,
                                          .finish = atomic_finish,
                                          .commit = commit,
-                                         .abort = atomic_abort};
+                                         .abort = owned_remove_created};

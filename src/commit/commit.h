@@ -10,6 +10,5 @@ extern const struct commit_ops in_place_commit, atomic_commit, staged_commit;
 int atomic_begin(struct container *container, int err);
 int atomic_create(struct container *container, struct owned_file *file);
 int atomic_finish(struct container *container, struct owned_file *file);
-void atomic_abort(struct container *container);
 
 #endif

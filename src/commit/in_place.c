@@ -44,13 +44,5 @@ static int finish(struct container *container, struct owned_file *file)
     return err;
 }
 
-static void remove_created(struct container *container)
-{
-    /* The error that led here is the one to report. */
-    for (int i = 0; i < container->nowned; i++)
-        if (container->owned[i].part.created)
-            (void)path_remove(container->owned[i].part.path);
-}
-
 const struct commit_ops in_place_commit = {
-    .overwrites = true, .create = create, .finish = finish, .abort = remove_created};
+    .overwrites = true, .create = create, .finish = finish, .abort = owned_remove_created};

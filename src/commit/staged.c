@@ -187,7 +187,7 @@ static void abort_staging(struct container *container)
     struct error cause = error_take();
     /* The writer that has taken this one's place has files of the same names. */
     bool has_names = check_permit(container->fileset.hints.permit) != -EBUSY;
-    atomic_abort(container);
+    owned_remove_created(container);
     for (struct file *file = container->files; file < container->files + container->nfiles;
          file++) {
         const struct part *staged =

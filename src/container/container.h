@@ -194,6 +194,10 @@ struct owned_file *container_find_led(const struct container *container, int num
 
 /* Lets go of the descriptor, if the member owns more files than it may keep open. */
 int owned_rest(const struct container *container, struct owned_file *file);
+
+/* After an error, which stays the one to report: removes the files that this member has created,
+ * unless their names may have come to mean another writer's. */
+void owned_remove_created(struct container *container);
 struct striping owned_striping(const struct container *container, const struct owned_file *file);
 void owned_free(struct owned_file *file);
 

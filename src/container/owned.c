@@ -21,6 +21,31 @@ int owned_rest(const struct container *container, struct owned_file *file)
     return file - container->owned < BUSY_FILES ? 0 : part_close(&file->part);
 }
 
+/* Whether the name of a file that this writer has created still means that file. */
+static bool is_still_own(const struct container *container, const struct part *part)
+{
+    struct summary found;
+    if (part->is_open && part_is_unlinked(part))
+        return false;
+    if (summarize(part->path, &found))
+        return part->is_open;
+    if (found.is_container)
+        return found.stamp.identity == container->overview.identity;
+    /* Another writer's new file has no header either. */
+    return part->is_open || (!part->expects && !check_permit(container->fileset.hints.permit));
+}
+
+void owned_remove_created(struct container *container)
+{
+    struct error cause = error_take();
+    for (int i = 0; i < container->nowned; i++) {
+        const struct part *part = &container->owned[i].part;
+        if (part->created && is_still_own(container, part))
+            (void)path_remove(part->path);
+    }
+    error_restore(&cause);
+}
+
 /* A writer that gives no sizes is taken to have much. */
 struct striping owned_striping(const struct container *container, const struct owned_file *file)
 {

@@ -165,3 +165,52 @@ SERIES_TEST(a_writer_that_is_replaced_during_its_begin_overwrites_nothing)
             CHECK_EQ(restored_with(task, ""), commits ? 20 : 1);
         }
 }
+
+/* The successor has got no further than creating its file. */
+static void begin_as_successor(const char *suffix)
+{
+    take_lease_away();
+    save_file("new", "", 0);
+    CHECK_EQ(rename("new", file_of(2, suffix).text), 0);
+}
+
+static _Thread_local const char *awaited_call, *successors_suffix;
+
+static void begin_at_awaited_call(const char *call, int synced)
+{
+    (void)synced;
+    if (!awaited_call || !strstr(call, awaited_call))
+        return;
+    awaited_call = NULL;
+    begin_as_successor(successors_suffix);
+}
+
+SERIES_TEST(a_replaced_writer_leaves_the_new_file_of_its_successor)
+{
+    /* Before it creates its file, while it writes the header, and in its end. */
+    static const char *const calls[] = {"getentropy", "pwrite", NULL};
+    static const char *const modes[] = {"", "stage=.", "atomic=no"};
+    if (task->size > 1)
+        return;
+    allow_messages();
+    for (int i = 0; i < COUNT(modes) * COUNT(calls); i++) {
+        const char *mode = modes[i / COUNT(calls)], *call = calls[i % COUNT(calls)];
+        struct stat status;
+        at_case("\"%s\", %s", mode, call ? call : "end");
+        enter_new_folder();
+        int run = open_series(task, FOLDER, mode);
+        CHECK_EQ(sion_series_due(run), SION_DUE_NOT);
+        successors_suffix = strstr(mode, "atomic") ? "" : ".sion-new";
+        awaited_call = call;
+        fault_observe(begin_at_awaited_call);
+        int sid = sion_series_begin(run, 2);
+        fault_observe(NULL);
+        CHECK(!awaited_call);
+        if (!call)
+            begin_as_successor(successors_suffix);
+        write_state(task, sid, 2);
+        CHECK(!sion_series_end(run, sid));
+        sion_series_close(run);
+        CHECK(!stat(file_of(2, successors_suffix).text, &status) && !status.st_size);
+    }
+}
