@@ -45,6 +45,11 @@ newest_too_new                  | refused
 newest_unreadable               | refused
 newest_unreadable_no_record     | refused
 oldest_unreadable               | step 30
+oldest_unreadable_no_record     | refused
+rewritten_unreadable_no_record  | refused
+oldest_looping_no_record        | refused
+oldest_dangling_no_record       | step 30
+oldest_too_new_no_record        | step 30
 all_cut                         | refused
 newest_linked                   | step 30
 newest_dangling                 | refused
@@ -121,6 +126,11 @@ newest_too_new() { overwrite $s30 16 '\x09\0\0\x09'; }
 newest_unreadable() { chmod 0 $s30; }
 newest_unreadable_no_record() { newest_unreadable && rm $record; }
 oldest_unreadable() { chmod 0 $s10; }
+oldest_unreadable_no_record() { oldest_unreadable && rm $record; }
+rewritten_unreadable_no_record() { old_step_rewritten_no_record && oldest_unreadable; }
+oldest_looping_no_record() { rm $s10 $record && ln -s "${s10#run/}" $s10; }
+oldest_dangling_no_record() { oldest_dangling && rm $record; }
+oldest_too_new_no_record() { overwrite $s10 16 '\x09\0\0\x09' && rm $record; }
 all_cut() { truncate -s -10 $s10 $s20 $s30; }
 
 newest_linked() { mv $s30 archived && ln -s ../archived $s30; }

@@ -159,7 +159,7 @@ def _generation(paths: list[str]) -> int:
             if generation := load_file(Part(path)).trailer.stamp.generation:
                 return generation
         except OSError as error:
-            # If the fault is the file's, and a restart gets as far as that, the open will tell.
-            if error.errno in (errno.EMFILE, errno.ENFILE, errno.ENOMEM):
+            # A file that is neither absent nor unsound might have the highest generation.
+            if error.errno not in (None, errno.ENOENT):
                 raise
     return 0
