@@ -4,6 +4,7 @@
 #include "commit/drain.h"
 #include "fileset/hold.h"
 #include "repair/repair.h"
+#include "series/names.h"
 
 int sion_verify(int sid, void (*on_damage)(void *context, sion_int64 first, sion_int64 count),
                 void *context)
@@ -32,7 +33,8 @@ int sion_remove(const char *name)
 {
     if (name && drain_wait(name))
         error_forget(); /* what has not arrived is removed all the same */
-    return call_result(name, remove_container(name, current_router, true, &(bool){false}), false);
+    int how = WRITER_HAS_ENDED | (name && checkpoint_step(name) >= 0 ? NAMED_BY_SERIES : 0);
+    return call_result(name, remove_container(name, current_router, how, &(bool){false}), false);
 }
 
 int sion_repair(const char *fname, const char *mode,

@@ -57,6 +57,12 @@ static int check_name(const char *name, bool is_new)
     return is_new ? check_unclaimed(name) : 0;
 }
 
+static int no_container(const struct hold *hold)
+{
+    return fail_in(hold->set.name, EINVAL, "it is not a container%s",
+                   hold->purpose == TO_COPY ? "" : ", so it is kept");
+}
+
 static int check_first(const struct hold *hold)
 {
     const char *name = hold->set.name;
@@ -69,11 +75,10 @@ static int check_first(const struct hold *hold)
         return fail_in(name, EISDIR, "it is a folder, not a container; name the files in it");
     if (!err && hold->inode.is_regular)
         err = summarize(hold->first.home, &first);
-    /* A writer that is killed at its open leaves an empty file. */
+    /* A writer that is killed at its open leaves an empty file. The removal decides on that. */
     bool is_empty = hold->purpose == TO_REMOVE && hold->inode.is_regular && !hold->inode.size;
     if (!err && hold->inode.exists && !first.is_container && !is_empty)
-        return fail_in(name, EINVAL, "it is not a container%s",
-                       hold->purpose == TO_COPY ? "" : ", so it is kept");
+        return no_container(hold);
     if (!err && first.number)
         return fail_in(name, EINVAL, "this is a later file; name the container's first");
     return err;
@@ -251,11 +256,14 @@ static int remove_if_rebuilt(const char *path, void *name_length)
                                                                                 : 0;
 }
 
-int remove_container(const char *name, file_router *router, bool forces, bool *done)
+int remove_container(const char *name, file_router *router, int how, bool *done)
 {
     struct hold hold;
     int err = hold_locate(&hold, name, router, TO_REMOVE);
-    if (!err && !(err = hold_take(&hold, NULL)) && !forces)
+    if (!err && !(err = hold_take(&hold, NULL)) && hold.inode.exists && !hold.inode.size &&
+        !hold.listing.count && !(how & NAMED_BY_SERIES))
+        err = no_container(&hold);
+    if (!err && !(how & WRITER_HAS_ENDED))
         err = hold_check_ended(&hold);
     if (!err && !(err = hold_settle(&hold)) && !(err = hold_remove(&hold)))
         err = remove_inode(hold.first.home, &hold.inode);

@@ -38,9 +38,14 @@ int hold_remove(const struct hold *hold);
 
 void hold_release(struct hold *hold);
 
-/* All of the above, for sion_remove and sionrm. With `forces` it takes it that a writer has ended
- * where no lock tells. *done stays false, without an error, if nothing has this name. */
-int remove_container(const char *name, file_router *router, bool forces, bool *done);
+enum {
+    WRITER_HAS_ENDED = 1, /* it is taken to, where no lock tells */
+    NAMED_BY_SERIES = 2,  /* an empty file is the container's, even with no other file to show it */
+};
+
+/* All of the above, for sion_remove and sionrm. `how` is 0, or those flags. *done stays false,
+ * without an error, if nothing has this name. */
+int remove_container(const char *name, file_router *router, int how, bool *done);
 
 /* Fails unless this temporary name is free, or has a file that a writer has left there. */
 int check_temporary(const char *path);

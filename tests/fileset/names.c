@@ -179,6 +179,17 @@ KIND_TEST(a_failed_commit_leaves_a_container_where_links_are_symbolic, ON_GENERI
     fault_make_links_symbolic(false);
 }
 
+KIND_TEST(an_empty_file_is_removed_only_under_the_name_of_a_step, ON_GENERIC)
+{
+    (void)kind;
+    enter_new_folder();
+    save_file("DONE", "", 0);
+    save_file("step-0000000010.sion", "", 0);
+    CHECK_REFUSED_WITH(sion_remove("DONE"), 0, "DONE", "not a container");
+    CHECK(sion_remove("step-0000000010.sion"));
+    CHECK(count_files("*") == 1 && count_files("DONE") == 1);
+}
+
 static void change_folder(const struct task *task, const char *folder)
 {
     team_barrier(task);

@@ -76,6 +76,16 @@ foreign_files_stay() {
     harmless 'not a container' sionrm -f pipe
 }
 
+an_empty_file_goes_only_if_it_is_a_containers() {
+    make_container a 2
+    touch DONE step-0000000010.sion step-10.sion
+    : >a
+    harmless 'not a container' sionrm DONE
+    harmless 'not a container' sionrm -f step-10.sion
+    refused 'DONE: it is not a container' sionrm ./*
+    same "$(names)" "DONE step-10.sion"
+}
+
 a_live_writer_is_left_alone() {
     make_container a 2
     mkfifo pipe
@@ -102,4 +112,4 @@ without_a_lock_it_takes_force() {
 
 run_tests an_unsound_source_leaves_the_target a_container_is_not_its_own_target \
     only_a_first_file_names_a_container foreign_files_stay a_live_writer_is_left_alone \
-    without_a_lock_it_takes_force
+    an_empty_file_goes_only_if_it_is_a_containers without_a_lock_it_takes_force

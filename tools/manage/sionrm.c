@@ -5,6 +5,7 @@
 #include "../common/tool.h"
 #include "fileset/hold.h"
 #include "operands.h"
+#include "series/names.h"
 
 static const struct tool sionrm = {
     .name = "sionrm",
@@ -21,7 +22,8 @@ static const struct tool sionrm = {
 static bool remove_one(const char *name, bool forces, bool verbose)
 {
     bool done;
-    if (!succeeds(name, remove_container(name, NULL, forces, &done)))
+    int how = (forces ? WRITER_HAS_ENDED : 0) | (checkpoint_step(name) >= 0 ? NAMED_BY_SERIES : 0);
+    if (!succeeds(name, remove_container(name, NULL, how, &done)))
         return tool_fail("%s", error_last_raw());
     if (done && verbose)
         tool_say("removed '%s'", name);
