@@ -248,12 +248,17 @@ void hold_release(struct hold *hold)
     fileset_free(&hold->set);
 }
 
-static int remove_if_rebuilt(const char *path, void *name_length)
+/* The name may as well be that of a file of another container, such as NAME.000005. */
+static int remove_if_rebuilt(const char *path, void *context)
 {
+    const struct hold *hold = context;
+    const char *suffix = path + strlen(hold->first.home);
     struct file_id id;
-    const char *suffix = path + *(const size_t *)name_length;
-    return parse_suffix(suffix, &id, &(bool){false}) && strstr(suffix, REBUILT) ? path_remove(path)
-                                                                                : 0;
+    struct summary file;
+    if (!parse_suffix(suffix, &id, &(bool){false}) || !strstr(suffix, REBUILT))
+        return 0;
+    int err = summarize(path, &file);
+    return err || !belongs(&file, id, &hold->listing.container) ? err : path_remove(path);
 }
 
 int remove_container(const char *name, file_router *router, int how, bool *done)
@@ -268,8 +273,7 @@ int remove_container(const char *name, file_router *router, int how, bool *done)
     if (!err && !(err = hold_settle(&hold)) && !(err = hold_remove(&hold)))
         err = remove_inode(hold.first.home, &hold.inode);
     if (!err && hold.listing.container.stamp.layers)
-        err = folder_visit_alike(hold.first.home, remove_if_rebuilt,
-                                 &(size_t){strlen(hold.first.home)});
+        err = folder_visit_alike(hold.first.home, remove_if_rebuilt, &hold);
     *done = !err && (hold.inode.exists || hold.listing.count || hold.pending.count ||
                      hold.pending_inode.exists);
     hold_release(&hold);

@@ -86,6 +86,16 @@ an_empty_file_goes_only_if_it_is_a_containers() {
     same "$(names)" "DONE step-10.sion"
 }
 
+only_its_own_rebuilt_files_go() {
+    make_container a 2 buddy
+    make_container a.000005 2 buddy
+    mv a.000001 a.000001.sion-rebuilt-0a0a0a
+    mv a.000005 a.000005.sion-rebuilt-0b0b0b
+    echo text >a.sion-rebuilt-notes
+    sionrm a
+    same "$(echo ./*rebuilt*)" "./a.000005.sion-rebuilt-0b0b0b ./a.sion-rebuilt-notes"
+}
+
 a_live_writer_is_left_alone() {
     make_container a 2
     mkfifo pipe
@@ -112,4 +122,5 @@ without_a_lock_it_takes_force() {
 
 run_tests an_unsound_source_leaves_the_target a_container_is_not_its_own_target \
     only_a_first_file_names_a_container foreign_files_stay a_live_writer_is_left_alone \
-    an_empty_file_goes_only_if_it_is_a_containers without_a_lock_it_takes_force
+    an_empty_file_goes_only_if_it_is_a_containers only_its_own_rebuilt_files_go \
+    without_a_lock_it_takes_force
