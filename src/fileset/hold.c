@@ -152,20 +152,6 @@ static int remove_inode(const char *path, const struct inode_facts *inode)
     return err || !now.exists || !is_same_inode(&now, inode) ? err : path_remove(path);
 }
 
-/* The file at the home is then the previous container's, unless somebody has put another there. */
-static int finish_rename(struct listed_file *file)
-{
-    struct summary replaced;
-    int err = summarize(file->home, &replaced);
-    if (err || (replaced.exists && !is_later_file(&replaced, file->id)))
-        return err;
-    if (!(err = complete_replacement(file->home, file->summary.stamp.identity, 0))) {
-        file->path[strlen(file->home)] = 0;
-        file->is_pending = false;
-    }
-    return err;
-}
-
 static bool is_committed(const struct listing *listing, const struct listed_file *file)
 {
     const struct listed_file *committed = listed_with(listing, file->id);
@@ -174,12 +160,7 @@ static bool is_committed(const struct listing *listing, const struct listed_file
 
 int hold_settle(struct hold *hold)
 {
-    int err = 0;
-    for (size_t i = 0; !err && i < hold->listing.count; i++) {
-        struct listed_file *file = &hold->listing.files[i];
-        if (file->is_present && file->is_pending)
-            err = finish_rename(file);
-    }
+    int err = listing_finish_commit(&hold->listing, false, &(int){0});
     /* The first goes last, since its lock stands for all. */
     for (size_t i = hold->pending.count; !err && i > 1; i--) {
         const struct listed_file *file = &hold->pending.files[i - 1];

@@ -1,6 +1,7 @@
 /* All the files of a container: listing them, and pointing a user to the rest. */
 #include "fileset/list.h"
 
+#include "fileset/replace.h"
 #include "os/folders.h"
 
 /* So many files are tried in search of a redundancy file, once file 0 is lost. */
@@ -171,6 +172,25 @@ int listing_find_pending(struct listing *listing, const struct fileset *set)
     if (err == -ENAMETOOLONG)
         listing_free(listing);
     return unless(ENAMETOOLONG, err);
+}
+
+int listing_finish_commit(struct listing *listing, bool only_counts, int *renamed)
+{
+    int err = 0;
+    for (size_t i = 0; !err && i < listing->count; i++) {
+        struct listed_file *file = &listing->files[i];
+        struct summary replaced;
+        if (!file->is_present || !file->is_pending || (err = summarize(file->home, &replaced)) ||
+            (replaced.exists && !is_later_file(&replaced, file->id)))
+            continue;
+        ++*renamed;
+        if (!only_counts &&
+            !(err = complete_replacement(file->home, file->summary.stamp.identity, 0))) {
+            file->path[strlen(file->home)] = 0;
+            file->is_pending = false;
+        }
+    }
+    return err;
 }
 
 void listing_free(struct listing *listing)

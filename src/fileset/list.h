@@ -33,6 +33,10 @@ int listing_find_by(struct listing *listing, const struct fileset *set,
 /* The same for the files under pending names, committed or not. */
 int listing_find_pending(struct listing *listing, const struct fileset *set);
 
+/* Renames the files that a commit has left pending, and adds their number to *renamed. One stays
+ * pending if its home has something else than a file of an earlier container. */
+int listing_finish_commit(struct listing *listing, bool only_counts, int *renamed);
+
 void listing_free(struct listing *listing);
 
 /* The file with this id, or NULL if the container should have none. */

@@ -2,7 +2,6 @@
 #include "repair/repair.h"
 
 #include "fileset/list.h"
-#include "fileset/replace.h"
 #include "os/mounts.h"
 #include "redundancy/redundancy.h"
 
@@ -14,14 +13,11 @@ static int finish_renames(struct repair *repair, enum scheme *scheme)
     /* What is wrong with the name is told best by the step that examines the files. */
     int err = unless(E_DAMAGED, unless(EINVAL, listing_find(&listing, &repair->fileset, true)));
     *scheme = listing.count ? listing.container.stamp.scheme : NO_REDUNDANCY;
-    for (const struct listed_file *it = listing.files; !err && it < listing.files + listing.count;
-         it++) {
-        if (!it->id.scheme && it->summary.is_open)
+    for (size_t i = 0; i < listing.count; i++)
+        if (!listing.files[i].id.scheme && listing.files[i].summary.is_open)
             *scheme = NO_REDUNDANCY;
-        repair->repaired += it->is_pending;
-        if (it->is_pending && !repair->words.repair.dry_run)
-            err = complete_replacement(it->home, it->summary.stamp.identity, 0);
-    }
+    if (!err)
+        err = listing_finish_commit(&listing, repair->words.repair.dry_run, &repair->repaired);
     listing_free(&listing);
     return err;
 }

@@ -68,6 +68,18 @@ KIND_TEST(repair_finishes_an_interrupted_commit, ON_GENERIC)
     }
 }
 
+KIND_TEST(repair_renames_nothing_over_a_foreign_file, ON_GENERIC)
+{
+    enter_new_folder();
+    run_until_death(&(struct death){.victim = -1}, kind, 1, die_among_the_renames, &(int){1});
+    save_file(CHECKPOINT ".000002", "mine", 4);
+    uint64_t before = hash_of_files(CHECKPOINT ".000002");
+    CHECK_EQ(repair("dryrun"), FILES - 2);
+    CHECK_EQ(repair(""), FILES - 2);
+    CHECK_EQ(hash_of_files(CHECKPOINT ".000002"), before);
+    CHECK_EQ(generation_at(kind, CHECKPOINT), SECOND);
+}
+
 static void append_nothing(const struct task *task)
 {
     int sid = open_as(task, writing(task, CHECKPOINT, "ba,quiet", 2));
