@@ -35,16 +35,28 @@ static int resume_one(const char *path, void *context)
     return err;
 }
 
+/* Without its status nothing tells that all tasks have arrived, unless another has committed. */
+static int check_committed(const struct drain *drain)
+{
+    struct summary first;
+    int err = summarize(drain_home(drain), &first);
+    return err || is_closed_with(&first, drain->ticket)
+               ? err
+               : fail_in(drain_home(drain), ESTALE,
+                         "the status of its copy is gone, unreadable, or another writer's");
+}
+
 static int commit(struct drain *drain)
 {
     struct drain_status status;
     int err = drain_status_read(drain_home(drain), true, &status);
-    if (!err && status.missing)
+    bool is_ours = !err && status.ticket == drain->ticket;
+    if (is_ours && status.missing)
         return fail_in(drain_home(drain), EAGAIN,
                        "%" PRId64 " tasks have not arrived; if their writers had closed the "
                        "container, repair it from the other nodes' folders too",
                        status.missing);
-    if (!err && !(err = drain_commit(drain)))
+    if (!err && !(err = is_ours ? drain_commit(drain) : check_committed(drain)))
         err = buffer_status(&drain->parts);
     for (struct reader rest = reader_of(&drain->parts); !err && rest.left;)
         err = path_remove(take_text(&rest));

@@ -1,5 +1,7 @@
 /* A stage against newer containers, huge offsets, and programs that rely on their close. */
+#include <errno.h>
 #include <limits.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "../resilience/killing.h"
@@ -42,6 +44,29 @@ KIND_TEST(staged_files_arrive_late_only_if_nothing_newer_was_written, ON_PACKING
         CHECK(modes[i] ? repaired <= 0 : repaired > 0);
         CHECK_EQ(generation_at(kind, CHECKPOINT), modes[i] ? THIRD : SECOND);
     }
+}
+
+KIND_TEST(a_repair_that_cannot_read_the_status_commits_nothing, ON_PACKING_GENERIC)
+{
+    static const int errors[] = {ESTALE, ENOENT};
+    allow_messages();
+    enter_folder_with_stage();
+    write_checkpoint(kind, (struct checkpoint){"bw", 2, FIRST, false});
+    run_until_death(&(struct death){.victim = -1}, kind, 1, close_and_die_before_the_copy, NULL);
+    CHECK_EQ(mkdir("elsewhere", 0755), 0); /* the stage of a node that has none of the data */
+    for (int i = 0; i < COUNT(errors); i++)
+        for (int nth = 1;; nth++) {
+            at_case("call %d, %s", nth, strerror(errors[i]));
+            fault_arm(nth, errors[i]);
+            int repaired = sion_repair(CHECKPOINT, "stage=elsewhere", NULL, NULL);
+            bool has_failed = fault_disarm();
+            REQUIRE(repaired <= 0 && (has_failed || nth > 1));
+            if (!has_failed)
+                break;
+        }
+    CHECK_EQ(generation_in(CHECKPOINT), FIRST);
+    CHECK(sion_repair(CHECKPOINT, "stage=local", NULL, NULL) > 0);
+    CHECK_EQ(generation_in(CHECKPOINT), SECOND);
 }
 
 /* ext4 holds files of 16 TiB. With these chunks some tasks begin below that and some above. */
