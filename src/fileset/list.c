@@ -99,11 +99,8 @@ int fileset_summarize(const struct fileset *set, bool thorough, struct summary *
         }
     }
     if (!err && !container->is_container && thorough) {
-        /* A folder that cannot be listed shows no container. */
-        if ((err = find_newest(set, false, container)) && err != -ENOMEM) {
-            error_forget();
-            err = 0;
-        }
+        /* A folder that is absent, or closed to this user, shows no container. */
+        err = unless(EACCES, unless(ENOENT, unless(ENOTDIR, find_newest(set, false, container))));
         container->number = 0;
         container->prefix_sum = 0;
     }

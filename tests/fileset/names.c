@@ -190,6 +190,25 @@ KIND_TEST(an_empty_file_is_removed_only_under_the_name_of_a_step, ON_GENERIC)
     CHECK(count_files("*") == 1 && count_files("DONE") == 1);
 }
 
+static void fail_listing(const char *call, int synced)
+{
+    (void)synced;
+    if (strstr(call, "scandir"))
+        fault_arm(1, EIO);
+}
+
+KIND_TEST(a_folder_that_fails_to_be_listed_does_not_pass_for_empty, ON_GENERIC)
+{
+    (void)kind;
+    enter_new_folder();
+    CHECK(sion_remove(CHECKPOINT) && sion_remove("absent/" CHECKPOINT));
+    fault_observe(fail_listing);
+    int removed = sion_remove(CHECKPOINT);
+    fault_observe(NULL);
+    CHECK(fault_disarm());
+    CHECK_REFUSED_WITH(removed, 0, CHECKPOINT, strerror(EIO));
+}
+
 static void change_folder(const struct task *task, const char *folder)
 {
     team_barrier(task);
