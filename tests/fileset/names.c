@@ -174,7 +174,7 @@ KIND_TEST(a_failed_commit_leaves_a_container_where_links_are_symbolic, ON_GENERI
         has_failed = fault_disarm();
         enum generation found = generation_in(CHECKPOINT);
         CHECK(found == SECOND || (found == FIRST && !is_closed));
-        CHECK(is_closed || has_failed);
+        CHECK(has_failed || (is_closed && nth > 1));
     }
     fault_make_links_symbolic(false);
 }

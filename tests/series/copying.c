@@ -215,9 +215,9 @@ LEVELS_TEST(any_call_of_a_copy_may_fail)
             watch_copies(task->rank == victim ? fail_one_call : NULL);
             hold_copies(false);
             bool closed = sion_series_close(run);
-            fault_disarm();
+            hit = team_sum(task, fault_disarm() && calls_left <= 0);
             watch_copies(NULL);
-            hit = team_sum(task, calls_left <= 0);
+            CHECK(hit || (nth > 1 && calls_left > 0));
             CHECK_EQ(team_sum(task, closed), closed * task->size);
             int shared = restored_with(task, "");
             CHECK(shared == 2 || (shared == 1 && hit && !closed));
