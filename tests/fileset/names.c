@@ -1,5 +1,6 @@
 /* What a name stands for: links, attributes, files that are not regular, the working directory. */
 #include <errno.h>
+#include <limits.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -207,6 +208,32 @@ KIND_TEST(a_folder_that_fails_to_be_listed_does_not_pass_for_empty, ON_GENERIC)
     fault_observe(NULL);
     CHECK(fault_disarm());
     CHECK_REFUSED_WITH(removed, 0, CHECKPOINT, strerror(EIO));
+}
+
+KIND_TEST(a_removal_spares_a_link_and_a_foreign_file_beside_the_container, ON_GENERIC)
+{
+    enter_new_folder();
+    write_checkpoint(kind, (struct checkpoint){"bw", 2, FIRST, false});
+    CHECK_EQ(symlink(CHECKPOINT, "link"), 0);
+    CHECK_REFUSED_WITH(sion_remove("link"), 0, "link", "symbolic link");
+    CHECK_EQ(generation_in("link"), FIRST);
+    save_file(CHECKPOINT ".sion-old", "mine", 4);
+    CHECK(sion_remove(CHECKPOINT));
+    CHECK(count_files(CHECKPOINT "*") == 1 && count_files(CHECKPOINT ".sion-old") == 1);
+}
+
+KIND_TEST(dots_and_slashes_in_a_name_mean_nothing_special, ON_GENERIC)
+{
+    char here[PATH_MAX];
+    for (int i = 0; i < COUNT(modes); i++) {
+        at_case("%s", modes[i]);
+        enter_folder_with_stage();
+        REQUIRE(getcwd(here, sizeof here) && !mkdir("below", 0755));
+        struct path name = path_of("%s/below/.//./" CHECKPOINT, here);
+        CHECK(sion_close(begin_writing(name.text, (struct checkpoint){modes[i], 2, FIRST, false})));
+        CHECK_EQ(generation_at(kind, name.text), FIRST);
+        CHECK(count_files("below/*") == 2 && count_files(CHECKPOINT "*") == 0);
+    }
 }
 
 static void change_folder(const struct task *task, const char *folder)

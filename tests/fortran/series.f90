@@ -20,6 +20,7 @@ program series
     call write_checkpoints()
     call refusals_reject_a_restart()
     call read_checkpoint()
+    call branch_off()
     call care_for_a_container()
 
 contains
@@ -182,6 +183,37 @@ contains
 
         call fsion_series_end(run, sid, ierr)
         call check(ierr == 1, 'queries that find nothing reject nothing')
+        call fsion_series_close(run, ierr)
+    end subroutine
+
+    subroutine branch_off()
+        character(*), parameter :: words = 'restart=yes,lease=5s,local=disk'
+        integer :: copy(0:3, 0:4, 0:5)
+
+        call fsion_series_open('offshoot', words, run)
+        sid = -1
+        if (run >= 0) call fsion_series_restart(run, step, sid)
+        call check(sid == -1, 'restart=yes fails without a checkpoint')
+        if (run >= 0) call fsion_series_close(run, ierr)
+
+        call fsion_series_open('offshoot', words // ',from=run  ', run)
+        call fsion_series_restart(run, step, sid)
+        call fsion_box_read(sid, 'u', int32, box, copy, ierr)
+        call fsion_series_end(run, sid, ierr)
+        call check(ierr == 1 .and. step == 1, 'the branch starts from the other series')
+        call fsion_series_begin(run, 5_i8, sid)
+        call fsion_box_write(sid, 'u', int32, box, copy, ierr)
+        call fsion_series_end(run, sid, ierr)
+        call fsion_series_close(run, ierr)
+        call check(ierr == 1, 'its checkpoint is copied')
+
+        call fsion_series_open('offshoot', 'restart=yes', run)
+        call fsion_series_restart(run, step, sid)
+        copy = 0
+        call fsion_box_read(sid, 'u', int32, box, copy, ierr)
+        call fsion_series_end(run, sid, ierr)
+        call check(step == 5 .and. all(copy(1:2, 1:3, 1:4) == field(1:2, 1:3, 1:4)), &
+                   'the copy has the state')
         call fsion_series_close(run, ierr)
     end subroutine
 

@@ -18,6 +18,7 @@ compile "$CC" --ser constants.c
 compile_test "$FC" --f90 series.f90 -std=f2018
 ./program 2>log || fail "$(<log)"
 grep -qa 'z yy  xxx' run/step-0000000001.sion || fail "the axes are not stored in C's order"
+compgen -G 'disk/sion-*/step-0000000005.sion' >/dev/null || fail "there is no local checkpoint"
 
 if built mpi; then
     compile_test "$MPIFC" "--mpi --f90" series_mpi.f90

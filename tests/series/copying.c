@@ -1,6 +1,8 @@
 /* Two levels: what is copied and when, and what becomes of a copy that meets trouble. */
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
+#include <limits.h>
 #include <stdatomic.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -253,6 +255,60 @@ LEVELS_TEST(the_local_folder_may_name_variables_that_are_set)
     run_job(task, "local=${SCRATCH}_$$_$SION_NODE", "1");
     CHECK_EQ(count_files(path_of("disk_$_node%d/*/step-*", task->rank).text), 1);
     unsetenv("SCRATCH");
+}
+
+LEVELS_TEST(a_leading_tilde_stands_for_the_home_folder)
+{
+    const char *given = getenv("HOME");
+    char *home = given ? strdup(given) : NULL;
+    unsetenv("HOME");
+    CHECK_FAILS(open_series(task, FOLDER, "local=~/x"), -1, USAGE, "HOME is not set");
+    setenv("HOME", path_of("node%d", task->rank).text, 1);
+    run_job(task, "local=~/x/~", "1");
+    CHECK_EQ(count_files(path_of("node%d/x/[~]/*/step-*", task->rank).text), 1);
+    CHECK_EQ(count_files("[~]"), 0);
+    CHECK_EQ(home ? setenv("HOME", home, 1) : unsetenv("HOME"), 0);
+    free(home);
+}
+
+LEVELS_TEST(a_sites_stage_gives_way_to_the_local_level)
+{
+    static const char *const words[] = {"", "atomic=no"};
+    for (int i = 0; i < COUNT(words); i++) {
+        at_case("%s", words[i]);
+        enter_new_folder();
+        setenv("SION_OPTIONS", "stage=.,keepstaged", 1);
+        run_levels(task, words[i], "1");
+        unsetenv("SION_OPTIONS");
+        CHECK_EQ(count_files("node*/*.sion-staged"), 0);
+        CHECK_EQ(restored_with(task, ""), 1);
+    }
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status;
+    (void)type;
+    (void)place;
+    return remove(path);
+}
+
+LEVELS_TEST(a_second_user_may_name_the_local_folder_of_the_first)
+{
+    enum { NOBODY = 65534 };
+    char public[] = "/tmp/sion-test.XXXXXX", here[PATH_MAX];
+    if (task->size > 1 || geteuid() != 0)
+        return;
+    REQUIRE(mkdtemp(public) && !chmod(public, 01777) && getcwd(here, sizeof here) &&
+            !chdir(public));
+    CHECK_EQ(mkdir("disk", 0755), 0);
+    if (seteuid(NOBODY) == 0) {
+        run_job(task, "local=disk/run", "1");
+        CHECK(sion_remove(file_of(1, "").text) && count_files("disk/*") == 0);
+        CHECK_EQ(count_files("sion-65534-*/step-*"), 1);
+        REQUIRE(seteuid(0) == 0);
+    }
+    CHECK(!chdir(here) && !nftw(public, remove_entry, 4, FTW_DEPTH | FTW_PHYS));
 }
 
 LEVELS_TEST(a_forked_child_leaves_the_copy_to_its_parent)

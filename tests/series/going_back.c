@@ -24,6 +24,15 @@ SERIES_TEST(the_steps_above_the_one_asked_for_move_at_the_first_commit)
     CHECK(sion_series_close(run));
 }
 
+SERIES_TEST(the_warning_of_going_back_gives_the_size)
+{
+    run_job(task, "keep=all", "1 2 3");
+    BY_HAND(task, CHECK(!truncate(file_of(2, "").text, 1 << 19) &&
+                        !truncate(file_of(3, "").text, 1 << 20)));
+    run_job(task, "restart=1", "2");
+    CHECK_WARNED(task, "those checkpoints, 1.5 MiB, are now in set-aside/1");
+}
+
 SERIES_TEST(steps_that_cannot_be_set_aside_still_count)
 {
     run_job(task, "", "4 5");

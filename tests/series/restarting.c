@@ -151,7 +151,7 @@ SERIES_TEST(a_job_with_the_wrong_input_changes_nothing)
 /* Each call of the restart fails in turn. */
 SERIES_TEST(a_failure_that_may_pass_never_leads_to_an_older_step)
 {
-    static const int errors[] = {EIO, EACCES, ETIMEDOUT};
+    static const int errors[] = {EIO, EACCES, ETIMEDOUT, ENOMEM};
     static const char *const schemes[] = {"", "files=3,buddy"};
     allow_messages();
     for (int i = 0; i < (task->size > 1 ? 2 : 1); i++) {

@@ -1,4 +1,5 @@
 /* Modes and folders that are refused, whether all ranks give them or only one. */
+#include <locale.h>
 #include <unistd.h>
 
 #include "simulation.h"
@@ -63,6 +64,18 @@ SERIES_TEST(blanks_capitals_and_empty_words_do_no_harm)
 {
     run_job(task, " KEEP\u00a0=\u00a03 ,, Milestone=\"100\",\r\n", "0 1 2 3 4");
     CHECK_HOLDS(task, "0 2 3 4");
+}
+
+/* There, I is not the capital of i. serial.sh makes the locale. */
+SERIES_TEST(capitals_do_no_harm_in_a_turkish_locale)
+{
+    if (!setlocale(LC_ALL, "tr_TR.ISO-8859-9")) {
+        puts("skipped: there is no Turkish locale");
+        return;
+    }
+    run_job(task, "KEEP=1,MILESTONE=2,ATOMIC,WALLTIME=90MIN,async=1MIB,signal=sigquit", "2 3 5");
+    CHECK(setlocale(LC_ALL, "C"));
+    CHECK_HOLDS(task, "2 5");
 }
 
 SERIES_TEST(a_bad_folder_is_refused)
