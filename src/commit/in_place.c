@@ -10,6 +10,10 @@ static int create(struct container *container, struct owned_file *file)
 {
     struct striping striping = owned_striping(container, file);
     int err = part_open_or_create(&file->part, file->location.home, &striping);
+    /* Only now: a job that replaces this one later takes the name from the file before it writes.
+     */
+    if (!err)
+        err = check_permit(container->fileset.hints.permit);
     if (err || file != led_head(container))
         return err;
     err = lock_take(&container->lock, &file->part);
@@ -40,13 +44,5 @@ static int finish(struct container *container, struct owned_file *file)
     return err;
 }
 
-static void remove_created(struct container *container)
-{
-    /* The error that led here is the one to report. */
-    for (int i = 0; i < container->nowned; i++)
-        if (container->owned[i].part.created)
-            (void)path_remove(container->owned[i].part.path);
-}
-
 const struct commit_ops in_place_commit = {
-    .overwrites = true, .create = create, .finish = finish, .abort = remove_created};
+    .overwrites = true, .create = create, .finish = finish, .abort = owned_remove_created};

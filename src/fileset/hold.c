@@ -57,6 +57,12 @@ static int check_name(const char *name, bool is_new)
     return is_new ? check_unclaimed(name) : 0;
 }
 
+static int no_container(const struct hold *hold)
+{
+    return fail_in(hold->set.name, EINVAL, "it is not a container%s",
+                   hold->purpose == TO_COPY ? "" : ", so it is kept");
+}
+
 static int check_first(const struct hold *hold)
 {
     const char *name = hold->set.name;
@@ -69,11 +75,10 @@ static int check_first(const struct hold *hold)
         return fail_in(name, EISDIR, "it is a folder, not a container; name the files in it");
     if (!err && hold->inode.is_regular)
         err = summarize(hold->first.home, &first);
-    /* A writer that is killed at its open leaves an empty file. */
+    /* A writer that is killed at its open leaves an empty file. The removal decides on that. */
     bool is_empty = hold->purpose == TO_REMOVE && hold->inode.is_regular && !hold->inode.size;
     if (!err && hold->inode.exists && !first.is_container && !is_empty)
-        return fail_in(name, EINVAL, "it is not a container%s",
-                       hold->purpose == TO_COPY ? "" : ", so it is kept");
+        return no_container(hold);
     if (!err && first.number)
         return fail_in(name, EINVAL, "this is a later file; name the container's first");
     return err;
@@ -147,20 +152,6 @@ static int remove_inode(const char *path, const struct inode_facts *inode)
     return err || !now.exists || !is_same_inode(&now, inode) ? err : path_remove(path);
 }
 
-/* The file at the home is then the previous container's, unless somebody has put another there. */
-static int finish_rename(struct listed_file *file)
-{
-    struct summary replaced;
-    int err = summarize(file->home, &replaced);
-    if (err || (replaced.exists && !is_later_file(&replaced, file->id)))
-        return err;
-    if (!(err = complete_replacement(file->home, file->summary.stamp.identity, 0))) {
-        file->path[strlen(file->home)] = 0;
-        file->is_pending = false;
-    }
-    return err;
-}
-
 static bool is_committed(const struct listing *listing, const struct listed_file *file)
 {
     const struct listed_file *committed = listed_with(listing, file->id);
@@ -169,12 +160,7 @@ static bool is_committed(const struct listing *listing, const struct listed_file
 
 int hold_settle(struct hold *hold)
 {
-    int err = 0;
-    for (size_t i = 0; !err && i < hold->listing.count; i++) {
-        struct listed_file *file = &hold->listing.files[i];
-        if (file->is_present && file->is_pending)
-            err = finish_rename(file);
-    }
+    int err = listing_finish_commit(&hold->listing, false, &(int){0});
     /* The first goes last, since its lock stands for all. */
     for (size_t i = hold->pending.count; !err && i > 1; i--) {
         const struct listed_file *file = &hold->pending.files[i - 1];
@@ -243,25 +229,32 @@ void hold_release(struct hold *hold)
     fileset_free(&hold->set);
 }
 
-static int remove_if_rebuilt(const char *path, void *name_length)
+/* The name may as well be that of a file of another container, such as NAME.000005. */
+static int remove_if_rebuilt(const char *path, void *context)
 {
+    const struct hold *hold = context;
+    const char *suffix = path + strlen(hold->first.home);
     struct file_id id;
-    const char *suffix = path + *(const size_t *)name_length;
-    return parse_suffix(suffix, &id, &(bool){false}) && strstr(suffix, REBUILT) ? path_remove(path)
-                                                                                : 0;
+    struct summary file;
+    if (!parse_suffix(suffix, &id, &(bool){false}) || !strstr(suffix, REBUILT))
+        return 0;
+    int err = summarize(path, &file);
+    return err || !belongs(&file, id, &hold->listing.container) ? err : path_remove(path);
 }
 
-int remove_container(const char *name, file_router *router, bool forces, bool *done)
+int remove_container(const char *name, file_router *router, int how, bool *done)
 {
     struct hold hold;
     int err = hold_locate(&hold, name, router, TO_REMOVE);
-    if (!err && !(err = hold_take(&hold, NULL)) && !forces)
+    if (!err && !(err = hold_take(&hold, NULL)) && hold.inode.exists && !hold.inode.size &&
+        !hold.listing.count && !(how & NAMED_BY_SERIES))
+        err = no_container(&hold);
+    if (!err && !(how & WRITER_HAS_ENDED))
         err = hold_check_ended(&hold);
     if (!err && !(err = hold_settle(&hold)) && !(err = hold_remove(&hold)))
         err = remove_inode(hold.first.home, &hold.inode);
     if (!err && hold.listing.container.stamp.layers)
-        err = folder_visit_alike(hold.first.home, remove_if_rebuilt,
-                                 &(size_t){strlen(hold.first.home)});
+        err = folder_visit_alike(hold.first.home, remove_if_rebuilt, &hold);
     *done = !err && (hold.inode.exists || hold.listing.count || hold.pending.count ||
                      hold.pending_inode.exists);
     hold_release(&hold);

@@ -38,7 +38,7 @@ struct fetch_needs {
 /* What a series knows of a checkpoint's name. All is 0 for other containers. */
 struct series_hints {
     /* For a writer. */
-    const char *permit;  /* NULL, or a file without which nothing is committed */
+    const char *permit;  /* NULL, or a file without which nothing is created or committed */
     bool replaces_links; /* a symbolic link is not followed, so what it leads to never changes */
     bool is_unused;      /* no file of an earlier container has the name, so none is sought */
 
@@ -87,6 +87,9 @@ struct location {
 /* A later file belongs beside the name. If it is only beside the target of that link, there. */
 int fileset_locate(const struct fileset *set, struct file_id id, struct location *location);
 void location_free(struct location *location);
+
+/* Where a file waits to replace the one at `home`. */
+int pending_path(const char *home, char **path);
 
 /* Reads what follows the container's name in a file's. False if that is none of our suffixes. A
  * file that is being rebuilt counts as pending. */
