@@ -25,7 +25,7 @@ static int end_export(const struct container *container, struct channel *channel
 {
     if (!err && channel != container->channel)
         err = check_untouched(channel);
-    err = first_error(err, background_drain(&channel->background, &channel->part));
+    err = first_error(err, async_drain(&channel->async, &channel->part));
     return first_error(err, exported_end(&channel->exported, &channel->part));
 }
 

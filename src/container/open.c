@@ -86,7 +86,7 @@ static int open_files(struct container *container)
         struct channel *channel = &container->files[i].channel;
         err = container->files[i].out_of_reach ? 0 : part_reopen(&channel->part);
         if (!err && container->mode.async)
-            err = background_open(&channel->background, container->mode.async);
+            err = async_open(&channel->async, container->mode.async);
         if (!err && i >= BUSY_FILES)
             err = channel_rest(channel);
     }

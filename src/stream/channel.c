@@ -26,7 +26,7 @@ static void open_window(struct channel *channel, char *begin, int64_t size)
 /* While the background has bytes for this file, it holds the lock of the exported FILE. */
 static bool writes_through_file(const struct channel *channel)
 {
-    return channel->exported.file && background_is_idle(&channel->background);
+    return channel->exported.file && async_is_idle(&channel->async);
 }
 
 void channel_offer_room(struct channel *channel, int64_t at, int64_t size)
@@ -58,22 +58,22 @@ size_t channel_close_window(struct channel *channel, const char **bytes)
 
 int channel_notice(struct channel *channel)
 {
-    int err = background_status(&channel->background, &channel->part);
+    int err = async_status(&channel->async, &channel->part);
     return err || !channel->exported.active ? err
                                             : exported_notice(&channel->exported, &channel->part);
 }
 
 /* A descriptor, or a FILE of the program's, cannot be guarded against patches. */
-static bool in_background(const struct channel *channel)
+static bool is_async(const struct channel *channel)
 {
     const struct exported *exported = &channel->exported;
-    return channel->background.in_use &&
+    return channel->async.in_use &&
            (!exported->active || (exported->file && exported->file == exported->own));
 }
 
 void channel_reserve(struct channel *channel, int64_t at, int64_t size, int64_t ahead)
 {
-    if (channel->background.in_use || channel->defers ||
+    if (channel->async.in_use || channel->defers ||
         (at >= channel->reserved_at && at + size <= channel->reserved_end))
         return;
     part_reserve(&channel->part, at, size + ahead);
@@ -115,9 +115,8 @@ static int send(struct channel *channel, const void *data, size_t size, int64_t 
     int err = end_backlog(channel);
     if (err)
         return err;
-    if (in_background(channel))
-        return background_post(&channel->background, &channel->part, channel->exported.file, data,
-                               size, at);
+    if (is_async(channel))
+        return async_post(&channel->async, &channel->part, channel->exported.file, data, size, at);
     channel_reserve(channel, at, (int64_t)size, 0);
     err = part_write(&channel->part, data, size, at);
     if (!err && channel->will_sync)
@@ -139,7 +138,7 @@ int channel_flush(struct channel *channel)
         return 0;
     size_t held = channel->held;
     channel->held = 0;
-    int err = background_drain(&channel->background, &channel->part);
+    int err = async_drain(&channel->async, &channel->part);
     err = first_error(err, end_backlog(channel));
     if (!err)
         err = part_write(&channel->part, channel->buffer, held, channel->buffer_at);
@@ -225,7 +224,7 @@ int channel_rest(struct channel *channel)
 
 int channel_close(struct channel *channel)
 {
-    int err = background_drain(&channel->background, &channel->part);
+    int err = async_drain(&channel->async, &channel->part);
     err = first_error(err, exported_end(&channel->exported, &channel->part));
     err = first_error(err, channel_rest(channel));
     return first_error(err, part_close(&channel->part));
@@ -233,7 +232,7 @@ int channel_close(struct channel *channel)
 
 void channel_free(struct channel *channel)
 {
-    background_close(&channel->background);
+    async_close(&channel->async);
     exported_free(&channel->exported);
     backlog_free(&channel->backlog);
     free(channel->buffer);

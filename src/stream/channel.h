@@ -7,7 +7,7 @@
 #ifndef STREAM_CHANNEL_H
 #define STREAM_CHANNEL_H
 
-#include "os/background.h"
+#include "os/async.h"
 #include "os/exported.h"
 #include "stream/backlog.h"
 
@@ -23,7 +23,7 @@ struct channel {
     struct window window;
     struct exported exported;
     struct part part;
-    struct background background; /* in use if writes go to the background */
+    struct async_file async; /* in use if writes go to the background */
 
     char *buffer;
     int64_t buffer_at; /* the file offset of its first byte */
@@ -67,8 +67,7 @@ static inline bool channel_try_write(struct channel *channel, const void *data, 
 {
     char *next = channel->window.next;
     bool through_file = channel->exported.file;
-    if (!window_fits(&channel->window, size) || !channel_writes(channel) ||
-        channel->background.err ||
+    if (!window_fits(&channel->window, size) || !channel_writes(channel) || channel->async.err ||
         (through_file && !exported_try_write(&channel->exported, data, size)))
         return false;
     channel->window.next = next + size;
@@ -92,7 +91,7 @@ static inline bool channel_try_read(struct channel *channel, void *data, size_t 
 /* The bytes that the window is good for, provided that the program has not moved. */
 static inline size_t channel_window_left(const struct channel *channel)
 {
-    size_t left = channel->background.err ? 0 : channel->window.end - channel->window.next;
+    size_t left = channel->async.err ? 0 : channel->window.end - channel->window.next;
     if (!left || !channel->exported.file)
         return left;
     flockfile(channel->exported.file);

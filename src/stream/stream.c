@@ -63,7 +63,7 @@ int stream_present(struct stream *stream)
         err = exported_leave(exported, &channel->part,
                              stream->astray ? exported->position : stream_position(stream),
                              channel->window.next != NULL);
-    background_dispatch(&channel->background);
+    async_dispatch(&channel->async);
     return err;
 }
 

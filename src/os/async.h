@@ -4,8 +4,8 @@
  * If the program has the FILE, it could patch bytes that are still on their way, and the thread
  * would then overwrite the patch. So the thread holds the FILE's lock while it has bytes for that
  * file, and the program's own stdio calls wait for it. */
-#ifndef OS_BACKGROUND_H
-#define OS_BACKGROUND_H
+#ifndef OS_ASYNC_H
+#define OS_ASYNC_H
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -13,7 +13,7 @@
 #include "os/part.h"
 
 /* One file's dealings with the thread. */
-struct background {
+struct async_file {
     bool in_use;
     int forks;      /* that lay behind the process that opened it */
     atomic_int err; /* the first; nothing is written after it */
@@ -24,21 +24,21 @@ struct background {
 };
 
 /* The buffer's size is that of the first user. */
-int background_open(struct background *background, int64_t buffer_size);
-void background_close(struct background *background);
+int async_open(struct async_file *async, int64_t buffer_size);
+void async_close(struct async_file *async);
 
 /* Copies the bytes, waiting only if the buffer is full. `guard` is the exported FILE, or NULL.
- * The thread is left asleep until background_dispatch, or it would compete with the caller's
+ * The thread is left asleep until async_dispatch, or it would compete with the caller's
  * copying.
  */
-int background_post(struct background *background, const struct part *part, FILE *guard,
-                    const void *data, size_t size, int64_t at);
+int async_post(struct async_file *async, const struct part *part, FILE *guard, const void *data,
+               size_t size, int64_t at);
 
-void background_dispatch(const struct background *background);
-bool background_is_idle(const struct background *background);
+void async_dispatch(const struct async_file *async);
+bool async_is_idle(const struct async_file *async);
 
 /* Both give the error of a background write, if there was one. */
-int background_status(const struct background *background, const struct part *part);
-int background_drain(struct background *background, const struct part *part);
+int async_status(const struct async_file *async, const struct part *part);
+int async_drain(struct async_file *async, const struct part *part);
 
 #endif

@@ -1,6 +1,6 @@
 /* The background writer. Its buffer is a ring of jobs, each a head and then the bytes. Calls on the
  * default mutex and conditions used here cannot fail, so their results are not looked at. */
-#include "os/background.h"
+#include "os/async.h"
 
 #include "os/fork.h"
 #include "os/thread.h"
@@ -8,7 +8,7 @@
 #define LARGEST_JOB MiB
 
 struct job {
-    struct background *background; /* NULL: the rest of the ring is unused */
+    struct async_file *async; /* NULL: the rest of the ring is unused */
     const struct part *part;
     int64_t at, size;
 };
@@ -25,7 +25,7 @@ static struct writer {
     int64_t head, used; /* where the oldest job starts, and the bytes of all */
 
     /* A request to take a FILE's lock, one at a time. */
-    struct background *asker;
+    struct async_file *asker;
     FILE *to_lock;
 } writer;
 
@@ -55,16 +55,16 @@ static struct job *job_at(int64_t offset)
 static void do_job(void)
 {
     struct job *job = job_at(writer.head);
-    struct background *background = job->background;
-    if (background && !background->err) {
+    struct async_file *async = job->async;
+    if (async && !async->err) {
         pthread_mutex_unlock(&mutex);
-        background->err = part_write(job->part, job + 1, job->size, job->at);
+        async->err = part_write(job->part, job + 1, job->size, job->at);
         error_forget();
         pthread_mutex_lock(&mutex);
     }
-    if (background && !--background->waiting && background->locked) {
-        funlockfile(background->locked);
-        background->locked = NULL;
+    if (async && !--async->waiting && async->locked) {
+        funlockfile(async->locked);
+        async->locked = NULL;
     }
     writer.used -= job_span(job->size);
     writer.head = (writer.head + job_span(job->size)) % writer.size;
@@ -99,7 +99,7 @@ static int add_users(int change)
     return users;
 }
 
-int background_open(struct background *background, int64_t buffer_size)
+int async_open(struct async_file *async, int64_t buffer_size)
 {
     int err = 0;
     pthread_mutex_lock(&membership);
@@ -113,26 +113,26 @@ int background_open(struct background *background, int64_t buffer_size)
         add_users(-1);
     }
     pthread_mutex_unlock(&membership);
-    background->in_use = !err;
-    background->forks = forks;
+    async->in_use = !err;
+    async->forks = forks;
     return err;
 }
 
-static void wait_until_written(const struct background *background)
+static void wait_until_written(const struct async_file *async)
 {
     pthread_mutex_lock(&mutex);
     pthread_cond_signal(&work);
-    while (background->waiting)
+    while (async->waiting)
         pthread_cond_wait(&progress, &mutex);
     pthread_mutex_unlock(&mutex);
 }
 
-void background_close(struct background *background)
+void async_close(struct async_file *async)
 {
-    if (!background->in_use || background->forks != forks)
+    if (!async->in_use || async->forks != forks)
         return;
-    background->in_use = false;
-    wait_until_written(background);
+    async->in_use = false;
+    wait_until_written(async);
     pthread_mutex_lock(&membership);
     if (!add_users(-1)) {
         pthread_join(writer.thread, NULL);
@@ -162,67 +162,67 @@ static struct job *make_room(int64_t span)
 }
 
 /* False if the program holds the lock itself. */
-static bool have_locked(struct background *background, FILE *guard)
+static bool have_locked(struct async_file *async, FILE *guard)
 {
-    if (background->locked || !background->waiting)
+    if (async->locked || !async->waiting)
         return true;
     while (writer.asker)
         pthread_cond_wait(&progress, &mutex);
-    writer.asker = background;
+    writer.asker = async;
     writer.to_lock = guard;
     pthread_cond_signal(&work);
-    while (writer.asker == background)
+    while (writer.asker == async)
         pthread_cond_wait(&progress, &mutex);
-    return background->locked || !background->waiting;
+    return async->locked || !async->waiting;
 }
 
-int background_post(struct background *background, const struct part *part, FILE *guard,
-                    const void *data, size_t size, int64_t at)
+int async_post(struct async_file *async, const struct part *part, FILE *guard, const void *data,
+               size_t size, int64_t at)
 {
     bool guarded = true;
-    for (int64_t done = 0, step; done < (int64_t)size && !background->err; done += step) {
+    for (int64_t done = 0, step; done < (int64_t)size && !async->err; done += step) {
         pthread_mutex_lock(&mutex);
         step = min64((int64_t)size - done, min64(LARGEST_JOB, writer.size / 4));
         struct job *job = make_room(job_span(step));
         *job = (struct job){background, part, at + done, step};
         memcpy(job + 1, (const char *)data + done, step);
-        background->waiting++;
-        guarded = !guard || have_locked(background, guard);
+        async->waiting++;
+        guarded = !guard || have_locked(async, guard);
         pthread_mutex_unlock(&mutex);
     }
-    return guarded ? background_status(background, part) : background_drain(background, part);
+    return guarded ? async_status(async, part) : async_drain(async, part);
 }
 
-void background_dispatch(const struct background *background)
+void async_dispatch(const struct async_file *async)
 {
-    if (!background->in_use)
+    if (!async->in_use)
         return;
     pthread_mutex_lock(&mutex);
-    if (background->waiting)
+    if (async->waiting)
         pthread_cond_signal(&work);
     pthread_mutex_unlock(&mutex);
 }
 
-bool background_is_idle(const struct background *background)
+bool async_is_idle(const struct async_file *async)
 {
-    if (!background->in_use)
+    if (!async->in_use)
         return true;
     pthread_mutex_lock(&mutex);
-    bool idle = !background->waiting;
+    bool idle = !async->waiting;
     pthread_mutex_unlock(&mutex);
     return idle;
 }
 
-int background_status(const struct background *background, const struct part *part)
+int async_status(const struct async_file *async, const struct part *part)
 {
-    int err = background->err;
+    int err = async->err;
     return err ? fail_in(part->path, -err, "cannot write in the background: %s", strerror(-err))
                : 0;
 }
 
-int background_drain(struct background *background, const struct part *part)
+int async_drain(struct async_file *async, const struct part *part)
 {
-    if (background->in_use)
-        wait_until_written(background);
-    return background_status(background, part);
+    if (async->in_use)
+        wait_until_written(async);
+    return async_status(async, part);
 }
