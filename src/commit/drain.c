@@ -1,8 +1,6 @@
-/* The threads of the drains, and waiting for them. Calls on the default mutex and condition used
- * here cannot fail, so their results are not looked at. */
+/* What the workers of the drains do, and waiting for them. */
 #include "commit/drain.h"
 
-#include "os/fork.h"
 #include "os/quirks.h"
 #include "os/thread.h"
 
@@ -12,10 +10,6 @@
 #define PATIENCE_IF_ABANDONED (30 * SECOND)
 #define LONGEST_PAUSE (SECOND / 4)
 enum { HEARTBEAT_SECONDS = 10 };
-
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t finished = PTHREAD_COND_INITIALIZER;
-static struct drain *drains; /* the latest first */
 
 static int make_key(const char *name, char **key)
 {
@@ -139,45 +133,9 @@ int drain_commit(struct drain *drain)
     return err ? err : drain_status_remove(drain_home(drain));
 }
 
-static bool has_predecessor(const struct drain *drain)
+static int run(struct worker *worker)
 {
-    const struct drain *it = drain->next;
-    while (it && (it->owner != drain->owner || it->done))
-        it = it->next;
-    return it && drain->owner;
-}
-
-static void unlist(const struct drain *drain)
-{
-    struct drain **link = &drains;
-    while (*link != drain)
-        link = &(*link)->next;
-    *link = drain->next;
-}
-
-static void end(struct drain *drain, int err)
-{
-    drain->error = error_take();
-    drain->error.code = err;
-    lock_release(&drain->lock);
-    pthread_mutex_lock(&mutex);
-    drain->done = true;
-    if (!err && !drain->owner) {
-        unlist(drain);
-        drain_free(drain);
-    }
-    pthread_cond_broadcast(&finished);
-    pthread_mutex_unlock(&mutex);
-}
-
-static void *run(void *argument)
-{
-    struct drain *drain = argument;
-    pthread_mutex_lock(&mutex);
-    while (has_predecessor(drain))
-        pthread_cond_wait(&finished, &mutex);
-    pthread_mutex_unlock(&mutex);
-
+    struct drain *drain = (struct drain *)worker;
     int err = drain->ops->deliver(drain);
     if (!err && drain->rank == ROOT && !(err = await(drain, ALL_PARTS)))
         err = drain_commit(drain);
@@ -189,114 +147,50 @@ static void *run(void *argument)
         struct error cause = error_take();
         error_note(err, drain_home(drain), "the staged copy did not arrive: %.4000s", cause.text);
     }
-    end(drain, err);
-    return NULL;
+    lock_release(&drain->lock);
+    return err;
 }
 
-static void forget_in_child(void)
+static void abandon(struct worker *worker)
 {
-    drains = NULL;
-    mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    finished = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    ((struct drain *)worker)->is_abandoned = true;
 }
 
-AT_FORK(NULL, NULL, forget_in_child)
-
-/* Of all drains or of those without an owner, one with this key, which may be NULL for any. One
- * that is still running comes first. */
-static struct drain *find(const char *key, bool with_owners)
+static void dispose(struct worker *worker)
 {
-    struct drain *found = NULL;
-    for (struct drain *drain = drains; drain; drain = drain->next)
-        if ((with_owners || !drain->owner) && (!key || !strcmp(drain->key, key)) &&
-            (!found || !drain->done))
-            found = drain;
-    return found;
-}
-
-/* This is the last chance to tell of a failure. */
-static void wait_at_exit(void)
-{
-    pthread_mutex_lock(&mutex);
-    for (struct drain *drain = drains; drain; drain = drain->next)
-        drain->is_abandoned = true;
-    for (const struct drain *drain; (drain = find(NULL, true)) && !drain->done;)
-        pthread_cond_wait(&finished, &mutex);
-    pthread_mutex_unlock(&mutex);
-    while (drain_wait(NULL))
-        error_report(NULL, -1, -1, 0, false);
+    drain_free((struct drain *)worker);
 }
 
 void drain_start(struct drain *drain)
 {
-    static bool watches_exit;
-    pthread_mutex_lock(&mutex);
-    drain->next = drains;
-    drains = drain;
-    if (!watches_exit)
-        watches_exit = !atexit(wait_at_exit);
-    int err = watches_exit ? 0 : out_of_memory();
-    pthread_mutex_unlock(&mutex);
-
-    pthread_t thread;
-    if (!err && !(err = thread_start(&thread, run, drain))) {
-        (void)pthread_detach(thread); /* it is joinable, so this works */
-    } else if (drain->owner) {
-        end(drain, err);
-    } else {
+    drain->worker = (struct worker){run, abandon, drain->owner, drain->key, .dispose = dispose};
+    int err = worker_start(&drain->worker);
+    if (err && drain->owner) {
+        worker_fail(&drain->worker, err);
+    } else if (err) {
         error_forget();
-        run(drain);
+        worker_run_here(&drain->worker);
     }
-}
-
-/* Under the mutex. */
-static int take_result(struct drain *drain)
-{
-    int err = drain->error.code ? error_adopt(&drain->error) : 0;
-    unlist(drain);
-    drain_free(drain);
-    return err;
 }
 
 int drain_wait(const char *name)
 {
     char *key = NULL;
     int err = name && drain_is_busy() ? make_key(name, &key) : 0;
-    if (name && !key)
-        return err;
-    pthread_mutex_lock(&mutex);
-    struct drain *drain;
-    while ((drain = find(key, false)) && !drain->done)
-        pthread_cond_wait(&finished, &mutex);
-    err = drain ? take_result(drain) : 0;
-    pthread_mutex_unlock(&mutex);
+    if (!name || key)
+        err = workers_wait(key);
     free(key);
     return err;
 }
 
 bool drain_is_busy(void)
 {
-    pthread_mutex_lock(&mutex);
-    bool busy = find(NULL, false);
-    pthread_mutex_unlock(&mutex);
-    return busy;
-}
-
-bool drain_is_done(const struct drain *drain, bool *has_failed)
-{
-    pthread_mutex_lock(&mutex);
-    bool done = drain->done;
-    *has_failed = done && drain->error.code;
-    pthread_mutex_unlock(&mutex);
-    return done;
+    return workers_are_listed();
 }
 
 int drain_join(struct drain *drain)
 {
-    pthread_mutex_lock(&mutex);
-    while (!drain->done)
-        pthread_cond_wait(&finished, &mutex);
-    int err = take_result(drain);
-    pthread_mutex_unlock(&mutex);
+    int err = worker_join(&drain->worker);
+    drain_free(drain);
     return err;
 }

@@ -3,9 +3,7 @@
  *
  * A thread of each member copies its part to the pending files. The threads cannot use the team, so
  * each notes its part in the drain status, a file beside the container. The root's thread commits
- * once no part is missing, and removes the status.
- *
- * A process waits for its drains when it exits. A forked child has none of them. */
+ * once no part is missing, and removes the status. */
 #ifndef COMMIT_DRAIN_H
 #define COMMIT_DRAIN_H
 
@@ -14,6 +12,7 @@
 #include "commit/drain_status.h"
 #include "fileset/replace.h"
 #include "os/copy.h"
+#include "os/worker.h"
 
 struct drain;
 
@@ -26,6 +25,7 @@ struct drain_ops {
 };
 
 struct drain {
+    struct worker worker;
     const struct drain_ops *ops;
     struct fileset fileset;
     struct replacement
@@ -43,9 +43,6 @@ struct drain {
     /* For drain.c alone. */
     char *key; /* the same for all spellings of the container's name */
     time_t last_beat;
-    struct drain *next;
-    bool done; /* without an owner, it then stays listed only if it has failed */
-    struct error error;
 };
 
 /* `drain` is zeroed memory from malloc. It must be started or freed, even after an error. */
@@ -62,8 +59,7 @@ void drain_start(struct drain *drain);
 int drain_wait(const char *name) SHARED(drain_wait);
 bool drain_is_busy(void) SHARED(drain_is_busy);
 
-/* For the owner. The second waits, frees the drain and gives its error. */
-bool drain_is_done(const struct drain *drain, bool *has_failed);
+/* For the owner: waits, frees the drain and gives its error. */
 int drain_join(struct drain *drain);
 
 /* For a drain's own functions. */

@@ -198,7 +198,7 @@ static int compare_notes(struct drain *drain, struct team *team, bool *busy)
 {
     enum { BUSY, FAILED };
     bool has_failed = false;
-    *busy = drain && !drain_is_done(drain, &has_failed);
+    *busy = drain && !worker_is_done(&drain->worker, &has_failed);
     struct maxima any = {.of = {[BUSY] = *busy, [FAILED] = has_failed}};
     int err = team_exchange_many(team, 0, NULL, &any);
     if (drain) {
@@ -230,7 +230,7 @@ static int take_result(struct copy_queue *queue, struct team *team, int err)
     struct queued_copy it = *queue->entries;
     bool has_failed = false;
     memmove(queue->entries, queue->entries + 1, --queue->count * sizeof it);
-    if (!err && it.drain && team->rank == ROOT && drain_is_done(it.drain, &has_failed) &&
+    if (!err && it.drain && team->rank == ROOT && worker_is_done(&it.drain->worker, &has_failed) &&
         has_failed && ((struct copy *)it.drain)->has_names)
         remove_pending_files(it.drain);
     int own = it.drain ? drain_join(it.drain) : 0;
@@ -261,7 +261,7 @@ int64_t queue_time_to_finish(const struct copy_queue *queue)
 {
     int waiting = 0;
     for (int i = 0; queue->began && i < queue->count; i++)
-        waiting += !drain_is_done(queue->entries[i].drain, &(bool){false});
+        waiting += !worker_is_done(&queue->entries[i].drain->worker, &(bool){false});
     int64_t each = max64(queue->longest, waiting ? read_clock(CLOCK_MONOTONIC) - queue->began : 0);
     return waiting * each + each + each / 2;
 }
