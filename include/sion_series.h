@@ -1,8 +1,8 @@
 /* A series of numbered checkpoints in a folder: when to write one, which to keep, and which to
  * restart from. doc/series.md shows the loop and lists the words of the mode.
  *
- * All calls are collective, and have the same result on all ranks. sion_series_open_mpi is declared
- * with the macro SION_MPI, or if mpi.h was included first. */
+ * All calls are collective, and have the same result on all ranks. sion_series_open_mpi and the calls
+ * for servers are declared with the macro SION_MPI, or if mpi.h was included first. */
 #ifndef SION_SION_SERIES_H
 #define SION_SION_SERIES_H
 
@@ -41,10 +41,11 @@ int sion_series_begin(int series, sion_int64 step);
 
 /* Closes a handle of the series. Returns 1 if the checkpoint has been committed, or was read
  * without a failure on any rank; else 0. After a commit it removes the checkpoints that are not
- * kept. */
+ * kept. With the word background, 1 means that all ranks have their snapshot; if the commit fails
+ * later, so does the next begin or the close. */
 int sion_series_end(int series, int sid);
 
-/* Waits for copies in the background, and gives up the run. Returns 1, or 0 on failure. */
+/* Waits for what is in the background, and gives up the run. Returns 1, or 0 on failure. */
 int sion_series_close(int series);
 
 #ifdef __cplusplus

@@ -15,13 +15,13 @@ static int write_box(struct container *container, const char *name, int type, bo
                                       .type = type};
     struct view view;
     int err = select_box(box, data, &description, &view);
-    return err ? err : array_write(container, &description, &view);
+    return err ? err : (container->recorder ? record_box : array_write)(container, &description, &view);
 }
 
 int sion_box_write(int sid, const char *name, int type, const sion_box *box, const void *data)
 {
     struct container *container;
-    int err = call_begin(sid, A_WRITER | KEY_VALUE, &container);
+    int err = call_begin(sid, A_WRITER | KEY_VALUE | MAY_RECORD, &container);
     if (!err)
         err = write_box(container, name, type, false, box, data);
     return (int)call_end_transfer(container, err, SION_SUCCESS);
@@ -32,7 +32,7 @@ int sion_array_write(int sid, const char *name, int type, int ndims, const sion_
 {
     struct container *container;
     sion_box box = {.ndims = ndims};
-    int err = call_begin(sid, A_WRITER | KEY_VALUE, &container);
+    int err = call_begin(sid, A_WRITER | KEY_VALUE | MAY_RECORD, &container);
     if (!err && (!shape || !start || !count))
         err = refuse("shape, start or count is NULL");
     for (int d = 0; !err && ndims <= SION_MAX_DIMS && d < ndims; d++) {
@@ -48,7 +48,7 @@ int sion_array_write(int sid, const char *name, int type, int ndims, const sion_
 int sion_list_write(int sid, const char *name, int type, sion_int64 count, const void *data)
 {
     struct container *container;
-    int err = call_begin(sid, A_WRITER | KEY_VALUE, &container);
+    int err = call_begin(sid, A_WRITER | KEY_VALUE | MAY_RECORD, &container);
     if (!err)
         err =
             write_box(container, name, type, true, &(sion_box){.ndims = 1, .count = {count}}, data);
@@ -60,11 +60,11 @@ static int write_attribute(int sid, const char *array, struct attribute attribut
     struct container *container;
     attribute.array = array ? array : "";
     attribute.big_endian = HOST_IS_BIG_ENDIAN;
-    int err = call_begin(sid, A_WRITER | KEY_VALUE, &container);
+    int err = call_begin(sid, A_WRITER | KEY_VALUE | MAY_RECORD, &container);
     if (!err && array && !*array)
         err = refuse("the name of the array is empty; NULL stands for the container");
     if (!err && !(err = attribute_check(&attribute)))
-        err = attribute_write(container, &attribute);
+        err = (container->recorder ? record_attribute : attribute_write)(container, &attribute);
     return (int)call_end_transfer(container, err, SION_SUCCESS);
 }
 

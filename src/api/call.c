@@ -70,7 +70,9 @@ int call_begin(int sid, int needs, struct container **found)
     int err = 0;
     if (container->mode.stats)
         stats_resume(&container->stats);
-    if (container->current && !is_broken_writer(container))
+    if (container->recorder && !has(needs, MAY_RECORD))
+        err = recorder_detach(container, 0);
+    if (!err && container->current && !is_broken_writer(container))
         err = stream_settle(container->current);
     err = err ? container_blame(container, err) : check_needs(container, needs);
     return err || !has(needs, A_CATALOG) ? err : need_catalog(container);

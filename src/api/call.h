@@ -3,6 +3,7 @@
 #ifndef API_CALL_H
 #define API_CALL_H
 
+#include "background/recorder.h"
 #include "container/handles.h"
 #include "opening/opening.h"
 
@@ -13,6 +14,7 @@ enum needs {
     A_WRITER = 4 | A_STREAM, /* that has not lost data */
     KEY_VALUE = 8,
     A_CATALOG = 16 | A_READER, /* which is made if need be */
+    MAY_RECORD = 32,           /* any other call first waits until a recorder's log is written */
 };
 
 /* Sets *found, to NULL if the handle is not open. */

@@ -7,11 +7,11 @@ size_t sion_fwrite_key(const void *data, uint64_t key, size_t size, size_t nitem
 {
     struct container *container;
     int64_t bytes = 0;
-    int err = call_begin(sid, A_WRITER | KEY_VALUE, &container);
+    int err = call_begin(sid, A_WRITER | KEY_VALUE | MAY_RECORD, &container);
     if (!err)
         err = count_bytes(data, size, nitems, &bytes);
     if (!err)
-        err = keys_write(container->current, key, data, bytes);
+        err = container->recorder ? record_value(container, key, data, bytes) : keys_write(container->current, key, data, bytes);
     return call_end_transfer(container, err, bytes ? (int64_t)nitems : 0);
 }
 

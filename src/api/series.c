@@ -10,6 +10,7 @@ enum { FIRST_NUMBER = 4 * HANDLES_PER_PAGE * HANDLE_PAGES };
 
 struct open_series {
     struct series series;
+    struct team *team; /* the series may use a proxy of it */
     int number, forks;
     struct open_series *next;
 };
@@ -100,6 +101,7 @@ int team_series_open(struct team *team, const char *folder, const char *mode)
     series->team = kept ? memcpy(kept, team, team->ops->size) : team;
     if (!series_open(series, err, folder, mode) && it && kept) {
         it->forks = process_forks;
+        it->team = kept;
         add_to_list(it);
         return it->number;
     }
@@ -126,6 +128,11 @@ static int prepare_open(struct series *series)
         series->team,
         current ? refuse("handle %d is still open; call sion_series_end first", current->sid)
                 : check_no_router());
+    if (!err && series->background.container) {
+        schedule_pause(&series->schedule);
+        series_await_background(series);
+        schedule_resume(&series->schedule, false);
+    }
     if (!err && series_await_staged(series))
         series_warn(series);
     return err;
@@ -170,7 +177,7 @@ int sion_series_begin(int series, sion_int64 step)
 {
     struct open_series *it;
     int err = enter_series(series, IN_SERIES_BEGIN, &it);
-    if (err || prepare_open(&it->series))
+    if (err || prepare_open(&it->series) || series_finish_background(&it->series))
         return report(it, -1);
     if (!series_begin(&it->series, step))
         return it->series.current->sid;
@@ -192,9 +199,9 @@ int sion_series_end(int series, int sid)
     int err = enter_series(series, IN_SERIES_END, &it);
     if (err || team_agree(it->series.team, check_is_current(&it->series, sid)))
         return report(it, SION_NOT_SUCCESS);
-    err = call_begin(sid, ANY_HANDLE, &container);
+    err = call_begin(sid, ANY_HANDLE | MAY_RECORD, &container);
     bool writes = container->mode.writes;
-    err = writes ? series_commit(&it->series, err) : series_end_restore(&it->series, err);
+    err = writes ? series_end_writing(&it->series, err) : series_end_restore(&it->series, err);
     schedule_resume(&it->series.schedule, !err);
     /* Of a checkpoint that the restart passes over, there has been a warning. */
     bool quiet = it->series.quiet || (!writes && !it->series.restart.stop.code);
@@ -207,9 +214,22 @@ static int discard_current(struct series *series, int err)
     struct container *container;
     if (!err)
         err = fail(E_REJECTED, "the series was closed before sion_series_end");
-    (void)call_begin(series->current->sid, ANY_HANDLE, &container); /* it is given up anyway */
+    (void)call_begin(series->current->sid, ANY_HANDLE | MAY_RECORD, &container); /* it is given up anyway */
     series->has_failed = container->mode.writes;
     return series_close_current(series, err);
+}
+
+void finish_open_series(void)
+{
+    for (struct open_series *it = all_series; it; it = it->next) {
+        struct series *series = &it->series;
+        if (it->forks != process_forks || !series->words.series.background)
+            continue;
+        series->team->call = IN_SERIES_CLOSE;
+        int err = series->background.container ? schedule_settle(&series->schedule, series->team) : 0;
+        if (first_error(err, series_finish_background(series)))
+            report(it, SION_NOT_SUCCESS);
+    }
 }
 
 int sion_series_close(int series)
@@ -228,9 +248,12 @@ int sion_series_close(int series)
     if (is_own)
         err = first_error(err, team_release(team));
     int result = err ? report(it, SION_NOT_SUCCESS) : SION_SUCCESS;
+    /* A worker of the parent may have been amid any change, and its server is the parent's. */
+    if (!is_own && it->series.words.series.background)
+        return result;
     if (series_clear(&it->series))
         result = call_report(NULL, NULL, SION_NOT_SUCCESS, it->series.quiet);
-    free(team);
+    free(it->team);
     free(it);
     return result;
 }

@@ -9,13 +9,13 @@ static __attribute__((noinline)) size_t write_items(const void *data, size_t siz
 {
     struct container *container;
     int64_t bytes = 0;
-    int err = call_begin(sid, A_WRITER, &container);
+    int err = call_begin(sid, A_WRITER | (merges ? 0 : MAY_RECORD), &container);
     if (!err)
         err = count_bytes(data, size, nitems, &bytes);
     if (container && merges && !is_inherited(container))
         err = container_merge(container, err, data, bytes);
     else if (!err)
-        err = container_write(container, data, bytes);
+        err = (container->recorder ? record_bytes : container_write)(container, data, bytes);
     return call_end_transfer(container, err, bytes ? (int64_t)nitems : 0);
 }
 
@@ -72,11 +72,11 @@ int sion_ensure_free_space(int sid, sion_int64 bytes)
     if (container && container->mode.writes && bytes > 0 &&
         (size_t)bytes <= channel_window_left(container->channel))
         return SION_SUCCESS;
-    int err = call_begin(sid, A_WRITER, &container);
+    int err = call_begin(sid, A_WRITER | MAY_RECORD, &container);
     if (!err && bytes < 0)
         err = refuse("cannot make room for %lld bytes", bytes);
     if (!err)
-        err = container_make_room(container, bytes);
+        err = (container->recorder ? record_room : container_make_room)(container, bytes);
     return (int)call_end_transfer(container, err, SION_SUCCESS);
 }
 

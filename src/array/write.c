@@ -19,6 +19,12 @@ struct writer {
     int64_t count;
     struct buffer record, packed;
     struct frame_writer frames;
+
+    /* The box that is being written. */
+    struct description description;
+    int64_t size, left; /* in bytes; the second have not been given yet */
+    bool is_raw;        /* its data record has been begun */
+    struct buffer run;  /* the bytes that are to be compressed next */
 };
 
 static void writer_free(void *attachment)
@@ -27,6 +33,7 @@ static void writer_free(void *attachment)
     buffer_free(&writer->entries);
     buffer_free(&writer->record);
     buffer_free(&writer->packed);
+    buffer_free(&writer->run);
     buffer_free(&writer->frames.frame);
     buffer_free(&writer->frames.table);
     free(writer);
@@ -107,23 +114,6 @@ static int next_bytes(struct packer *packer, int64_t size, const char **bytes)
     return 0;
 }
 
-static int write_data(struct stream *stream, struct packer *packer, int64_t size)
-{
-    bool apart = size >= SEPARATE_DATA;
-    int err = keys_begin_record(stream, DATA_KEY, size, apart);
-    stream->short_pieces = apart;
-    for (int64_t done = 0, step; !err && done < size; done += step) {
-        const char *bytes;
-        /* Parts end on round offsets of the file, so that the system can use large pages. */
-        step = packer->is_packed ? size : min64(size - done, PART - stream_position(stream) % PART);
-        if (!(err = next_bytes(packer, step, &bytes)))
-            err = stream_write(stream, bytes, step);
-    }
-    stream->short_pieces = false;
-    keys_end_record(stream, apart);
-    return err;
-}
-
 static struct packer packer_for(const struct view *view, struct buffer *room)
 {
     struct region box;
@@ -135,51 +125,139 @@ static struct packer packer_for(const struct view *view, struct buffer *room)
                            slices_of(view, &box, &stored, PACKING_STEP), room, 0};
 }
 
-/* Writes nothing if the box is one run that does not shrink. */
-static int write_frames(struct container *container, struct writer *writer, const struct view *view,
-                        int64_t size, struct description *description)
+static int write_description(struct container *container, struct writer *writer)
 {
-    struct packer packer = packer_for(view, &writer->packed);
-    int err = 0;
-    writer->frames.table.size = 0;
-    writer->frames.table.failed = false;
-    for (int64_t done = 0, step; !err && done < size; done += step) {
-        struct reader run = {.left = step = min64(size - done, run_size(description->type))},
-                      stored;
-        if ((err = next_bytes(&packer, step, &run.next)) ||
-            (err = frame_make(&writer->frames, container->mode.codec, description->type, run,
-                              &stored)))
-            return err;
-        if (step == size && (int64_t)stored.left + FRAMING >= size)
-            return 0;
-        err = frame_write(&writer->frames, container->current, stored);
-        description->compressed = true;
-    }
-    return err ? err : frames_end(&writer->frames, container->current);
+    description_put(&writer->record, &writer->description);
+    return write_record(container, writer, DESCRIPTION_KEY);
 }
 
-int array_write(struct container *container, const struct description *given,
-                const struct view *view)
+/* No error is a mere refusal once the description is written. */
+static int as_loss(int err)
 {
-    struct description description = *given;
+    return err == REFUSED ? -EFBIG : err;
+}
+
+static int add_raw(struct stream *stream, const struct writer *writer, const void *bytes, int64_t size)
+{
+    bool apart = writer->size >= SEPARATE_DATA;
+    stream->short_pieces = apart;
+    int err = stream_write(stream, bytes, size);
+    stream->short_pieces = false;
+    if (err || !writer->left)
+        keys_end_record(stream, apart);
+    return as_loss(err);
+}
+
+static int begin_raw(struct container *container, struct writer *writer)
+{
+    int err = write_description(container, writer);
+    writer->is_raw = true;
+    return err ? err
+               : as_loss(keys_begin_record(container->current, DATA_KEY, writer->size,
+                                           writer->size >= SEPARATE_DATA));
+}
+
+/* A box of one run that does not shrink is stored as it is. */
+static int add_run(struct container *container, struct writer *writer, struct reader run)
+{
+    struct stream *stream = container->current;
+    struct reader stored;
+    int err =
+        frame_make(&writer->frames, container->mode.codec, writer->description.type, run, &stored);
+    if (!err && (int64_t)run.left == writer->size && (int64_t)stored.left + FRAMING >= writer->size)
+        return (err = begin_raw(container, writer)) ? err
+                                                    : add_raw(stream, writer, run.next, writer->size);
+    writer->description.compressed = true;
+    if (err || (err = frame_write(&writer->frames, stream, stored)) || writer->left)
+        return err;
+    if (!(err = frames_end(&writer->frames, stream)) && !(err = write_description(container, writer)))
+        err = as_loss(frames_write_table(&writer->frames, stream));
+    return err;
+}
+
+int box_begin(struct container *container, const struct description *description, int64_t size)
+{
     struct writer *writer;
-    int64_t size = view_bounds(view, NULL, &(struct region){0}) * view_element_size(view);
-    /* A task with no elements may well have given 0 as its chunk size. It has nothing to say. */
-    if (!size && !container->current->limit)
-        return 0;
     int err = begin_record(container, &writer);
-    if (!err && container->mode.codec)
-        err = write_frames(container, writer, view, size, &description);
     if (err)
         return err;
-    description_put(&writer->record, &description);
-    if ((err = write_record(container, writer, DESCRIPTION_KEY)))
-        return err;
+    writer->description = *description;
+    writer->size = writer->left = size;
+    writer->is_raw = writer->run.failed = writer->frames.table.failed = false;
+    writer->run.size = writer->frames.table.size = 0;
+    if (size && container->mode.codec)
+        return 0;
+    err = begin_raw(container, writer);
+    return err || size ? err : add_raw(container->current, writer, NULL, 0);
+}
 
+int box_add(struct container *container, const char *bytes, int64_t size)
+{
+    struct writer *writer = container->attachment;
+    struct buffer *run = &writer->run;
+    int err = 0;
+    if (writer->is_raw) {
+        writer->left -= size;
+        return add_raw(container->current, writer, bytes, size);
+    }
+    for (int64_t step; !err && size; bytes += step, size -= step) {
+        int64_t lacking = min64(writer->left, run_size(writer->description.type) - (int64_t)run->size);
+        writer->left -= step = min64(size, lacking);
+        if (step == lacking && !run->size) {
+            err = add_run(container, writer, (struct reader){.next = bytes, .left = step});
+            continue;
+        }
+        put(run, bytes, step);
+        if (!(err = buffer_status(run)) && step == lacking) {
+            err = add_run(container, writer, reader_of(run));
+            run->size = 0;
+        }
+    }
+    return err;
+}
+
+int array_write(struct container *container, const struct description *description,
+                const struct view *view)
+{
+    const struct stream *stream = container->current;
+    int64_t size = view_bounds(view, NULL, &(struct region){0}) * view_element_size(view);
+    /* A task with no elements may well have given 0 as its chunk size. It has nothing to say. */
+    if (!size && !stream->limit)
+        return 0;
+    int err = box_begin(container, description, size);
+    if (err)
+        return err;
+    struct writer *writer = container->attachment;
     struct packer packer = packer_for(view, &writer->packed);
-    err = description.compressed ? frames_write_table(&writer->frames, container->current)
-                                 : write_data(container->current, &packer, size);
-    return err == REFUSED ? -EFBIG : err; /* no mere refusal once the description is written */
+    while (!err && writer->left) {
+        const char *bytes;
+        /* Parts end on round offsets of the file, so that the system can use large pages. */
+        int64_t step = min64(writer->left, packer.is_packed ? size
+                                           : writer->is_raw ? PART - stream_position(stream) % PART
+                                                            : run_size(description->type));
+        if (!(err = next_bytes(&packer, step, &bytes)))
+            err = box_add(container, bytes, step);
+    }
+    return err;
+}
+
+void arrays_put_written(const struct container *container, struct buffer *state)
+{
+    const struct writer *writer = container->attachment;
+    put64(state, writer ? writer->count : 0);
+    if (writer)
+        put(state, writer->entries.data, writer->entries.size);
+}
+
+int arrays_take_written(struct container *container, struct reader state)
+{
+    struct writer *writer;
+    int err = begin_record(container, &writer);
+    if (err)
+        return err;
+    writer->count = take64(&state);
+    put(&writer->entries, state.next, state.left);
+    return buffer_status(&writer->entries);
 }
 
 static int reject(int err, void *unused)

@@ -7,9 +7,19 @@
 #include "container/container.h"
 
 /* Both take what has been checked. */
-int array_write(struct container *container, const struct description *given,
+int array_write(struct container *container, const struct description *description,
                 const struct view *view);
 int attribute_write(struct container *container, const struct attribute *attribute);
+
+/* The same as array_write, for packed bytes that come in parts of any size. The description's name
+ * must last until they all have. */
+int box_begin(struct container *container, const struct description *description, int64_t size);
+int box_add(struct container *container, const char *bytes, int64_t size);
+
+/* What the close needs to know of the arrays so far, for a handle that goes on with the same stream
+ * and has written none itself. The second takes all that the reader holds. */
+void arrays_put_written(const struct container *container, struct buffer *state);
+int arrays_take_written(struct container *container, struct reader state);
 
 /* Collective, before a writer's container is closed: stores the summary, and with `complete` fails
  * unless a program could restart from what all members have written. */

@@ -29,6 +29,13 @@ static int end_export(const struct container *container, struct channel *channel
     return first_error(err, exported_end(&channel->exported, &channel->part));
 }
 
+int container_end_exports(struct container *container, int err)
+{
+    for (int i = 0; i < container->nfiles; i++)
+        err = end_export(container, &container->files[i].channel, err);
+    return err;
+}
+
 static int finish_data(struct container *container, struct file *file, int err)
 {
     struct channel *channel = &file->channel;
@@ -114,8 +121,7 @@ int container_close(struct container *container, int err)
 {
     stats_charge(&container->stats, COMMIT); /* what the layers above have checked */
     stats_count_bytes(container);
-    for (int i = 0; i < container->nfiles; i++)
-        err = end_export(container, &container->files[i].channel, err);
+    err = container_end_exports(container, err);
     if (uses_backlogs(container))
         err = container_collect_backlogs(container, err);
     for (int i = 0; i < container->nfiles; i++)

@@ -8,8 +8,6 @@
  * In merge mode the bytes become the collector's, so each call brings them there at once. */
 #include "container/container.h"
 
-#include "container/handles.h"
-
 /* Data from another process is filled in as writes of one file system block each. */
 static int merge(struct container *container, const struct relayed_write *write, int64_t done,
                  const char *bytes, int64_t size, int64_t unit)
@@ -28,7 +26,7 @@ static int merge(struct container *container, const struct relayed_write *write,
 static int store(const struct relay *relay, const struct relayed_write *write, int64_t done,
                  const void *bytes, int64_t size, enum sender sender)
 {
-    struct container *container = handle_find(relay->sid);
+    struct container *container = relay->context;
     int err = container->fault.code;
     if (err)
         return err;
@@ -60,7 +58,7 @@ static int relay_write(struct container *container, int err, struct relayed_writ
                           .senders = container->senders,
                           .writes = &write,
                           .buffer = container->relay_buffer,
-                          .sid = container->sid,
+                          .sid = container->sid, .context = container,
                           .fsblksize = file_of(container->current)->fsblksize,
                           .store = store};
     team->ops->relay(team, &relay);

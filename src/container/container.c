@@ -215,12 +215,18 @@ int container_make_room(struct container *container, int64_t size)
     return container->room_spans_chunks ? 0 : stream_make_room(container->current, size);
 }
 
-int container_write(struct container *container, const void *data, int64_t size)
+int container_begin_write(struct container *container, int64_t size)
 {
     struct stream *stream = container->current;
     int err = size ? stream_choose_framing(stream, PLAIN) : 0;
     container->room_spans_chunks = false;
     if (!err && !container->mode.continuous && !may_span_chunks(container, size))
         err = stream_make_room(stream, size);
-    return err ? err : stream_write(stream, data, size);
+    return err;
+}
+
+int container_write(struct container *container, const void *data, int64_t size)
+{
+    int err = container_begin_write(container, size);
+    return err ? err : stream_write(container->current, data, size);
 }

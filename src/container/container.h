@@ -68,6 +68,8 @@ struct answers {
     struct buffer buddy_names;
 };
 
+struct recorder;
+
 struct container {
     struct channel *channel; /* the current stream's; never NULL */
     struct stream *current;  /* NULL if there are no streams */
@@ -82,6 +84,7 @@ struct container {
     enum kind kind;
     bool duplicate;
     bool borrows_team;      /* which its close then leaves alone */
+    bool is_read_back;      /* soon after it is written, so its bytes should stay in the cache */
     bool room_spans_chunks; /* the room that was last made, and is still to be filled */
     int forks;              /* process_forks at the open */
     struct fileset fileset;
@@ -114,6 +117,7 @@ struct container {
     /* What a layer above keeps with the handle. */
     void *attachment;
     void (*free_attachment)(void *attachment);
+    struct recorder *recorder; /* if not NULL, writes go there, and the stream stays as it is */
     struct answers answers;
     struct stats stats;
 
@@ -178,7 +182,9 @@ int container_check_plan(struct team *team, const struct request *request, int e
 /* reinit.c. Collective. */
 int container_reinit(struct container *container, int err, int64_t request);
 
-/* close.c. Collective. It leaves the memory to container_free. */
+/* close.c. The first ends the program's own use of the files. The close does that too.
+ * The second is collective. It leaves the memory to container_free. */
+int container_end_exports(struct container *container, int err);
 int container_close(struct container *container, int err);
 
 /* claim.c. Collective: a number that members have in common if they agree on the host's name, and
@@ -237,8 +243,9 @@ int container_flush(struct container *container);
 /* Prepares for a write of plain bytes, as sion_ensure_free_space does. */
 int container_make_room(struct container *container, int64_t size);
 
-/* Writes as sion_fwrite does. */
+/* Writes as sion_fwrite does. After the second, the caller gives the bytes to stream_write. */
 int container_write(struct container *container, const void *data, int64_t size);
+int container_begin_write(struct container *container, int64_t size);
 
 /* duplicate.c. Of all streams, or of `only`. */
 int container_duplicate(const struct container *container, const struct stream *only,

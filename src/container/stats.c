@@ -7,6 +7,7 @@
 struct member_stats {
     struct stats stats;
     int64_t member;
+    int64_t standstill, background;
     char node[64];
 };
 
@@ -37,7 +38,8 @@ static void print_line(const struct container *container, const struct member_st
                        size_t count)
 {
     const struct member_stats *slowest = all;
-    int64_t bytes = 0, longest = 1, most[PHASES] = {0};
+    int64_t bytes = 0, longest = 1, most[PHASES] = {0}, standstill = 0, background = 0;
+    char apart[80] = "";
     for (const struct member_stats *it = all; it < all + count; it++) {
         int64_t total = 0;
         for (int phase = 0; phase < PHASES; phase++) {
@@ -46,21 +48,33 @@ static void print_line(const struct container *container, const struct member_st
         }
         longest = max64(longest, total);
         bytes += it->stats.bytes;
+        standstill = max64(standstill, it->standstill);
+        background = max64(background, it->background);
         if (slowness(container, &it->stats) > slowness(container, &slowest->stats))
             slowest = it;
     }
+    if (container->stats.waits)
+        (void)snprintf(apart, sizeof apart, "; standstill %.6f s, background %.6f s",
+                       seconds(standstill), seconds(background));
     print_notice(
         "SION_STATS", container->fileset.name,
         "%s %" PRId64 " bytes in %.6f s, %.1f MB/s; open %.6f s, transfer %.6f s, protection %.6f "
-        "s, commit %.6f s; slowest task %" PRId64 " on node %s",
+        "s, commit %.6f s%s; slowest task %" PRId64 " on node %s",
         container->mode.writes ? "wrote" : "read", bytes, seconds(longest),
         (double)bytes / 1e6 / seconds(longest), seconds(most[OPENING]), seconds(most[TRANSFER]),
-        seconds(most[PROTECTION]), seconds(most[COMMIT]), slowest->member, slowest->node);
+        seconds(most[PROTECTION]), seconds(most[COMMIT]), apart, slowest->member, slowest->node);
 }
 
 void stats_print(struct container *container)
 {
-    struct member_stats own = {container->stats, container->team->rank, "?"};
+    struct member_stats own = {container->stats, container->team->rank, .node = "?"};
+    const struct waits *waits = container->stats.waits;
+    if (waits) {
+        int64_t now = container->stats.since, since = waits->since;
+        own.standstill = waits->standstill + (since ? max64(0, now - since) : 0);
+        own.background = max64(0, now - waits->background_since - *waits->idle);
+        own.stats.spent[COMMIT] = max64(0, own.stats.spent[COMMIT] - *waits->idle);
+    }
     struct buffer all = {0};
     const char *node = getenv("SION_NODE");
     if (node && *node)

@@ -9,12 +9,21 @@
 
 enum phase { OPENING, TRANSFER, PROTECTION, COMMIT, PHASES };
 
+/* For a checkpoint in the background. Two threads use it. */
+struct waits {
+    _Atomic int64_t standstill; /* of the program for this checkpoint, in calls that have returned */
+    _Atomic int64_t since;      /* when it entered the call that it is waiting in, or 0 */
+    int64_t background_since;
+    const _Atomic int64_t *idle; /* of the worker, while it waited for the program's calls */
+};
+
 struct stats {
     int64_t since; /* the last reading of the clock, in nanoseconds */
     int64_t spent[PHASES];
     int64_t outside;  /* the program's own time since the open */
     int64_t in_calls; /* spent[TRANSFER] when the close began */
     int64_t bytes;
+    const struct waits *waits; /* or NULL */
 };
 
 /* Gives the time since the last reading, if there was one. */

@@ -27,6 +27,7 @@ static const struct conflict {
     {WORD_STAGE, WORD_BUDDY, false},
     {WORD_STAGE, WORD_ROUTER, false},
     {WORD_LOCAL, WORD_STAGE, false},
+    {WORD_BACKGROUND, WORD_STAGE, false},
     /* A program that asks for these relies on its close, which a stage returns from early. */
     {WORD_STAGE, WORD_ATOMIC, true},
     {WORD_STAGE, WORD_SYNC, true},

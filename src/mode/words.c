@@ -91,6 +91,9 @@ const struct word_row word_table[WORDS] = {
     [WORD_LOCAL] = {{"local"}, A_PATH, FIELD(series.local), OF_A_SERIES, .must_agree = true},
     [WORD_DRAIN] = {{"drain"}, A_NUMBER, FIELD(series.drain), OF_A_SERIES, .must_agree = true,
                     .least = 1, .most = INT64_MAX, .otherwise = 1},
+    [WORD_BACKGROUND] = {{"background"}, A_SIZE, FIELD(series.background), OF_A_SERIES,
+                         .must_agree = true, .least = 4 * KiB, .most = MiB * MiB * MiB, .alone = NEVER,
+                         .takes = "a size such as 2G, of at least 4K"},
 
     [WORD_DRYRUN] = {{"dryrun"}, SWITCH(repair.dry_run), .speakers = A_REPAIR, .alone = 1},
     [WORD_FORCE] = {{"force"}, SWITCH(repair.force), .speakers = A_REPAIR, .alone = 1},

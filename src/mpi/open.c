@@ -81,7 +81,9 @@ int sion_paropen_any_mpi(const char *fname, const char *mode, MPI_Comm comm)
 int sion_series_open_mpi(const char *folder, const char *mode, MPI_Comm comm)
 {
     struct mpi_team team;
-    int err = mpi_team_init(&team, comm);
+    int err = mpi_check_running();
+    if (!err && !(err = mpi_wait_at_finalize()))
+        err = mpi_team_init(&team, comm);
     return err ? parallel_report(NULL, folder, SION_ID_NOT_VALID)
                : team_series_open(&team.team, folder, mode);
 }

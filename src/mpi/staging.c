@@ -1,9 +1,10 @@
-/* Waiting for staged containers: on request, and in MPI_Finalize. */
+/* Waiting for staged containers on request, and for all that is under way in MPI_Finalize. */
 #include "mpi/team.h"
 
 #include <stdatomic.h>
 
 #include "commit/drain.h"
+#include "mpi/servers.h"
 #include "sion_mpi.h"
 
 int sion_wait_staged_mpi(MPI_Comm comm)
@@ -23,6 +24,9 @@ int sion_wait_staged_mpi(MPI_Comm comm)
 static int finish(MPI_Comm comm, int key, void *value, void *state)
 {
     (void)comm, (void)key, (void)value, (void)state;
+    finish_open_series();
+    if (servers_stop())
+        (void)parallel_report(NULL, NULL, SION_NOT_SUCCESS);
     while (drain_wait(NULL))
         (void)parallel_report(NULL, NULL, SION_NOT_SUCCESS);
     return MPI_SUCCESS;
@@ -33,7 +37,7 @@ int mpi_wait_at_finalize(void)
 {
     static atomic_flag asked = ATOMIC_FLAG_INIT;
     int key;
-    if (!drain_is_busy() || !mpi_has_world() || atomic_flag_test_and_set(&asked))
+    if (!mpi_has_world() || atomic_flag_test_and_set(&asked))
         return 0;
     int err = mpi_check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, finish, &key, NULL));
     if (!err)

@@ -8,7 +8,9 @@
  * With a hybrid team above it, a rank carries the messages of all its threads. */
 #include "mpi/team.h"
 
-#include <sched.h>
+#include "commit/drain.h"
+#include "mpi/servers.h"
+#include "os/thread.h"
 
 /* Messages travel in fragments: counts stay within an int, and a rank that is out of memory can
  * still take them, on its stack. */
@@ -127,7 +129,7 @@ static int receive(struct round *round, int source)
 /* Takes in messages until `request` completes. */
 static int receive_during(struct round *round, MPI_Request *request)
 {
-    for (;;) {
+    for (struct polling polling = {0};;) {
         int done, arrived;
         MPI_Status status;
         int err = mpi_check(MPI_Test(request, &done, MPI_STATUS_IGNORE));
@@ -139,7 +141,11 @@ static int receive_during(struct round *round, MPI_Request *request)
             err = receive(round, status.MPI_SOURCE);
         if (err)
             return err;
-        if (!arrived)
+        if (arrived)
+            polling = (struct polling){0};
+        else if (round->self->is_second)
+            poll_later(&polling);
+        else
             sched_yield(); /* there may be more ranks than cores */
     }
 }
@@ -167,36 +173,36 @@ static int compare_calls(struct mpi_team *self)
     return self->mixed[0] == self->mixed[1] ? 0 : mpi_check_usable(&self->team);
 }
 
-static int start_maximum(struct team *team, int64_t value)
+static int start_maxima(struct team *team, struct maxima values)
 {
     struct mpi_team *self = (struct mpi_team *)team;
     int err = mpi_check_usable(team);
-    return err ? err : start_reduction(self, 0, (struct maxima){{value}});
+    return err ? err : start_reduction(self, 0, values);
 }
 
-static int await_maximum(struct mpi_team *self)
+static int await_maxima(struct mpi_team *self)
 {
     int err = mpi_check_usable(&self->team);
     if (err || self->request == MPI_REQUEST_NULL ||
         (err = mpi_check(MPI_Wait(&self->request, MPI_STATUS_IGNORE))))
         return err;
-    self->maximum = self->highest.maxima.of[0];
+    self->maxima = self->highest.maxima;
     return compare_calls(self);
 }
 
-static int finish_maximum(struct team *team, int64_t *maximum)
+static int finish_maxima(struct team *team, struct maxima *maxima)
 {
     struct mpi_team *self = (struct mpi_team *)team;
-    int err = await_maximum(self);
-    *maximum = err ? 0 : self->maximum;
+    int err = await_maxima(self);
+    *maxima = err ? (struct maxima){0} : self->maxima;
     return err;
 }
 
 static int exchange(struct team *team, int err, struct messages *messages, struct maxima *maxima)
 {
     struct mpi_team *self = (struct mpi_team *)team;
-    /* A maximum is still under way if sion_series_due was called with a handle open. */
-    int unusable = await_maximum(self);
+    /* Maxima are still under way if sion_series_due was called with a handle open. */
+    int unusable = await_maxima(self);
     if (unusable) {
         *maxima = (struct maxima){0};
         return first_error(err, unusable);
@@ -240,8 +246,31 @@ static int release(struct team *team)
 {
     if (has_ended(team))
         return 0;
-    int err = mpi_wait_at_finalize();
+    int err = drain_is_busy() ? mpi_wait_at_finalize() : 0;
     return first_error(err, mpi_check(MPI_Comm_free(&((struct mpi_team *)team)->comm)));
+}
+
+static int duplicate(struct team *team, int err, struct team **copy)
+{
+    struct mpi_team *second = NULL;
+    int level = MPI_THREAD_SINGLE;
+    if (!err && mpi_has_world())
+        err = mpi_check(MPI_Query_thread(&level));
+    int64_t is_forbidden = level != MPI_THREAD_MULTIPLE;
+    err = team_exchange(team, err ? err : ALLOCATE(second, 1), NULL, &is_forbidden);
+    if (err || is_forbidden || (err = mpi_team_init(second, ((struct mpi_team *)team)->comm))) {
+        free(second);
+        return err;
+    }
+    second->is_second = true;
+    *copy = &second->team;
+    return 0;
+}
+
+static int connect_to_server(struct team *team, int64_t most, struct server_link **link)
+{
+    (void)team;
+    return link_open(most, link);
 }
 
 static const struct team_ops ops = {.size = sizeof(struct mpi_team),
@@ -250,8 +279,8 @@ static const struct team_ops ops = {.size = sizeof(struct mpi_team),
                                     .transfer = mpi_transfer,
                                     .relay = mpi_relay,
                                     .node = node,
-                                    .start_maximum = start_maximum,
-                                    .finish_maximum = finish_maximum,
+                                    .start_maxima = start_maxima,
+                                    .finish_maxima = finish_maxima, .duplicate = duplicate, .connect = connect_to_server,
                                     .has_ended = has_ended,
                                     .release = release};
 

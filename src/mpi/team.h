@@ -17,12 +17,13 @@ struct mpi_team {
     struct team team;
     MPI_Comm comm; /* a duplicate, so that no message meets the program's */
     int exchanges;
+    bool is_second; /* a worker's, which must not take the core from the program while it waits */
     enum call mixed[2]; /* they differ once ranks have been in these two calls at once */
 
     /* The reduction that is under way. The team does not move meanwhile. */
     MPI_Request request;
     struct reduced own, highest;
-    int64_t maximum; /* the result of the last start_maximum */
+    struct maxima maxima; /* the result of the last start_maxima */
 };
 
 enum { TAG_MESSAGE, TAG_MESSAGE_ODD, TAG_RELAYED, TAG_RESULT, TAG_TURN, TAG_BULK };
@@ -37,7 +38,7 @@ struct mpi_team *as_mpi_team(struct team *team);
 int mpi_placing(const struct mpi_team *self, const MPI_Comm *local, struct paropen *open)
     SHARED(mpi_placing);
 
-/* If anything is being staged, sees to it that MPI_Finalize waits. */
+/* Sees to it that MPI_Finalize waits for what is staged or in the background, and stops servers. */
 int mpi_wait_at_finalize(void);
 
 /* Fails after MPI_Finalize. */

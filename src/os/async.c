@@ -184,7 +184,7 @@ int async_post(struct async_file *async, const struct part *part, FILE *guard, c
         pthread_mutex_lock(&mutex);
         step = min64((int64_t)size - done, min64(LARGEST_JOB, writer.size / 4));
         struct job *job = make_room(job_span(step));
-        *job = (struct job){background, part, at + done, step};
+        *job = (struct job){async, part, at + done, step};
         memcpy(job + 1, (const char *)data + done, step);
         async->waiting++;
         guarded = !guard || have_locked(async, guard);

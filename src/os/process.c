@@ -90,3 +90,16 @@ unsigned process_user(void)
 {
     return geteuid();
 }
+
+bool has_memory_to_spare(int64_t bytes)
+{
+    static const char label[] = "MemAvailable:";
+    struct buffer text = {0};
+    void *volatile probe = malloc(bytes); /* it is never touched, and so costs no memory */
+    const char *line = text_load("/proc/meminfo", 64 * KiB, &text) ? NULL : strstr(text.data, label);
+    bool has = probe && (!line || strtoll(line + strlen(label), NULL, 10) > bytes / KiB);
+    error_forget();
+    buffer_free(&text);
+    free(probe);
+    return has;
+}

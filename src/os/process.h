@@ -23,6 +23,10 @@ int64_t process_age(void);
 /* True only if that is proven, which takes a process of the same machine. */
 bool process_is_dead(const struct process_name *name);
 
+/* Whether this process could take so many more bytes, as far as its limits and the machine's free
+ * memory tell. */
+bool has_memory_to_spare(int64_t bytes);
+
 /* The user whose permissions this process has. */
 unsigned process_user(void);
 

@@ -3,6 +3,7 @@
 #define OS_THREAD_H
 
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <time.h>
 
@@ -44,6 +45,21 @@ static inline void back_off(int64_t *pause, int64_t most)
 {
     *pause = min64(most, max64(200000, *pause + *pause / 2));
     nap(*pause);
+}
+
+/* For a loop that polls for what may come at once, or after a long time. It starts zeroed. */
+struct polling {
+    int64_t since, pause;
+};
+
+static inline void poll_later(struct polling *polling)
+{
+    int64_t now = read_clock(CLOCK_MONOTONIC);
+    polling->since = polling->since ? polling->since : now;
+    if (now - polling->since < SECOND / 2000)
+        sched_yield();
+    else
+        back_off(&polling->pause, SECOND / 500);
 }
 
 #endif

@@ -105,9 +105,10 @@ static void wait_at_exit(void)
             it->abandon(it);
     for (const struct worker *it; (it = find(NULL, true)) && !it->is_done;)
         pthread_cond_wait(&finished, &mutex);
+    for (const struct worker *it = workers; it; it = it->next)
+        if (it->error.code && (it->tells_at_exit || !it->owner) && error_adopt(&it->error))
+            error_report(NULL, -1, -1, 0, false);
     pthread_mutex_unlock(&mutex);
-    while (workers_wait(NULL))
-        error_report(NULL, -1, -1, 0, false);
 }
 
 int worker_start(struct worker *worker)

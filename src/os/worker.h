@@ -21,6 +21,8 @@ struct worker {
     const char *key;
     void (*dispose)(struct worker *worker);
 
+    bool tells_at_exit; /* of its failure, if its owner has not joined it */
+
     /* For worker.c alone. */
     struct worker *next;
     int forks;

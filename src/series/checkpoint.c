@@ -32,29 +32,37 @@ static int open_current(struct series *series, struct request *request, int err)
     return 0;
 }
 
-/* Closes the handle to its duplicates, and gives the first fault that any of them has had. */
-static int take_fault(struct series *series, int err)
+/* Takes the handle from the program and closes it to its duplicates. Gives the first fault that any
+ * of them has had. */
+static int withdraw_current(struct series *series, int err)
 {
+    struct container *container = series->current;
     process_lock();
-    series->current->series_fault = NULL;
+    container->series_fault = NULL;
+    series->current = NULL;
+    handle_publish(container->sid, NULL);
     process_unlock();
-    if (!series->fault.code && !series->current->fault.code)
+    if (!series->fault.code && !container->fault.code)
         return err;
     error_forget();
-    return error_adopt(series->fault.code ? &series->fault : &series->current->fault);
+    return error_adopt(series->fault.code ? &series->fault : &container->fault);
+}
+
+static int close_container(struct series *series, struct container *container, int err)
+{
+    if (!is_inherited(container))
+        err = recorder_detach(container, err);
+    if ((err = opening_end(container, err)))
+        error_name_file(container->fileset.name);
+    for (int i = 0; i < container->nled; i++)
+        series->generation = max64(series->generation, container->owned[i].index.stamp.generation);
+    return err;
 }
 
 int series_close_current(struct series *series, int err)
 {
     struct container *container = series->current;
-    err = opening_end(container, take_fault(series, err));
-    if (err)
-        error_name_file(container->fileset.name);
-    for (int i = 0; i < container->nled; i++)
-        series->generation = max64(series->generation, container->owned[i].index.stamp.generation);
-    process_lock();
-    series->current = NULL;
-    process_unlock();
+    err = close_container(series, container, withdraw_current(series, err));
     container_free(container);
     return err;
 }
@@ -180,13 +188,15 @@ int series_begin(struct series *series, int64_t step)
     /* So that the order of the checkpoints could be told again if the record were lost. */
     series->current->generation = max64(series->current->generation, series->generation);
     series->writing.step = step;
+    series->current->is_read_back = mode->buddy || mode->parity || has_two_levels(series);
+    if (series->words.series.background)
+        recorder_attach(&series->background.recorder, series->current);
     return 0;
 }
 
 /* Remembers what the close is about to commit. */
-static int describe_current(struct series *series)
+static int note_contents(struct series *series, const struct container *container)
 {
-    const struct container *container = series->current;
     struct writing *writing = &series->writing;
     writing->container = (struct summary){.stamp = {container->overview.identity,
                                                     .scheme = container->redundancy->scheme,
@@ -205,9 +215,10 @@ static int describe_current(struct series *series)
                : path_anchor(container->fileset.folder, container->fileset.name, &writing->staged);
 }
 
-static int check_not_empty(struct series *series, int err)
+static int check_not_empty(struct series *series, const struct container *container, int err)
 {
-    int64_t has_written = contents_length(&series->current->current->contents) > 0;
+    int64_t has_written = container->recorder ? container->recorder->has_written
+                                              : contents_length(&container->current->contents) > 0;
     err = team_exchange(series->team, err, NULL, &has_written);
     return err || has_written
                ? err
@@ -312,19 +323,32 @@ static void note_failure(struct series *series)
     error_restore(&cause);
 }
 
-int series_commit(struct series *series, int err)
+int series_commit(struct series *series, struct container *container, int err)
 {
-    if (!err && !series->current->fault.code && !(err = describe_current(series)))
+    if (!err && !(err = note_contents(series, container)))
         err = series_check_writer(series);
-    if (series->current->fault.code)
-        err = first_error(err, error_adopt(&series->current->fault));
-    if (!(err = check_not_empty(series, err)))
+    if (!(err = team_agree(series->team, err)))
         err = leave_if_due(series);
-    if ((err = series_close_current(series, err)))
+    if ((err = close_container(series, container, err)))
         note_failure(series);
     else if (!series->writing.staged)
         err = note_commit(series);
     series->has_failed = err;
+    return err;
+}
+
+int series_end_writing(struct series *series, int err)
+{
+    struct container *container = series->current;
+    err = container_end_exports(container, withdraw_current(series, err));
+    err = check_not_empty(series, container, err);
+    /* A commit below other steps may open checkpoints, and so call the program's lock. */
+    if (!err && series->words.series.background && series->writing.step >= series->highest) {
+        series_commit_later(series, container);
+        return 0;
+    }
+    err = series_commit(series, container, recorder_detach(container, err));
+    container_free(container);
     return err;
 }
 

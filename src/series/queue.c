@@ -156,7 +156,7 @@ static int make_copy(struct copy_queue *queue, int rank, int64_t step, const str
     struct fileset target;
     int err = name_target(queue, step, &target);
     if (!err && !(err = ALLOCATE(*copy, 1))) {
-        **copy = (struct copy){{&ops, .owner = queue}, step, first->files, false};
+        **copy = (struct copy){{.ops = &ops, .owner = queue}, step, first->files, false};
         err = drain_init(&(*copy)->drain, &target, first->identity, rank, first->files);
         (*copy)->drain.replacement.how = UNLOCKED;
     }

@@ -134,48 +134,43 @@ static int own_answer(struct schedule *schedule, struct outlook outlook)
                : SION_DUE_NOT;
 }
 
-/* A member's part in the maximum is its answer, and above that the time that it has waited. */
-enum { ANSWERS = SION_DUE_LAST + 1, MILLISECOND = SECOND / 1000 };
+enum { ANSWER, WAITED, IS_LATE };
 
-static int collect(struct schedule *schedule, struct team *team, int64_t *answer)
+int schedule_collect(struct schedule *schedule, struct team *team, bool *all_are_ready)
 {
-    int64_t maximum = 0;
-    int err = schedule->under_way ? team->ops->finish_maximum(team, &maximum) : 0;
-    int64_t waited = maximum / ANSWERS - (schedule->under_way ? schedule->waited : 0);
-    schedule->last_call = min64(schedule->last_call + waited * MILLISECOND, now());
+    struct maxima most = {.of[IS_LATE] = true};
+    int err = schedule->under_way ? team->ops->finish_maxima(team, &most) : 0;
+    int64_t waited = most.of[WAITED] - (schedule->under_way ? schedule->waited : 0);
+    schedule->last_call = min64(schedule->last_call + waited, now());
     schedule->waited = schedule->under_way ? 0 : schedule->waited;
     schedule->under_way = false;
-    *answer = maximum % ANSWERS;
-    schedule->ending |= *answer == SION_DUE_LAST;
+    schedule->answer = (int)most.of[ANSWER];
+    schedule->ending |= schedule->answer == SION_DUE_LAST;
+    *all_are_ready = !err && !most.of[IS_LATE];
     return err;
 }
 
-int schedule_settle(struct schedule *schedule, struct team *team)
+int schedule_ask(struct schedule *schedule, struct team *team, int err, struct outlook outlook,
+                 int *due)
 {
-    return collect(schedule, team, &(int64_t){SION_DUE_NOT});
-}
-
-int schedule_ask(struct schedule *schedule, struct team *team, struct outlook outlook, int *due)
-{
-    int64_t answer;
-    int err = collect(schedule, team, &answer);
-    int64_t own = own_answer(schedule, outlook);
+    int own = own_answer(schedule, outlook);
     if (team->size == 1) {
-        answer = own;
+        schedule->answer = own;
         schedule->ending |= own == SION_DUE_LAST;
     } else if (!err && !schedule->ending) {
-        err = team->ops->start_maximum(team, schedule->waited * ANSWERS + own);
+        err = team->ops->start_maxima(
+            team, (struct maxima){
+                      {[ANSWER] = own, [WAITED] = schedule->waited, [IS_LATE] = !outlook.is_ready}});
         schedule->under_way = !err;
     }
-    *due = schedule->ending ? SION_DUE_LAST : (int)answer;
+    *due = schedule->ending ? SION_DUE_LAST : schedule->answer;
     return err;
 }
 
 void schedule_discount(struct schedule *schedule, int64_t waited)
 {
     schedule->last_call += waited;
-    /* A short wait is not worth hiding another member's answer for one call. */
-    schedule->waited = waited > SECOND / 4 ? waited / MILLISECOND : 0;
+    schedule->waited = waited;
 }
 
 void schedule_pause(struct schedule *schedule)

@@ -20,7 +20,8 @@ struct schedule {
     unsigned saves_at_pause; /* the arrivals of `to_save` that the open checkpoint will answer */
     int64_t last_checkpoint, last_call, began;
     int64_t longest_step, longest_checkpoint;
-    int64_t waited; /* in milliseconds, until the others have been told */
+    int64_t waited; /* until the others have been told */
+    int answer; /* that was collected last */
     bool was_asked, is_paused;
     bool extends;   /* a suspension moves the deadline */
     bool under_way; /* a maximum */
@@ -35,17 +36,22 @@ int schedule_stop(struct schedule *schedule);
 struct outlook {
     bool is_urgent;    /* a checkpoint is due */
     int64_t copy_time; /* for which the close would wait after one more checkpoint */
+    bool is_ready;     /* its worker waits for a collective step */
 };
 
-/* Collective: sets *due to a SION_DUE_ constant. */
-int schedule_ask(struct schedule *schedule, struct team *team, struct outlook outlook, int *due);
+/* The two halves of a question, which are collective. The first collects the answer that is under
+ * way, and comes before any other use of the team. The second sets *due to a SION_DUE_ constant. */
+int schedule_collect(struct schedule *schedule, struct team *team, bool *all_are_ready);
+int schedule_ask(struct schedule *schedule, struct team *team, int err, struct outlook outlook, int *due);
 
 /* At one member, before its next question: takes a time that the series itself has waited there out
  * of the step. The others, who have waited for that member, hear of it with its answer. */
 void schedule_discount(struct schedule *schedule, int64_t waited);
 
-/* Collective, before any other use of the team: collects the answer that is under way. */
-int schedule_settle(struct schedule *schedule, struct team *team);
+static inline int schedule_settle(struct schedule *schedule, struct team *team)
+{
+    return schedule_collect(schedule, team, &(bool){false});
+}
 
 /* Around writing or reading a checkpoint. Resuming what is not paused does nothing. */
 void schedule_pause(struct schedule *schedule);

@@ -127,7 +127,7 @@ int series_open(struct series *series, int err, const char *folder, const char *
     err = team_compare(series->team, err, words_signature(&series->words), &same);
     if (!err && !same)
         err = refuse("the ranks have given different words for the series; give all the same");
-    if ((err = name_job(series, err)) || (err = open_folder(series, 0, folder)) ||
+    if ((err = name_job(series, err)) || (err = series_open_background(series)) || (err = open_folder(series, 0, folder)) ||
         (err = series_check_words(series)))
         return err;
     series->is_requeued &= (words->restart >= 0 || words->restart == AFRESH) &&
@@ -182,23 +182,30 @@ int series_list(struct series *series)
 /* The cause of a refusal is given by the begin that follows, which tries again. */
 int series_due(struct series *series, int *due)
 {
-    if (series->team->rank == ROOT && !series->has_asked && !series->current) {
+    if (series->team->rank == ROOT && !series->has_asked && !series->has_taken && !series->current) {
         int64_t start = read_clock(CLOCK_MONOTONIC);
         series->has_asked = true;
         series->was_refused = series_take_alone(series);
         error_forget();
         schedule_discount(&series->schedule, read_clock(CLOCK_MONOTONIC) - start);
     }
-    struct outlook outlook = {(series->was_refused && !series->has_taken) ||
-                                  series->lease.is_replaced,
-                              queue_time_to_finish(&series->copies)};
-    return schedule_ask(&series->schedule, series->team, outlook, due);
+    struct outlook outlook = {.is_urgent = (series->was_refused && !series->has_taken) ||
+                                           series->lease.is_replaced};
+    bool all_are_ready;
+    int err = schedule_collect(&series->schedule, series->team, &all_are_ready);
+    err = first_error(err, series_attend_background(series, all_are_ready, &outlook));
+    return schedule_ask(&series->schedule, series->team, err, outlook, due);
 }
 
 int series_close(struct series *series, int err)
 {
     struct error cause = error_take(); /* the copies must end, whatever has failed */
     schedule_pause(&series->schedule);
+    int failed = series_finish_background(series);
+    if (failed && !err)
+        cause = *error_pending();
+    error_forget();
+    err = first_error(err, failed);
     int unfinished =
         has_two_levels(series) ? series_finish_copies(series) : series_await_staged(series);
     if (err)
@@ -213,6 +220,7 @@ int series_close(struct series *series, int err)
 int series_clear(struct series *series)
 {
     lease_forget(&series->lease);
+    recorder_free(&series->background.recorder);
     local_free(&series->local);
     run_free(&series->run);
     run_free(&series->source);

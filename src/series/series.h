@@ -4,6 +4,7 @@
  *   restart.c     which checkpoint to restore, and what a failure leads to
  *   take.c        becoming the job that writes
  *   checkpoint.c  opening and closing one, and what follows from a commit
+ *   background.c  writing and committing one while the program computes
  *   going_back.c  setting aside the steps that the run has left
  *   copying.c     the copies from the local level
  *
@@ -12,11 +13,12 @@
 #ifndef SERIES_SERIES_H
 #define SERIES_SERIES_H
 
-#include "container/container.h"
+#include "background/recorder.h"
 #include "series/lease.h"
 #include "series/local.h"
 #include "series/queue.h"
 #include "series/schedule.h"
+#include "team/proxy.h"
 
 /* So many times a restart follows a job that prunes what it has just listed. */
 enum { MOST_LISTINGS = 1000 };
@@ -49,6 +51,20 @@ struct writing {
     char *staged;      /* its path, while it is on its way from a stage */
 };
 
+/* With the word `background`. While a checkpoint is under way, the rest of the series is its
+ * worker's. The program's thread uses only the schedule, and what is here. */
+struct background {
+    struct worker worker;
+    struct recorder recorder;
+    struct proxy proxy;
+    struct container *container; /* of the checkpoint that is under way, or NULL */
+    bool is_started;             /* the worker; with a server that is only once it has the result */
+    struct waits waits;
+    int64_t copy_time;       /* as at the end of that checkpoint */
+    _Atomic int64_t longest; /* that one has taken from its end on, without waiting for calls */
+    struct error failure;    /* that the next begin, or the close, is to give */
+};
+
 struct series {
     struct team *team;
     struct words words; /* for a writer */
@@ -74,6 +90,7 @@ struct series {
     struct container *current; /* the checkpoint that is open */
     struct error fault;        /* of that one and its duplicates */
     struct writing writing;
+    struct background background;
 
     /* With two levels. While the queue has copies, the list of the series' folder is theirs. */
     struct local local;
@@ -177,10 +194,29 @@ int series_mend(struct series *series, const struct folder *folder, int64_t step
 int series_close_current(struct series *series, int err);
 
 int series_begin(struct series *series, int64_t step);
-int series_commit(struct series *series, int err);
+int series_end_writing(struct series *series, int err);
+
+/* Closes a checkpoint that the program no longer has, and sees to what follows. It does not free it.
+ */
+int series_commit(struct series *series, struct container *container, int err);
 
 /* Waits for a staged checkpoint, since older ones may go only once that has arrived. */
 int series_await_staged(struct series *series);
+
+/* background.c. These do nothing without the word. */
+
+int series_open_background(struct series *series);
+
+/* Not collective: hands the commit to the worker. */
+void series_commit_later(struct series *series, struct container *container);
+
+/* In sion_series_due: goes on with the checkpoint that is under way as far as that needs no waiting,
+ * and adds to the outlook. */
+int series_attend_background(struct series *series, bool all_are_ready, struct outlook *outlook);
+
+/* Waits until none is under way. The second also gives the failure of one, once. */
+void series_await_background(struct series *series);
+int series_finish_background(struct series *series);
 
 /* going_back.c */
 

@@ -22,15 +22,29 @@ void keys_end_record(struct stream *stream, bool apart)
     stream->new_piece |= apart;
 }
 
+/* The head of a long value gets a checksum of its own, so that a scan need not read values. */
+static bool is_long(int64_t length)
+{
+    return length >= DIRECT_TRANSFER;
+}
+
+int keys_begin_value(struct stream *stream, uint64_t key, int64_t length)
+{
+    stream->new_piece |= is_long(length);
+    return keys_begin_record(stream, key, length, is_long(length));
+}
+
+void keys_end_value(struct stream *stream, int64_t length)
+{
+    keys_end_record(stream, is_long(length));
+}
+
 int keys_write(struct stream *stream, uint64_t key, const void *data, int64_t length)
 {
-    /* The head of a long value gets a checksum of its own, so that a scan need not read values. */
-    bool apart = length >= DIRECT_TRANSFER;
-    stream->new_piece |= apart;
-    int err = keys_begin_record(stream, key, length, apart);
+    int err = keys_begin_value(stream, key, length);
     if (!err)
         err = stream_write(stream, data, length);
-    keys_end_record(stream, apart);
+    keys_end_value(stream, length);
     return err;
 }
 

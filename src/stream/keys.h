@@ -35,7 +35,11 @@ struct keys {
 
 int keys_write(struct stream *stream, uint64_t key, const void *data, int64_t length);
 
-/* The same in parts: in between, the caller writes `length` bytes to the stream. A value that is
+/* The same in parts: in between, the caller writes `length` bytes to the stream. */
+int keys_begin_value(struct stream *stream, uint64_t key, int64_t length);
+void keys_end_value(struct stream *stream, int64_t length);
+
+/* Likewise, but the caller chooses whether the value is `apart`. A value that is
  * `apart` shares no checksum with other bytes, so it can be read, or skipped, alone. */
 int keys_begin_record(struct stream *stream, uint64_t key, int64_t length, bool apart);
 void keys_end_record(struct stream *stream, bool apart);

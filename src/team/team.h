@@ -50,6 +50,7 @@ struct relay {
     struct relayed_write *writes; /* one for each thread of this process */
     char *buffer;                 /* at the collector: RELAY_BUFFER bytes */
     int sid;
+    void *context; /* for `store` */
     int32_t fsblksize;
 
     /* Runs at the collector for `size` bytes of a write, of which `done` came before. */
@@ -70,6 +71,25 @@ struct transfer {
 /* Where a task sits in a container. */
 struct position {
     int file, files, slot, slots;
+};
+
+/* A member's connection to a server, which replays its log. Only the program's thread may use it. */
+struct server_link {
+    const struct server_ops *ops;
+};
+
+struct server_ops {
+    /* Gives the server the state of a stream, and fails if it cannot write that. */
+    int (*begin)(struct server_link *link, struct reader state);
+
+    /* Waits until the server has room for this part of the log. An empty one comes last. */
+    int (*send)(struct server_link *link, struct reader part);
+
+    /* Once the server has written the whole log: sets *has_result, and gives its error or result. */
+    int (*collect)(struct server_link *link, bool waits, struct buffer *result, bool *has_result);
+
+    /* Frees the link, and the server's memory for it. */
+    void (*close)(struct server_link *link);
 };
 
 struct team;
@@ -93,9 +113,17 @@ struct team_ops {
     /* Collective: tells the team where a task has its stream. */
     int (*join)(struct team *team, struct position position);
 
-    /* Collective, but the first waits for nobody. The second gives the maximum of the values. */
-    int (*start_maximum)(struct team *team, int64_t value);
-    int (*finish_maximum)(struct team *team, int64_t *maximum);
+    /* Collective, but the first waits for nobody. The second gives the maxima of the values. */
+    int (*start_maxima)(struct team *team, struct maxima values);
+    int (*finish_maxima)(struct team *team, struct maxima *maxima);
+
+    /* Collective: gives a second team of the same members, from malloc, that another thread may use
+     * at the same time; or NULL if threads may not. */
+    int (*duplicate)(struct team *team, int err, struct team **copy);
+
+    /* Gives a link to this member's server, whose snapshot may take `most` bytes; or NULL if there
+     * are no servers. */
+    int (*connect)(struct team *team, int64_t most, struct server_link **link);
 
     /* Whether the means of communication are gone, so that every step fails at once. */
     bool (*has_ended)(const struct team *team);

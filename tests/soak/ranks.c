@@ -82,29 +82,27 @@ static int exchange(struct team *team, int err, struct messages *messages, struc
     return err;
 }
 
-static int64_t own_value;
+static struct maxima own_values;
 
-static int start_maximum(struct team *team, int64_t value)
+static int start_maxima(struct team *team, struct maxima values)
 {
     (void)team;
-    own_value = value;
+    own_values = values;
     return 0;
 }
 
-static int finish_maximum(struct team *team, int64_t *maximum)
+static int finish_maxima(struct team *team, struct maxima *maxima)
 {
-    struct maxima maxima = {{own_value}};
-    int err = exchange(team, 0, NULL, &maxima);
-    *maximum = maxima.of[0];
-    return err;
+    *maxima = own_values;
+    return exchange(team, 0, NULL, maxima);
 }
 
 int open_in_processes(struct meeting *meeting, int rank, const char *folder, const char *mode)
 {
     static const struct team_ops ops = {.size = sizeof(struct team),
                                         .exchange = exchange,
-                                        .start_maximum = start_maximum,
-                                        .finish_maximum = finish_maximum};
+                                        .start_maxima = start_maxima,
+                                        .finish_maxima = finish_maxima};
     own_meeting = meeting;
     return team_series_open(&(struct team){&ops, rank, meeting->ranks, 1, IN_OPEN}, folder, mode);
 }
