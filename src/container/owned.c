@@ -3,6 +3,7 @@
 
 #include "container/store.h"
 #include "fileset/list.h"
+#include "fileset/replace.h"
 #include "format/crc.h"
 
 void owned_free(struct owned_file *file)
@@ -18,6 +19,31 @@ void owned_free(struct owned_file *file)
 int owned_rest(const struct container *container, struct owned_file *file)
 {
     return file - container->owned < BUSY_FILES ? 0 : part_close(&file->part);
+}
+
+/* Whether the name of a file that this writer has created still means that file. */
+static bool is_still_own(const struct container *container, const struct part *part)
+{
+    struct summary found;
+    if (part->is_open && part_is_unlinked(part))
+        return false;
+    if (summarize(part->path, &found))
+        return part->is_open;
+    if (found.is_container)
+        return found.stamp.identity == container->overview.identity;
+    /* Another writer's new file has no header either. */
+    return part->is_open || (!part->expects && !check_permit(container->fileset.hints.permit));
+}
+
+void owned_remove_created(struct container *container)
+{
+    struct error cause = error_take();
+    for (int i = 0; i < container->nowned; i++) {
+        const struct part *part = &container->owned[i].part;
+        if (part->created && is_still_own(container, part))
+            (void)path_remove(part->path);
+    }
+    error_restore(&cause);
 }
 
 /* A writer that gives no sizes is taken to have much. */
@@ -218,10 +244,19 @@ int accept_plans(struct container *container, const struct messages *plans,
     return 0;
 }
 
+/* Until it has its header, only the permit shows that a file opened by name is not a successor's.
+ */
+static int reopen_new(const struct container *container, struct owned_file *file)
+{
+    if (file->part.is_open)
+        return 0;
+    int err = part_reopen(&file->part);
+    return err ? err : check_permit(container->fileset.hints.permit);
+}
+
 static int empty_file(const struct container *container, struct owned_file *file)
 {
-    (void)container;
-    int err = part_reopen(&file->part);
+    int err = reopen_new(container, file);
     file->part.expects = false;
     return err ? err : part_empty(&file->part);
 }
@@ -229,8 +264,9 @@ static int empty_file(const struct container *container, struct owned_file *file
 static int write_header(const struct container *container, struct owned_file *file)
 {
     int err = part_set_sharing(&file->part, shares_pages(container, &file->index));
-    if (!err && !(err = part_reopen(&file->part)))
-        err = store_header(&file->part, &file->index);
+    if (err || (err = reopen_new(container, file)))
+        return err;
+    err = store_header(&file->part, &file->index);
     part_expect(&file->part, file->index.stamp.identity);
     /* The other members are about to look for the identity in it. */
     bool is_shared = false;
