@@ -43,10 +43,10 @@ int sion_paropen_any_mpi(const char *fname, const char *mode, MPI_Comm comm);
 /* Opens a series of checkpoints; see sion_series.h. */
 int sion_series_open_mpi(const char *folder, const char *mode, MPI_Comm comm);
 
-/* Collective: sets `servers` ranks of `all` aside, spread over it. A series with the word background
- * then keeps its snapshots in their memory, and they write them. On a server the call returns only
- * after the others have called the stop, and with *compute = MPI_COMM_NULL. The others get their
- * communicator, which the stop frees. Both return 1, or 0 on failure. */
+/* Collective: sets `servers` ranks of `all` aside, spread over it. A series with the word
+ * background then keeps its snapshots in their memory, and they write them. On a server the call
+ * returns only after the others have called the stop, and with *compute = MPI_COMM_NULL. The others
+ * get their communicator, which the stop frees. Both return 1, or 0 on failure. */
 int sion_servers_start_mpi(MPI_Comm all, int servers, MPI_Comm *compute);
 int sion_servers_stop_mpi(MPI_Comm *compute);
 

@@ -1,8 +1,8 @@
 /* A series of numbered checkpoints in a folder: when to write one, which to keep, and which to
  * restart from. doc/series.md shows the loop and lists the words of the mode.
  *
- * All calls are collective, and have the same result on all ranks. sion_series_open_mpi and the calls
- * for servers are declared with the macro SION_MPI, or if mpi.h was included first. */
+ * All calls are collective, and have the same result on all ranks. sion_series_open_mpi and the
+ * calls for servers are declared with the macro SION_MPI, or if mpi.h was included first. */
 #ifndef SION_SION_SERIES_H
 #define SION_SION_SERIES_H
 

@@ -15,7 +15,8 @@ static int write_box(struct container *container, const char *name, int type, bo
                                       .type = type};
     struct view view;
     int err = select_box(box, data, &description, &view);
-    return err ? err : (container->recorder ? record_box : array_write)(container, &description, &view);
+    return err ? err
+               : (container->recorder ? record_box : array_write)(container, &description, &view);
 }
 
 int sion_box_write(int sid, const char *name, int type, const sion_box *box, const void *data)

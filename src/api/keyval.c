@@ -11,7 +11,8 @@ size_t sion_fwrite_key(const void *data, uint64_t key, size_t size, size_t nitem
     if (!err)
         err = count_bytes(data, size, nitems, &bytes);
     if (!err)
-        err = container->recorder ? record_value(container, key, data, bytes) : keys_write(container->current, key, data, bytes);
+        err = container->recorder ? record_value(container, key, data, bytes)
+                                  : keys_write(container->current, key, data, bytes);
     return call_end_transfer(container, err, bytes ? (int64_t)nitems : 0);
 }
 

@@ -214,7 +214,8 @@ static int discard_current(struct series *series, int err)
     struct container *container;
     if (!err)
         err = fail(E_REJECTED, "the series was closed before sion_series_end");
-    (void)call_begin(series->current->sid, ANY_HANDLE | MAY_RECORD, &container); /* it is given up anyway */
+    (void)call_begin(series->current->sid, ANY_HANDLE | MAY_RECORD,
+                     &container); /* it is given up anyway */
     series->has_failed = container->mode.writes;
     return series_close_current(series, err);
 }
@@ -226,7 +227,8 @@ void finish_open_series(void)
         if (it->forks != process_forks || !series->words.series.background)
             continue;
         series->team->call = IN_SERIES_CLOSE;
-        int err = series->background.container ? schedule_settle(&series->schedule, series->team) : 0;
+        int err =
+            series->background.container ? schedule_settle(&series->schedule, series->team) : 0;
         if (first_error(err, series_finish_background(series)))
             report(it, SION_NOT_SUCCESS);
     }

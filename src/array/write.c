@@ -137,7 +137,8 @@ static int as_loss(int err)
     return err == REFUSED ? -EFBIG : err;
 }
 
-static int add_raw(struct stream *stream, const struct writer *writer, const void *bytes, int64_t size)
+static int add_raw(struct stream *stream, const struct writer *writer, const void *bytes,
+                   int64_t size)
 {
     bool apart = writer->size >= SEPARATE_DATA;
     stream->short_pieces = apart;
@@ -165,12 +166,14 @@ static int add_run(struct container *container, struct writer *writer, struct re
     int err =
         frame_make(&writer->frames, container->mode.codec, writer->description.type, run, &stored);
     if (!err && (int64_t)run.left == writer->size && (int64_t)stored.left + FRAMING >= writer->size)
-        return (err = begin_raw(container, writer)) ? err
-                                                    : add_raw(stream, writer, run.next, writer->size);
+        return (err = begin_raw(container, writer))
+                   ? err
+                   : add_raw(stream, writer, run.next, writer->size);
     writer->description.compressed = true;
     if (err || (err = frame_write(&writer->frames, stream, stored)) || writer->left)
         return err;
-    if (!(err = frames_end(&writer->frames, stream)) && !(err = write_description(container, writer)))
+    if (!(err = frames_end(&writer->frames, stream)) &&
+        !(err = write_description(container, writer)))
         err = as_loss(frames_write_table(&writer->frames, stream));
     return err;
 }
@@ -201,7 +204,8 @@ int box_add(struct container *container, const char *bytes, int64_t size)
         return add_raw(container->current, writer, bytes, size);
     }
     for (int64_t step; !err && size; bytes += step, size -= step) {
-        int64_t lacking = min64(writer->left, run_size(writer->description.type) - (int64_t)run->size);
+        int64_t lacking =
+            min64(writer->left, run_size(writer->description.type) - (int64_t)run->size);
         writer->left -= step = min64(size, lacking);
         if (step == lacking && !run->size) {
             err = add_run(container, writer, (struct reader){.next = bytes, .left = step});

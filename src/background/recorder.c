@@ -81,7 +81,8 @@ static char *claim(struct recorder *recorder, int64_t size)
 static void log_bytes(struct recorder *recorder, const char *bytes, int64_t size)
 {
     for (int64_t step; size; bytes += step, size -= step) {
-        step = min64(size, room_left(recorder) ? room_left(recorder) : recorder->snapshot.block_size);
+        step =
+            min64(size, room_left(recorder) ? room_left(recorder) : recorder->snapshot.block_size);
         memcpy(claim(recorder, step), bytes, step);
     }
 }
@@ -131,7 +132,8 @@ int record_room(struct container *container, int64_t size)
 int record_value(struct container *container, uint64_t key, const void *data, int64_t size)
 {
     int err = stream_choose_framing(container->current, RECORDS);
-    return err ? err : log_entry(container->recorder, (struct logged){LOGGED_VALUE, size, key}, data);
+    return err ? err
+               : log_entry(container->recorder, (struct logged){LOGGED_VALUE, size, key}, data);
 }
 
 /* Logs the recorder's text, and empties it. */
@@ -162,9 +164,11 @@ int record_box(struct container *container, const struct description *descriptio
     description_put(&recorder->text, description);
     int err = log_text(container, LOGGED_DESCRIPTION);
     if (err || !size || view_span(view, &box) == size)
-        return err ? err : log_entry(recorder, (struct logged){LOGGED_ELEMENTS, size, 0}, view->data);
+        return err ? err
+                   : log_entry(recorder, (struct logged){LOGGED_ELEMENTS, size, 0}, view->data);
 
-    /* The slices are small beside a block, as the rest of one stays empty if a slice does not fit. */
+    /* The slices are small beside a block, as the rest of one stays empty if a slice does not fit.
+     */
     struct view stored = view_of(&box, element, NULL);
     log_head(recorder, (struct logged){LOGGED_ELEMENTS, size, 0});
     for (struct slices slices = slices_of(view, &box, &stored, recorder->snapshot.block_size / 64);

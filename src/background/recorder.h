@@ -37,14 +37,14 @@ int record_box(struct container *container, const struct description *descriptio
                const struct view *view);
 
 /* The three steps by which the stream gets all that was logged. Only the program's thread may take
- * the first two. The second gives whether the third can now be taken in any thread, and with `waits`
- * always does. */
+ * the first two. The second gives whether the third can now be taken in any thread, and with
+ * `waits` always does. */
 void recorder_end_log(struct recorder *recorder);
 bool recorder_hear_server(struct recorder *recorder, bool waits);
 int recorder_finish(struct container *container);
 
-/* All three, for a handle that may have no recorder. After an error given to it, it writes as little
- * as it can. */
+/* All three, for a handle that may have no recorder. After an error given to it, it writes as
+ * little as it can. */
 int recorder_detach(struct container *container, int err);
 
 #endif

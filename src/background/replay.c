@@ -22,9 +22,12 @@ void replay_put_start(const struct container *container, struct buffer *state)
 {
     const struct stream *stream = container->current;
     const struct channel *channel = stream->channel;
-    struct start it = {container->mode, stream->start, stream->stride, stream->capacity, stream->limit,
-                        channel->part.identity, stream->task, channel->big_endian, channel->summing,
-                        channel->part.shares_pages, container->is_read_back};
+    struct start it = {container->mode,        stream->start,
+                       stream->stride,         stream->capacity,
+                       stream->limit,          channel->part.identity,
+                       stream->task,           channel->big_endian,
+                       channel->summing,       channel->part.shares_pages,
+                       container->is_read_back};
     put(state, &it, sizeof it);
     put_text(state, channel->part.path);
 }
@@ -41,8 +44,8 @@ int replay_open(struct replay *replay, struct reader state)
         return -ENOMEM;
     container->nfiles = container->nstreams = 1;
     struct channel *channel = container->channel = &container->files->channel;
-    *channel = (struct channel){.big_endian = it.big_endian, .summing = it.summing,
-                                .will_sync = it.mode.sync};
+    *channel = (struct channel){
+        .big_endian = it.big_endian, .summing = it.summing, .will_sync = it.mode.sync};
     *(container->current = container->streams) =
         (struct stream){channel, it.start, it.stride, it.capacity, it.limit, .task = it.task};
     int err = contents_add_chunk(&container->current->contents, 0);

@@ -64,7 +64,7 @@ void put_formatted(struct buffer *buffer, const char *format, ...) /* without on
 
 /* Past the end, view gives NULL and the others give zeros. */
 const void *view(struct reader *reader, size_t size);
-void take(struct reader *reader, void *data, size_t size);
+void take(struct reader *reader, void *data, size_t size) SHARED(take);
 int32_t take32(struct reader *reader);
 int64_t take64(struct reader *reader);
 const char *take_text(struct reader *reader);

@@ -43,7 +43,8 @@ void error_note(int code, const char *path, const char *format, ...) SHARED(erro
 const char *error_name(int code);
 
 /* Adds to the words of the pending error. */
-void error_append(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void error_append(const char *format, ...) SHARED(error_append)
+    __attribute__((format(printf, 1, 2)));
 
 /* Puts a file's name before the words of the pending error, unless they start with one. */
 void error_name_file(const char *name);
@@ -52,7 +53,7 @@ void error_name_file(const char *name);
 int error_adopt(const struct error *error) SHARED(error_adopt);
 
 /* Drops the pending error, for a caller that has an alternative. */
-void error_forget(void);
+void error_forget(void) SHARED(error_forget);
 
 /* Sets the pending error aside, to try something else; and brings it back in place of any other. */
 static inline struct error error_take(void)

@@ -58,7 +58,8 @@ static int relay_write(struct container *container, int err, struct relayed_writ
                           .senders = container->senders,
                           .writes = &write,
                           .buffer = container->relay_buffer,
-                          .sid = container->sid, .context = container,
+                          .sid = container->sid,
+                          .context = container,
                           .fsblksize = file_of(container->current)->fsblksize,
                           .store = store};
     team->ops->relay(team, &relay);

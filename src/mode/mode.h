@@ -90,7 +90,7 @@ struct series_words {
     int64_t every, walltime;       /* or NEVER */
     int64_t signals, save_signals; /* a bit for each number */
     int64_t restart;
-    int64_t background; /* the bound of a snapshot, NEVER for none, or 0 */
+    int64_t background;                   /* the bound of a snapshot, NEVER for none, or 0 */
     char local[PATH_MAX], from[PATH_MAX]; /* or empty */
 };
 

@@ -49,8 +49,8 @@ static int receive_answer(struct link *link, bool waits)
     char part[ANSWER_PART];
     int err = 0, tag = TAG_LINK + link->number, arrived = false;
     for (struct polling polling = {0}; !link->has_answer; poll_later(&polling))
-        if ((err = mpi_check(MPI_Iprobe(server, tag, comm, &arrived, MPI_STATUS_IGNORE))) || arrived ||
-            !waits)
+        if ((err = mpi_check(MPI_Iprobe(server, tag, comm, &arrived, MPI_STATUS_IGNORE))) ||
+            arrived || !waits)
             break;
     for (int size = ANSWER_PART; !err && arrived && size == ANSWER_PART;) {
         MPI_Status status;

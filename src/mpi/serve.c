@@ -25,14 +25,17 @@ struct server {
 static int answer_now(const struct server *server, int rank, int number)
 {
     struct error error = error_take();
-    return mpi_check(MPI_Send(&error, sizeof error, MPI_BYTE, rank, TAG_LINK + number, server->comm));
+    return mpi_check(
+        MPI_Send(&error, sizeof error, MPI_BYTE, rank, TAG_LINK + number, server->comm));
 }
 
 static int begin_checkpoint(struct server *server, struct served *it, int rank,
                             const struct link_request *request, struct reader state)
 {
     if (!it && !ALLOCATE(it, 1)) {
-        *it = (struct served){.rank = rank, .number = request->number, .sending = MPI_REQUEST_NULL,
+        *it = (struct served){.rank = rank,
+                              .number = request->number,
+                              .sending = MPI_REQUEST_NULL,
                               .next = server->links};
         snapshot_init(&it->snapshot, request->most);
         server->links = it;
@@ -82,8 +85,8 @@ static int take_part(struct server *server, struct served *it)
     if (size && !block)
         return 0;
     server->was_busy = true;
-    err = mpi_check(MPI_Recv(block ? block->bytes : NULL, size, MPI_BYTE, it->rank, tag, server->comm,
-                             MPI_STATUS_IGNORE));
+    err = mpi_check(MPI_Recv(block ? block->bytes : NULL, size, MPI_BYTE, it->rank, tag,
+                             server->comm, MPI_STATUS_IGNORE));
     snapshot->is_whole = !size;
     if (block) {
         block->used = err ? 0 : size;

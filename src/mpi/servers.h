@@ -1,8 +1,9 @@
-/* Servers are ranks that keep the snapshots of others, and replay them. Each computing rank has one.
+/* Servers are ranks that keep the snapshots of others, and replay them. Each computing rank has
+ * one.
  *
  * A series that it opens has a *link* to that, with a number. For each checkpoint the rank sends a
- * request and gets an answer; then it sends the log, which the server takes as it has room; and last
- * it gets a second answer, with the result. */
+ * request and gets an answer; then it sends the log, which the server takes as it has room; and
+ * last it gets a second answer, with the result. */
 #ifndef MPI_SERVERS_H
 #define MPI_SERVERS_H
 
@@ -11,7 +12,8 @@
 /* The links of a rank have the numbers below this, so that each can have a tag of its own. */
 enum { MOST_LINKS = 1024 };
 
-/* Requests have the first tag. The log and the answers of a link have the second, plus its number. */
+/* Requests have the first tag. The log and the answers of a link have the second, plus its number.
+ */
 enum { TAG_REQUEST, TAG_LINK };
 
 /* Followed by the state of a stream, unless it closes the link. */
@@ -38,8 +40,8 @@ bool links_are_started(void);
 /* As the team's `connect`. */
 int link_open(int64_t most, struct server_link **link);
 
-/* Collective over the computing ranks. It does nothing if there are no servers. A link that is still
- * open gets its result, and takes no further checkpoint. */
+/* Collective over the computing ranks. It does nothing if there are no servers. A link that is
+ * still open gets its result, and takes no further checkpoint. */
 int servers_stop(void);
 
 #endif

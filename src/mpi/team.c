@@ -280,7 +280,9 @@ static const struct team_ops ops = {.size = sizeof(struct mpi_team),
                                     .relay = mpi_relay,
                                     .node = node,
                                     .start_maxima = start_maxima,
-                                    .finish_maxima = finish_maxima, .duplicate = duplicate, .connect = connect_to_server,
+                                    .finish_maxima = finish_maxima,
+                                    .duplicate = duplicate,
+                                    .connect = connect_to_server,
                                     .has_ended = has_ended,
                                     .release = release};
 

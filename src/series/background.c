@@ -4,8 +4,8 @@
 
 #include "os/thread.h"
 
-/* A call waits for the workers' next collective step for this part of a program's step, so that with
- * long steps a commit needs few calls. */
+/* A call waits for the workers' next collective step for this part of a program's step, so that
+ * with long steps a commit needs few calls. */
 enum { STEP_PER_PATIENCE = 50 };
 #define LEAST_PATIENCE (SECOND / 5000)
 #define MOST_PATIENCE (SECOND / 4)
@@ -60,7 +60,8 @@ static void start_if_possible(struct series *series, bool waits)
     struct background *it = &series->background;
     if (it->is_started || (it->container->recorder && !recorder_hear_server(&it->recorder, waits)))
         return;
-    it->worker = (struct worker){commit, abandon, .owner = series, .tells_at_exit = series_speaks(series)};
+    it->worker =
+        (struct worker){commit, abandon, .owner = series, .tells_at_exit = series_speaks(series)};
     proxy_expect_steps(&it->proxy, true);
     if ((it->is_started = !worker_start(&it->worker)))
         return;
@@ -132,8 +133,8 @@ int series_attend_background(struct series *series, bool all_are_ready, struct o
         join(it);
     outlook->is_urgent |= it->failure.code != 0;
     outlook->is_ready = it->container && proxy_has_step(&it->proxy);
-    outlook->copy_time =
-        time_to_finish(it) + (it->container ? it->copy_time : queue_time_to_finish(&series->copies));
+    outlook->copy_time = time_to_finish(it) +
+                         (it->container ? it->copy_time : queue_time_to_finish(&series->copies));
     return err;
 }
 
@@ -144,7 +145,8 @@ void series_await_background(struct series *series)
         return;
     it->waits.since = now();
     start_if_possible(series, true);
-    (void)proxy_serve(&it->proxy, NEVER); /* it cannot fail; the worker hears of its steps' errors */
+    (void)proxy_serve(&it->proxy,
+                      NEVER); /* it cannot fail; the worker hears of its steps' errors */
     join(it);
 }
 

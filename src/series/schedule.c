@@ -159,8 +159,9 @@ int schedule_ask(struct schedule *schedule, struct team *team, int err, struct o
         schedule->ending |= own == SION_DUE_LAST;
     } else if (!err && !schedule->ending) {
         err = team->ops->start_maxima(
-            team, (struct maxima){
-                      {[ANSWER] = own, [WAITED] = schedule->waited, [IS_LATE] = !outlook.is_ready}});
+            team,
+            (struct maxima){
+                {[ANSWER] = own, [WAITED] = schedule->waited, [IS_LATE] = !outlook.is_ready}});
         schedule->under_way = !err;
     }
     *due = schedule->ending ? SION_DUE_LAST : schedule->answer;

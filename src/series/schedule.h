@@ -21,7 +21,7 @@ struct schedule {
     int64_t last_checkpoint, last_call, began;
     int64_t longest_step, longest_checkpoint;
     int64_t waited; /* until the others have been told */
-    int answer; /* that was collected last */
+    int answer;     /* that was collected last */
     bool was_asked, is_paused;
     bool extends;   /* a suspension moves the deadline */
     bool under_way; /* a maximum */
@@ -42,7 +42,8 @@ struct outlook {
 /* The two halves of a question, which are collective. The first collects the answer that is under
  * way, and comes before any other use of the team. The second sets *due to a SION_DUE_ constant. */
 int schedule_collect(struct schedule *schedule, struct team *team, bool *all_are_ready);
-int schedule_ask(struct schedule *schedule, struct team *team, int err, struct outlook outlook, int *due);
+int schedule_ask(struct schedule *schedule, struct team *team, int err, struct outlook outlook,
+                 int *due);
 
 /* At one member, before its next question: takes a time that the series itself has waited there out
  * of the step. The others, who have waited for that member, hear of it with its answer. */

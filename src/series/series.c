@@ -127,8 +127,8 @@ int series_open(struct series *series, int err, const char *folder, const char *
     err = team_compare(series->team, err, words_signature(&series->words), &same);
     if (!err && !same)
         err = refuse("the ranks have given different words for the series; give all the same");
-    if ((err = name_job(series, err)) || (err = series_open_background(series)) || (err = open_folder(series, 0, folder)) ||
-        (err = series_check_words(series)))
+    if ((err = name_job(series, err)) || (err = series_open_background(series)) ||
+        (err = open_folder(series, 0, folder)) || (err = series_check_words(series)))
         return err;
     series->is_requeued &= (words->restart >= 0 || words->restart == AFRESH) &&
                            record_has_acted(&series->run.record, &series->job);
@@ -182,7 +182,8 @@ int series_list(struct series *series)
 /* The cause of a refusal is given by the begin that follows, which tries again. */
 int series_due(struct series *series, int *due)
 {
-    if (series->team->rank == ROOT && !series->has_asked && !series->has_taken && !series->current) {
+    if (series->team->rank == ROOT && !series->has_asked && !series->has_taken &&
+        !series->current) {
         int64_t start = read_clock(CLOCK_MONOTONIC);
         series->has_asked = true;
         series->was_refused = series_take_alone(series);

@@ -196,7 +196,8 @@ int series_close_current(struct series *series, int err);
 int series_begin(struct series *series, int64_t step);
 int series_end_writing(struct series *series, int err);
 
-/* Closes a checkpoint that the program no longer has, and sees to what follows. It does not free it.
+/* Closes a checkpoint that the program no longer has, and sees to what follows. It does not free
+ * it.
  */
 int series_commit(struct series *series, struct container *container, int err);
 
@@ -210,8 +211,8 @@ int series_open_background(struct series *series);
 /* Not collective: hands the commit to the worker. */
 void series_commit_later(struct series *series, struct container *container);
 
-/* In sion_series_due: goes on with the checkpoint that is under way as far as that needs no waiting,
- * and adds to the outlook. */
+/* In sion_series_due: goes on with the checkpoint that is under way as far as that needs no
+ * waiting, and adds to the outlook. */
 int series_attend_background(struct series *series, bool all_are_ready, struct outlook *outlook);
 
 /* Waits until none is under way. The second also gives the failure of one, once. */

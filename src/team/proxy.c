@@ -121,16 +121,15 @@ static int release(struct team *team)
 int proxy_init(struct proxy *proxy, struct team *real, int err)
 {
     const struct team_ops *has = real->ops;
-    *proxy = (struct proxy){*real,
-                            {sizeof *proxy, has->through_root, exchange,
-                             .broadcast = has->broadcast ? broadcast : NULL,
-                             .transfer = has->transfer ? transfer : NULL,
-                             .relay = has->relay ? relay : NULL, .node = has->node ? node : NULL,
-                             .start_maxima = start_maxima, .finish_maxima = finish_maxima,
-                             .has_ended = has_ended, .release = release},
-                            real,
-                            .mutex = PTHREAD_MUTEX_INITIALIZER,
-                            .changed = PTHREAD_COND_INITIALIZER};
+    *proxy = (struct proxy){
+        *real,
+        {sizeof *proxy, has->through_root, exchange, .broadcast = has->broadcast ? broadcast : NULL,
+         .transfer = has->transfer ? transfer : NULL, .relay = has->relay ? relay : NULL,
+         .node = has->node ? node : NULL, .start_maxima = start_maxima,
+         .finish_maxima = finish_maxima, .has_ended = has_ended, .release = release},
+        real,
+        .mutex = PTHREAD_MUTEX_INITIALIZER,
+        .changed = PTHREAD_COND_INITIALIZER};
     proxy->team.ops = &proxy->ops;
     return has->duplicate ? has->duplicate(real, err, &proxy->second) : team_agree(real, err);
 }

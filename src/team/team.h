@@ -73,7 +73,8 @@ struct position {
     int file, files, slot, slots;
 };
 
-/* A member's connection to a server, which replays its log. Only the program's thread may use it. */
+/* A member's connection to a server, which replays its log. Only the program's thread may use it.
+ */
 struct server_link {
     const struct server_ops *ops;
 };
@@ -85,7 +86,8 @@ struct server_ops {
     /* Waits until the server has room for this part of the log. An empty one comes last. */
     int (*send)(struct server_link *link, struct reader part);
 
-    /* Once the server has written the whole log: sets *has_result, and gives its error or result. */
+    /* Once the server has written the whole log: sets *has_result, and gives its error or result.
+     */
     int (*collect)(struct server_link *link, bool waits, struct buffer *result, bool *has_result);
 
     /* Frees the link, and the server's memory for it. */
@@ -175,7 +177,7 @@ int team_gather(struct team *team, int err, struct buffer *bytes);
 int team_spread(struct team *team, int err, struct buffer *bytes);
 
 /* Collective: sets *same to whether all members have given this number, which is not negative. */
-int team_compare(struct team *team, int err, int64_t number, bool *same);
+int team_compare(struct team *team, int err, int64_t number, bool *same) SHARED(team_compare);
 
 /* All members call this equally often, but it may wait only for their peers. Transfers between the
  * same two members, in one direction, must be adjacent, and in the same order on both sides. Errors
