@@ -43,8 +43,9 @@ int any_ranks_open(struct team *team, const char *name, const char *mode) SHARED
 int team_series_open(struct team *team, const char *folder, const char *mode)
     SHARED(team_series_open);
 
-/* In MPI_Finalize: commits the checkpoints that series have in the background. */
-void finish_open_series(void) SHARED(finish_open_series);
+/* In MPI_Finalize: commits the checkpoints that series have in the background. Reports a
+ * failure, and gives whether there was none. */
+bool finish_open_series(void) SHARED(finish_open_series);
 
 /* Reports the pending error, and gives `failure`. `team` and `name` may be NULL. */
 int parallel_report(const struct team *team, const char *name, int failure) SHARED(parallel_report);

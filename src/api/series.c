@@ -220,8 +220,9 @@ static int discard_current(struct series *series, int err)
     return series_close_current(series, err);
 }
 
-void finish_open_series(void)
+bool finish_open_series(void)
 {
+    bool has_all = true;
     for (struct open_series *it = all_series; it; it = it->next) {
         struct series *series = &it->series;
         if (it->forks != process_forks || !series->words.series.background)
@@ -230,8 +231,9 @@ void finish_open_series(void)
         int err =
             series->background.container ? schedule_settle(&series->schedule, series->team) : 0;
         if (first_error(err, series_finish_background(series)))
-            report(it, SION_NOT_SUCCESS);
+            has_all = report(it, SION_NOT_SUCCESS);
     }
+    return has_all;
 }
 
 int sion_series_close(int series)

@@ -24,7 +24,7 @@ int sion_wait_staged_mpi(MPI_Comm comm)
 static int finish(MPI_Comm comm, int key, void *value, void *state)
 {
     (void)comm, (void)key, (void)value, (void)state;
-    finish_open_series();
+    (void)finish_open_series(); /* it has told of a failure, and there is no one to return it to */
     if (servers_stop())
         (void)parallel_report(NULL, NULL, SION_NOT_SUCCESS);
     while (drain_wait(NULL))

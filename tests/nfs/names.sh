@@ -29,7 +29,7 @@ check leaves 3 2 files=3 mode=bw,buddy,atomic write=1 restart=1 write=2 lose=sta
 check leaves 2 2 overtake=2 read=2
 check leaves 3 1 files=3 mode=bw,atomic write=1 race=50
 
-for words in keep=2 stage=../local "local=../local/\$SION_NODE"; do
+for words in keep=2 background,files=1 stage=../local "local=../local/\$SION_NODE"; do
     check runs 2 series="$words" save=3 resume=3 save=5 resume=5
 done
 check runs 2 save=1 intrude=2 resume=2

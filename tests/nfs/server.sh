@@ -46,6 +46,7 @@ add overtake overtake=1 serial=1
 add race mode=bw,atomic write=1 race=20 files=2 race=20
 
 add series save=4 resume=4 intrude=5 save=7 resume=7
+add background series=background,files=1 save=4 resume=4 series=background,parity save=7 resume=7
 add staged-series series=stage=/dev/shm save=8 resume=8
 add two-levels "series=local=/dev/shm/\$SION_NODE,parity" save=5 resume=5 save=8 series= resume=8
 add takeover save=1 oust=3 resume=4 save=5

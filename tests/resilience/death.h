@@ -6,4 +6,7 @@
  * `call`, only calls of that name count. */
 void die_at(const char *call, int nth);
 
+/* The same for the calls of all the library's workers together. */
+void die_in_workers_at(int nth);
+
 #endif

@@ -31,7 +31,8 @@ bool next_death(struct death *death, int ntasks)
     else if (death->happened)
         death->nth = next_call(death);
     else if (CHECK(death->nth > 1))
-        *death = (struct death){next_victim(death), 1, false, death->one_in, death->seed};
+        *death = (struct death){next_victim(death), 1,           false,
+                                death->one_in,      death->seed, death->in_workers};
     else
         return false;
     return death->victim < ntasks;
@@ -48,7 +49,9 @@ static void live(const struct task *task)
     const struct doomed *doomed = task->argument;
     struct task mortal = *task;
     mortal.argument = doomed->argument;
-    if (task->rank == doomed->death->victim)
+    if (task->rank == doomed->death->victim && doomed->death->in_workers)
+        die_in_workers_at(doomed->death->nth);
+    else if (task->rank == doomed->death->victim)
         die_at(NULL, doomed->death->nth);
     doomed->body(&mortal);
 }

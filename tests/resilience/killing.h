@@ -17,6 +17,7 @@ struct death {
     bool happened;
     int one_in;
     unsigned seed;
+    bool in_workers; /* the calls of the library's workers count, and not the victim's */
 };
 
 bool next_death(struct death *death, int ntasks);

@@ -18,14 +18,16 @@ static struct outcome attempt(const struct task *task, const char *mode)
         return (struct outcome){.restored = FAILED};
     struct outcome outcome = {.restored = restore(task, run)};
     outcome.saved = save_state(task, run, 2, 2);
-    sion_series_close(run);
+    /* In the background, only the close tells. */
+    outcome.saved &= sion_series_close(run) || !strstr(mode, "background");
     return outcome;
 }
 
 /* Returns whether there was a call number `nth`. */
-static bool survives(const struct task *task, bool is_first_job, int victim, int nth)
+static bool survives(const struct task *task, const char *words, bool is_first_job, int victim,
+                     int nth)
 {
-    struct path mode = path_of("lease=40ms,keep=1,signal=USR2,files=%d", task->size);
+    struct path mode = path_of("lease=40ms,keep=1,signal=USR2,files=%d,%s", task->size, words);
     enter_new_folder();
     if (!is_first_job)
         run_job(task, mode.text, "1");
@@ -52,15 +54,25 @@ static bool survives(const struct task *task, bool is_first_job, int victim, int
     return hit;
 }
 
-SERIES_TEST(any_call_may_fail_and_a_checkpoint_is_left)
+static void fail_each_call(const struct task *task, const char *words)
 {
     int stride = is_full_run() || task->size == 1 ? 1 : SAMPLE_STRIDE;
     allow_messages();
     for (int is_first_job = 0; is_first_job < 2; is_first_job++)
         for (int victim = 0; victim < task->size; victim += 2) {
             int nth = 1;
-            while (survives(task, is_first_job, victim, nth))
+            while (survives(task, words, is_first_job, victim, nth))
                 nth += stride;
             CHECK(nth > 1);
         }
+}
+
+SERIES_TEST(any_call_may_fail_and_a_checkpoint_is_left)
+{
+    fail_each_call(task, "");
+}
+
+SERIES_TEST(so_may_any_call_in_the_background)
+{
+    fail_each_call(task, "background");
 }

@@ -4,12 +4,14 @@
  *
  * It restarts, prints the step, and saves each further one up to LAST. Then it closes the series
  * and prints whether that worked. ENDING "late" closes after MPI_Finalize, and "never" not at all.
+ * With THREADS set, any thread may call MPI. SERVERS is the number of ranks that are set aside.
  */
 #include <mpi.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "sion.h"
 #include "sion_series.h"
@@ -52,9 +54,16 @@ int main(int argc, char **argv)
     if (argc < 4)
         return EXIT_FAILURE;
     const char *ending = argc > 4 ? argv[4] : "";
-    MPI_Init(&argc, &argv);
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    const char *servers = getenv("SERVERS");
+    MPI_Comm comm = MPI_COMM_WORLD;
+    MPI_Init_thread(&argc, &argv, getenv("THREADS") ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
+                    &(int){0});
+    if (servers && !sion_servers_start_mpi(comm, (int)strtol(servers, NULL, 10), &comm))
+        abort();
+    if (comm == MPI_COMM_NULL)
+        return MPI_Finalize();
+    MPI_Comm_rank(comm, &rank);
+    MPI_Comm_size(comm, &size);
     snprintf(text, sizeof text, "%s/%d", argv[1], rank);
     setenv("SION_NODE", text, 1);
     snprintf(text, sizeof text, "local=$SION_NODE,%s", argv[2]);
@@ -63,10 +72,15 @@ int main(int argc, char **argv)
                     .shape = {(sion_int64)size * SHARE},
                     .start = {(sion_int64)rank * SHARE},
                     .count = {SHARE}};
-    int series = sion_series_open_mpi("ckpt", text, MPI_COMM_WORLD);
+    int series = sion_series_open_mpi("ckpt", text, comm);
     sion_int64 first = restart(series, &box);
     for (sion_int64 step = first + 1; step <= strtol(argv[3], NULL, 10); step++)
         save(series, &box, step);
+
+    /* A worker that may call MPI needs no call of the program to commit. */
+    snprintf(text, sizeof text, "ckpt/step-%010ld.sion", strtol(argv[3], NULL, 10));
+    while (getenv("THREADS") && !servers && access(text, F_OK))
+        usleep(1000);
 
     bool closed = !*ending && sion_series_close(series);
     MPI_Finalize();

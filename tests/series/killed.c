@@ -65,7 +65,7 @@ static void next_job(const struct task *task)
 static void kill_everywhere(const struct kind *kind, struct job job)
 {
     times_new = 0;
-    for (struct death death = {0}; next_death(&death, job.ntasks);) {
+    for (struct death death = job.death; next_death(&death, death.in_workers ? 1 : job.ntasks);) {
         enter_new_folder();
         if (job.before == OLD)
             run_team(kind, job.ntasks, first_job, &job);
@@ -117,4 +117,14 @@ KIND_TEST(so_do_killed_buddies_on_their_own_disks, ON_GENERIC)
 {
     kill_each_job(
         kind, (struct job){.ntasks = 3, .words = "files=3,buddy", .files = 6, .own_disks = true});
+}
+
+KIND_TEST(so_do_jobs_that_are_killed_in_the_background, ON_GENERIC)
+{
+    const struct death death = {.in_workers = true};
+    kill_each_job(kind,
+                  (struct job){.ntasks = 1, .words = "background", .files = 1, .death = death});
+    kill_each_job(
+        kind,
+        (struct job){.ntasks = 2, .words = "files=2,buddy,background", .files = 4, .death = death});
 }

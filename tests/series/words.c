@@ -95,11 +95,13 @@ SERIES_TEST(a_bad_folder_is_refused)
 /* Each pair either works through a restart and a going back, or is refused with both names. */
 SERIES_TEST(any_two_words_work_together_or_are_refused)
 {
-    static const char *const words[] = {
-        "keep=1",   "milestone=2", "restart=yes", "restart=2",    "restart=no", "from=seed",
-        "lease=1s", "local=disk",  "stage=.",     "overlaps=any", "atomic=no",  "sync=no",
-        "files=2",  "async",       "collective",  "nochecksum",   "every=1h",   "complete=no"};
-    static const char *const refused[] = {"restart=no,from=seed", "local=disk,stage=."};
+    static const char *const words[] = {"keep=1",     "milestone=2",  "restart=yes", "restart=2",
+                                        "restart=no", "from=seed",    "lease=1s",    "local=disk",
+                                        "stage=.",    "overlaps=any", "atomic=no",   "sync=no",
+                                        "files=2",    "async",        "collective",  "nochecksum",
+                                        "every=1h",   "complete=no",  "background"};
+    static const char *const refused[] = {"restart=no,from=seed", "local=disk,stage=.",
+                                          "stage=.,background"};
     allow_messages();
     for (int pair = 0; pair < COUNT(words) * COUNT(words); pair++) {
         int first = pair / COUNT(words), second = pair % COUNT(words);
@@ -111,7 +113,8 @@ SERIES_TEST(any_two_words_work_together_or_are_refused)
         run_job(task, "", "2 3");
         BY_HAND(task, copy_file(file_of(2, "").text, "seed"));
         int run = open_series(task, FOLDER, mode.text);
-        if (!strcmp(mode.text, refused[0]) || !strcmp(mode.text, refused[1])) {
+        if (!strcmp(mode.text, refused[0]) || !strcmp(mode.text, refused[1]) ||
+            !strcmp(mode.text, refused[2])) {
             CHECK_FAILS(run, -1, USAGE, "does not combine");
             continue;
         }

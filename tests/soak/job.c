@@ -94,7 +94,11 @@ static void save(const struct task *task, int run, int step)
         write_state(task, sid, save->state);
         phase++;
         save->end = UNDER_WAY;
-        note(&save->end, sion_series_end(run, sid));
+        bool has_ended = sion_series_end(run, sid);
+        /* For the model, the end of a checkpoint in the background lasts until its commit. */
+        for (int i = 0; has_ended && plan->has_background && plan->asks_if_due && i < 5; i++)
+            sion_series_due(run);
+        note(&save->end, has_ended && finish_background());
     }
 }
 

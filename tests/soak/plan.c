@@ -62,6 +62,7 @@ static void draw_words(struct plan *plan, bool is_first)
         plan->is_local = !one_in(3) && !plan->setting.has_folder_on_nodes;
     if (is_first || one_in(plan->scheme ? 10 : 3))
         plan->scheme = draw(NO_SCHEME, PARITY);
+    plan->has_background = one_in(3);
     plan->drain = plan->is_local ? draw(0, 3) : 0;
     plan->files = one_in(3) ? draw(1, plan->ranks) : 0;
 
@@ -117,7 +118,8 @@ void plan_mishap(struct plan *plan, enum mishap mishap)
 
     plan->mishap = mishap;
     plan->victim = one_in(2) ? 0 : draw(0, plan->ranks - 1);
-    plan->counts_copies = plan->is_local && mishap != STANDS_STILL && one_in(3);
+    plan->counts_copies =
+        (plan->is_local || plan->has_background) && mishap != STANDS_STILL && one_in(3);
     plan->phase = draw_phase(plan);
     int calls = plan->phase <= IN_FIRST_END && !plan->counts_copies ? CALLS_AT_FIRST : CALLS_LATER;
     plan->nth = draw(1, one_in(2) || plan->victim ? calls / 3 : calls);
@@ -133,7 +135,8 @@ static void add_number(struct path *words, const char *word, int number)
 struct path words_of(const struct plan *plan)
 {
     static const char *const schemes[] = {"", ",buddy", ",parity"};
-    struct path words = path_of("lease=%dms%s%s", plan->lease_ms, schemes[plan->scheme],
+    struct path words = path_of("lease=%dms%s%s%s", plan->lease_ms, schemes[plan->scheme],
+                                plan->has_background ? ",background" : "",
                                 plan->keep == KEEP_ALL ? ",keep=all" : "");
     add_number(&words, "keep", plan->keep == KEEP_ALL ? 0 : plan->keep);
     add_number(&words, "milestone", plan->milestone);

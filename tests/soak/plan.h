@@ -43,7 +43,7 @@ struct plan {
 
     /* The words. A number of 0 leaves one out. */
     int keep, milestone, drain, files, lease_ms, restart;
-    bool is_local;
+    bool is_local, has_background;
     enum scheme scheme;
 
     int batch, requeues;             /* Slurm's number for the job, and its restart count */

@@ -106,3 +106,8 @@ int open_in_processes(struct meeting *meeting, int rank, const char *folder, con
     own_meeting = meeting;
     return team_series_open(&(struct team){&ops, rank, meeting->ranks, 1, IN_OPEN}, folder, mode);
 }
+
+bool finish_background(void)
+{
+    return finish_open_series();
+}
