@@ -58,7 +58,8 @@ sion_int64 sion_get_bytes_written(int sid);
 sion_int64 sion_get_bytes_read(int sid);
 sion_int64 sion_get_position(int sid);
 
-/* Cuts the current stream of an appending handle to `length` bytes. */
+/* Cuts the current stream of an appending handle to `length` bytes. It refuses to cut within a
+ * key-value record, or within what one array or list call wrote. */
 int sion_truncate(int sid, sion_int64 length);
 
 /* Choosing a stream, and a place in it. */

@@ -2,6 +2,7 @@
  * a comparison and a copy; everything else takes the long way. */
 #include "api/call.h"
 
+#include "array/cut.h"
 #include "sion_generic.h"
 
 static __attribute__((noinline)) size_t write_items(const void *data, size_t size, size_t nitems,
@@ -113,6 +114,8 @@ int sion_truncate(int sid, sion_int64 length)
     int err = call_begin(sid, A_WRITER, &container);
     if (!err && !container->mode.appends)
         err = refuse("only a handle that appends can cut a stream");
+    if (!err)
+        err = check_cut(container->current, length);
     return call_status(container, err ? err : stream_truncate(container->current, length));
 }
 

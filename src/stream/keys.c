@@ -55,6 +55,29 @@ int keys_read_head(struct stream *stream, int64_t at, int64_t end, struct record
     return 0;
 }
 
+int keys_check_cut(struct stream *stream, int64_t length, struct record *last)
+{
+    /* A writer's checksums may be stale, so this reads without them. */
+    struct stream walker = *stream;
+    walker.contents =
+        (struct contents){.fills = stream->contents.fills, .chunks = stream->contents.chunks};
+    walker.bases = NULL;
+    int64_t at = stream->last_cut < length ? stream->last_cut : 0;
+    int err = channel_flush(stream->channel);
+    *last = (struct record){0};
+    while (!err && at < length && !(err = keys_read_head(&walker, at, length, last)))
+        at = last->at + last->length;
+    free(walker.bases);
+    channel_drop_window(stream->channel);
+    stream->channel->held = 0; /* what was read is not to be written */
+    if (err != -E_DAMAGED)
+        return err;
+    error_forget();
+    return refuse("task %d cannot be cut to %" PRId64
+                  " bytes, which is within the key-value record that starts at byte %" PRId64,
+                  stream->task, length, at);
+}
+
 /* Leaves each record's place in the written order in `before`. */
 static int read_heads(struct stream *stream, struct keys *keys)
 {

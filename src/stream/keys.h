@@ -46,6 +46,10 @@ int keys_scan(struct stream *stream);
 /* The record whose head is at `at`, in a stream of `end` bytes. */
 int keys_read_head(struct stream *stream, int64_t at, int64_t end, struct record *record);
 
+/* For a writer: refuses a length that ends within a record, else gives the record that ends there.
+ * It reads the heads from the last cut on if that lies before, and otherwise from the start. */
+int keys_check_cut(struct stream *stream, int64_t length, struct record *last);
+
 /* The same index with all cursors at the start. */
 int keys_copy(struct keys **result, const struct keys *keys);
 void keys_free(struct keys *keys);

@@ -52,6 +52,7 @@ struct stream {
     struct stream *next_unflushed;
     bool unflushed;
     int64_t inherited; /* bytes that were there before an append */
+    int64_t last_cut;  /* the length that stream_truncate has left, or 0 */
     bool doubts_inherited;
     bool short_pieces; /* for bytes that readers will want in parts */
     bool new_piece;    /* the next byte starts one */

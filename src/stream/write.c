@@ -147,6 +147,8 @@ int stream_truncate(struct stream *stream, int64_t length)
     if (length < 0 || length > base + stream_fill(stream))
         return refuse("task %d has %" PRId64 " bytes, and cannot be cut to %" PRId64, stream->task,
                       base + stream_fill(stream), length);
+    if (length == base + stream_fill(stream) && length == stream_tell(stream) && !stream->astray)
+        return 0;
     while (chunk && base >= length)
         base -= stream->contents.fills[--chunk];
 
@@ -160,6 +162,7 @@ int stream_truncate(struct stream *stream, int64_t length)
     stream->base = base;
     stream->offset = stream->contents.fills[chunk] = length - base;
     stream->inherited = min64(stream->inherited, length);
+    stream->last_cut = length;
     stream->new_piece = true;
     stream->astray = false;
     return progress_cut(stream);

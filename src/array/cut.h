@@ -1,0 +1,24 @@
+/* Where a stream may be cut. One with records has to keep whole what each call wrote, or all that
+ * is appended later would be misread, under valid checksums. */
+#ifndef ARRAY_CUT_H
+#define ARRAY_CUT_H
+
+#include "array/description.h"
+#include "stream/keys.h"
+
+/* A length that the stream does not have is left for stream_truncate to refuse. */
+static inline int check_cut(struct stream *stream, int64_t length)
+{
+    if (stream->framing != RECORDS || length <= 0 || length == stream->last_cut ||
+        length >= stream->base + stream_fill(stream))
+        return 0;
+    struct record last;
+    int err = keys_check_cut(stream, length, &last);
+    if (!err && (last.key == FRAME_KEY || last.key == DESCRIPTION_KEY))
+        err = refuse("task %d cannot be cut to %" PRId64
+                     " bytes, which is within what one array or list call wrote",
+                     stream->task, length);
+    return err;
+}
+
+#endif
