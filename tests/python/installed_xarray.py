@@ -50,6 +50,17 @@ def test_numbers_are_masked_only_on_request(tmp_path):
     assert list(xarray.open_dataset(path, mask_and_scale=True).ids.isnull()) == [False, True, True]
 
 
+@pytest.mark.parametrize("units, kind", [("seconds", "m"), ("seconds since 2000-01-01", "M")])
+def test_times_are_decoded_only_on_request(tmp_path, units, kind):
+    times = numpy.array([1e-12, 1.5])
+    path = write(tmp_path / "c.sion", [box(0, "t", [2], [0], times),
+                                       attribute(0, "t", "units", units)])
+    stored = xarray.open_dataset(path).t
+    assert stored.values.tolist() == times.tolist() and stored.attrs == {"units": units}
+    decoded = xarray.open_dataset(path, decode_times=True, decode_timedelta=True).t
+    assert decoded.dtype.kind == kind
+
+
 def test_large_arrays_have_several_chunks(path, monkeypatch):
     monkeypatch.setattr("sionlib._xarray.CHUNK_BYTES", 100)
     data = xarray.open_dataset(path, chunks={}, drop_variables="atoms")

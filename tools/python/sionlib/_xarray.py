@@ -41,11 +41,12 @@ class SionBackend(BackendEntrypoint):
 
     def open_dataset(
             self, filename_or_obj: Any, *, drop_variables: Union[str, Iterable[str], None] = None,
-            live: bool = False, mask_and_scale: bool = False, decode_times: bool = True,
+            live: bool = False, mask_and_scale: bool = False, decode_times: bool = False,
             decode_timedelta: Any = None, use_cftime: Any = None, concat_characters: bool = True,
             decode_coords: Any = True) -> xarray.Dataset:
-        # Masking is off unless asked for. Here `_FillValue` is what unwritten elements read as; it
-        # does not mean that written ones are missing, and masks turn integers into floats.
+        # What changes numbers is off unless asked for. Here `_FillValue` is what unwritten elements
+        # read as; it does not mean that written ones are missing, and masks turn integers into
+        # floats. Times would be rounded to nanoseconds.
         dropped = {drop_variables} if isinstance(drop_variables, str) else set(drop_variables or ())
         container = Container(os.path.expanduser(os.fsdecode(filename_or_obj)), live)
         arrays = {name: container.arrays[name] for name in container.arrays if name not in dropped}
