@@ -5,6 +5,7 @@
 . "$(dirname "$0")/python.sh"
 
 install_package
+grep '^Generator' installed/sionlib-*.dist-info/WHEEL
 grep -qx 'Tag: py3-none-any' "installed/sionlib-$PACKAGE_VERSION.dist-info/WHEEL" ||
     fail "the package is not pure Python of version $PACKAGE_VERSION"
 

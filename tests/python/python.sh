@@ -14,13 +14,14 @@ sys.exit(not all(map(importlib.util.find_spec, sys.argv[1:])))' "$@" ||
         skip "$python lacks one of: $*"
 }
 
-# install_package: lets pip put the package into the folder "installed".
+# install_package: lets pip put the package into the folder "installed". The packages in
+# the folder BUILD_TOOLS, if that is set, come before the installed ones.
 install_package() {
     require_modules pip setuptools wheel crc32c
     # pip builds in the source folder, which may be read-only.
     cp -R --no-preserve=mode "$top_srcdir/tools/python" source
-    CC=false "$python" -m pip install --quiet --no-index --no-build-isolation --no-deps \
-        --no-cache-dir --target installed ./source
+    CC=false PYTHONPATH=${BUILD_TOOLS:-} "$python" -m pip install --quiet --no-index \
+        --no-build-isolation --no-deps --no-cache-dir --target installed ./source
 }
 
 # run_pytest ARGUMENT...
