@@ -2,13 +2,18 @@
  * caches from step to step. Generation G of a rank's stream is payload 10 G + RANK.
  *
  *     mode=M files=N block=N   settings for the opens that follow
+ *     length=N                 what an earlier job has left in each stream
  *     write=G                  write a container and close it; with mode=ba, add as much again
- *     abandon=G                the same, but flush and die in place of the close
+ *     leave=G abandon=G        the same, but flush in place of the close; `abandon` then dies
+ *     alone=G                  rank 0 writes the streams of all
+ *     mapped=G                 the ranks write each other's streams in a mapped open
+ *     hybrid=G                 two threads of each rank write a stream each
  *     read=G any=G serial=G    expect that generation, through sion_paropen_mpi with mode "br",
  *                              sion_paropen_any_mpi or sion_open on every rank
  *     restart=G                as `read`, with "br,buddy"
  *     probe                    every rank looks for the container's files, and finds none
  *     lose=FILE                the last rank deletes that file
+ *     first=TEXT last=TEXT     that rank runs a shell command
  *     watch=G                  as `write`, and after each flush all ranks read all streams live
  *     overtake=G               the last rank commits G while rank 0 writes in place, and so fails
  *     race=N                   rank 0 commits N times, while the others open the container
@@ -34,6 +39,7 @@
 
 #include "../support/payload.h"
 #include "sion.h"
+#include "sion_ompi.h"
 #include "sion_series.h"
 
 #define NAME "state.sion"
@@ -45,6 +51,7 @@ static int rank, size, files = 1, block = 4096;
 static const char *mode = "bw", *series_words = "";
 static char first_folder[4096];
 static sion_int64 length; /* of each stream, as last written */
+static int threads = 1;   /* of each rank, likewise */
 
 static int open_own_stream(const char *words)
 {
@@ -66,7 +73,7 @@ static bool on_all_ranks(int holds)
     return holds;
 }
 
-static bool write_streams(int generation, bool abandons)
+static bool write_streams(int generation, bool closes)
 {
     int sid = open_own_stream(mode);
     if (sid < 0)
@@ -82,10 +89,8 @@ static bool write_streams(int generation, bool abandons)
         /* So that neighbours have their pages at the same time. */
         MPI_Barrier(MPI_COMM_WORLD);
     }
-    if (abandons && written && sion_flush(sid)) {
-        MPI_Barrier(MPI_COMM_WORLD);
-        raise(SIGKILL);
-    }
+    if (!closes)
+        return written && sion_flush(sid);
     written &= sion_parclose_mpi(sid);
     return sion_wait_staged_mpi(MPI_COMM_WORLD) && written;
 }
@@ -114,7 +119,7 @@ static bool read_all_streams(int sid, int generation, int close_handle(int))
     if (sid < 0)
         return false;
     bool whole = true;
-    for (int task = 0; task < size && whole; task++)
+    for (int task = 0; task < size * threads && whole; task++)
         whole = sion_seek(sid, task, 0, 0) && holds(sid, generation, task);
     return close_handle(sid) && whole;
 }
@@ -144,6 +149,50 @@ static bool watch_streams(int generation)
     return sion_parclose_mpi(sid) && right;
 }
 
+static bool write_whole(int sid, int generation, int task)
+{
+    char data[PIECES * PIECE];
+    payload_fill(data, 10 * generation + task, 0, sizeof data);
+    return sion_fwrite(data, sizeof data, 1, sid) == 1;
+}
+
+static bool write_mapped(int generation)
+{
+    sion_int64 *chunksizes = &(sion_int64){PIECES * PIECE};
+    sion_int32 fsblksize = block;
+    int task = size - 1 - rank, *tasks = &task, nfiles = files;
+    int *file_numbers = &(int){task % files}, *slots = &(int){task / files};
+    int sid = sion_paropen_mapped_mpi(NAME, mode, &nfiles, MPI_COMM_WORLD, &(int){1}, &tasks,
+                                      &chunksizes, &file_numbers, &slots, &fsblksize, NULL);
+    bool written = sion_seek(sid, task, SION_CURRENT_BLK, SION_CURRENT_POS) &&
+                   write_whole(sid, generation, task);
+    return sion_parclose(sid) && written;
+}
+
+#ifdef _OPENMP
+#include <omp.h>
+
+static bool write_hybrid(int generation)
+{
+    bool right = true;
+    threads = 2;
+#pragma omp parallel num_threads(threads) reduction(&& : right)
+    {
+        MPI_Comm local = MPI_COMM_NULL;
+        sion_int64 chunksize = PIECES * PIECE;
+        sion_int32 fsblksize = block;
+        int nfiles = files, task = rank * threads + omp_get_thread_num(), label = task;
+        int sid = sion_paropen_ompi(NAME, mode, &nfiles, MPI_COMM_WORLD, &local, &chunksize,
+                                    &fsblksize, &label, NULL, NULL);
+        right = write_whole(sid, generation, task);
+        right &= sion_parclose_ompi(sid);
+    }
+    return right;
+}
+#else
+#define write_hybrid(generation) false
+#endif
+
 /* One rank writes the streams of all. Gives the open handle, or -1. */
 static int write_alone(const char *words, int generation)
 {
@@ -155,13 +204,10 @@ static int write_alone(const char *words, int generation)
         labels[task] = task;
     }
     int sid = sion_open(NAME, words, &ntasks, &nfiles, &chunksizes, &fsblksize, &ranks, NULL);
-    for (int task = 0; sid >= 0 && task < size; task++) {
-        char data[PIECES * PIECE];
-        payload_fill(data, 10 * generation + task, 0, sizeof data);
+    for (int task = 0; sid >= 0 && task < size; task++)
         if (!sion_seek(sid, task, SION_CURRENT_BLK, SION_CURRENT_POS) ||
-            sion_fwrite(data, sizeof data, 1, sid) != 1)
+            !write_whole(sid, generation, task))
             return -1;
-    }
     return sid;
 }
 
@@ -240,7 +286,7 @@ static bool intrude(int step)
 
 static bool run_command(const char *command)
 {
-    return system(command) == 0; /* NOLINT(cert-env33-c): the commands are constants */
+    return system(command) == 0; /* NOLINT(cert-env33-c): the commands are the test's own */
 }
 
 static bool oust(int step)
@@ -266,6 +312,7 @@ static bool enter(const char *folder)
     if (rank == 0)
         fprintf(stderr, "%s, at %.0f s\n", folder, MPI_Wtime());
     length = 0;
+    threads = 1;
     bool right = chdir(first_folder) == 0;
     /* Each tries, since only a client that has tried is sure to see the folder. */
     return right && (mkdir(folder, 0777) == 0 || errno == EEXIST) && chdir(folder) == 0;
@@ -290,8 +337,16 @@ static bool take(const char *step)
 {
     const char *value = strchr(step, '=') ? strchr(step, '=') + 1 : "";
     int number = (int)strtol(value, NULL, 10);
-    if (is(step, "write") || is(step, "abandon"))
-        return write_streams(number, is(step, "abandon"));
+    if (is(step, "write") || is(step, "leave"))
+        return write_streams(number, is(step, "write"));
+    if (is(step, "abandon"))
+        return on_all_ranks(write_streams(number, false)) && raise(SIGKILL) == 0;
+    if (is(step, "alone"))
+        return rank > 0 || sion_close(write_alone(mode, number));
+    if (is(step, "mapped"))
+        return write_mapped(number);
+    if (is(step, "hybrid"))
+        return write_hybrid(number);
     if (is(step, "read") || is(step, "restart"))
         return read_own_stream(is(step, "read") ? "br" : "br,buddy", number);
     if (is(step, "any"))
@@ -303,6 +358,8 @@ static bool take(const char *step)
         return finds_nothing();
     if (is(step, "lose"))
         return rank < size - 1 || unlink(value) == 0;
+    if (is(step, "first") || is(step, "last"))
+        return rank != (is(step, "first") ? 0 : size - 1) || run_command(value);
     if (is(step, "watch"))
         return watch_streams(number);
     if (is(step, "overtake"))
@@ -326,6 +383,8 @@ static bool take(const char *step)
         files = number;
     else if (is(step, "block"))
         block = number;
+    else if (is(step, "length"))
+        length = number;
     else
         return false;
     return true;
@@ -333,7 +392,7 @@ static bool take(const char *step)
 
 int main(int argc, char **argv)
 {
-    MPI_Init(&argc, &argv);
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &(int){0});
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     char node[16];
