@@ -23,6 +23,17 @@ static const char *const with_local_locks[] = {
     "*,nobrl*",            /* SMB */
 };
 
+static bool has_local_locks(const char *mount)
+{
+    /* Of all that FUSE mounts, this one is known to pass locks to its servers. */
+    if (!fnmatch("fuse.glusterfs *", mount, 0))
+        return false;
+    for (size_t i = 0; i < sizeof with_local_locks / sizeof *with_local_locks; i++)
+        if (!fnmatch(with_local_locks[i], mount, 0))
+            return true;
+    return false;
+}
+
 bool mount_shares_locks(char *table, uint64_t device)
 {
     for (char *line = table, *end; (end = strchr(line, '\n')); line = end + 1) {
@@ -32,9 +43,8 @@ bool mount_shares_locks(char *table, uint64_t device)
         (void)snprintf(wanted, sizeof wanted, "%u:%u", major(device), minor(device));
         if (!rest || sscanf(line, "%*s %*s %31s", number) != 1 || strcmp(number, wanted) != 0)
             continue;
-        for (size_t i = 0; i < sizeof with_local_locks / sizeof *with_local_locks; i++)
-            if (!fnmatch(with_local_locks[i], rest + strlen(" - "), 0))
-                return false;
+        if (has_local_locks(rest + strlen(" - ")))
+            return false;
     }
     /* A device that is not listed is a part of a local file system, such as a volume of Btrfs. */
     return true;

@@ -156,6 +156,7 @@ KIND_TEST(the_mount_tells_whether_locks_reach_other_nodes, ON_GENERIC)
                  {"lustre 10.0.0.1@tcp:/work rw,flock,lazystatfs", true},
                  {"lustre 10.0.0.1@tcp:/work rw,localflock,lazystatfs", false},
                  {"beegfs beegfs_nodev rw", false},
+                 {"fuse.glusterfs server:/volume rw,allow_other", true},
                  {"fuse.sshfs server: rw", false}};
     (void)kind;
     for (int i = 0; i < COUNT(cases); i++) {

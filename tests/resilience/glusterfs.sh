@@ -15,6 +15,21 @@ launch() {
     mpi_run "${command[@]:2}"
 }
 
+# The writer is on client 0. Client 1 sees its lock, and once it is killed needs no force.
+locks_reach_another_client() {
+    local PATH=$top_builddir/tools:$top_builddir/tests/tools:$PATH name=$GLUSTER/1/live.sion
+    mkfifo pipe
+    pack "$GLUSTER/0/live.sion" bw,die 1 512 1024 0=pipe &
+    exec 3>pipe # the writer opens the pipe once it has opened the container
+    ! sionrepair --force "$name" 2>errors || fail "a live writer's container was repaired"
+    grep -q 'still running' errors || fail "the lock was not seen: $(<errors)"
+    exec 3>&-
+    wait $!
+    sionrepair "$name" || fail "a dead writer's container was not repaired"
+}
+
+locks_reach_another_client
+
 mkdir "$GLUSTER"/0/{jobs,threads,ranks}
 survive_killed_jobs
 
