@@ -23,7 +23,7 @@ static const struct tool sionrepair = {
         "at least what it wrote before its last sion_flush. Finish a commit that was cut short,\n"
         "and rebuild lost and damaged files from their redundancy. A sound file is left alone.\n\n"
         "  --dry-run      only say what would be done\n"
-        "  --force        go on where there are no file locks to show that the writer is dead\n"
+        "  --force        close files even if no lock tells whether their writer has ended\n"
         "  --stage DIR    finish the copy of a staged container from this node's DIR\n",
 };
 

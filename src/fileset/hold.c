@@ -3,6 +3,7 @@
 
 #include "fileset/replace.h"
 #include "os/folders.h"
+#include "os/mounts.h"
 
 int in_the_way(const char *path)
 {
@@ -129,20 +130,42 @@ int hold_take(struct hold *hold, const struct hold *source)
     return err ? err : listing_find_pending(&hold->pending, &hold->set);
 }
 
-static int check_ended(const struct listing *listing, const struct lock *lock)
+const char *doubt_about_writer(const struct lock *lock, const char *first, bool has_identity)
 {
-    for (size_t i = 0; !lock->held && i < listing->count; i++)
-        if (listing->files[i].is_present && listing->files[i].summary.is_open)
-            return fail_in(listing->files[i].path, EBUSY,
-                           "it is unclosed, and no lock tells whether its writer has ended; "
-                           "if it has, use -f");
-    return 0;
+    if (!has_identity)
+        return "it may be SIONlib's, whose writers take no lock";
+    if (lock->unsupported)
+        return "this file system has no locks";
+    return locks_reach_all_nodes(first) ? NULL : "locks may hold only within a node here";
+}
+
+static int check_ended(const struct listing *listing, const struct lock *lock, const char *first)
+{
+    const struct listed_file *unclosed = NULL;
+    bool has_identity = true;
+    for (size_t i = 0; i < listing->count; i++) {
+        const struct listed_file *file = &listing->files[i];
+        if (file->is_present && file->summary.is_open) {
+            unclosed = unclosed ? unclosed : file;
+            has_identity &= file->summary.stamp.identity != 0;
+        }
+    }
+    if (!unclosed)
+        return 0;
+    const char *doubt = lock->held || lock->unsupported
+                            ? doubt_about_writer(lock, first, has_identity)
+                            : "file 0 is lost or may not be written";
+    return doubt ? fail_in(unclosed->path, EBUSY,
+                           "it is unclosed, and no lock tells whether its writer has ended (%s); "
+                           "if it has, use -f",
+                           doubt)
+                 : 0;
 }
 
 int hold_check_ended(const struct hold *hold)
 {
-    int err = check_ended(&hold->listing, &hold->lock);
-    return err ? err : check_ended(&hold->pending, &hold->pending_lock);
+    int err = check_ended(&hold->listing, &hold->lock, hold->first.home);
+    return err ? err : check_ended(&hold->pending, &hold->pending_lock, hold->first.pending);
 }
 
 static int remove_inode(const char *path, const struct inode_facts *inode)

@@ -27,6 +27,10 @@ int hold_locate(struct hold *hold, const char *name, file_router *router, enum p
  * the release. `source` is NULL, or what is to replace this container. */
 int hold_take(struct hold *hold, const struct hold *source);
 
+/* Why it proves nothing about an unclosed file's writer that nobody else has the lock of `first`,
+ * its file 0. NULL if there is no such reason. */
+const char *doubt_about_writer(const struct lock *lock, const char *first, bool has_identity);
+
 /* Refuses to give up unclosed files if no lock could tell that their writer has ended. */
 int hold_check_ended(const struct hold *hold);
 

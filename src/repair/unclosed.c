@@ -3,6 +3,7 @@
 #include "repair/repair.h"
 
 #include "container/store.h"
+#include "fileset/hold.h"
 #include "repair/examine.h"
 
 /* The files that are to be closed must match those that are. Without any, the container is as old
@@ -55,13 +56,24 @@ static int report(const struct repair *repair, const struct examined *files)
     return 0;
 }
 
-static int check_writer_is_dead(const struct repair *repair, const char *path)
+static int check_writer_is_dead(const struct repair *repair, const struct examined *files,
+                                int count)
 {
-    if (!repair->lock.unsupported || repair->words.repair.force)
+    bool are_closed = true, has_identity = true;
+    for (const struct examined *file = files; file < files + count; file++) {
+        are_closed &= file->condition == CLOSED;
+        /* Our own close without a trailer gives up the identity, but only once it has the tables.
+         */
+        has_identity &= file->condition != UNCLOSED || identity_of(file);
+    }
+    if (are_closed || repair->words.repair.dry_run || repair->words.repair.force)
         return 0;
-    return fail_in(path, ENOLCK,
-                   "this file system has no locks, so nothing shows that the writer is dead; "
-                   "once you are sure, run sionrepair --force");
+    const char *doubt = doubt_about_writer(&repair->lock, files->part.path, has_identity);
+    return doubt ? fail_in(files->part.path, ENOLCK,
+                           "nothing shows that its writer is dead (%s); "
+                           "once you are sure, run sionrepair --force",
+                           doubt)
+                 : 0;
 }
 
 static int close_all(struct repair *repair, struct examined *files, int count)
@@ -70,14 +82,15 @@ static int close_all(struct repair *repair, struct examined *files, int count)
     for (const struct examined *file = files; repair->is_unasked && file < files + count; file++)
         if (file->condition != CLOSED && !identity_of(file))
             return fail_in(file->part.path, E_UNCLOSED, "nothing shows that its writer is dead");
-    int err = settle_stamp(files, count);
+    int err = check_writer_is_dead(repair, files, count);
+    if (!err)
+        err = settle_stamp(files, count);
     /* File 0 last, so that the container does not open before it is whole. */
     for (int file = count - 1; !err && file >= 0; file--) {
         if (files[file].condition == CLOSED)
             continue;
         repair->repaired++;
-        if (!repair->words.repair.dry_run &&
-            !(err = check_writer_is_dead(repair, files->part.path)))
+        if (!repair->words.repair.dry_run)
             err = close_file(&files[file]);
     }
     return err ? err : report(repair, files);

@@ -20,7 +20,7 @@ KIND_TEST(repair_is_refused_beside_a_live_writer, ON_GENERIC)
     CHECK(sion_flush(sid));
     uint64_t before = hash_of_files("*");
     CHECK_REFUSED_WITH(repair(""), -1, CHECKPOINT, "still running");
-    /* That word is for file systems without locks. It does not break a lock that is held. */
+    /* That word is for where no lock tells. It does not break a lock that is held. */
     CHECK_REFUSED_WITH(repair("force"), -1, CHECKPOINT, "still running");
     CHECK_EQ(hash_of_files("*"), before);
     CHECK_EQ(sion_close(sid), 1);

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# What sioncp, sionmv and sionrm must not harm.
+# What sioncp, sionmv, sionrm and sionrepair must not harm.
 
 # shellcheck source=tests/manage/helpers.sh
 . "$(dirname "$0")/helpers.sh"
@@ -120,7 +120,55 @@ without_a_lock_it_takes_force() {
     same "$(names)" ""
 }
 
+# takes_force REASON NAME [RUNNER]: no tool gives up that unclosed container unless it is forced.
+takes_force() {
+    local reason=$1 name=$2 runner=("${@:3}")
+    make_container a 2
+    harmless "$reason.*use -f" "${runner[@]}" sionrm "$name"
+    harmless "$reason.*use -f" "${runner[@]}" sioncp a "$name"
+    harmless "$reason.*use -f" "${runner[@]}" sionmv a "$name"
+    "${runner[@]}" sionrm -f "$name"
+    "${runner[@]}" sionrm a
+    same "$(names)" ""
+}
+
+# on_beegfs COMMAND...: it reads a table of mounts by which the scratch folder lies there.
+on_beegfs() {
+    local device
+    device=$(stat -c %d "$stream")
+    echo "1 0 $((device >> 8 & 0xfff)):$((device & 0xff | device >> 12 & 0xfff00)) / / rw -" \
+        "beegfs beegfs_nodev rw" >"$scratch/mounts"
+    # shellcheck disable=SC2016 # the variables are the inner shell's
+    unshare --map-root-user --mount sh -c 'mount --bind "$0" /proc/$$/mountinfo && exec "$@"' \
+        "$scratch/mounts" "$@"
+}
+
+a_lock_within_a_node_takes_force() {
+    if ! on_beegfs true; then
+        echo "skipped: namespaces are not allowed"
+        return
+    fi
+    for words in die atomic,die; do
+        make_container dead 2 $words
+        takes_force 'within a node' dead on_beegfs
+    done
+    make_container dead 2 die
+    harmless 'within a node.*--force' on_beegfs sionrepair dead
+    on_beegfs sionrepair --force dead >/dev/null
+    on_beegfs sionrepair dead | grep 'is sound'
+}
+
+an_unclosed_file_of_sionlib_takes_force() {
+    fetch unclosed.sion
+    takes_force SIONlib unclosed.sion
+    fetch unclosed.sion
+    harmless 'SIONlib.*--force' sionrepair unclosed.sion
+    sionrepair --force unclosed.sion >/dev/null
+    sionverify unclosed.sion >/dev/null
+}
+
 run_tests an_unsound_source_leaves_the_target a_container_is_not_its_own_target \
     only_a_first_file_names_a_container foreign_files_stay a_live_writer_is_left_alone \
     an_empty_file_goes_only_if_it_is_a_containers only_its_own_rebuilt_files_go \
-    without_a_lock_it_takes_force
+    without_a_lock_it_takes_force a_lock_within_a_node_takes_force \
+    an_unclosed_file_of_sionlib_takes_force
