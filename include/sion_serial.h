@@ -48,9 +48,9 @@ int sion_verify(int sid, void (*on_damage)(void *context, sion_int64 first, sion
 
 /* Closes a container whose writer died, finishes a commit that was cut short, and rebuilds lost
  * files from their redundancy. `mode` may hold the word "dryrun", to change nothing; "stage=DIR",
- * to finish the copy of a staged container from DIR; and "force", for a file system without locks.
- * `saved` (unless it is NULL) is told the length of each stream. Returns the number of physical
- * files that needed repair, which is 0 for a sound container, or -1. */
+ * to finish the copy of a staged container from DIR; and "force", where no lock tells whether
+ * the writer has ended. `saved` (unless it is NULL) is told the length of each stream. Returns the
+ * number of physical files that needed repair, which is 0 for a sound container, or -1. */
 int sion_repair(const char *fname, const char *mode,
                 void (*saved)(void *context, int task, sion_int64 bytes), void *context);
 

@@ -107,7 +107,7 @@ static int sum_region(struct rereader *it, const struct array *array, const stru
         err = packed.data ? box_read(&it->container, array, &it->box, &slice, &packed)
                           : out_of_memory();
         if (!err)
-            *sum = crc64_ecma_refl(*sum, (const void *)packed.data, size);
+            *sum = crc64(*sum, packed.data, size);
     }
     return err;
 }

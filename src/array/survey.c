@@ -124,7 +124,7 @@ static int put_heading(struct joined *joined, void *context)
     if (maps->failed)
         return out_of_memory();
     it.map_size = (int64_t)maps->size - it.map_at;
-    it.map_sum = crc64_ecma_refl(1, (const unsigned char *)maps->data + it.map_at, it.map_size);
+    it.map_sum = crc64(1, maps->data + it.map_at, it.map_size);
 
     body->size = 0;
     put(body, &it, sizeof it);

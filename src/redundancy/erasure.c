@@ -6,6 +6,8 @@
 
 #include <isa-l/erasure_code.h>
 
+#include "base/vectors.h"
+
 enum { SEGMENT_UNIT = 4 * KiB, TABLE_BYTES = 32 /* ISA-L's, for each coefficient */ };
 
 /* Cells are numbered as the rows of the code's matrix: the data, then the parity. */
@@ -258,6 +260,7 @@ static void compute_slice(const struct work *work, struct output *output, const 
         memset(sources[i] + known, 0, size - known);
     }
     ec_encode_data((int)size, work->sources, 1, output->tables, sources, &made);
+    vectors_clear();
 }
 
 static int store_slice(struct output *output, const struct round *round)

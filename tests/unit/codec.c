@@ -223,9 +223,37 @@ static void the_checksum_is_crc32c(void)
     CHECK_EQ(crc32c(0, NULL, 0), 0);
 }
 
+#ifdef __x86_64__
+/* Whether the upper half of one of the first AVX registers is not 0. */
+static bool are_vectors_in_use(void)
+{
+    uint64_t halves[4][2] = {0}, any = 0;
+    if (__builtin_cpu_supports("avx"))
+        __asm__ volatile("vextractf128 $1, %%ymm0, %0; vextractf128 $1, %%ymm1, %1;"
+                         "vextractf128 $1, %%ymm2, %2; vextractf128 $1, %%ymm10, %3"
+                         : "=m"(halves[0]), "=m"(halves[1]), "=m"(halves[2]), "=m"(halves[3]));
+    for (int i = 0; i < COUNT(halves); i++)
+        any |= halves[i][0] | halves[i][1];
+    return any;
+}
+#else
+#define are_vectors_in_use() false
+#endif
+
+static void a_checksum_leaves_the_vector_registers_clear(void)
+{
+    static char data[64 * KiB];
+    memset(data, 'x', sizeof data);
+    crc32c(0, data, sizeof data);
+    CHECK(!are_vectors_in_use());
+    crc64(0, data, sizeof data);
+    CHECK(!are_vectors_in_use());
+}
+
 RUN_TESTS(TEST(an_index_survives_the_round_trip), TEST(fields_lie_where_the_manual_says),
           TEST(every_flipped_bit_of_the_metadata_is_noticed),
           TEST(a_cut_trailer_is_fatal_only_when_verifying),
           TEST(a_later_section_is_skipped_and_a_later_version_refused),
           TEST(the_trailer_completes_a_close_that_was_cut_short),
-          TEST(a_mapping_must_give_each_task_its_own_slot), TEST(the_checksum_is_crc32c))
+          TEST(a_mapping_must_give_each_task_its_own_slot), TEST(the_checksum_is_crc32c),
+          TEST(a_checksum_leaves_the_vector_registers_clear))
