@@ -224,16 +224,17 @@ static void the_checksum_is_crc32c(void)
 }
 
 #ifdef __x86_64__
-/* Whether the upper half of one of the first AVX registers is not 0. */
+/* Whether the upper half of any AVX register is not 0. */
 static bool are_vectors_in_use(void)
 {
-    uint64_t halves[4][2] = {0}, any = 0;
+    uint64_t halves[16 * 2] = {0}, any = 0;
     if (__builtin_cpu_supports("avx"))
-        __asm__ volatile("vextractf128 $1, %%ymm0, %0; vextractf128 $1, %%ymm1, %1;"
-                         "vextractf128 $1, %%ymm2, %2; vextractf128 $1, %%ymm10, %3"
-                         : "=m"(halves[0]), "=m"(halves[1]), "=m"(halves[2]), "=m"(halves[3]));
+        __asm__ volatile(".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\n"
+                         "vextractf128 $1, %%ymm\\n, 16*\\n(%0)\n"
+                         ".endr" ::"r"(halves)
+                         : "memory");
     for (int i = 0; i < COUNT(halves); i++)
-        any |= halves[i][0] | halves[i][1];
+        any |= halves[i];
     return any;
 }
 #else
