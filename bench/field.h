@@ -39,8 +39,8 @@ static inline void pack_by_hand(const sion_box *box, double *data, bool writes,
         copy_rows(box, data, packed, false);
 }
 
-/* Each element holds its index in the whole field. */
-static inline void set_or_check(const sion_box *box, double *data, bool sets)
+/* Each element holds its index in the whole field, plus `shift`. */
+static inline void set_or_check(const sion_box *box, double *data, double shift, bool sets)
 {
     for (sion_int64 row = 0; row < box->count[0] * box->count[1]; row++) {
         sion_int64 plane = box->start[0] + row / box->count[1],
@@ -49,19 +49,20 @@ static inline void set_or_check(const sion_box *box, double *data, bool sets)
         double *values = row_in_memory(box, data, row);
         for (sion_int64 i = 0; i < box->count[2]; i++)
             if (sets)
-                values[i] = (double)(first + i);
+                values[i] = (double)(first + i) + shift;
             else
-                MUST(values[i] == (double)(first + i));
+                MUST(values[i] == (double)(first + i) + shift);
     }
 }
 
-static inline double seconds_along(int axis, sion_int64 edge, field_transfer *transfer, bool writes)
+/* This rank's part of a field that is split along `axis`. All of its memory has been touched. */
+static inline double *make_field(MPI_Comm comm, int axis, sion_int64 edge, sion_box *part)
 {
     sion_box box = {DIMS, .shape = {edge, edge, edge}, .count = {edge, edge, edge}};
     int rank, ranks;
     size_t elements = 1;
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    MPI_Comm_rank(comm, &rank);
+    MPI_Comm_size(comm, &ranks);
     MUST(ranks >= 2 && edge >= ranks && edge <= 10000);
     box.start[axis] = edge * rank / ranks;
     box.count[axis] = edge * (rank + 1) / ranks - box.start[axis];
@@ -73,14 +74,22 @@ static inline double seconds_along(int axis, sion_int64 edge, field_transfer *tr
     MUST(data);
     for (size_t i = 0; i < elements; i++)
         data[i] = -1;
+    *part = box;
+    return data;
+}
+
+static inline double seconds_along(int axis, sion_int64 edge, field_transfer *transfer, bool writes)
+{
+    sion_box box;
+    double *data = make_field(MPI_COMM_WORLD, axis, edge, &box);
     if (writes)
-        set_or_check(&box, data, true);
+        set_or_check(&box, data, 0, true);
 
     double start = time_together();
     transfer(&box, data, writes);
     double seconds = time_together() - start;
 
-    set_or_check(&box, data, false);
+    set_or_check(&box, data, 0, false);
     free(data);
     return seconds;
 }
