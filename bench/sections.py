@@ -3,6 +3,7 @@
 import os
 import random
 import shutil
+import statistics
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -342,6 +343,65 @@ def background(machine: Machine, site: Site) -> list[Comparison]:
             for name, target in (("async", 3), ("stage", 2))]
 
 
+def time_solver(machine: Machine, site: Site, way: Contender) -> Sample:
+    """The median of each line of milliseconds. The way's first option is the program."""
+    program, name, *words = way.options
+    edge = max(RANKS, round(400 * machine.scale**(1 / 3)))
+    steps, cycles = 100 if site.remote else 40, 3
+    if name == "server":
+        site = replace(site, folders=[*site.folders, site.folders[-1]])
+    # A rank that is bound to one core would share it with its background thread.
+    output = machine.launch(
+        site, [machine.build / program, name, *map(str, (edge, steps, cycles)), *words],
+        {"mpi_yield_when_idle": "1", "hwloc_base_binding_policy": "none", **way.mca})
+    times = {figure: statistics.median(map(float, each))
+             for figure, *each in map(str.split, output.splitlines())}
+    # As a difference of long times, the loss is noisy. It cannot be less than the standstill.
+    return times | {"lost": max(times["lost"], times["standstill"])}
+
+
+def solver(machine: Machine, site: Site) -> list[Comparison]:
+    """a solver's checkpoints in the steady state, with keep=2"""
+    plain = Contender("a series", ["bench/solver", "series"])
+    hidden = Contender("background", ["bench/solver", "series", "background"])
+    served = Contender("background and a server", ["bench/solver", "server", "background"])
+    files = [Contender("a file per process", ["bench/solver", "files"])]
+    copy = [Contender("one copy in memory", ["bench/solver", "copy"])]
+    parallel_hdf5 = [Contender(f"HDF5, {calls}", ["bench/solver", calls], {"io": "ompio"})
+                     for calls in ("independent", "collective") if machine.has("hdf5")]
+    adios2, async_write = ([Contender(f"{name}, {way}", ["bench/adios2", way, word])
+                            for way in ("selection", "packed") if machine.adios2]
+                           for name, word in (("ADIOS2", "sync"), ("ADIOS2 AsyncWrite", "async")))
+    runs = {way.name: partial(time_solver, machine, site, way)
+            for way in (plain, hidden, served, *files, *copy, *parallel_hdf5)}
+    if machine.adios2:
+        theirs = machine.with_adios2(machine.adios2)
+        runs |= {way.name: partial(time_solver, theirs, site, way) for way in adios2 + async_write}
+    # The best of several differences would be the one that the noise has favoured most.
+    samples = machine.in_turn(runs, 3, statistics.median)
+
+    def against(figure: str, ours: Contender,
+                *peers: tuple[list[Contender], float | None]) -> list[Comparison]:
+        work = {"lost": "all time lost", "restart": "cold restart",
+                "first-restart": "cold restart, first checkpoint"}.get(figure, figure)
+        return [Comparison(f"{ours.name}, {work}", name, samples[ours.name][figure], time, "ms",
+                           None if site.remote else target)
+                for ways, target in peers if ways
+                for time, name in [min((samples[way.name][figure], way.name) for way in ways)]]
+
+    others = (parallel_hdf5, None), (adios2, None)
+    return [*against("standstill", hidden, (files, 5), (async_write, 4), (copy, 0.67), *others),
+            *against("lost", hidden, (files, 2), (async_write, None)),
+            *against("standstill", served, (files, None), (async_write, None)),
+            *against("lost", served, (files, None)),
+            *against("standstill", plain, (files, 1.3), *others),
+            *against("lost", plain, (files, None)),
+            *against("restart", plain, (files, 0.95), *others),
+            *against("first-restart", plain, (files, 0.95)),
+            *(row for ours in (hidden, served) for figure in ("restart", "first-restart")
+              for row in against(figure, ours, (files, 0.95)))]
+
+
 def sweep(machine: Machine, site: Site) -> Sweep:
     """everyone at every record size, and the chart"""
     contenders = [STDIO, SION, SION_FILEPTR, *MPI_IO, *hdf5(machine)]
@@ -365,4 +425,5 @@ COMPARISONS: list[tuple[Callable[[Machine, Site], list[Comparison]], set[str]]] 
     (pack, {"local"}),
     (streams, {"local", "glusterfs"}),
     (background, {"glusterfs"}),
+    (solver, {"local", "glusterfs"}),
 ]
