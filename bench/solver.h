@@ -213,10 +213,11 @@ static inline void time_solver(MPI_Comm comm, const struct way *way, char **argu
     solver.data = make_field(comm, 0, strtoll(arguments[0], NULL, 10), &solver.box);
     set_or_check(&solver.box, solver.data, 0, true);
 
-    double first_restart = time_run(&solver, way, 1, 1, &first);
-    /* On both sides of the run, as the machine's speed drifts. */
+    /* Before the way has left any mark on the process, and again at the end, as the machine's
+     * speed drifts. */
     alone[0] = time_steps_alone(&solver, steps);
     alone[1] = time_steps_alone(&solver, steps);
+    double first_restart = time_run(&solver, way, 1, 1, &first);
     double restart = time_run(&solver, way, steps, WARM_CYCLES + count, cycles);
     alone[2] = time_steps_alone(&solver, steps);
     alone[3] = time_steps_alone(&solver, steps);
