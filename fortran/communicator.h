@@ -10,14 +10,16 @@
 #ifdef MPI_ABI_VERSION
 typedef int fortran_handle;
 #define COMM_FROM_FORTRAN MPI_Comm_fromint
+#define COMM_TO_FORTRAN MPI_Comm_toint
 #else
 typedef MPI_Fint fortran_handle;
 #define COMM_FROM_FORTRAN MPI_Comm_f2c
+#define COMM_TO_FORTRAN MPI_Comm_c2f
 #endif
 
 /* Whether a handle can be valid without MPI_Init. One from a session is never predefined. */
 #if MPI_VERSION < 4
-#define MAY_BE_FROM_SESSION(handle) false
+#define MAY_BE_FROM_SESSION(handle) ((void)(handle), false)
 #elif defined(MPI_ABI_VERSION)
 /* The ABI keeps the numbers below 4096 for predefined handles. */
 #define MAY_BE_FROM_SESSION(handle) ((handle) >= 4096 || (handle) < 0)
@@ -26,15 +28,20 @@ typedef MPI_Fint fortran_handle;
 #define MAY_BE_FROM_SESSION(handle) ((handle) > 2)
 #else
 /* In MPICH and its descendants the conversion is a cast. */
-#define MAY_BE_FROM_SESSION(handle) true
+#define MAY_BE_FROM_SESSION(handle) ((void)(handle), true)
 #endif
 
-static inline MPI_Comm communicator_of(fortran_handle handle)
+static inline bool can_convert(fortran_handle handle)
 {
     int started = 0, ended = 0;
     if (MPI_Initialized(&started) || MPI_Finalized(&ended) || ended)
-        return MPI_COMM_NULL;
-    return started || MAY_BE_FROM_SESSION(handle) ? COMM_FROM_FORTRAN(handle) : MPI_COMM_NULL;
+        return false;
+    return started || MAY_BE_FROM_SESSION(handle);
+}
+
+static inline MPI_Comm communicator_of(fortran_handle handle)
+{
+    return can_convert(handle) ? COMM_FROM_FORTRAN(handle) : MPI_COMM_NULL;
 }
 
 #endif

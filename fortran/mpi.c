@@ -1,4 +1,4 @@
-/* Fortran's MPI opens and closes. */
+/* Fortran's MPI opens and closes, and its calls for servers. */
 #include "mpi_opening.h"
 #include "sion_generic.h"
 #include "sion_mpi.h"
@@ -30,6 +30,23 @@ void fsion_series_open_mpi_(char *folder, char *mode, const fortran_handle *comm
     });
     *series = sion_series_open_mpi(open.name, open.mode, communicator_of(*comm));
     _sion_opening_end(&open, *series);
+}
+
+void fsion_servers_start_mpi_(const fortran_handle *comm, const int *servers,
+                              fortran_handle *compute, int *ierr)
+{
+    MPI_Comm in_c;
+    *ierr = sion_servers_start_mpi(communicator_of(*comm), *servers, &in_c);
+    if (can_convert(*comm))
+        *compute = COMM_TO_FORTRAN(in_c);
+}
+
+void fsion_servers_stop_mpi_(fortran_handle *compute, int *ierr)
+{
+    MPI_Comm in_c = communicator_of(*compute);
+    *ierr = sion_servers_stop_mpi(&in_c);
+    if (can_convert(*compute))
+        *compute = COMM_TO_FORTRAN(in_c);
 }
 
 void fsion_parclose_(const int *sid, int *ierr)

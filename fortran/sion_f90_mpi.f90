@@ -49,6 +49,18 @@ module sion_f90_mpi
             integer(c_int), intent(out) :: series
         end subroutine
 
+        subroutine fsion_servers_start_mpi(comm, servers, compute, ierr)
+            import
+            integer(c_int), intent(in) :: comm, servers
+            integer(c_int), intent(out) :: compute, ierr
+        end subroutine
+
+        subroutine fsion_servers_stop_mpi(compute, ierr)
+            import
+            integer(c_int), intent(inout) :: compute
+            integer(c_int), intent(out) :: ierr
+        end subroutine
+
         subroutine fsion_wait_staged_mpi(comm, ierr)
             import
             integer(c_int), intent(in) :: comm

@@ -16,7 +16,7 @@ mpi_run 3 ./program
 
 compile_test "$MPIFC" "--mpi --f90" outside.f90
 mpi_run 1 ./program >output 2>log || fail "$(<log)"
-[[ $(<output) == 'went on' && $(grep -c SION_ERROR log) == 6 ]] || fail "$(cat output log)"
+[[ $(<output) == 'went on' && $(grep -c SION_ERROR log) == 9 ]] || fail "$(cat output log)"
 
 compile "$CC" --ser "$sources/arrays.c"
 mv program in-c

@@ -5,11 +5,14 @@ program outside
     implicit none
     include 'mpif.h'
 
-    integer :: ierr
+    integer :: compute, ierr
 
     call every_call_fails('before MPI_Init')
     call mpi_init(ierr)
+    call fsion_servers_start_mpi(mpi_comm_world, 0, compute, ierr)
     call mpi_finalize(ierr)
+    call fsion_servers_stop_mpi(compute, ierr)
+    call check(ierr == 0, 'a stop of servers fails after MPI_Finalize')
     call every_call_fails('after MPI_Finalize')
     print '(a)', 'went on'
 
@@ -27,5 +30,7 @@ contains
         call check(sid == -1, 'an open of arrays fails ' // when)
         call fsion_wait_staged_mpi(mpi_comm_world, ierr)
         call check(ierr == 0, 'a wait fails ' // when)
+        call fsion_servers_start_mpi(mpi_comm_world, 0, compute, ierr)
+        call check(ierr == 0, 'a start of servers fails ' // when)
     end subroutine
 end program

@@ -23,4 +23,7 @@ compgen -G 'disk/sion-*/step-0000000005.sion' >/dev/null || fail "there is no lo
 if built mpi; then
     compile_test "$MPIFC" "--mpi --f90" series_mpi.f90
     mpi_run 3 ./program 2>log || fail "$(<log)"
+
+    compile_test "$MPIFC" "--mpi --f90" servers.f90
+    mpi_run 4 ./program 2>log || fail "$(<log)"
 fi
