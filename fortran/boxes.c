@@ -1,4 +1,6 @@
 /* Fortran's calls for boxes. Its sion_box is laid out as C's, and holds Fortran's indices. */
+#include "boxes.h"
+
 #include <stdio.h>
 
 #include "indices.h"
@@ -6,14 +8,6 @@
 
 /* No C call accepts this. */
 static const sion_box bad_box = {.ndims = 0};
-
-static bool is_packed(const sion_box *box)
-{
-    for (int d = 0; d < box->ndims; d++)
-        if (box->memory_shape[d])
-            return false;
-    return true;
-}
 
 static bool is_empty(const sion_box *box)
 {
@@ -25,7 +19,7 @@ static bool is_empty(const sion_box *box)
 
 static int check_buffer(const char *name, const sion_box *box)
 {
-    const sion_int64 *extent = is_packed(box) ? box->count : box->memory_shape;
+    const sion_int64 *extent = buffer_shape(box);
     for (int d = 0; d < box->ndims; d++)
         if (box->memory_start[d] < FIRST_INDEX || extent[d] < box->count[d] ||
             box->memory_start[d] - FIRST_INDEX > extent[d] - box->count[d])
@@ -35,7 +29,7 @@ static int check_buffer(const char *name, const sion_box *box)
     return 0;
 }
 
-static sion_box box_in_c(const char *name, const sion_box *box)
+sion_box box_in_c(const char *name, const sion_box *box)
 {
     sion_box in_c = {.ndims = box->ndims};
     if (box->ndims > SION_MAX_DIMS)
@@ -62,7 +56,7 @@ static const char *show_shape(const sion_int64 *shape, int ndims, char text[SHOW
     return text;
 }
 
-static sion_box box_to_read(int sid, const char *name, const sion_box *box)
+sion_box box_to_read(int sid, const char *name, const sion_box *box)
 {
     sion_int64 shape[SION_MAX_DIMS];
     int ndims = stored_shape(sid, name, shape);
