@@ -5,7 +5,7 @@
 ! would refuse constants, and IN would let the optimiser miss the output. The directives, which
 ! sion_f90_transfers explains, let an array argument be a scalar, a first element or a whole array.
 module sion_f90
-    use, intrinsic :: iso_c_binding, only: c_int, c_long_long
+    use, intrinsic :: iso_c_binding, only: c_char, c_int, c_long_long
     use sion_f90_transfers, only: &
         fsion_write, fsion_write_integer => fsion_write, &
         fsion_write_integer8 => fsion_write, fsion_write_real => fsion_write, &
@@ -32,11 +32,12 @@ module sion_f90
         fsion_swap_double_precision => fsion_swap, fsion_swap_complex => fsion_swap, &
         fsion_swap_logical => fsion_swap, fsion_swap_character => fsion_swap
     implicit none
-    private :: c_int, c_long_long
+    private :: c_char, c_int, c_long_long
 
     include 'sion_f77.h'
     include 'arrays.inc'
     include 'resilience.inc'
+    include 'sections.inc' ! section_calls.inc, or nothing
 
     interface
         subroutine fsion_open(fname, file_mode, ntasks, nfiles, chunksizes, fsblksize, &

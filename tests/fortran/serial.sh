@@ -9,6 +9,12 @@ compile_test "$FC" --f90 serial.f90 -std=f2018
 ./program 2>log || fail "$(<log)"
 grep -F 'three.sion: negative count in a transfer of -1 items of 1 bytes' log
 
+if takes_sections; then
+    compile_test "$FC" --f90 sections.f90 -std=f2018
+    ./program 2>log || fail "$(<log)"
+    grep -F 'the call needs 16 bytes, and the section has 12' log
+fi
+
 compile_test "$FC" --f77 mp2c.f -std=f2018
 version=$(./program)
 [[ $(sionversion) =~ $version ]] || fail "sion_f77.h has another version than the library"
