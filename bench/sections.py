@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+from fortran import fortran
 from machine import RANKS, Machine, Sample, Site, run
 from table import BASELINE, KIB, MIB, Comparison, Sweep, size_name
 
@@ -360,6 +361,7 @@ COMPARISONS: list[tuple[Callable[[Machine, Site], list[Comparison]], set[str]]] 
     (redundancy_series, {"local"}),
     (bare, {"local"}),
     (arrays, {"local"}),
+    (fortran, {"local"}),
     (compression, {"local", "glusterfs"}),
     (tools, {"local"}),
     (pack, {"local"}),
