@@ -2,45 +2,68 @@
 
 import math
 import warnings
-from collections.abc import Callable, Sequence
-from itertools import accumulate
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Literal, NamedTuple, Union
 
 import numpy
 from numpy.typing import NDArray
 
-from ._catalog import Attribute, Box, Catalog
+from ._boxes import IS_COMPRESSED
+from ._catalog import Attribute, Catalog
 from ._errors import Error, as_text
 from ._frames import Frames, run_size
 from ._selection import overlap
-from ._tree import build, search
+from ._task import MAX_GAP, Task
+from ._tree import Node
+from ._types import IS_BIG_ENDIAN
 from ._values import structure
 
 MAX_READ = 1 << 20  # bounds the memory beside the result
-MAX_GAP = 4096  # reading through less than a page is cheaper than skipping it
+
+
+class Box(NamedTuple):
+    task: Task
+    at: int  # of the data, or of its table
+    flags: int
+    start: list[int]
+    extent: list[int]
+
+    @property
+    def byteorder(self) -> Literal["<", ">"]:
+        return ">" if self.flags & IS_BIG_ENDIAN else "<"
 
 
 class Assembly:
     def __init__(self, path: str, name: str, catalog: Catalog) -> None:
         self.title = f"{as_text(path)}: array {name!r}"
         self.fill = catalog.attributes.get(name, {}).get("_FillValue")
-        # A box without elements has no say, unless there are no others.
-        boxes = [box for box in catalog.boxes[name] if all(box.extent)] or catalog.boxes[name][:1]
-        kind = boxes[0].kind
-        for box in boxes:
-            if box.kind != kind:
-                raise Error(f"{self.title} is {kind} to task {boxes[0].task.number}, "
-                            f"but {box.kind} to task {box.task.number}")
+        self._tasks = catalog.tasks
+        boxes = catalog.boxes_of(name)
+        if not boxes.extent.all():  # a box without elements has no say, unless there are no others
+            has_elements = boxes.extent.all(0)
+            boxes = boxes.take(has_elements if has_elements.any() else slice(1))
+        kind = boxes.kind(0)
+        if other := boxes.first_of_another_kind():
+            first, second = (self._tasks[boxes.task[box]].number for box in (0, other))
+            raise Error(f"{self.title} is {kind} to task {first}, "
+                        f"but {boxes.kind(other)} to task {second}")
         # NumPy does not copy the bytes between members, so records are read without them.
         self._element: "numpy.dtype[Any]" = numpy.dtype(kind.type)
         self.dtype = self._with_members(catalog.members.get(name, {}))
         self.shape = kind.shape
+        starts, extents = boxes.start[:len(kind.shape)], boxes.extent[:len(kind.shape)]
         if kind.is_list:
-            starts = list(accumulate((box.extent[0] for box in boxes), initial=0))
-            boxes = [box._replace(start=(start,)) for box, start in zip(boxes, starts)]
-            self.shape = (starts[-1],)
-        self.boxes = boxes
-        self._tree = build(boxes)
+            ends = extents.cumsum(1)
+            if ends.min() < 0:
+                raise Error(f"{self.title} has 2^63 elements or more")
+            starts, self.shape = ends - extents, (int(ends[0, -1]),)
+        self._rows = numpy.vstack([boxes.task, boxes.at, boxes.flags, starts, extents]).T
+        self._tree = Node(numpy.arange(len(self._rows)), starts, starts + extents)
+
+    def boxes(self, which: Union[slice, list[int]] = slice(None)) -> Iterator[Box]:
+        ndim = len(self.shape)
+        for task, at, flags, *sides in self._rows[which].tolist():
+            yield Box(self._tasks[task], at, flags, sides[:ndim], sides[ndim:])
 
     def _with_members(self, members: dict[str, Attribute]) -> "numpy.dtype[Any]":
         if not members or self._element.kind != "V":
@@ -55,7 +78,7 @@ class Assembly:
     def read(self, ranges: list[range]) -> NDArray[Any]:
         shape = [len(chosen) for chosen in ranges]
         shares, volume = [], 0
-        for box in map(self.boxes.__getitem__, search(self._tree, ranges)):
+        for box in self.boxes(self._tree.search(ranges)):
             where = tuple(map(overlap, ranges, box.start, box.extent))
             if size := math.prod(side.stop - side.start for side in where):
                 shares.append((box, where))
@@ -102,7 +125,7 @@ class Source(NamedTuple):
 
 def _read_box(box: Box, ranges: list[range], target: NDArray[Any]) -> None:
     stored = target.dtype.newbyteorder(box.byteorder)
-    if box.is_compressed:
+    if box.flags & IS_COMPRESSED:
         frames = Frames(box.task, box.at, target.itemsize, math.prod(box.extent) * target.itemsize)
         # A gap that is shorter than a run holds no run that could be skipped.
         at, source = 0, Source(frames.read, stored, run_size(target.itemsize) - 1)

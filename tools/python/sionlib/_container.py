@@ -51,13 +51,13 @@ class Arrays(Mapping[str, "Array"]):
         return Arrays, (self._source,)
 
     def __len__(self) -> int:
-        return len(self._source.catalog.boxes)
+        return len(self._source.catalog.names)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._source.catalog.boxes)
+        return iter(self._source.catalog.names)
 
     def __contains__(self, name: object) -> bool:
-        return name in self._source.catalog.boxes
+        return name in self._source.catalog.names
 
     def __getitem__(self, name: str) -> "Array":
         if name not in self:

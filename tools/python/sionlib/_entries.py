@@ -1,7 +1,7 @@
 """Finding a stream's descriptions and attributes: in its summary, or else record by record."""
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import NamedTuple, Optional
 
 from ._task import RECORD_HEAD_SIZE, Record, Task
@@ -12,31 +12,43 @@ ENTRY_HEAD = struct.Struct("<4xIqI")
 FOOTER_VALUE = struct.Struct("<QQ")  # the offsets of the footer and of the summary
 FOOTER_SIZE = RECORD_HEAD_SIZE + FOOTER_VALUE.size
 MAX_BODY = 17 << 20  # more than any description or attribute has
+NO_RECORD = 0, 0, 0, b""
 
 
-class Entry(NamedTuple):
-    is_attribute: bool
-    body: bytes
-    at: int  # of a box's data, or of an attribute's body
-    sizes: range  # what a box's data may have
+class Descriptions(NamedTuple):
+    """In columns, since an object for each would take longer than all else that is done to it."""
+
+    bodies: list[bytes]
+    at: list[int]  # of a box's data
+    room: list[int]  # the bytes that the data may have; negative if there is none
+    firsts: list[int]  # by task: the number of its first description
+    is_exact: list[bool]  # by task: whether the data must fill its room
 
 
-def entries(task: Task) -> Iterator[Entry]:
+AddAttribute = Callable[[bytes, int], None]  # gets the body and its offset
+
+
+def find_entries(task: Task, found: Descriptions, add_attribute: AddAttribute) -> None:
     summary = _find_summary(task)
-    return _from_summary(task, summary) if summary else _from_records(task)
+    found.firsts.append(len(found.bodies))
+    found.is_exact.append(not summary)
+    if summary:
+        _from_summary(task, summary, found, add_attribute)
+    else:
+        _from_records(task, found, add_attribute)
 
 
-def _from_records(task: Task) -> Iterator[Entry]:
-    records = task.records()
-    for record in records:
-        if record.key not in (DESCRIPTION_KEY, ATTRIBUTE_KEY):
-            continue
-        body = bytes(task.read(record.at, min(record.size, MAX_BODY)))
-        data = next(records, None) if record.key == DESCRIPTION_KEY else None
-        if data and data.key == DATA_KEY:
-            yield Entry(False, body, data.at, range(data.size, data.size + 1))
-        else:
-            yield Entry(record.key == ATTRIBUTE_KEY, body, record.at, range(0))
+def _from_records(task: Task, found: Descriptions, add_attribute: AddAttribute) -> None:
+    bodies, offsets, rooms = found[:3]
+    records = task.records({DESCRIPTION_KEY, ATTRIBUTE_KEY}, MAX_BODY)
+    for key, at, size, body in records:
+        if key == DESCRIPTION_KEY:
+            key, data_at, size, _ = next(records, NO_RECORD)
+            bodies.append(body)
+            offsets.append(data_at if key == DATA_KEY else at)
+            rooms.append(size if key == DATA_KEY else -1)
+        elif key == ATTRIBUTE_KEY:
+            add_attribute(body, at)
 
 
 def _find_summary(task: Task) -> Optional[Record]:
@@ -52,13 +64,20 @@ def _find_summary(task: Task) -> Optional[Record]:
     return summary if summary.key == SUMMARY_KEY else None
 
 
-def _from_summary(task: Task, summary: Record) -> Iterator[Entry]:
-    raw, end = bytes(task.read(summary.at, summary.size)), 0
-    while end + ENTRY_HEAD.size <= len(raw):
-        is_attribute, at, size = ENTRY_HEAD.unpack_from(raw, end)
-        end += ENTRY_HEAD.size + size
-        if end <= len(raw):
-            yield Entry(bool(is_attribute), raw[end - size:end], at,
-                        range(summary.at - at + 1 if at >= 0 else 0))
-    if end != len(raw):
+def _from_summary(task: Task, summary: Record, found: Descriptions,
+                  add_attribute: AddAttribute) -> None:
+    bodies, offsets, rooms = found[:3]
+    raw, end, limit = bytes(task.read(summary.at, summary.size)), 0, summary.at
+    unpack, head_size, length = ENTRY_HEAD.unpack_from, ENTRY_HEAD.size, len(raw)
+    while (start := end + head_size) <= length:
+        is_attribute, at, size = unpack(raw, end)
+        if (end := start + size) > length:
+            break
+        if is_attribute:
+            add_attribute(raw[start:end], at)
+        else:
+            bodies.append(raw[start:end])
+            offsets.append(at)
+            rooms.append(limit - at if at >= 0 else -1)
+    if end != length:
         raise task.damage("summary", summary.at, "an entry is cut short")

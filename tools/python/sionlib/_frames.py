@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
-from typing import Optional
+from typing import Any, Optional
 
 from ._errors import DamageError
 from ._task import RECORD_HEAD_SIZE, Task
@@ -20,12 +20,14 @@ MAX_RUN = 256 << 10
 FRAME_HEAD = struct.Struct("<4xIII")  # the sizes of the run, of Blosc's blocks, and of the frame
 CODECS = "blosclz", "lz4", "snappy", "zlib", "zstd"  # by the top three bits of a frame's third byte
 
-
-def run_size(itemsize: int) -> int:
-    return MAX_RUN - MAX_RUN % itemsize if itemsize < 256 else MAX_RUN
+Size = Any  # a number, or an array with one for each box
 
 
-def table_size(itemsize: int, size: int) -> int:
+def run_size(itemsize: Size) -> Size:
+    return MAX_RUN - MAX_RUN % itemsize * (itemsize < 256)
+
+
+def table_size(itemsize: Size, size: Size) -> Size:
     return 8 * (-(-size // run_size(itemsize)) + 1)
 
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple, Optional
 
-from ._catalog import Catalog, read_catalog
+from ._catalog import Catalog
 from ._errors import CHANGED, Error, as_text
 from ._files import Loaded, load_closed
 from ._live import load_live, load_newest
@@ -47,8 +47,8 @@ class Contents:
     @property
     def catalog(self) -> Catalog:
         if self._catalog is None:
-            catalog = read_catalog(self.tasks)
-            if self.is_part and any(catalog):
+            catalog = Catalog(self.tasks)
+            if self.is_part and not catalog.is_empty:
                 raise Error(f"{self.path}: this file has only a part of each array and list; "
                             "open the container's first")
             self._catalog = catalog

@@ -4,11 +4,31 @@ import io
 import operator
 import os
 import threading
+from array import array
 from typing import Any, Optional
 
 from ._errors import as_text
 from ._source import Source
-from ._task import Record, Task
+from ._task import Task
+
+
+class KeyIndex:
+    """Chains the records of each key. A list for each would keep the garbage collector busy."""
+
+    def __init__(self, task: Task) -> None:
+        self.latest: dict[int, int] = {}  # by key, where its last record is in the chain
+        self._chain = array("q")  # for each record: the one before it, its offset and its size
+        for key, at, size, _ in task.records():
+            before = self.latest.get(key, -1)
+            self.latest[key] = len(self._chain)
+            self._chain.extend((before, at, size))
+
+    def records(self, key: int) -> list[tuple[int, int]]:
+        found, link = [], self.latest[key]
+        while link >= 0:
+            link, at, size = self._chain[link:link + 3]
+            found.append((at, size))
+        return found[::-1]
 
 
 class Stream(io.BufferedIOBase):
@@ -18,7 +38,7 @@ class Stream(io.BufferedIOBase):
         self._source = source
         self._number = number
         self._position = position
-        self._by_key: Optional[dict[int, list[Record]]] = None
+        self._by_key: Optional[KeyIndex] = None
         self._locks: dict[int, threading.Lock] = {}
 
     def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
@@ -87,22 +107,19 @@ class Stream(io.BufferedIOBase):
     def keys(self) -> list[int]:
         """The distinct keys, in the order of their first records."""
         self._check_open()
-        return list(self._records)
+        return list(self._index.latest)
 
     def values(self, key: int) -> list[bytes]:
         """The value of each record with this key, in written order. The position does not move."""
         self._check_open()
-        if key not in self._records:
+        if key not in self._index.latest:
             raise KeyError(f"{self._task.part.path}: task {self._task.number} has no key {key}")
-        return [bytes(self._task.read(record.at, record.size)) for record in self._records[key]]
+        return [bytes(self._task.read(at, size)) for at, size in self._index.records(key)]
 
     @property
-    def _records(self) -> dict[int, list[Record]]:
+    def _index(self) -> KeyIndex:
         if self._by_key is None:
-            by_key: dict[int, list[Record]] = {}
-            for record in self._task.records():
-                by_key.setdefault(record.key, []).append(record)
-            self._by_key = by_key
+            self._by_key = KeyIndex(self._task)
         return self._by_key
 
     def _check_open(self) -> None:

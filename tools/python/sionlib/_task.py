@@ -6,7 +6,7 @@ without `atomic` uses the same file again, and from then on only a new match vou
 
 import struct
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from crc32c import crc32c
@@ -14,9 +14,12 @@ from crc32c import crc32c
 from ._errors import CHANGED, DamageError
 from ._index import Chunks, Header
 from ._part import Part
-from ._trailer import Piece
+from ._trailer import MAX_PIECE, Piece
 
 RECORD_HEAD_SIZE = 16
+RECORD_HEADS = {order: struct.Struct(order + "QQ") for order in "<>"}
+MAX_GAP = 4096  # reading through less than a page is cheaper than skipping it
+LEAST_AHEAD = 512  # holds a usual description and the heads around it
 
 
 class Record(NamedTuple):
@@ -38,6 +41,7 @@ class Task:
         self._pieces = pieces
         self._piece_ends = [piece.at + piece.size for piece in pieces]
         self._verified = bytearray(len(pieces))
+        self._head = RECORD_HEADS[header.order]
 
     def damage(self, what: str, at: int, cause: str) -> DamageError:
         return self.part.damage(f"damaged {what} at byte {at} of task {self.number}: {cause}")
@@ -97,22 +101,57 @@ class Task:
 
     def read_head(self, at: int) -> tuple[int, int]:
         """The key and the size of the record that starts there."""
-        key, size = struct.unpack(self.header.order + "QQ", self.read(at, RECORD_HEAD_SIZE))
+        key, size = self._head.unpack(self.read(at, RECORD_HEAD_SIZE))
         return key, size
+
+    def _overrun(self, at: int) -> DamageError:
+        return self.damage("key-value record", at, "it does not end within the stream")
 
     def record_at(self, at: int) -> Record:
         key, size, room = 0, 0, self.size - at - RECORD_HEAD_SIZE
         if room >= 0:
             key, size = self.read_head(at)
         if size > room:
-            raise self.damage("key-value record", at, "it does not end within the stream")
+            raise self._overrun(at)
         return Record(key, at + RECORD_HEAD_SIZE, size)
 
-    def records(self) -> Iterator[Record]:
+    def _read_ahead(self, at: int, wish: int) -> bytes:
+        """A head and what follows, but of no piece that the head does not need: it may be damaged.
+
+        A piece that has to be loaded for its checksum is given to its end."""
+        least = at + RECORD_HEAD_SIZE
+        if least > self.size:
+            raise self._overrun(at)
+        end = at + wish
+        index = bisect_right(self._piece_ends, least - 1)
+        if index < len(self._pieces):
+            start, piece_end = self._pieces[index].at, self._piece_ends[index]
+            if start >= least:
+                end = min(end, start)
+            else:
+                end = min(end, piece_end) if self._verified[index] else piece_end
+        return bytes(self.read(at, min(end, self.size) - at))
+
+    def records(self, wanted: Container[int] = (),
+                most: int = 0) -> Iterator[tuple[int, int, int, bytes]]:
+        """The fields of each Record, and the value if its key is wanted.
+
+        A value may be cut after `most` bytes."""
         if not self.header.keyval:
             raise self.part.error("the container has plain streams, not keys and values")
-        at = 0
-        while at < self.size:
-            record = self.record_at(at)
-            yield record
-            at = record.at + record.size
+        unpack, base, wish = self._head.unpack_from, 0, LEAST_AHEAD
+        while base < self.size:
+            window = self._read_ahead(base, wish)
+            end, length, room = 0, len(window), self.size - base
+            while (start := end + RECORD_HEAD_SIZE) <= length:
+                key, size = unpack(window, end)
+                if (end := start + size) <= length:
+                    yield key, base + start, size, window[start:end] if key in wanted else b""
+                elif end <= room:
+                    value = self.read(base + start, min(size, most)) if key in wanted else b""
+                    yield key, base + start, size, bytes(value)
+                else:
+                    raise self._overrun(base + start - RECORD_HEAD_SIZE)
+            # Reading ahead pays only among small records.
+            wish = min(2 * wish, MAX_PIECE) if end - length < MAX_GAP else LEAST_AHEAD
+            base += end

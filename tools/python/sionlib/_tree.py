@@ -1,56 +1,67 @@
-"""Finding the boxes that a selection touches, without looking at all of them."""
+"""Finding the boxes that a selection touches, without looking at all of them every time.
 
-from collections.abc import Sequence
-from typing import NamedTuple
+To look through all boxes costs less than to build a tree of them, so the tree grows only where
+searches keep coming. Threads that race to divide a node only repeat the work.
+"""
+
+from typing import Union
 
 import numpy
-from numpy.typing import NDArray
 
-from ._catalog import Box
+from ._boxes import Numbers
 
-LEAF = 8
+LEAF = 256  # NumPy looks through so many boxes in hardly more time than through one
+PATIENCE = 2  # the searches through a node that cost about as much as dividing it
 
-
-class Node(NamedTuple):
-    """The bounds of some boxes."""
-
-    start: Sequence[int]
-    end: Sequence[int]
-    children: list["Node"]
-    box: int = -1  # if there are no children
+Leaf = tuple[Numbers, Numbers, Numbers]
 
 
-def build(boxes: list[Box]) -> Node:
-    starts = numpy.array([box.start for box in boxes], numpy.int64)
-    corners = numpy.hstack([starts, starts + numpy.array([box.extent for box in boxes])])
-    ndim = starts.shape[1]
+class Node:
+    """Some boxes, with their starts and ends by dimension."""
 
-    def node_of(numbers: NDArray[numpy.intp]) -> Node:
-        own = corners[numbers]
-        least, most = own.min(0), own.max(0)
-        if len(numbers) <= LEAF:
-            children = [Node(row[:ndim], row[ndim:], [], number)
-                        for row, number in zip(own.tolist(), numbers.tolist())]
-        else:
-            # Ends count as well as starts, so that long boxes get away from short ones.
-            ordered = numbers[numpy.argsort(own[:, (most - least).argmax()], kind="stable")]
-            children = [node_of(ordered[:len(ordered) // 2]), node_of(ordered[len(ordered) // 2:])]
-        return Node(least[:ndim].tolist(), most[ndim:].tolist(), children)
+    def __init__(self, numbers: Numbers, starts: Numbers, ends: Numbers) -> None:
+        self._bounds = list(zip(starts.min(1).tolist(), ends.max(1).tolist()))
+        self._content: Union[Leaf, list[Node]] = numbers, starts, ends
+        self._searches = 0
 
-    return node_of(numpy.arange(len(boxes)))
+    def search(self, ranges: list[range]) -> list[int]:
+        """The numbers of the boxes that hold a chosen element, ascending."""
+        if not all(ranges):
+            return []
+        # In this form all numbers fit in 64 bits.
+        sides = [(chosen[0], chosen[-1] + 1, chosen.step if len(chosen) > 1 else 1)
+                 for chosen in ranges]
+        found: list[int] = []
+        self._collect(sides, found)
+        return sorted(found)
+
+    def _collect(self, sides: list[tuple[int, int, int]], found: list[int]) -> None:
+        for (first, stop, step), (start, end) in zip(sides, self._bounds):
+            if (first - max(start, first)) % step >= min(end, stop) - max(start, first):
+                return
+        content = self._content
+        if isinstance(content, list):
+            for child in content:
+                child._collect(sides, found)
+            return
+        numbers = content[0]
+        found += (numbers if len(numbers) == 1 else _scan(sides, *content)).tolist()
+        self._searches += 1
+        if len(numbers) > LEAF and self._searches > PATIENCE:
+            self._content = _divide(*content)
 
 
-def search(root: Node, ranges: list[range]) -> list[int]:
-    """The numbers of the boxes that hold a chosen element, ascending."""
-    found, waiting = [], [root]
-    while waiting:
-        node = waiting.pop()
-        for chosen, start, end in zip(ranges, node.start, node.end):
-            first = max(chosen.start, start + (chosen.start - start) % chosen.step)
-            if first >= end or first >= chosen.stop:
-                break
-        else:
-            waiting += node.children
-            if not node.children:
-                found.append(node.box)
-    return sorted(found)
+def _scan(sides: list[tuple[int, int, int]], numbers: Numbers, starts: Numbers,
+          ends: Numbers) -> Numbers:
+    firsts, stops, steps = numpy.array(sides, numpy.int64).T[..., None]
+    begins = numpy.maximum(starts, firsts)
+    skipped = (firsts - begins) % steps if any(step > 1 for _, _, step in sides) else 0
+    return numbers[(skipped < numpy.minimum(ends, stops) - begins).all(0)]
+
+
+def _divide(numbers: Numbers, starts: Numbers, ends: Numbers) -> list[Node]:
+    # Ends count as well as starts, so that long boxes get away from short ones.
+    corners, half = numpy.vstack([starts, ends]), len(numbers) // 2
+    order = corners[(corners.max(1) - corners.min(1)).argmax()].argpartition(half)
+    return [Node(numbers[part], starts.take(part, 1), ends.take(part, 1))
+            for part in (order[:half], order[half:])]
