@@ -11,7 +11,7 @@ import pytest
 
 import sionlib
 from sionlib._selection import overlap
-from support import box, fill, request, share, write
+from support import box, fill, patch, request, share, write, write_step
 
 DESCRIPTION, DATA, ATTRIBUTE = 0xFFFF53494F4E0001, 0xFFFF53494F4E0002, 0xFFFF53494F4E0003
 TYPES = "i1 i2 i4 i8 u1 u2 u4 u8 f4 f8 c8 c16 V3".split()
@@ -174,6 +174,9 @@ def test_big_endian_data_is_converted(tmp_path):
     values = numpy.array([1 + 2j, 3 - 4j], "c8")
     path = write(tmp_path / "c", forged(flags=2, data=values.astype(">c8").tobytes()))
     assert same(read(path), values)
+    shares = [forged(flags=flags, rows=(0, 0, 2), data=values.astype(order + "c8").tobytes())
+              for flags, order in [(3, ">")] * 20 + [(1, "<")] * 20]
+    assert same(read(write(tmp_path / "c", sum(shares, []))), numpy.tile(values, 40))
 
 
 @pytest.mark.parametrize("change, cause", [
@@ -187,6 +190,65 @@ def test_big_endian_data_is_converted(tmp_path):
 def test_no_description_is_trusted(tmp_path, change, cause):
     with pytest.raises(sionlib.Error, match=cause):
         read(write(tmp_path / "c", forged(**change)))
+
+
+@pytest.mark.parametrize("summary", [False, True])
+def test_many_shuffled_boxes_of_several_arrays_are_found(tmp_path, summary):
+    rng = random.Random(1)
+    wholes = {"a": numpy.arange(3600).reshape(60, 60), "other": numpy.arange(2000.0)}
+    requests = [box(0, "a", (60, 60), (y, x), wholes["a"][y:y + 1, x:x + 3])
+                for y in range(60) for x in range(0, 60, 3)]
+    requests += [box(0, "other", [2000], [x], wholes["other"][x:x + 2]) for x in range(0, 2000, 2)]
+    rng.shuffle(requests)
+    path = write_step(tmp_path, 0, requests) if summary else write(tmp_path / "c", requests,
+                                                                   chunk=5000)
+    with sionlib.open(path) as container:
+        for name, whole in wholes.items():
+            for index in (random_index(rng, whole.shape) for _ in range(40)):
+                assert same(container.arrays[name][index], whole[index]), index
+
+
+@pytest.mark.parametrize("dtype", ["u1", "c16", "V3"])
+def test_of_many_overlapping_boxes_the_last_counts(tmp_path, dtype):
+    rng = random.Random(dtype)
+    shape = 9, 20, 40
+
+    def values(extent):
+        size = math.prod(extent) * numpy.dtype(dtype).itemsize
+        return numpy.frombuffer(rng.randbytes(size), dtype).reshape(extent)
+
+    gap, requests = values([1]), []
+    whole, written = numpy.full(shape, gap[0]), numpy.zeros(shape, bool)
+    for number in range(600):
+        extent = [rng.randint(1, min(size, 30 if number % 50 == 0 else 5)) for size in shape]
+        start = [rng.randint(0, size - count) for size, count in zip(shape, extent)]
+        where = tuple(slice(first, first + count) for first, count in zip(start, extent))
+        whole[where], written[where] = values(extent), True
+        requests.append(box(number // 200, "a", shape, start, whole[where]))
+    sparse = write(tmp_path / "sparse", requests + [fill(0, "a", gap)], chunk=3000)
+    holed = write(tmp_path / "holed", requests, "bw,keyval,nochecksum")
+    for index in [..., numpy.s_[3:6, 6:14, 10:30], *(random_index(rng, shape) for _ in range(40))]:
+        assert same(read(sparse, index), whole[index]), index
+        if written[index].all():
+            assert same(read(holed, index), whole[index]), index
+        else:
+            with pytest.raises(sionlib.Error, match="nobody wrote"):
+                read(holed, index)
+
+
+def test_the_first_damage_in_the_stream_is_named(tmp_path):
+    faults = [(forged(data=bytes(8)), "not follow"), (forged(version=2), "newer"),
+              (with_attribute(count=2), "another size"), (forged(ndims=9), "dimensions")]
+    for (first, cause), (second, _) in itertools.permutations(faults, 2):
+        with pytest.raises(sionlib.Error, match=cause):
+            read(write(tmp_path / "c", forged() + first + second))
+
+
+def test_a_damaged_piece_within_a_box_does_not_hide_the_others(tmp_path):
+    path = write(tmp_path / "c", [share(0, "b", numpy.full(1000, ord("b"), "u1")),
+                                  share(0, "a", numpy.ones(1))])
+    patch(path, path.read_bytes().index(b"b" * 256), b"?")
+    assert read(path, 0) == 1
 
 
 def test_a_selection_looks_only_at_the_boxes_near_it(tmp_path, monkeypatch):

@@ -67,6 +67,10 @@ def test_damaged_data_leaves_the_rest_readable(tmp_path):
         for _ in range(2):
             with pytest.raises(sionlib.DamageError, match="byte 0 of task 0: 64 bytes fail"):
                 stream.read(1)
+        target = bytearray(64)
+        with pytest.raises(sionlib.DamageError):
+            stream.readinto(target)
+        assert not any(target)
         stream.seek(64)
         assert (stream.read(), container.streams[1].read()) == (DATA[0][64:], DATA[1])
 

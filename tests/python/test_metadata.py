@@ -1,6 +1,7 @@
 """Attributes, members, boxes and summaries."""
 
 import struct
+import sys
 
 import numpy
 import pytest
@@ -22,6 +23,14 @@ def test_attributes_are_text_scalars_or_arrays(tmp_path):
         assert container.attrs == {"empty": "", "title": "Jülich"}
         attrs = container.arrays["a"].attrs
         assert same(attrs["dt"], numpy.float32(0.5)) and same(attrs["origin"], numpy.arange(3))
+
+
+def test_text_needs_no_numpy(tmp_path, monkeypatch):
+    path = write(tmp_path / "c", ONE + [attribute(0, "", "title", "heat")])
+    monkeypatch.setitem(sys.modules, "numpy", None)
+    monkeypatch.delitem(sys.modules, "sionlib._boxes", raising=False)
+    with sionlib.open(path) as container:
+        assert container.attrs == {"title": "heat"}
 
 
 def test_members_make_a_structured_type_that_keeps_every_byte(tmp_path):

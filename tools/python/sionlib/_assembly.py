@@ -2,20 +2,21 @@
 
 import math
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Literal, NamedTuple, Union
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, Union
 
 import numpy
 from numpy.typing import NDArray
 
+from ._batch import MANY, Batch, assign, batches
 from ._boxes import IS_COMPRESSED
 from ._catalog import Attribute, Catalog
 from ._errors import Error, as_text
 from ._frames import Frames, run_size
-from ._selection import overlap
+from ._selection import as_side, overlap
 from ._task import MAX_GAP, Task
 from ._tree import Node
-from ._types import IS_BIG_ENDIAN
+from ._types import byteorder
 from ._values import structure
 
 MAX_READ = 1 << 20  # bounds the memory beside the result
@@ -28,9 +29,17 @@ class Box(NamedTuple):
     start: list[int]
     extent: list[int]
 
-    @property
-    def byteorder(self) -> Literal["<", ">"]:
-        return ">" if self.flags & IS_BIG_ENDIAN else "<"
+
+class Share(NamedTuple):
+    """What a box has of a selection."""
+
+    box: Box
+    ranges: list[range]
+    where: tuple[slice, ...]  # in the result
+
+    def read(self, result: NDArray[Any]) -> None:
+        _read_box(self.box, [chosen[side] for chosen, side in zip(self.ranges, self.where)],
+                  result[self.where])
 
 
 class Assembly:
@@ -57,6 +66,7 @@ class Assembly:
             if ends.min() < 0:
                 raise Error(f"{self.title} has 2^63 elements or more")
             starts, self.shape = ends - extents, (int(ends[0, -1]),)
+        self._boxes = boxes._replace(start=starts, extent=extents)
         self._rows = numpy.vstack([boxes.task, boxes.at, boxes.flags, starts, extents]).T
         self._tree = Node(numpy.arange(len(self._rows)), starts, starts + extents)
 
@@ -75,24 +85,32 @@ class Assembly:
             return self._element
         return structured
 
+    def _shares(self, ranges: list[range]) -> Iterator[Union[Share, Batch]]:
+        sides = list(map(as_side, ranges))
+        found = self._tree.search(sides)
+        groups: Iterable[Union[Batch, slice]] = [slice(None)]
+        if len(found) >= MANY:
+            groups = batches(self._tasks, self._boxes.take(numpy.array(found)), sides,
+                             self._element.itemsize)
+        for group in groups:
+            if isinstance(group, Batch):
+                yield group
+            else:
+                for box in self.boxes(found[group]):
+                    yield Share(box, ranges, tuple(map(overlap, ranges, box.start, box.extent)))
+
     def read(self, ranges: list[range]) -> NDArray[Any]:
         shape = [len(chosen) for chosen in ranges]
-        shares, volume = [], 0
-        for box in self.boxes(self._tree.search(ranges)):
-            where = tuple(map(overlap, ranges, box.start, box.extent))
-            if size := math.prod(side.stop - side.start for side in where):
-                shares.append((box, where))
-                volume += size
-        # By volume first, so that no memory is spent on a shape that the data does not bear out.
-        if volume >= math.prod(shape) and _covers([where for _, where in shares], shape):
+        shares = list(self._shares(ranges)) if all(shape) else []
+        if not all(shape) or _covers(shares, shape):
             result = numpy.empty(shape, self._element)
         elif self.fill:
             result = numpy.full(shape, self._fill_value(self.fill), self._element)
         else:
             raise Error(f"{self.title}: the selection has elements that nobody wrote")
 
-        for box, where in shares:
-            _read_box(box, [chosen[side] for chosen, side in zip(ranges, where)], result[where])
+        for share in shares:
+            share.read(result)
         return result.view(self.dtype)
 
     def _fill_value(self, fill: Attribute) -> NDArray[Any]:
@@ -101,36 +119,51 @@ class Assembly:
         return numpy.ndarray((), self._element.newbyteorder(fill.byteorder), fill.values)
 
 
-def _covers(regions: list[tuple[slice, ...]], shape: list[int]) -> bool:
-    """Marks cells of the grid that the regions' edges make, which is coarser than the elements."""
-    edges = [{0, size} for size in shape]
-    for region in regions:
-        for along, side in zip(edges, region):
-            along.update((side.start, side.stop))
-    cells = [{edge: cell for cell, edge in enumerate(sorted(along))} for along in edges]
+def _covers(shares: list[Union[Share, Batch]], shape: list[int]) -> bool:
+    """Marks cells of the grid that the shares' edges make, which is coarser than the elements."""
+    regions = [share.where for share in shares if isinstance(share, Share)]
+    if tuple(slice(0, size) for size in shape) in regions:
+        return True
+    many = [share for share in shares if isinstance(share, Batch)]
+    volume = sum(math.prod(side.stop - side.start for side in region) for region in regions)
+    # By volume first, so that no memory is spent on a shape that the data does not bear out.
+    if volume + sum(int(batch.counts.prod(0).sum()) for batch in many) < math.prod(shape):
+        return False
+
+    # By dimension, by start or stop, and by share.
+    singles = numpy.array([[(side.start, side.stop) for side in region] for region in regions],
+                          numpy.int64).reshape(-1, len(shape), 2).transpose(1, 2, 0)
+    corners = numpy.concatenate([singles, *(
+        numpy.stack([batch.lows, batch.lows + batch.counts], 1) for batch in many)], 2)
+    edges = [numpy.union1d(along, (0, size)) for along, size in zip(corners, shape)]
+    cells = numpy.array([along.searchsorted(sides) for along, sides in zip(edges, corners)])
     written = numpy.zeros([len(along) - 1 for along in edges], bool)
-    for region in regions:
-        written[tuple(slice(cell[side.start], cell[side.stop])
-                      for cell, side in zip(cells, region))] = True
+    first = len(regions)
+    for starts, stops in cells[..., :first].T.tolist():
+        written[tuple(map(slice, starts, stops))] = True
+    for batch in many:
+        lows, highs = cells[..., first:first + len(batch.at)].swapaxes(0, 1)
+        assign(written, lows, highs - lows, True)
+        first += len(batch.at)
     return bool(written.all())
 
 
 class Source(NamedTuple):
     """The row-major bytes of a box."""
 
-    read: Callable[[int, int], bytearray]
+    read_into: Callable[[memoryview, int], None]
     dtype: "numpy.dtype[Any]"
     max_gap: int
 
 
 def _read_box(box: Box, ranges: list[range], target: NDArray[Any]) -> None:
-    stored = target.dtype.newbyteorder(box.byteorder)
+    stored = target.dtype.newbyteorder(byteorder(box.flags))
     if box.flags & IS_COMPRESSED:
         frames = Frames(box.task, box.at, target.itemsize, math.prod(box.extent) * target.itemsize)
         # A gap that is shorter than a run holds no run that could be skipped.
-        at, source = 0, Source(frames.read, stored, run_size(target.itemsize) - 1)
+        at, source = 0, Source(frames.read_into, stored, run_size(target.itemsize) - 1)
     else:
-        at, source = box.at, Source(box.task.read, stored, MAX_GAP)
+        at, source = box.at, Source(box.task.read_into, stored, MAX_GAP)
     strides = []
     for axis, chosen in enumerate(ranges):
         pitch = math.prod(box.extent[axis + 1:]) * target.itemsize
@@ -147,8 +180,12 @@ def _read_strided(source: Source, at: int, strides: Sequence[int], target: NDArr
             gap = max(gap, stride - span)
             span += (count - 1) * stride
 
-    if target.size == 1 or (span <= MAX_READ and gap <= source.max_gap):
-        target[...] = numpy.ndarray(target.shape, source.dtype, source.read(at, span), 0, strides)
+    if span == target.nbytes and target.flags.c_contiguous and source.dtype.isnative:
+        source.read_into(target.reshape(-1).view(numpy.uint8).data, at)
+    elif target.size == 1 or (span <= MAX_READ and gap <= source.max_gap):
+        raw = numpy.empty(span, numpy.uint8)
+        source.read_into(raw.data, at)
+        target[...] = numpy.ndarray(target.shape, source.dtype, raw, 0, strides)
     elif len(target) == 1:
         _read_strided(source, at, strides[1:], target[0])
     else:

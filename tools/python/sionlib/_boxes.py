@@ -171,7 +171,7 @@ def _check_sizes(verdict: Verdict, boxes: Boxes, room: Numbers, is_exact: Mask) 
                     lambda _: "the array has 2^63 bytes or more")
 
     def claimed(box: int) -> int:
-        return math.prod(boxes.extent[:, box].tolist(), start=int(itemsize[box]))
+        return int(itemsize[box]) * math.prod(map(int, boxes.extent[:, box]))
 
     size = _bytes_in(boxes.extent, itemsize)
     if (is_compressed := boxes.flags & IS_COMPRESSED != 0).any():

@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, Optional
 from ._entries import Descriptions, find_entries
 from ._errors import Error
 from ._task import Task
-from ._types import IS_BIG_ENDIAN, MAX_NAME, MAX_RECORD, TYPES, VERSION, as_name, type_name
+from ._types import (IS_BIG_ENDIAN, MAX_NAME, MAX_RECORD, TYPES, VERSION, as_name, byteorder,
+                     type_name)
 
 if TYPE_CHECKING:
     from ._boxes import Boxes
@@ -101,5 +102,4 @@ def _add_attribute(catalog: Catalog, task: Task, raw: bytes, at: int) -> None:
     array, name = map(as_name, names)
     known = (catalog.members if flags & IS_MEMBER else catalog.attributes).setdefault(array, {})
     if name not in known or known[name].task is task:  # the lowest task's last counts
-        known[name] = Attribute(dtype, count, ">" if flags & IS_BIG_ENDIAN else "<", offset, values,
-                                task)
+        known[name] = Attribute(dtype, count, byteorder(flags), offset, values, task)

@@ -53,15 +53,15 @@ class Frames:
         self._run_size = run_size(itemsize)
         self._number, self._run = -1, b""
 
-    def read(self, at: int, size: int) -> bytearray:
+    def read_into(self, target: memoryview, at: int) -> None:
         """The range must lie within the box."""
-        data = bytearray()
-        while len(data) < size:
-            number, offset = divmod(at + len(data), self._run_size)
+        while target:
+            number, offset = divmod(at, self._run_size)
             if number != self._number:
                 self._number, self._run = number, self._expand(number)
-            data += memoryview(self._run)[offset:offset + size - len(data)]
-        return data
+            part = memoryview(self._run)[offset:offset + len(target)]
+            target[:len(part)] = part
+            target, at = target[len(part):], at + len(part)
 
     def _damage(self, number: int) -> DamageError:
         return self._task.damage("array", self._table, f"its compressed part {number} is unsound")

@@ -86,14 +86,21 @@ class Part:
     def damage(self, cause: str) -> DamageError:
         return DamageError(f"{self.path}: {cause}")
 
-    def load(self, at: int, size: int, what: str) -> bytearray:
-        """Read a range that the file itself has named, and that may therefore be nonsense."""
+    def _check_range(self, at: int, size: int, what: str) -> None:
         if not 0 <= at <= at + size <= self.size:
             raise self.damage(f"truncated or damaged: its {what} is not within its "
                               f"{self.size} bytes")
+
+    def load(self, at: int, size: int, what: str) -> bytearray:
+        """Read a range that the file itself has named, and that may therefore be nonsense."""
+        self._check_range(at, size, what)
         data = bytearray(size)
         self.read_into(memoryview(data), at)
         return data
+
+    def load_into(self, target: memoryview, at: int, what: str) -> None:
+        self._check_range(at, len(target), what)
+        self.read_into(target, at)
 
     def read_into(self, target: memoryview, at: int) -> None:
         descriptor = self.descriptor()

@@ -4,6 +4,8 @@ from bisect import bisect_left
 from numbers import Integral
 from typing import Any, NamedTuple, Union
 
+Side = tuple[int, int, int]
+
 
 class Selection(NamedTuple):
     ranges: list[range]  # the chosen indices of each dimension, ascending
@@ -48,6 +50,11 @@ def _select_along(item: Any, axis: int, size: int) -> tuple[range, Union[int, sl
     if not -size <= number < size:
         raise IndexError(f"index {number} is out of bounds for axis {axis} with size {size}")
     return range(number % size, number % size + 1), 0
+
+
+def as_side(chosen: range) -> Side:
+    """The start, stop and step of a range that is not empty, such that they fit in 64 bits."""
+    return chosen[0], chosen[-1] + 1, chosen.step if len(chosen) > 1 else 1
 
 
 def overlap(chosen: range, start: int, count: int) -> slice:

@@ -28,6 +28,11 @@ class Record(NamedTuple):
     size: int
 
 
+def _next_wish(wish: int, gap: int) -> int:
+    """Reading ahead grows while it pays, and starts small again after a jump."""
+    return min(2 * wish, MAX_PIECE) if gap < MAX_GAP else LEAST_AHEAD
+
+
 class Task:
     def __init__(self, number: int, part: Part, header: Header, slot: int, chunks: Chunks,
                  pieces: list[Piece]) -> None:
@@ -84,20 +89,27 @@ class Task:
             piece = self._pieces[index]
             end = min(end, piece.at if at < piece.at else piece.at + piece.size)
             if at >= piece.at and (only_verified or not self._verified[index]):
-                whole = self._load_verified(piece, origin)
+                if end - at == piece.size:
+                    self._load_verified(target[:piece.size], piece, origin)
+                else:
+                    whole = memoryview(bytearray(piece.size))
+                    self._load_verified(whole, piece, origin)
+                    target[:end - at] = whole[at - piece.at:end - piece.at]
                 self._verified[index] = True
-                target[:end - at] = whole[at - piece.at:end - piece.at]
                 return end - at
         if only_verified:
             raise self.part.error(CHANGED)
         self.part.read_into(target[:end - at], origin + at)
         return end - at
 
-    def _load_verified(self, piece: Piece, origin: int) -> memoryview:
-        data = self.part.load(origin + piece.at, piece.size, "data")
-        if crc32c(data) != piece.crc:
-            raise self.damage("data", piece.at, f"{piece.size} bytes fail their checksum")
-        return memoryview(data)
+    def _load_verified(self, target: memoryview, piece: Piece, origin: int) -> None:
+        try:
+            self.part.load_into(target, origin + piece.at, "data")
+            if crc32c(target) != piece.crc:
+                raise self.damage("data", piece.at, f"{piece.size} bytes fail their checksum")
+        except BaseException:
+            target[:] = bytes(piece.size)  # it may be the program's own buffer
+            raise
 
     def read_head(self, at: int) -> tuple[int, int]:
         """The key and the size of the record that starts there."""
@@ -115,14 +127,12 @@ class Task:
             raise self._overrun(at)
         return Record(key, at + RECORD_HEAD_SIZE, size)
 
-    def _read_ahead(self, at: int, wish: int) -> bytes:
-        """A head and what follows, but of no piece that the head does not need: it may be damaged.
+    def _read_ahead(self, at: int, size: int, wish: int) -> bytes:
+        """So many bytes and what follows, but of no piece that they do not need: it may be damaged.
 
         A piece that has to be loaded for its checksum is given to its end."""
-        least = at + RECORD_HEAD_SIZE
-        if least > self.size:
-            raise self._overrun(at)
-        end = at + wish
+        least = at + size
+        end = at + max(size, wish)
         index = bisect_right(self._piece_ends, least - 1)
         if index < len(self._pieces):
             start, piece_end = self._pieces[index].at, self._piece_ends[index]
@@ -131,6 +141,17 @@ class Task:
             else:
                 end = min(end, piece_end) if self._verified[index] else piece_end
         return bytes(self.read(at, min(end, self.size) - at))
+
+    def read_many(self, offsets: list[int], sizes: list[int]) -> bytes:
+        """Joins short ranges, which must lie within the stream. It is fastest if they ascend."""
+        parts, window, base, end, wish = [], b"", 0, 0, LEAST_AHEAD
+        for at, size in zip(offsets, sizes):
+            if at < base or at + size > end:
+                wish = _next_wish(wish, abs(at - end))
+                window = self._read_ahead(at, size, wish)
+                base, end = at, at + len(window)
+            parts.append(window[at - base:at - base + size])
+        return b"".join(parts)
 
     def records(self, wanted: Container[int] = (),
                 most: int = 0) -> Iterator[tuple[int, int, int, bytes]]:
@@ -141,8 +162,10 @@ class Task:
             raise self.part.error("the container has plain streams, not keys and values")
         unpack, base, wish = self._head.unpack_from, 0, LEAST_AHEAD
         while base < self.size:
-            window = self._read_ahead(base, wish)
-            end, length, room = 0, len(window), self.size - base
+            if (room := self.size - base) < RECORD_HEAD_SIZE:
+                raise self._overrun(base)
+            window = self._read_ahead(base, RECORD_HEAD_SIZE, wish)
+            end, length = 0, len(window)
             while (start := end + RECORD_HEAD_SIZE) <= length:
                 key, size = unpack(window, end)
                 if (end := start + size) <= length:
@@ -152,6 +175,5 @@ class Task:
                     yield key, base + start, size, bytes(value)
                 else:
                     raise self._overrun(base + start - RECORD_HEAD_SIZE)
-            # Reading ahead pays only among small records.
-            wish = min(2 * wish, MAX_PIECE) if end - length < MAX_GAP else LEAST_AHEAD
+            wish = _next_wish(wish, end - length)
             base += end

@@ -9,6 +9,7 @@ from typing import Union
 import numpy
 
 from ._boxes import Numbers
+from ._selection import Side
 
 LEAF = 256  # NumPy looks through so many boxes in hardly more time than through one
 PATIENCE = 2  # the searches through a node that cost about as much as dividing it
@@ -24,18 +25,13 @@ class Node:
         self._content: Union[Leaf, list[Node]] = numbers, starts, ends
         self._searches = 0
 
-    def search(self, ranges: list[range]) -> list[int]:
+    def search(self, sides: list[Side]) -> list[int]:
         """The numbers of the boxes that hold a chosen element, ascending."""
-        if not all(ranges):
-            return []
-        # In this form all numbers fit in 64 bits.
-        sides = [(chosen[0], chosen[-1] + 1, chosen.step if len(chosen) > 1 else 1)
-                 for chosen in ranges]
         found: list[int] = []
         self._collect(sides, found)
         return sorted(found)
 
-    def _collect(self, sides: list[tuple[int, int, int]], found: list[int]) -> None:
+    def _collect(self, sides: list[Side], found: list[int]) -> None:
         for (first, stop, step), (start, end) in zip(sides, self._bounds):
             if (first - max(start, first)) % step >= min(end, stop) - max(start, first):
                 return
@@ -51,12 +47,11 @@ class Node:
             self._content = _divide(*content)
 
 
-def _scan(sides: list[tuple[int, int, int]], numbers: Numbers, starts: Numbers,
-          ends: Numbers) -> Numbers:
+def _scan(sides: list[Side], numbers: Numbers, starts: Numbers, ends: Numbers) -> Numbers:
     firsts, stops, steps = numpy.array(sides, numpy.int64).T[..., None]
     begins = numpy.maximum(starts, firsts)
     skipped = (firsts - begins) % steps if any(step > 1 for _, _, step in sides) else 0
-    return numbers[(skipped < numpy.minimum(ends, stops) - begins).all(0)]
+    return numbers.compress((skipped < numpy.minimum(ends, stops) - begins).all(0))
 
 
 def _divide(numbers: Numbers, starts: Numbers, ends: Numbers) -> list[Node]:

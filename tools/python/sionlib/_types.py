@@ -1,5 +1,7 @@
 """What the descriptions of boxes have in common with attributes."""
 
+from typing import Literal
+
 VERSION = 1
 IS_BIG_ENDIAN = 2
 MAX_NAME = 1024
@@ -15,6 +17,10 @@ TYPES = {
 
 def type_name(code: int) -> str:
     return TYPES.get(code, f"V{-code}")
+
+
+def byteorder(flags: int) -> Literal["<", ">"]:
+    return ">" if flags & IS_BIG_ENDIAN else "<"
 
 
 def as_name(name: bytes) -> str:
