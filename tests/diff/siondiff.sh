@@ -58,6 +58,28 @@ random_boxes_match_the_model() {
     done
 }
 
+slabs_of_columns_keep_the_order_of_elements() {
+    local column one
+    one=$(hex d 1)
+    for column in {0..1000}; do
+        echo "box 0 T $DOUBLE 2 601 1001 0 $column 601 1 $one"
+    done >columns
+    compose a bw,keyval 1 1 <columns
+    compose b bw,keyval 1 1 <<END
+$(<columns)
+box 0 T $DOUBLE 2 601 1001 600 0 1 1 $(hex d 3)
+box 0 T $DOUBLE 2 601 1001 2 1000 1 1 $(hex d 2)
+END
+    exits 1 a b
+    says 'array T: 2 of 601601 elements differ' '  first at [2][1000]: 1 vs 2, off by 1' \
+        '  largest at [600][0]: 1 vs 3, off by 2'
+    if built hdf5 && command -v h5dump >/dev/null; then
+        sion2h5 b b.h5
+        h5dump -b NATIVE -d /T -o bytes b.h5 >/dev/null
+        perl -e '@t = (1) x 601601; @t[3002, 600600] = (2, 3); print pack "d*", @t' | cmp - bytes
+    fi
+}
+
 tolerances_apply() {
     vector a $DOUBLE 5 "$(hex 'd*' 1 1000 nan inf 0)"
     vector b $DOUBLE 5 "$(hex 'd*' 1.25 1001 nan inf -0.0)"
@@ -234,4 +256,5 @@ trouble_is_2() {
 run_tests storage_makes_no_difference random_boxes_match_the_model tolerances_apply \
     long_integers_are_exact records_go_by_their_members names_types_and_attributes_count \
     sparse_levels_cost_what_was_written streams_and_keys_are_compared memory_is_bounded \
-    many_records_in_another_order_are_sorted_on_disk trouble_is_2
+    many_records_in_another_order_are_sorted_on_disk trouble_is_2 \
+    slabs_of_columns_keep_the_order_of_elements

@@ -191,6 +191,16 @@ only_the_written_part_is_stored() {
     holds_pattern /full 19200000
 }
 
+boxes_in_any_order_are_joined_only_where_they_touch() {
+    local place patches=()
+    for place in 1x6,1x2 0x3,1x2 1x0,1x5 0x0,1x1 1x1,1x1 0x4,2x2 0x1,1x1 0x3,1x2; do
+        patches+=(patch 0x101 "2x9,$place" level)
+    done
+    pack-arrays a.sion attribute 0x101 07 level:_FillValue "${patches[@]}"
+    sion2h5 a.sion out.h5
+    same "$(values -d /level)" '1 1 7 1 1 1 7 7 7 1 1 1 1 1 1 1 1 7'
+}
+
 holes_stop_nothing() {
     pack-arrays a.sion array 0x101 4x6 fine holed 0x101 6 gappy \
         patch 0x101 4,0,2 hidden patch 0x101 4,1,2 hidden patch 0x101 $((1 << 40)),1,1 vast
@@ -273,5 +283,6 @@ run_tests plain_streams_become_byte_datasets unfit_outputs_are_refused \
     previous_output_survives_a_failure many_names_share_a_place no_lock_is_needed \
     groups_are_of_the_kind_that_scales attributes_are_kept_through_defragmenting \
     members_make_a_compound_if_they_fit only_the_written_part_is_stored holes_stop_nothing \
+    boxes_in_any_order_are_joined_only_where_they_touch \
     a_summary_is_no_stream_and_outlasts_a_copy \
     compressed_arrays_are_expanded_also_after_defragmenting

@@ -5,13 +5,11 @@
 #include "api/tools.h"
 #include "regions.h"
 
-enum { SLAB_BYTES = 4 << 20 };
-
 struct job {
     struct diff *diff;
     const char *name;
     struct elements elements;
-    sion_int64 slab_elements;
+    struct grain grains[SIDES];
     char *slabs[SIDES];
 };
 
@@ -21,28 +19,6 @@ static sion_int64 index_of(const struct elements *elements, const sion_int64 *pl
     for (int dim = 0; dim < elements->ndims; dim++)
         index = index * elements->shape[dim] + place[dim];
     return index;
-}
-
-/* Moves a part to its next place in the whole, in row-major order. False after the last. */
-static bool advance(sion_box *part, const sion_box *whole)
-{
-    for (int dim = whole->ndims - 1; dim >= 0; dim--) {
-        part->start[dim] += part->count[dim];
-        if (part->start[dim] < whole->start[dim] + whole->count[dim])
-            return true;
-        part->start[dim] = whole->start[dim];
-    }
-    return false;
-}
-
-/* Makes the slab as long as it can be, as a run of the region's elements. */
-static void fit_slab(sion_box *slab, const sion_box *region, sion_int64 most)
-{
-    for (int dim = region->ndims - 1; dim >= 0; dim--) {
-        sion_int64 left = region->start[dim] + region->count[dim] - slab->start[dim];
-        slab->count[dim] = left < most ? left : most;
-        most = left > 0 && slab->count[dim] == region->count[dim] ? most / left : 1;
-    }
 }
 
 static bool read_slab(const struct job *job, enum side side, const sion_box *slab)
@@ -61,11 +37,12 @@ static void compare_slab(struct job *job, const sion_box *slab)
         follows &= row.count[dim] == job->elements.shape[dim];
     }
     sion_int64 length = elements_in(&row), at = 0;
+    struct slabs rows = slabs_of_size(slab, row.count);
     do {
-        elements_compare(&job->elements, index_of(&job->elements, row.start), length,
+        elements_compare(&job->elements, index_of(&job->elements, rows.current.start), length,
                          job->slabs[A] + at, job->slabs[B] + at);
         at += length * SION_TYPE_SIZE(job->elements.type);
-    } while (advance(&row, slab));
+    } while (slabs_advance(&rows));
 }
 
 /* For a region in which the first pair of elements is equal only if all are. */
@@ -74,7 +51,8 @@ static bool compare_first(struct job *job, const sion_box *region,
 {
     sion_box first = *region;
     const char *values[SIDES];
-    fit_slab(&first, region, 1);
+    for (int dim = 0; dim < first.ndims; dim++)
+        first.count[dim] = 1;
     for (enum side side = A; side < SIDES; side++) {
         values[side] = contents[side] == UNWRITTEN ? NULL : job->slabs[side];
         if (values[side] && !read_slab(job, side, &first))
@@ -94,14 +72,14 @@ static bool compare_region(const sion_box *region, const enum content contents[S
         return compare_first(job, region, contents);
 
     double bytes_each = stored / (double)elements_in(region) * SION_TYPE_SIZE(job->elements.type);
-    sion_box slab = *region;
+    struct slabs slabs = slabs_for_grains(region, job->elements.type, job->grains, SIDES);
+    const sion_box *slab = &slabs.current;
     do {
-        fit_slab(&slab, region, job->slab_elements);
-        if (!read_slab(job, A, &slab) || !read_slab(job, B, &slab))
+        if (!read_slab(job, A, slab) || !read_slab(job, B, slab))
             return false;
-        compare_slab(job, &slab);
-        progress_advance((long long)(bytes_each * (double)elements_in(&slab)));
-    } while (advance(&slab, region));
+        compare_slab(job, slab);
+        progress_advance((long long)(bytes_each * (double)elements_in(slab)));
+    } while (slabs_advance(&slabs));
     return true;
 }
 
@@ -111,15 +89,17 @@ static bool compare_elements(struct job *job, const bool is_flawless[SIDES])
     struct promise promises[SIDES];
     sion_box whole = {.ndims = elements->ndims};
     memcpy(whole.count, elements->shape, sizeof whole.count);
-    size_t size = SION_TYPE_SIZE(elements->type);
-    job->slab_elements = size < SLAB_BYTES ? (sion_int64)(SLAB_BYTES / size) : 1;
+    sion_int64 all = elements_in(&whole), capacity = slab_capacity(elements->type);
+    size_t bytes = (size_t)(all < capacity ? all : capacity) * SION_TYPE_SIZE(elements->type);
     for (enum side side = A; side < SIDES; side++) {
         void *fill;
         if (!attributes_find_fill(&job->diff->in[side], job->name, elements->type, &fill))
             return false;
         promises[side] = (struct promise){fill != NULL, !fill && is_flawless[side]};
         free(fill);
-        if (!(job->slabs[side] = malloc((size_t)job->slab_elements * size)))
+        if (all > capacity && !grain_estimate(&job->diff->in[side], job->name, &job->grains[side]))
+            return false;
+        if (bytes && !(job->slabs[side] = malloc(bytes)))
             return tool_fail("out of memory for the elements of array %s", job->name);
     }
     if (!regions_visit(job->diff, job->name, &whole, promises, compare_region, job))

@@ -4,13 +4,13 @@
 
 #include <stdlib.h>
 
+#include "../common/corners.h"
+
 /* Reading so many fill values costs less than another cut: for each stored element, and in all. */
 enum { WASTE_FACTOR = 4, SPARE_ELEMENTS = 1024 };
 
-/* A box is its start and then its end, with `ndims` numbers each. */
 struct boxes {
-    sion_int64 *numbers;
-    size_t count;
+    struct corners near;
     bool cover; /* the region, so they need no further look */
 };
 
@@ -20,11 +20,6 @@ struct search {
     void *context;
     uint64_t random;
 };
-
-static sion_int64 *box_at(const struct boxes *boxes, size_t index, int ndims)
-{
-    return boxes->numbers + index * 2 * (size_t)ndims;
-}
 
 static sion_int64 overlap(const sion_box *region, const sion_int64 *box, int dim)
 {
@@ -42,13 +37,13 @@ static double narrow(struct boxes *boxes, const sion_box *region)
     sion_int64 all = elements_in(region);
     size_t kept = 0;
     double stored = 0;
-    for (size_t i = 0; i < boxes->count && !boxes->cover; i++) {
-        sion_int64 *box = box_at(boxes, i, ndims), elements = 1;
+    for (size_t i = 0; i < boxes->near.count && !boxes->cover; i++) {
+        sion_int64 *box = corners_at(&boxes->near, i, ndims), elements = 1;
         for (int dim = 0; dim < ndims; dim++)
             elements *= overlap(region, box, dim);
         if (!elements)
             continue;
-        sion_int64 *front = box_at(boxes, kept++, ndims);
+        sion_int64 *front = corners_at(&boxes->near, kept++, ndims);
         for (int n = 0; n < 2 * ndims; n++) {
             sion_int64 number = front[n];
             front[n] = box[n];
@@ -57,7 +52,7 @@ static double narrow(struct boxes *boxes, const sion_box *region)
         boxes->cover = elements == all;
         stored += (double)elements;
     }
-    boxes->count = kept;
+    boxes->near.count = kept;
     return boxes->cover ? (double)all : stored;
 }
 
@@ -65,7 +60,8 @@ static double narrow(struct boxes *boxes, const sion_box *region)
 static sion_box cut(struct search *search, sion_box *region, const struct boxes *boxes)
 {
     search->random = search->random * 6364136223846793005U + 1;
-    const sion_int64 *box = box_at(boxes, (search->random >> 24) % boxes->count, region->ndims);
+    const sion_int64 *box =
+        corners_at(&boxes->near, (search->random >> 24) % boxes->near.count, region->ndims);
     int axis = 0;
     double smallest = 2;
     for (int dim = 0; dim < region->ndims; dim++) {
@@ -89,12 +85,12 @@ static enum side side_to_cut(const struct search *search, const sion_box *region
                              const struct boxes boxes[SIDES], double stored)
 {
     for (enum side side = A; side < SIDES; side++)
-        if (!boxes[side].cover && boxes[side].count && !search->promises[side].is_sparse)
+        if (!boxes[side].cover && boxes[side].near.count && !search->promises[side].is_sparse)
             return side;
     if ((double)elements_in(region) <= WASTE_FACTOR * stored + SPARE_ELEMENTS)
         return SIDES;
-    enum side busier = boxes[A].count > boxes[B].count ? A : B;
-    return boxes[busier].count ? busier : SIDES;
+    enum side busier = boxes[A].near.count > boxes[B].near.count ? A : B;
+    return boxes[busier].near.count ? busier : SIDES;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): the cuts are at random edges */
@@ -107,9 +103,9 @@ static bool search_in(struct search *search, sion_box region, struct boxes a, st
         if (cutter == SIDES) {
             enum content contents[SIDES];
             for (enum side side = A; side < SIDES; side++)
-                contents[side] = boxes[side].cover || boxes[side].count ? DATA
-                                 : search->promises[side].is_sparse     ? FILL
-                                                                        : UNWRITTEN;
+                contents[side] = boxes[side].cover || boxes[side].near.count ? DATA
+                                 : search->promises[side].is_sparse          ? FILL
+                                                                             : UNWRITTEN;
             return search->visit(&region, contents, stored, search->context);
         }
         if (!search_in(search, cut(search, &region, &boxes[cutter]), boxes[A], boxes[B]))
@@ -119,23 +115,7 @@ static bool search_in(struct search *search, sion_box region, struct boxes a, st
 
 static bool load_boxes(const struct input *in, const char *array, int ndims, struct boxes *boxes)
 {
-    sion_int64 count = boxes->cover ? 0 : sion_box_count(in->sid, array);
-    if (count <= 0)
-        return count == 0;
-    boxes->numbers = calloc((size_t)count, 2 * sizeof *boxes->numbers * (size_t)ndims);
-    if (!boxes->numbers)
-        return tool_fail("out of memory for the boxes of %s", in->path);
-    for (sion_int64 index = 0; index < count; index++) {
-        sion_box box;
-        if (!sion_box_inquire(in->sid, array, index, &box, NULL))
-            return false;
-        sion_int64 *numbers = box_at(boxes, boxes->count++, ndims);
-        for (int dim = 0; dim < ndims; dim++) {
-            numbers[dim] = box.start[dim];
-            numbers[ndims + dim] = box.start[dim] + box.count[dim];
-        }
-    }
-    return true;
+    return boxes->cover || corners_load(in, array, ndims, &boxes->near);
 }
 
 bool regions_visit(const struct diff *diff, const char *array, const sion_box *whole,
@@ -146,7 +126,7 @@ bool regions_visit(const struct diff *diff, const char *array, const sion_box *w
     bool ok = !elements_in(whole) || (load_boxes(&diff->in[A], array, whole->ndims, &a) &&
                                       load_boxes(&diff->in[B], array, whole->ndims, &b) &&
                                       search_in(&search, *whole, a, b));
-    free(a.numbers);
-    free(b.numbers);
+    free(a.near.numbers);
+    free(b.near.numbers);
     return ok;
 }

@@ -3,6 +3,7 @@
 #ifndef TOOLS_DIFF_REGIONS_H
 #define TOOLS_DIFF_REGIONS_H
 
+#include "../common/slabs.h"
 #include "elements.h"
 
 /* What one side has in a region. */
@@ -25,16 +26,5 @@ typedef bool region_visitor(const sion_box *region, const enum content contents[
 /* Visits each element of `whole` once. Stops at the first visit that fails. */
 bool regions_visit(const struct diff *diff, const char *array, const sion_box *whole,
                    const struct promise promises[SIDES], region_visitor *visit, void *context);
-
-static inline sion_int64 elements_in(const sion_box *region)
-{
-    sion_int64 elements = 1;
-    for (int dim = 0; dim < region->ndims; dim++)
-        if (!region->count[dim])
-            return 0;
-    for (int dim = 0; dim < region->ndims; dim++)
-        elements *= region->count[dim];
-    return elements;
-}
 
 #endif

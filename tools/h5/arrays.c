@@ -1,17 +1,16 @@
-/* Each array becomes a dataset, copied in slabs: runs of consecutive elements that form a box.
- * Of an array that may have gaps, only the boxes that were written are copied. */
+/* Each array becomes a dataset, copied in slabs. Of an array that may have gaps, only the boxes
+ * that were written are copied. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "../common/attributes.h"
+#include "../common/corners.h"
 #include "../common/progress.h"
 #include "../common/records.h"
 #include "../common/tool.h"
 #include "api/tools.h"
 #include "export.h"
-
-enum { SLAB_BYTES = 4 << 20 };
 
 struct job {
     const struct input *in;
@@ -31,79 +30,91 @@ static struct extents extents(const struct array *array, const sion_int64 *numbe
     return result;
 }
 
-/* The box's largest slab that begins at `start`. Returns its bytes, which are 0 for an empty box.
- */
-static sion_int64 fit_slab(const struct array *array, const sion_box *box, const sion_int64 *start,
-                           sion_int64 *count)
-{
-    sion_int64 bytes = SION_TYPE_SIZE(array->type);
-    bool whole = true; /* along the later dimensions */
-    for (int dim = array->ndims - 1; dim >= 0 && bytes > 0; dim--) {
-        sion_int64 left = box->start[dim] + box->count[dim] - start[dim];
-        sion_int64 most = whole && bytes < SLAB_BYTES ? SLAB_BYTES / bytes : 1;
-        count[dim] = left < most ? left : most;
-        whole &= count[dim] == box->count[dim];
-        bytes *= count[dim];
-    }
-    return bytes;
-}
-
-static bool next_slab(const sion_box *box, sion_int64 *start, const sion_int64 *count)
-{
-    for (int dim = box->ndims - 1; dim >= 0; dim--) {
-        start[dim] += count[dim];
-        if (start[dim] < box->start[dim] + box->count[dim])
-            return true;
-        start[dim] = box->start[dim];
-    }
-    return false;
-}
-
 static bool copy_box(const struct input *in, const struct array *array, const sion_box *box,
                      hid_t dataset, hid_t type)
 {
-    sion_int64 start[SION_MAX_DIMS], count[SION_MAX_DIMS] = {0};
-    memcpy(start, box->start, sizeof start);
-    sion_int64 largest = fit_slab(array, box, start, count);
-    if (largest == 0)
+    if (!elements_in(box))
         return true;
-    void *slab = malloc((size_t)largest);
-    if (!slab)
+    struct slabs slabs = slabs_for_grains(box, array->type, &array->grain, 1);
+    const sion_box *slab = &slabs.current;
+    sion_int64 size = SION_TYPE_SIZE(array->type);
+    void *data = malloc((size_t)(elements_in(slab) * size));
+    if (!data)
         return tool_fail("%s: %s", in->path, strerror(errno));
 
     bool ok;
     do {
-        progress_advance(fit_slab(array, box, start, count));
-        ok = sion_array_read(in->sid, array->name, start, NULL, count, NULL, slab) &&
-             dataset_write(dataset, type, extents(array, start).along, extents(array, count).along,
-                           slab);
-    } while (ok && next_slab(box, start, count));
-    free(slab);
+        progress_advance(elements_in(slab) * size);
+        ok = sion_array_read(in->sid, array->name, slab->start, NULL, slab->count, NULL, data) &&
+             dataset_write(dataset, type, extents(array, slab->start).along,
+                           extents(array, slab->count).along, data);
+    } while (ok && slabs_advance(&slabs));
+    free(data);
     return ok;
 }
 
-static bool same_place(const sion_box *a, const sion_box *b)
+/* By the start and then the end along each dimension, so that boxes of one row follow each other.
+ */
+static int by_place(const void *left, const void *right, void *context)
 {
-    return !memcmp(a->start, b->start, sizeof a->start) &&
-           !memcmp(a->count, b->count, sizeof a->count);
+    const sion_int64 *a = left, *b = right;
+    int ndims = *(const int *)context;
+    for (int dim = 0; dim < ndims; dim++)
+        for (int at = dim; at < 2 * ndims; at += ndims)
+            if (a[at] != b[at])
+                return a[at] < b[at] ? -1 : 1;
+    return 0;
+}
+
+/* Extends the box by the next in that order, if the two together are a box. */
+static bool absorb(sion_box *box, const sion_int64 *next)
+{
+    int last = box->ndims - 1;
+    const sion_int64 *end = next + box->ndims;
+    for (int dim = 0; dim < last; dim++)
+        if (next[dim] != box->start[dim] || end[dim] - next[dim] != box->count[dim])
+            return false;
+    if (next[last] > box->start[last] + box->count[last])
+        return false;
+    if (end[last] - box->start[last] > box->count[last])
+        box->count[last] = end[last] - box->start[last];
+    return true;
+}
+
+/* In the order of the array, which keeps HDF5's chunks and their index in its caches. A read
+ * settles overlaps, so a place that several tasks have written needs only one copy. */
+static bool copy_written(const struct input *in, const struct array *array, hid_t dataset,
+                         hid_t type)
+{
+    int ndims = array->ndims;
+    struct corners corners;
+    bool ok = corners_load(in, array->name, ndims, &corners);
+    if (ok && corners.count)
+        qsort_r(corners.numbers, corners.count, 2 * sizeof *corners.numbers * (size_t)ndims,
+                by_place, &ndims);
+    for (size_t next = 0; ok && next < corners.count;) {
+        const sion_int64 *first = corners_at(&corners, next++, ndims);
+        sion_box box = {.ndims = ndims};
+        for (int dim = 0; dim < ndims; dim++) {
+            box.start[dim] = first[dim];
+            box.count[dim] = first[ndims + dim] - first[dim];
+        }
+        while (next < corners.count && absorb(&box, corners_at(&corners, next, ndims)))
+            next++;
+        ok = copy_box(in, array, &box, dataset, type);
+    }
+    free(corners.numbers);
+    return ok;
 }
 
 static bool copy_elements(const struct input *in, const struct array *array, hid_t dataset,
                           hid_t type)
 {
-    sion_box box = {.ndims = array->ndims};
-    if (!array->may_have_gaps) {
-        memcpy(box.count, array->shape, sizeof box.count);
-        return copy_box(in, array, &box, dataset, type);
-    }
-    /* A read settles overlaps, so a box that every task has written needs only one copy. */
-    for (sion_int64 index = 0; index < array->boxes; index++) {
-        sion_box previous = box;
-        if (!sion_box_inquire(in->sid, array->name, index, &box, NULL) ||
-            (!same_place(&box, &previous) && !copy_box(in, array, &box, dataset, type)))
-            return false;
-    }
-    return true;
+    if (array->may_have_gaps)
+        return copy_written(in, array, dataset, type);
+    sion_box whole = {.ndims = array->ndims};
+    memcpy(whole.count, array->shape, sizeof whole.count);
+    return copy_box(in, array, &whole, dataset, type);
 }
 
 static bool write_dataset(const struct job *job, const struct array *array, const char *path)
@@ -127,6 +138,7 @@ static bool export_array(const struct job *job, const char *name, const char *pa
     struct array array = {.name = name};
     if (!sion_array_inquire(in->sid, name, &array.type, &array.ndims, array.shape) ||
         (array.boxes = sion_box_count(in->sid, name)) < 0 ||
+        !grain_estimate(in, name, &array.grain) ||
         !attributes_find_fill(in, name, array.type, &array.fill))
         return false;
     array.may_have_gaps = array.fill || job->has_flaws;

@@ -7,6 +7,7 @@
 #include <sion_array.h>
 
 #include "../common/input.h"
+#include "../common/slabs.h"
 
 /* An array's name, made fit for HDF5, and a number to tell it from others. */
 enum { MAX_H5_PATH = 1024 + 24 };
@@ -19,6 +20,7 @@ struct array {
     int type, ndims;
     sion_int64 shape[SION_MAX_DIMS];
     sion_int64 boxes;
+    struct grain grain;
     void *fill; /* NULL unless it is sparse */
     bool may_have_gaps;
 };

@@ -45,11 +45,13 @@ static herr_t on_failure(hid_t stack, void *path)
 }
 
 /* In the format before HDF5 1.8 a group keeps its names in one block, which is read and written
- * whole for each new name once it has outgrown the cache. */
+ * whole for each new name once it has outgrown the cache. With a sieve buffer, HDF5 would read and
+ * write 64 KiB for each shorter run of a slab. */
 static hid_t create_file(const char *path)
 {
     hid_t access = H5Pcreate(H5P_FILE_ACCESS), file = H5I_INVALID_HID;
-    if (access >= 0 && H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_LATEST) >= 0)
+    if (access >= 0 && H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_LATEST) >= 0 &&
+        H5Pset_sieve_buf_size(access, 0) >= 0)
         file = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access);
     return release(access, true) ? file : H5I_INVALID_HID;
 }
