@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Union
 import numpy
 from numpy.typing import NDArray
 
-from ._batch import MANY, Batch, assign, batches
+from ._batch import MANY, Batch, batches
 from ._boxes import IS_COMPRESSED
 from ._catalog import Attribute, Catalog
 from ._errors import Error, as_text
@@ -36,6 +36,13 @@ class Share(NamedTuple):
     box: Box
     ranges: list[range]
     where: tuple[slice, ...]  # in the result
+
+    @property
+    def volume(self) -> int:
+        return int(math.prod(side.stop - side.start for side in self.where))
+
+    def mark(self, written: NDArray[numpy.bool_]) -> None:
+        written[self.where] = True
 
     def read(self, result: NDArray[Any]) -> None:
         _read_box(self.box, [chosen[side] for chosen, side in zip(self.ranges, self.where)],
@@ -120,31 +127,16 @@ class Assembly:
 
 
 def _covers(shares: list[Union[Share, Batch]], shape: list[int]) -> bool:
-    """Marks cells of the grid that the shares' edges make, which is coarser than the elements."""
-    regions = [share.where for share in shares if isinstance(share, Share)]
-    if tuple(slice(0, size) for size in shape) in regions:
-        return True
-    many = [share for share in shares if isinstance(share, Batch)]
-    volume = sum(math.prod(side.stop - side.start for side in region) for region in regions)
+    """Its marks take no more memory than the result, which is made after them."""
+    volumes, size = [share.volume for share in shares], math.prod(shape)
     # By volume first, so that no memory is spent on a shape that the data does not bear out.
-    if volume + sum(int(batch.counts.prod(0).sum()) for batch in many) < math.prod(shape):
+    if sum(volumes) < size:
         return False
-
-    # By dimension, by start or stop, and by share.
-    singles = numpy.array([[(side.start, side.stop) for side in region] for region in regions],
-                          numpy.int64).reshape(-1, len(shape), 2).transpose(1, 2, 0)
-    corners = numpy.concatenate([singles, *(
-        numpy.stack([batch.lows, batch.lows + batch.counts], 1) for batch in many)], 2)
-    edges = [numpy.union1d(along, (0, size)) for along, size in zip(corners, shape)]
-    cells = numpy.array([along.searchsorted(sides) for along, sides in zip(edges, corners)])
-    written = numpy.zeros([len(along) - 1 for along in edges], bool)
-    first = len(regions)
-    for starts, stops in cells[..., :first].T.tolist():
-        written[tuple(map(slice, starts, stops))] = True
-    for batch in many:
-        lows, highs = cells[..., first:first + len(batch.at)].swapaxes(0, 1)
-        assign(written, lows, highs - lows, True)
-        first += len(batch.at)
+    if any(volume == size and isinstance(share, Share) for share, volume in zip(shares, volumes)):
+        return True
+    written = numpy.zeros(shape, bool)
+    for share in shares:
+        share.mark(written)
     return bool(written.all())
 
 

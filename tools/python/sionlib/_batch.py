@@ -27,13 +27,26 @@ class Batch(NamedTuple):
     lows: Numbers  # where it lies in the result
     counts: Numbers
 
+    @property
+    def volume(self) -> int:
+        return int(self.counts.prod(0).sum())
+
+    def mark(self, written: NDArray[numpy.bool_]) -> None:
+        written.reshape(-1)[self._places_in(written)] = True
+
+    def _places_in(self, target: NDArray[Any]) -> Numbers:
+        strides = numpy.array(target.strides)[:, None] // target.itemsize
+        return _spread((self.lows * strides).sum(0), self.counts,
+                       numpy.broadcast_to(strides, self.counts.shape))
+
     def read(self, result: NDArray[Any]) -> None:
         raw = self.task.read_many(self.at.tolist(), self.spans.tolist())
         stored: NDArray[Any] = numpy.ndarray(
             len(raw) - result.itemsize + 1, result.dtype.newbyteorder(byteorder(self.flags)), raw,
             strides=(1,))
         offsets = _spread(self.spans.cumsum() - self.spans, self.counts, self.strides)
-        assign(result, self.lows, self.counts, stored[offsets])
+        # Of the values for one place NumPy keeps the last, as overlapping boxes need.
+        result.reshape(-1)[self._places_in(result)] = stored[offsets]
 
 
 def _spread(firsts: Numbers, counts: Numbers, strides: Numbers) -> Numbers:
@@ -46,13 +59,6 @@ def _spread(firsts: Numbers, counts: Numbers, strides: Numbers) -> Numbers:
             index = numpy.arange(len(owners)) - (times.cumsum() - times).repeat(times)
             offsets = offsets.repeat(times) + index * stride[owners]
     return offsets
-
-
-def assign(target: NDArray[Any], lows: Numbers, counts: Numbers, values: Any) -> None:
-    """To regions of a contiguous array. Where they overlap, the later one counts."""
-    strides = numpy.array(target.strides)[:, None] // target.itemsize
-    places = _spread((lows * strides).sum(0), counts, numpy.broadcast_to(strides, counts.shape))
-    target.reshape(-1)[places] = values
 
 
 def batches(tasks: list[Task], boxes: Boxes, sides: list[Side],
