@@ -14,7 +14,10 @@ struct key {
 struct keys {
     size_t entry_size;
     struct key *first, *last;
-    void *tree;
+    struct key_slot *slots; /* 2^bits of them */
+    int bits;
+    size_t count;
+    uint64_t multiplier;
 };
 
 /* Counts a record and returns its key's entry, zeroed if new, or NULL on failure. */
