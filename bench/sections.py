@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+from growth import growth
 from machine import RANKS, Machine, Sample, Site, run
 from table import BASELINE, KIB, MIB, Comparison, Sweep, size_name
 
@@ -362,6 +363,7 @@ COMPARISONS: list[tuple[Callable[[Machine, Site], list[Comparison]], set[str]]] 
     (arrays, {"local"}),
     (compression, {"local", "glusterfs"}),
     (tools, {"local"}),
+    (growth, {"local"}),
     (pack, {"local"}),
     (streams, {"local", "glusterfs"}),
     (background, {"glusterfs"}),

@@ -8,11 +8,12 @@ type -P time >/dev/null || skip "GNU time is not installed"
 cd "$top_builddir"
 ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 \
     python3 -B "$top_srcdir/bench/run.py" --mpiexec="$MPIEXEC" --folder="$scratch" --site=local \
-    --scale=0.002 --rounds=1 small streams tools redundancy_series >"$scratch/log"
+    --scale=0.002 --rounds=1 small streams tools growth redundancy_series >"$scratch/log"
 cd "$scratch"
 says 4 '^\| 64 B.* MB/s +\| [0-9.]+× '
 says 2 '^\| 20 streams'
 says 3 'peak memory'
+says 1 '^\| siondiff, at worst: .* 13 times a tenth'
 says 6 '^\| series, .* restart with'
 
 for streams in 2 300; do
