@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from fortran import fortran
+from growth import growth
 from machine import RANKS, Machine, Sample, Site, run
 from table import BASELINE, KIB, MIB, Comparison, Sweep, size_name
 
@@ -424,6 +425,7 @@ COMPARISONS: list[tuple[Callable[[Machine, Site], list[Comparison]], set[str]]] 
     (fortran, {"local"}),
     (compression, {"local", "glusterfs"}),
     (tools, {"local"}),
+    (growth, {"local"}),
     (pack, {"local"}),
     (streams, {"local", "glusterfs"}),
     (background, {"glusterfs"}),

@@ -29,7 +29,7 @@ for interface in "${interfaces[@]}"; do
         fail "$library has no versioned name"
     defined -D --with-symbol-versions "$library" >shared
     expect "internal names in $library" "" \
-        "$(grep -vE '^(_sion_private_.*@@SION_PRIVATE|_?sion_.*@@(SION_1\.7|LIBSION_1\.1))$' shared)"
+        "$(grep -vE '^(_sion_private_.*@@SION_PRIVATE|_?sion_.*@@(SION_1\.7|LIBSION_1\.[12]))$' shared)"
     expect "private names with the public version" "" "$(grep '_private_.*@@SION_1' shared)"
     expect "missing from $library" "" "$(sed 's/@.*//' shared | sort | comm -23 declared -)"
 done

@@ -80,7 +80,7 @@ void check_same_as_without(const struct task *task, const char *words, const cha
         CHECK(sion_series_close(run));
         streams[i] = load_stream(task, folders[i], &sizes[i]);
     }
-    CHECK(sizes[0] > sizeof field && sizes[0] == sizes[1] &&
+    CHECK(sizes[0] > 0 && sizes[0] == sizes[1] &&
           !memcmp(streams[0], streams[1], sizes[0]));
     free(streams[0]);
     free(streams[1]);

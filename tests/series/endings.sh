@@ -8,7 +8,7 @@ require mpi
 programs=$top_builddir/tests/series
 
 launch() {
-    mpi_run 3 "$@"
+    mpi_run $((3 + ${SERVERS:-0})) "$@"
 }
 
 mkdir disks fresh
