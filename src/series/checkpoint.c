@@ -6,6 +6,8 @@
 #include "opening/opening.h"
 #include "series/retention.h"
 
+enum { LEAST_CHUNKS = 8 };
+
 static void make_request(const struct series *series, const char *name, const struct mode *mode,
                          const struct folder *folder, struct request *request, struct claim *claim)
 {
@@ -52,6 +54,8 @@ static int close_container(struct series *series, struct container *container, i
 {
     if (!is_inherited(container))
         err = recorder_detach(container, err);
+    if (!err && container->current)
+        series->stream_length = contents_length(&container->current->contents);
     if ((err = opening_end(container, err)))
         error_name_file(container->fileset.name);
     for (int i = 0; i < container->nled; i++)
@@ -162,6 +166,17 @@ static int clear_name(struct series *series, int64_t step)
     return folder_prune(folder, series->team, listed - folder->checkpoints);
 }
 
+/* Streams that lie in few long runs are read faster from a disk than those that alternate in short
+ * ones. The unused end of the last chunk is a hole, which should not make the file look much
+ * larger. */
+static int64_t chunk_size_for(int64_t stream_length, int64_t least)
+{
+    int64_t size = least;
+    while (2 * size <= stream_length / LEAST_CHUNKS)
+        size *= 2;
+    return size;
+}
+
 int series_begin(struct series *series, int64_t step)
 {
     const struct mode *mode = &series->words.mode;
@@ -177,8 +192,10 @@ int series_begin(struct series *series, int64_t step)
     err = team_agree(series->team, series_check_writer(series));
     if (err || (!mode->atomic && !*mode->stage && (err = clear_name(series, step))))
         return err;
+    reclaim_wait(&folder->reclaim); /* before the open, in which all members wait for this one */
     err = checkpoint_name(folder->name, step, &name);
     make_request(series, name, mode, folder, &request, &claim);
+    claim.request = chunk_size_for(series->stream_length, claim.request);
     request.hints = (struct series_hints){folder->permit, .replaces_links = true,
                                           .is_unused = !folder_find(folder, step)};
     err = open_current(series, &request, err);

@@ -48,6 +48,7 @@ static void forget_files(struct folder *folder)
 
 void folder_free(struct folder *folder)
 {
+    reclaim_wait(&folder->reclaim);
     forget_files(folder);
     free(folder->files);
     free(folder->checkpoints);

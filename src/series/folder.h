@@ -10,6 +10,7 @@
 #define SERIES_FOLDER_H
 
 #include "fileset/instances.h"
+#include "os/reclaim.h"
 #include "series/names.h"
 #include "team/team.h"
 
@@ -85,6 +86,7 @@ struct folder {
     struct buffer scratch,
         doubtful; /* names: of SCRATCH, and of what may be meant for checkpoints */
     bool exists;
+    struct reclaim reclaim; /* of the files that were pruned last */
 };
 
 static inline bool is_committed(const struct step_file *file)
@@ -180,11 +182,11 @@ typedef int file_action(const struct step_file *file, const char *path, bool *is
 int folder_change(struct folder *folder, struct range steps, file_action *action, void *context);
 
 /* Removes any file but one that has a checkpoint's own name, and is too short ever to have been
- * one.
- */
+ * one. Its context is a struct reclaim. */
 file_action remove_step_file;
 
-/* Removes the marked checkpoints, of which none is before `first`. */
+/* Removes the marked checkpoints, of which none is before `first`. Their room is free once the
+ * folder's reclaim has been waited for. */
 int folder_prune(struct folder *folder, struct team *team, size_t first);
 
 /* leftovers.c */

@@ -39,14 +39,13 @@ int folder_change(struct folder *folder, struct range steps, file_action *action
     return err ? err : error_adopt(&failure);
 }
 
-int remove_step_file(const struct step_file *file, const char *path, bool *is_gone, void *unused)
+int remove_step_file(const struct step_file *file, const char *path, bool *is_gone, void *reclaim)
 {
     struct inode_facts found = {0};
-    (void)unused;
     bool is_in_doubt = file->parsed.kind == FIRST_FILE && !file->facts.size;
     int err = is_in_doubt ? inode_examine(path, &found) : 0;
     *is_gone = !found.is_regular || !found.size || found.size >= FIXED_HEADER_SIZE;
-    return err || !*is_gone ? err : path_remove(path);
+    return err || !*is_gone ? err : reclaim_remove(reclaim, path);
 }
 
 int folder_prune(struct folder *folder, struct team *team, size_t first)
@@ -54,8 +53,10 @@ int folder_prune(struct folder *folder, struct team *team, size_t first)
     struct error failure = {0};
     for (const struct checkpoint *it = folder->checkpoints + first;
          it < folder->checkpoints + folder->count; it++)
-        if (it->is_superseded && folder_change(folder, only(it->step), remove_step_file, NULL))
+        if (it->is_superseded &&
+            folder_change(folder, only(it->step), remove_step_file, &folder->reclaim))
             failure = error_take();
+    reclaim_start(&folder->reclaim);
     int err = team_agree(team, failure.code ? error_adopt(&failure) : 0);
     /* After a failure, the next pruning tries them all again. */
     for (size_t i = first; err && i < folder->count; i++)

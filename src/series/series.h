@@ -89,6 +89,7 @@ struct series {
 
     struct container *current; /* the checkpoint that is open */
     struct error fault;        /* of that one and its duplicates */
+    int64_t stream_length;     /* this member's, in the last one that it wrote or read */
     struct writing writing;
     struct background background;
 
