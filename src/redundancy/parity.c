@@ -242,7 +242,7 @@ static int plan_rebuild(const struct inventory *inventory, const struct found_gr
     for (int file = 0; !err && file < inventory->files; file++)
         if (inventory->holders[file].member == NOBODY && !planned[file])
             err = fail(ENOENT,
-                       "file %d is lost or damaged, and its group has lost more than parity=%d can "
+                       "file %d is " LOST_FILE ", and its group has lost more than parity=%d can "
                        "make up for",
                        file, inventory->layers);
     free(planned);

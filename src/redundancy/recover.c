@@ -153,16 +153,25 @@ static int refuse_lost(const struct inventory *inventory)
     int number = 0;
     while (inventory->holders[number].member != NOBODY)
         number++;
-    return fail(ENOENT, "file %d is lost or damaged, and the container has no redundancy", number);
+    return fail(ENOENT, "file %d is " LOST_FILE ", and the container has no redundancy", number);
 }
 
 /* A lost original may be made from data that has not been verified: it has its old checksums, so
- * the reads will tell. But a damaged one gives way only to what is known to be sound. */
+ * the reads will tell. But a damaged one gives way only to what is known to be sound. And a second
+ * layer could mend damage now that the reads may never come to, and that would spread. */
+static bool must_verify_first(const struct inventory *inventory)
+{
+    for (int number = 0; inventory->layers > 1 && number < inventory->files; number++)
+        if (inventory_instance(inventory, original(number), 1 << SOUND) < 0)
+            return true;
+    return has_unsound(inventory, NO_REDUNDANCY);
+}
+
 static int find_sound_originals(struct inventory *inventory)
 {
     inventory->trusts_data = inventory->container->fileset.hints.trusts_data;
     int err = inventory_find_sound(inventory, 0, NO_REDUNDANCY, false, NULL);
-    if (err || !inventory->trusts_data || !has_unsound(inventory, NO_REDUNDANCY))
+    if (err || !inventory->trusts_data || !must_verify_first(inventory))
         return err;
     inventory->trusts_data = false;
     for (size_t i = 0; i < inventory->count; i++)

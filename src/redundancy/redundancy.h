@@ -163,4 +163,7 @@ int inventory_place(struct inventory *inventory);
 /* fetch.c */
 int redundancy_fetch(struct container *container, int err);
 
+/* For messages. */
+#define LOST_FILE "lost or damaged, or lies on a node where this job has no rank"
+
 #endif

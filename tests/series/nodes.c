@@ -201,6 +201,29 @@ LEVELS_TEST(damage_does_not_spread_to_what_is_made_for_a_lost_node)
             }
 }
 
+LEVELS_TEST(a_restart_that_reads_nothing_rebuilds_no_file_from_damaged_redundancy)
+{
+    enum { SHARE = 1 << 20 };
+    static const char *const schemes[] = {"buddy=2", "parity=2"};
+    static const char *const damaged[] = {"_BUDDY_00.000001", "_PARITY_00"};
+    sion_box box = {1, .shape = {task->size * SHARE}, .start = {task->rank * SHARE},
+                    .count = {SHARE}};
+    char *data = memset(malloc(SHARE), 7, SHARE);
+    for (int i = 0; i < COUNT(schemes); i++) {
+        enter_new_folder();
+        int run = open_series(task, FOLDER, schemes[i]), sid = sion_series_begin(run, 1);
+        CHECK(sion_box_write(sid, "v", SION_TYPE_INT8, &box, data));
+        CHECK(sion_series_end(run, sid) && sion_series_close(run));
+        BY_HAND(task, flip_bit(file_of(1, damaged[i]).text, SHARE / 4));
+        BY_HAND(task, CHECK_EQ(unlink(file_of(1, ".000001").text), 0));
+        run = open_series(task, FOLDER, "");
+        CHECK(sion_series_end(run, sion_series_restart(run, &(sion_int64){0})));
+        CHECK(sion_series_close(run));
+        CHECK_EQ(restore_large(task, "", &box, data), 1);
+    }
+    free(data);
+}
+
 static void flip_one_bit(const char *path, int64_t at, int bit)
 {
     unsigned char byte = 0;
