@@ -46,12 +46,13 @@ int box_set_find_in_order(struct box_set *set, const struct region *region, stru
 struct sent_box {
     int64_t at;
     int32_t task;
-    int16_t big_endian, compressed;
+    int8_t big_endian, compressed;
+    int16_t is_repeated;
 };
 
 void box_put(struct buffer *buffer, const struct box *box, int ndims)
 {
-    struct sent_box it = {box->at, box->task, box->big_endian, box->compressed};
+    struct sent_box it = {box->at, box->task, box->big_endian, box->compressed, box->is_repeated};
     put(buffer, &it, sizeof it);
     put(buffer, box->from, ndims * sizeof *box->from);
     put(buffer, box->to, ndims * sizeof *box->to);
@@ -62,5 +63,6 @@ struct box box_take(struct reader *reader, int ndims)
     struct sent_box it;
     take(reader, &it, sizeof it);
     const int64_t *corners = view(reader, sizeof *corners * 2 * ndims);
-    return (struct box){corners, corners + ndims, it.at, it.task, it.big_endian, it.compressed};
+    return (struct box){corners,       corners + ndims, it.at,         it.task,
+                        it.big_endian, it.compressed,   it.is_repeated};
 }

@@ -144,7 +144,12 @@ static void drop_hidden(struct box_list *list, const struct region *region,
 int array_find_outlines(const struct array *array, const struct region *region,
                         struct box_list *found)
 {
+    size_t kept = 0;
     int err = box_set_find_in_order(array->map, region, found);
+    for (size_t i = 0; i < found->count; i++)
+        if (!found->items[i]->is_repeated)
+            found->items[kept++] = found->items[i];
+    found->count = kept;
     drop_hidden(found, region, array);
     return err;
 }

@@ -82,8 +82,8 @@ static void add_box(struct joined *joined, const struct entry *entry, struct des
         from[d] = it->start[d];
         to[d] = it->start[d] + it->count[d];
     }
-    boxes->items[boxes->count++] =
-        (struct box){from, to, entry->at, entry->task, it->big_endian, it->compressed};
+    boxes->items[boxes->count++] = (struct box){
+        from, to, entry->at, entry->task, it->big_endian, .compressed = it->compressed};
 }
 
 /* A box without elements has no say, unless there are no others. */

@@ -18,6 +18,7 @@ struct box {
     int64_t at; /* of its data, in the task's stream */
     int32_t task;
     bool big_endian, compressed;
+    bool is_repeated; /* of an outline: a later batch has the same boxes, and so hides these */
 };
 
 static inline struct region region_of(const struct box *box, int ndims)

@@ -16,8 +16,9 @@ struct survey {
     struct team *team;
     struct catalog *catalog;
     struct messages to_clerks;
-    struct buffer body; /* of the entry that is being made */
-    struct buffer maps; /* at a clerk */
+    struct buffer repeated; /* at a clerk: the cuts of the batches that later ones hide */
+    struct buffer body;     /* of the entry that is being made */
+    struct buffer maps;     /* at a clerk */
 };
 
 /* What a clerk tells of an array, as the body of an entry. Followed by the name and the flaw. */
@@ -28,6 +29,15 @@ struct heading {
     int64_t map_at, map_size; /* in the clerk's maps */
     int32_t flawed_tasks[2];
 };
+
+/* What tells batches with the same boxes, as when all ranks have written the whole array. It
+ * travels as the body of an entry whose `at` is A_CUT. */
+struct cut {
+    uint64_t name_sum, corner_sum;
+    int64_t rank;
+};
+
+enum { A_CUT = -1 };
 
 /* The keepers' part. */
 
@@ -61,6 +71,21 @@ static void send_to_clerk(struct survey *survey, uint32_t name_sum, const struct
     entry_put(message_more_to(&survey->to_clerks, (int)(name_sum % survey->team->size)), entry);
 }
 
+static uint64_t sum_of_name(const struct description *description)
+{
+    return crc64(0, description->name, description->name_length);
+}
+
+static void send_cut(struct survey *survey, uint32_t name_sum, const struct joined *joined)
+{
+    const struct box_set *boxes = &joined->boxes;
+    struct cut it = {sum_of_name(&joined->description),
+                     crc64(1, boxes->corners, boxes->count * 2 * boxes->ndims * sizeof(int64_t)),
+                     rank_of_task(survey->container, survey->catalog, joined->first.task)};
+    send_to_clerk(survey, name_sum,
+                  &(struct entry){.at = A_CUT, .body = {.next = (char *)&it, .left = sizeof it}});
+}
+
 /* An outline travels as the entry of a box, whose `at` is the number of boxes. A box that disagrees
  * with the batch follows it, so that the clerk finds the same flaw. */
 static int send_outline(struct joined *joined, void *context)
@@ -85,6 +110,8 @@ static int send_outline(struct joined *joined, void *context)
     struct entry entry = {joined->first.task, false, (int64_t)boxes->count,
                           reader_of(&survey->body)};
     send_to_clerk(survey, name_sum, &entry);
+    if (boxes->count && !outline.list && !survey->container->mode.writes)
+        send_cut(survey, name_sum, joined);
     joined->flawed.at = INT64_MAX;
     if (joined->flaw.text)
         send_to_clerk(survey, name_sum, &joined->flawed);
@@ -107,6 +134,54 @@ static int send_attributes(struct survey *survey, const struct buffer *entries)
 
 /* The clerks' part. */
 
+static int by_name_and_rank(const void *left, const void *right)
+{
+    const struct cut *a = left, *b = right;
+    return a->name_sum != b->name_sum ? compare64((int64_t)a->name_sum, (int64_t)b->name_sum)
+                                      : compare64(a->rank, b->rank);
+}
+
+static int by_corners(const void *left, const void *right)
+{
+    const struct cut *a = left, *b = right;
+    return a->corner_sum != b->corner_sum
+               ? compare64((int64_t)a->corner_sum, (int64_t)b->corner_sum)
+               : by_name_and_rank(a, b);
+}
+
+/* Takes the cuts out of the entries, and keeps those that a later rank repeats. */
+static int find_repeated(struct survey *survey, struct buffer *entries)
+{
+    struct buffer others = {0};
+    for (struct reader rest = reader_of(entries); rest.left;) {
+        struct entry entry = entry_take(&rest);
+        if (entry.at == A_CUT)
+            put(&survey->repeated, entry.body.next, entry.body.left);
+        else
+            entry_put(&others, &entry);
+    }
+    buffer_free(entries);
+    *entries = others;
+    struct cut *all = (void *)survey->repeated.data;
+    size_t count = survey->repeated.size / sizeof *all, kept = 0;
+    sort(all, count, sizeof *all, by_corners);
+    for (size_t i = 0; i + 1 < count; i++)
+        if (all[i].corner_sum == all[i + 1].corner_sum && all[i].name_sum == all[i + 1].name_sum)
+            all[kept++] = all[i];
+    survey->repeated.size = kept * sizeof *all;
+    sort(all, kept, sizeof *all, by_name_and_rank);
+    return first_error(buffer_status(entries), buffer_status(&survey->repeated));
+}
+
+static bool is_repeated(const struct survey *survey, const struct joined *joined, int task)
+{
+    size_t count = survey->repeated.size / sizeof(struct cut);
+    return count &&
+           bsearch(&(struct cut){sum_of_name(&joined->description),
+                                 .rank = rank_of_task(survey->container, survey->catalog, task)},
+                   survey->repeated.data, count, sizeof(struct cut), by_name_and_rank);
+}
+
 static int put_heading(struct joined *joined, void *context)
 {
     struct survey *survey = context;
@@ -117,7 +192,9 @@ static int put_heading(struct joined *joined, void *context)
     put64(maps, (int64_t)joined->boxes.count);
     for (size_t i = 0; i < joined->boxes.count; i++) {
         box_ref outline = &joined->boxes.items[i];
-        box_put(maps, &(struct box){outline->from, outline->to, it.nboxes, .task = outline->task},
+        box_put(maps,
+                &(struct box){outline->from, outline->to, it.nboxes, .task = outline->task,
+                              .is_repeated = is_repeated(survey, joined, outline->task)},
                 joined->boxes.ndims);
         it.nboxes += outline->at;
     }
@@ -143,7 +220,7 @@ static int sum_up(struct survey *survey, struct messages *received)
     struct buffer entries = {0};
     messages_take_texts(received, &entries);
     int err = buffer_status(&entries);
-    if (!err)
+    if (!err && !(err = find_repeated(survey, &entries)))
         err = join_entries(survey->container, catalog, &entries, false, put_heading, survey);
     for (struct reader rest = reader_of(&entries); !err && rest.left;) {
         struct entry entry = entry_take(&rest);
@@ -257,6 +334,7 @@ static int run_survey(struct survey *survey, int err, struct buffer *entries)
         err = share_maps(survey, err, &sources);
     messages_free(&survey->to_clerks);
     buffer_free(&survey->body);
+    buffer_free(&survey->repeated);
     buffer_free(&survey->maps);
     buffer_free(&sources);
     return err;

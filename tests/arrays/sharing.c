@@ -105,6 +105,25 @@ TEAM_TEST(any_boxes_are_read_as_written_together_and_alone, ON_MPI, RANKS)
     swap_thresholds();
 }
 
+TEAM_TEST(what_all_ranks_have_written_in_several_boxes_is_read_once, ON_MPI, RANKS)
+{
+    enum { KIB = 2048, LENGTH = KIB << 10 };
+    char *data = memset(malloc(LENGTH), task->rank, LENGTH);
+    int sid = sion_paropen_any_mpi("repeated", "bw", comm_of(task));
+    for (int start = 0; start < LENGTH; start += LENGTH / 2)
+        CHECK(sion_box_write(sid, "u", SION_TYPE_INT8,
+                             &(sion_box){1, {LENGTH}, {start}, .count = {LENGTH / 2}}, data));
+    CHECK(sion_parclose(sid));
+    sid = sion_paropen_any_mpi("repeated", "br", comm_of(task));
+    int before = kib_read();
+    CHECK(sion_coll_box_read(sid, "u", SION_TYPE_INT8, &(sion_box){1, {LENGTH}, .count = {LENGTH}},
+                             data));
+    CHECK(team_sum(task, kib_read() - before) < KIB * 5 / 4);
+    CHECK(data[0] == RANKS - 1 && data[LENGTH - 1] == RANKS - 1);
+    CHECK(sion_box_count(sid, "u") == 2 * (sion_int64)RANKS && sion_parclose(sid));
+    free(data);
+}
+
 TEAM_TEST(lists_and_their_boxes_are_found_in_the_streams_of_others, ON_MPI, RANKS)
 {
     enum { LISTS = 3, SHARES = 2 };
