@@ -175,8 +175,13 @@ int local_list(struct local *local, struct team *team, int err, const char *work
         err = scan_own_folder(local, working_folder, record);
     /* A folder that was moved and a copy in its old place both pass for the run. The first to
      * write keeps the local folder, and the other one finds a stranger's lease there. */
-    int64_t is_anothers = !err && local->last_job && record_lacks_job(record, local->last_job);
-    if (!(err = team_exchange(team, err, NULL, &is_anothers)) && is_anothers) {
+    enum { IS_ANOTHERS, IS_LAST };
+    bool has_lease = !err && local->last_job;
+    struct maxima any = {{[IS_ANOTHERS] = has_lease && record_lacks_job(record, local->last_job),
+                          [IS_LAST] = has_lease && local->last_job == record_last_id(record)}};
+    err = team_exchange_many(team, err, NULL, &any);
+    local->has_last_lease = any.of[IS_LAST];
+    if (!err && any.of[IS_ANOTHERS]) {
         run_renew(run, record);
         err = scan_own_folder(local, working_folder, record);
     }

@@ -10,9 +10,10 @@
 
 struct local {
     struct folder folder;
-    char *given, *base; /* DIR, and the folder in which a run gets its own; both as names */
-    int64_t claim;      /* what libsion 1.1 knew this series by */
-    int64_t last_job;   /* at a caretaker: the one whose lease is on its disk, or 0 */
+    char *given, *base;  /* DIR, and the folder in which a run gets its own; both as names */
+    int64_t claim;       /* what libsion 1.1 knew this series by */
+    int64_t last_job;    /* at a caretaker: the one whose lease is on its disk, or 0 */
+    bool has_last_lease; /* some disk has that of the last job in the record */
 };
 
 /* Makes DIR, and finds the disks. It must be freed, even after an error. */

@@ -8,6 +8,7 @@
 struct peek {
     bool is_series; /* the folder has a record, or files that look like checkpoints */
     bool has_record, has_damaged_record;
+    bool may_have_local; /* the last job had a local level, and has not closed */
 
     int64_t restart;      /* the step that a restart takes, or -1 */
     char *name;           /* of its container, or NULL */

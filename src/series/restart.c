@@ -122,13 +122,28 @@ static void tell_of_surprises(const struct series *series, const struct run *run
         warn(ROOT, name,
              "step %" PRId64 " is the newest, but was put there after the run's last job",
              in_folder);
-    bool sees_local = run == &series->run && record->run != run->reader && last &&
-                      last->local == series->job.local;
-    if (last && last->local && !has_ended_well(last) && !sees_local)
-        warn(ROOT, name,
-             "the last job has not closed, and its nodes may have newer checkpoints; they count "
-             "only "
-             "with the same local=DIR and the same folder, and only until another job commits");
+}
+
+/* Whether this job has the nodes' disks to which that one has written. */
+static bool sees_disks_of(const struct series *series, const struct job *job)
+{
+    const struct run *run = &series->run;
+    const struct local *local = &series->local;
+    return run->record.run != run->reader && job->local == series->job.local &&
+           (folder_highest(&local->folder, NEVER) > job->began ||
+            (local->has_last_lease && job == record_last_job(&run->record)));
+}
+
+static void tell_of_unseen_disks(const struct series *series, const struct run *run)
+{
+    const struct job *last = record_last_counting(&run->record, series->job.id);
+    if (last && last->local && !has_ended_well(last) &&
+        (run != &series->run || !sees_disks_of(series, last)))
+        warn(ROOT, run->folder.name,
+             "the last job, whose first node was %s, has not closed, and its nodes may have newer "
+             "checkpoints; they count only on those nodes, with the same local=DIR and the same "
+             "folder, and only until another job commits",
+             last->host);
 }
 
 static int start(struct series *series)
@@ -141,6 +156,7 @@ static int start(struct series *series)
     series->has_state = false;
     start_from_top(series);
     int err = list(series);
+    bool is_listed = !err;
     if (!err && series->highest >= 0 && !run->folder.count && run->record.newest >= 0 && wanted < 0)
         err = fail(ENOENT,
                    "the folder has lost its checkpoints, but the nodes' disks have some; say "
@@ -149,8 +165,11 @@ static int start(struct series *series)
     if (!err && series->highest < 0 && !(err = check_may_start_afresh(series)) &&
         *series->words.series.from)
         err = open_source(series);
-    if (!err && wanted < 0 && restart->run && !series->has_taken && series_speaks(series))
+    bool tells = restart->run && !series->has_taken && series_speaks(series);
+    if (tells && !err && wanted < 0)
         tell_of_surprises(series, restart->run);
+    if (tells && is_listed && wanted < 0)
+        tell_of_unseen_disks(series, restart->run);
     restart->is_under_way = !err;
     return err;
 }
@@ -250,8 +269,10 @@ static int prepare_to_fetch(struct series *series)
 {
     if (!series->restart.fetches++ && series_speaks(series))
         warn(ROOT, series->run.folder.name,
-             "a rank has read by itself what lies on another node, so the restart fetches that and "
-             "offers step %" PRId64 " again; sion_coll_box_read needs no second try",
+             "a rank could not read by itself what lies on another node; the next "
+             "sion_series_restart "
+             "fetches that and offers step %" PRId64
+             " again; sion_coll_box_read needs no second try",
              series->restart.step);
     return 0;
 }

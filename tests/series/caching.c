@@ -44,6 +44,14 @@ LEVELS_TEST(a_job_without_the_word_is_told_what_it_may_miss)
     CHECK_WARNED(task, "may have newer checkpoints");
 }
 
+LEVELS_TEST(a_job_on_other_nodes_is_told_what_it_may_miss)
+{
+    BY_HAND(task, kill_writer(start_writer("local=disk", 1)));
+    BY_HAND(task, CHECK_EQ(rename("disk", "other node"), 0));
+    CHECK_EQ(restored_with(task, "local=disk"), SION_SERIES_EMPTY);
+    CHECK_WARNED(task, "may have newer checkpoints");
+}
+
 LEVELS_TEST(a_new_run_in_the_same_place_has_none)
 {
     run_and_miss_a_copy(task);

@@ -35,6 +35,8 @@ static void print_restart(const struct peek *peek)
         console_line(stdout, "  a restart takes step %" PRId64, peek->restart);
     else
         console_line(stdout, "  a restart finds no checkpoint here");
+    if (peek->may_have_local)
+        console_line(stdout, "  the nodes' own disks may have newer checkpoints");
 }
 
 static void print_writer(const struct peek *peek)
