@@ -109,10 +109,10 @@ void fsion_box_inquire_(const int *sid, char *name, const sion_int64 *index, sio
 {
     struct name array = name_of(name, name_length);
     sion_int64 count = sion_box_count(*sid, array.text);
-    sion_box found;
+    sion_box found = {0};
     *ierr = count >= 0 &&
             sion_box_inquire(*sid, array.text, index_in_c("box", *index, count), &found, task);
-    if (!*ierr)
+    if (!found.ndims)
         return;
     *box = (sion_box){.ndims = found.ndims};
     for (int d = 0; d < SION_MAX_DIMS; d++)

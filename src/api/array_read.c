@@ -119,20 +119,20 @@ int sion_box_inquire(int sid, const char *name, sion_int64 index, sion_box *box,
         err = refuse_absent("array %.200s has %" PRId64 " boxes, so no box %lld", name,
                             array->nboxes, index);
     box_ref found = NULL;
-    if (!err && (err = array_box(container, array, index, &found)) && box)
-        *box = (sion_box){.ndims = array->description.ndims}; /* an empty one does no harm */
     if (err)
         return call_status(container, err);
-    if (task)
+    /* A box that cannot be had is given as an empty one, which a program may go on to read. */
+    err = array_box(container, array, index, &found);
+    if (task && found)
         *task = (int)rank_of_task(container, catalog_of(container), found->task);
     if (box)
         *box = (sion_box){.ndims = array->description.ndims};
     for (int d = 0; box && d < box->ndims; d++) {
         box->shape[d] = array->description.shape[d];
-        box->start[d] = found->from[d];
-        box->count[d] = found->to[d] - found->from[d];
+        box->start[d] = found ? found->from[d] : 0;
+        box->count[d] = found ? found->to[d] - found->from[d] : 0;
     }
-    return call_status(container, 0);
+    return call_status(container, err);
 }
 
 int sion_split(sion_int64 items, int parts, int part, sion_int64 *start, sion_int64 *count)

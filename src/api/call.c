@@ -187,6 +187,17 @@ int count_bytes(const void *data, size_t size, size_t nitems, int64_t *bytes)
     return *bytes && !data ? refuse("the data pointer is NULL") : 0;
 }
 
+FILE *file_for_program(struct container *container, int err)
+{
+    if (!err)
+        return container->channel->exported.file;
+    if (err != -E_OUT_OF_REACH || !container->series_fault)
+        return NULL;
+    if (!container->answers.empty)
+        container->answers.empty = fmemopen("", 0, "r");
+    return container->answers.empty;
+}
+
 int export_if_asked(struct container *container, FILE *const *fileptr)
 {
     return fileptr && container->current && !container->mode.posix ? container_export(container)

@@ -73,4 +73,8 @@ static inline void give_int(int *output, int value)
         *output = value;
 }
 
+/* The FILE to give after an export with this result. The reader of a series checks only the end, so
+ * for a stream that is yet to be fetched it gets an empty one, and not NULL. */
+FILE *file_for_program(struct container *container, int err);
+
 #endif

@@ -7,7 +7,8 @@ FILE *sion_get_fp(int sid)
     int err = call_begin(sid, ANY_HANDLE, &container);
     if (!err && container->current && !container->mode.posix)
         err = container_export(container);
-    return call_status(container, err) ? container->channel->exported.file : NULL;
+    return call_status(container, err) || err == -E_OUT_OF_REACH ? file_for_program(container, err)
+                                                                 : NULL;
 }
 
 int sion_get_fd(int sid)

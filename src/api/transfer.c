@@ -167,8 +167,8 @@ int sion_seek_fp(int sid, int rank, int chunk, sion_int64 pos, FILE **fileptr)
     err = container_select(container, stream);
     if (!err)
         err = export_if_asked(container, fileptr);
-    if (!err && fileptr)
-        *fileptr = container->channel->exported.file;
+    if (fileptr && (!err || err == -E_OUT_OF_REACH))
+        *fileptr = file_for_program(container, err);
     if (!err && container->mode.reads)
         err = move_cursor(stream, switched, chunk, pos);
     return call_status(container, err);

@@ -42,6 +42,8 @@ void container_clear(struct container *container)
     free(container->answers.locations);
     free(container->answers.cursors);
     buffer_free(&container->answers.buddy_names);
+    if (container->answers.empty)
+        (void)fclose(container->answers.empty); /* it lies in memory, and was only read */
     if (container->sid >= 0)
         handle_release(container->sid);
 }

@@ -66,6 +66,7 @@ struct answers {
     sion_int64 *locations, *cursors;
     int most_chunks;
     struct buffer buddy_names;
+    FILE *empty; /* stands for that of a stream that is out of reach */
 };
 
 struct container {

@@ -109,15 +109,18 @@ static int read_step(struct stream *stream, char *data, int64_t size, int64_t *s
 
 int refuse_out_of_reach(const struct stream *stream)
 {
-    return fail(E_OUT_OF_REACH,
-                "the stream of task %d lies on another node, and has not been fetched; read arrays "
-                "with sion_coll_box_read, or restart through a series",
-                stream->task);
+    return fail(
+        E_OUT_OF_REACH,
+        "the stream of task %d lies on another node, and has not been fetched; in a series, "
+        "call the end and restart again, which fetches it; else read arrays with "
+        "sion_coll_box_read",
+        stream->task);
 }
 
 int stream_check_in_reach(struct stream *stream)
 {
     stream->was_missed |= stream->out_of_reach;
+    stream->failed |= stream->out_of_reach; /* so that a loop up to its end does end */
     return stream->out_of_reach ? refuse_out_of_reach(stream) : 0;
 }
 
@@ -173,7 +176,10 @@ int stream_read(struct stream *stream, void *data, int64_t size, int64_t *done)
 /* The program's own reads cannot be held back, but it can be told afterwards. */
 static int verify_up_to(struct stream *stream, int64_t end)
 {
-    int unloaded = end > stream->offset ? stream_load_pieces(stream) : 0;
+    if (end <= stream->offset)
+        return 0;
+    int unloaded =
+        stream->out_of_reach ? stream_check_in_reach(stream) : stream_load_pieces(stream);
     if (unloaded)
         return unloaded;
     for (int64_t offset = stream->offset; offset < end && !stream->failed;) {

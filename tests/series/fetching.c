@@ -105,8 +105,10 @@ static bool inquire_of_all(const struct task *task, int sid)
 {
     sion_box box;
     bool has_all = true;
-    for (int i = 0; i < task->size; i++)
+    for (int i = 0; i < task->size; i++) {
         has_all &= sion_box_inquire(sid, "u", i, &box, NULL) && box.count[0];
+        CHECK(box.count[0] || sion_box_read(sid, "u", SION_TYPE_INT64, &box, &(sion_int64){0}));
+    }
     return has_all;
 }
 
@@ -141,6 +143,39 @@ LEVELS_TEST(what_a_rank_has_missed_is_fetched_and_the_same_step_offered_again)
         CHECK_EQ(restore_by(task, read_through_duplicate), size ? 2 : 1);
     }
     CHECK_WARNED(task, "offers step 2 again");
+    treat_as(SMALL);
+}
+
+/* Programs that check only the end. Each reads the stream of the next rank, which is all 'x'. */
+static bool read_up_to_the_end(const struct task *task, int sid)
+{
+    char byte = 0;
+    int turns = 0;
+    sion_seek(sid, (task->rank + 1) % task->size, 0, 0);
+    while (!sion_feof(sid) && ++turns < 10)
+        sion_fread(&byte, 1, 1, sid);
+    CHECK_EQ(turns, 1);
+    return true;
+}
+
+static bool read_through_the_file(const struct task *task, int sid)
+{
+    char byte = 'x';
+    sion_seek(sid, (task->rank + 1) % task->size, 0, 0);
+    FILE *file = sion_get_fp(sid);
+    CHECK(file && fread(&byte, 1, 1, file) <= 1 && byte == 'x');
+    return true;
+}
+
+LEVELS_TEST(a_plain_stream_that_is_out_of_reach_neither_hangs_nor_crashes_its_reader)
+{
+    treat_as(MUCH_DATA);
+    enter_new_folder();
+    move_to_node(task->rank);
+    int run = open_levels(task, "keyval=no"), sid = sion_series_begin(run, 2);
+    CHECK(sion_fwrite("x", 1, 1, sid) && sion_series_end(run, sid) && sion_series_close(run));
+    CHECK_EQ(restore_by(task, read_up_to_the_end), 2);
+    CHECK_EQ(restore_by(task, read_through_the_file), 2);
     treat_as(SMALL);
 }
 

@@ -9,7 +9,7 @@ export LC_ALL=C
 needs_no_wrapper=(
     # No system calls.
     'mem(chr|rchr|cmp|cpy|pcpy|move|set|mem)|bcmp|stpcpy|qsort(_r)?|bsearch|fnmatch|free|getenv'
-    'str(r?chr|chrnul|n?cmp|n?casecmp|n?cpy|c?spn|n?len|pbrk|str|error|tou?ll?)|v?snprintf|sscanf'
+    'str(r?chr|chrnul|n?cmp|n?casecmp|n?cpy|c?spn|n?len|pbrk|str|error|tou?ll?)|v?snprintf|sscanf|fmemopen'
     'is(alnum|alpha|blank|digit|space|xdigit)|to(lower|upper)|sig(fill|empty|add)set|atexit|pthread_atfork'
     'gnu_dev_(major|minor)'
     'clearerr|fileno|f(try|un)?lockfile|ferror_unlocked|__fpurge|fread_unlocked' # within the buffer
@@ -22,7 +22,7 @@ needs_no_wrapper=(
     '(MPI|OMPI|ompi|GOMP|omp|__kmpc|blosc|crc32|crc64|ec|gf)_.*'
     # What compilers and libc's headers add.
     '_GLOBAL_OFFSET_TABLE_|\.TOC\.|__(dso_handle|errno_location|tls_get_addr|u?(div|mod).i3)'
-    '__(ctype|stack_chk|aarch64|asan|ubsan|tsan|sanitizer|gcov|start|stop)_.*'
+    '__(ctype|stack_chk|aarch64|asan|cpu|ubsan|tsan|sanitizer|gcov|start|stop)_.*'
 )
 
 # symbols OPTION FILE...: the names that nm lists, with __read_chk and __isoc23_strtol as the plain
