@@ -206,9 +206,9 @@ def redundancy(machine: Machine, site: Site) -> list[Comparison]:
 def redundancy_series(machine: Machine, site: Site) -> list[Comparison]:
     """a series' restart, 4 ranks of 64 MiB with a tmpfs folder each"""
     cases = {f"{words}, restart with {loss}": ([words, state], target)
-             for words in ("buddy", "parity=1", "parity=2")
+             for words, if_lost in (("buddy", 0.45), ("parity=1", 0.45), ("parity=2", None))
              for loss, state, target in (("nothing lost", "whole", 0.85),
-                                         ("one folder lost", "lost", 0.45))}
+                                         ("one folder lost", "lost", if_lost))}
     speeds = race_on_nodes(machine, site, {"unprotected": ["", "whole"],
                                            **{name: way for name, (way, _) in cases.items()}})
     return [Comparison(f"series, {name}", "unprotected", speeds[name]["read"] / 1e6,

@@ -2,7 +2,7 @@
  * of rounds beforehand and on the outcome afterwards; in between, each waits only for its peers. */
 #include "redundancy/copy.h"
 
-#define LARGEST_SLICE (256 * KiB) /* it stays in the cache between the read and the write */
+#define LARGEST_SLICE MiB /* it stays in the cache between the read and the write */
 #define BUFFERS (32 * MiB)
 #define MANY_FILES 64
 
@@ -52,10 +52,10 @@ struct extents *copies_add(struct copies *copies, int peer, bool sends, int64_t 
     return &copies->items[copies->count++].range.extents;
 }
 
-int64_t slice_size(const struct team *team, int64_t transfers)
+int64_t slice_size(const struct team *team, int64_t transfers, int64_t largest)
 {
     transfers = max64(1, transfers) * (team->ops->through_root ? team->size : 1);
-    return max64(4 * KiB, min64(LARGEST_SLICE, BUFFERS / transfers / (4 * KiB) * (4 * KiB)));
+    return max64(4 * KiB, min64(largest, BUFFERS / transfers / (4 * KiB) * (4 * KiB)));
 }
 
 static int by_peer_and_key(const void *left, const void *right)
@@ -108,7 +108,7 @@ int copies_run(struct team *team, int err, struct copies *copies)
 
     struct transfer *transfers = NULL;
     char *buffers = NULL;
-    int64_t slice = min64(slice_size(team, most.of[COPIES]), most.of[BYTES]);
+    int64_t slice = min64(slice_size(team, most.of[COPIES], LARGEST_SLICE), most.of[BYTES]);
     if (!err && slice) {
         err = team_agree(team, first_error(ALLOCATE(transfers, copies->count),
                                            allocate_pages(&buffers, copies->count * slice)));

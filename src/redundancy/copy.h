@@ -48,6 +48,6 @@ struct extents *copies_add(struct copies *copies, int peer, bool sends, int64_t 
 int copies_run(struct team *team, int err, struct copies *copies);
 
 /* The bytes to move in one transfer, if no member has more than `transfers` of them at a time. */
-int64_t slice_size(const struct team *team, int64_t transfers);
+int64_t slice_size(const struct team *team, int64_t transfers, int64_t largest);
 
 #endif

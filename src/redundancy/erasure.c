@@ -321,7 +321,10 @@ static int run_at_once(struct team *team, int err, const struct coding *coding, 
     struct maxima most = {.of = {[BUFFERS] = work.buffers, [BYTES] = work.longest}};
     err = team_exchange_many(team, err, NULL, &most);
 
-    struct round round = {.size = min64(slice_size(team, most.of[BUFFERS]), most.of[BYTES])};
+    /* A round's slices should stay in the cache together. One of a recovery has two waits, so
+     * there fewer and larger ones are faster. */
+    int64_t slice = slice_size(team, most.of[BUFFERS], (recovers ? 512 : 256) * KiB);
+    struct round round = {.size = min64(slice, most.of[BYTES])};
     if (!err && round.size) {
         err = team_agree(team,
                          first_error(ALLOCATE(round.transfers, work.nlinks),
