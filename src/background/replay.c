@@ -9,7 +9,7 @@ struct start {
     struct mode mode;
     int64_t start, stride, capacity, limit, identity;
     int task;
-    bool big_endian, summing, shares_pages, is_read_back;
+    bool big_endian, summing, shares_pages;
 };
 
 /* Followed by the stream's contents, and by what the close needs of its arrays. */
@@ -22,12 +22,11 @@ void replay_put_start(const struct container *container, struct buffer *state)
 {
     const struct stream *stream = container->current;
     const struct channel *channel = stream->channel;
-    struct start it = {container->mode,        stream->start,
-                       stream->stride,         stream->capacity,
-                       stream->limit,          channel->part.identity,
-                       stream->task,           channel->big_endian,
-                       channel->summing,       channel->part.shares_pages,
-                       container->is_read_back};
+    struct start it = {container->mode,  stream->start,
+                       stream->stride,   stream->capacity,
+                       stream->limit,    channel->part.identity,
+                       stream->task,     channel->big_endian,
+                       channel->summing, channel->part.shares_pages};
     put(state, &it, sizeof it);
     put_text(state, channel->part.path);
 }

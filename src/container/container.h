@@ -85,7 +85,6 @@ struct container {
     enum kind kind;
     bool duplicate;
     bool borrows_team;      /* which its close then leaves alone */
-    bool is_read_back;      /* soon after it is written, so its bytes should stay in the cache */
     bool room_spans_chunks; /* the room that was last made, and is still to be filled */
     int forks;              /* process_forks at the open */
     struct fileset fileset;

@@ -205,7 +205,6 @@ int series_begin(struct series *series, int64_t step)
     /* So that the order of the checkpoints could be told again if the record were lost. */
     series->current->generation = max64(series->current->generation, series->generation);
     series->writing.step = step;
-    series->current->is_read_back = mode->buddy || mode->parity || has_two_levels(series);
     if (series->words.series.background)
         recorder_attach(&series->background.recorder, series->current);
     return 0;

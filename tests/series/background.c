@@ -5,6 +5,8 @@
 
 #include "background.h"
 
+#include "os/quirks.h"
+
 enum { SIDE = 300, HALO = 2, PADDED = SIDE + 2 * HALO, RECORD_SIZE = 70000, KEY = 7 };
 
 static int32_t field[PADDED][PADDED];
@@ -80,8 +82,7 @@ void check_same_as_without(const struct task *task, const char *words, const cha
         CHECK(sion_series_close(run));
         streams[i] = load_stream(task, folders[i], &sizes[i]);
     }
-    CHECK(sizes[0] > 0 && sizes[0] == sizes[1] &&
-          !memcmp(streams[0], streams[1], sizes[0]));
+    CHECK(sizes[0] > 0 && sizes[0] == sizes[1] && !memcmp(streams[0], streams[1], sizes[0]));
     free(streams[0]);
     free(streams[1]);
 }
@@ -238,6 +239,52 @@ LEVELS_TEST(stats_tell_the_standstill_from_the_background)
     run_job(task, "background,stats", "1");
     CHECK_WARNED(task, " s; standstill ");
     CHECK_WARNED(task, " s, background ");
+}
+
+/* The descriptors of this process on checkpoints that have been removed. */
+static int held_checkpoints(void)
+{
+    int held = 0;
+    for (int fd = 0; fd < 1024; fd++) {
+        char target[PATH_MAX] = "";
+        held += readlink(path_of("/proc/self/fd/%d", fd).text, target, sizeof target - 1) > 0 &&
+                strstr(target, "/step-") && strstr(target, "(deleted)");
+    }
+    return held;
+}
+
+static void save_mib(int run, int step, int mib)
+{
+    int sid = sion_series_begin(run, step);
+    for (size_t i = 0; i <= ((size_t)mib << 20) / sizeof field; i++)
+        CHECK(sion_fwrite_key(field, KEY, sizeof field, 1, sid));
+    CHECK(sion_series_end(run, sid));
+}
+
+LEVELS_TEST(the_end_does_not_wait_for_the_room_of_what_it_prunes_but_the_next_begin_does)
+{
+    int run = open_series(task, FOLDER, "keep=1,sync=no");
+    save_mib(run, 1, 4);
+    hold_copies(true);
+    save_mib(run, 2, 4);
+    CHECK_HOLDS(task, "2");
+    /* Where names are cached, as on FUSE, the room is freed at once. */
+    CHECK(team_sum(task, held_checkpoints()) > 0 || has_met_name_cache());
+    hold_copies(false);
+    int sid = sion_series_begin(run, 3);
+    CHECK_EQ(held_checkpoints(), 0);
+    CHECK(write_state(task, sid, 3) && sion_series_end(run, sid) && sion_series_close(run));
+    CHECK_EQ(held_checkpoints(), 0);
+}
+
+LEVELS_TEST(after_a_long_stream_the_chunks_are_larger)
+{
+    int run = open_series(task, FOLDER, "keep=1,sync=no");
+    save_mib(run, 1, task->rank ? 1 : 16);
+    int sid = sion_series_begin(run, 2);
+    CHECK_EQ(sion_bytes_avail_in_chunk(sid), (task->rank ? 1 : 2) << 20);
+    CHECK(write_state(task, sid, 2) && sion_series_end(run, sid));
+    CHECK(restore(task, run) == 2 && sion_series_close(run));
 }
 
 LEVELS_TEST(a_child_leaves_the_checkpoint_to_its_parent)
