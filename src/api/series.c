@@ -177,7 +177,7 @@ int sion_series_begin(int series, sion_int64 step)
 {
     struct open_series *it;
     int err = enter_series(series, IN_SERIES_BEGIN, &it);
-    if (err || prepare_open(&it->series) || series_finish_background(&it->series))
+    if (err || prepare_open(&it->series) || series_clear_background(&it->series))
         return report(it, -1);
     if (!series_begin(&it->series, step))
         return it->series.current->sid;

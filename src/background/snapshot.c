@@ -55,7 +55,7 @@ static struct block *try_to_grow(struct snapshot *snapshot)
     enum { BLOCKS_PER_CHECK = HEADROOM / 4 / LARGEST_BLOCK };
     struct block *block = NULL;
     if (snapshot->blocks < snapshot->most_blocks &&
-        (snapshot->blocks % BLOCKS_PER_CHECK || has_memory_to_spare(HEADROOM)) &&
+        ((snapshot->blocks - 1) % BLOCKS_PER_CHECK || has_memory_to_spare(HEADROOM)) &&
         make_block(snapshot, &block))
         error_forget();
     return block;

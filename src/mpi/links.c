@@ -30,6 +30,16 @@ bool links_are_started(void)
     return server >= 0;
 }
 
+int links_check_comm(MPI_Comm other)
+{
+    int there = MPI_UNDEFINED,
+        err = links_are_started() ? mpi_translate_rank(comm, server, other, &there) : 0;
+    return err || there == MPI_UNDEFINED
+               ? err
+               : refuse("the communicator holds ranks that are servers; use the one that "
+                        "sion_servers_start_mpi has given");
+}
+
 static int send_request(const struct link *link, bool closes, struct reader state)
 {
     char request[LONGEST_REQUEST];

@@ -1,6 +1,7 @@
 /* The public calls that set ranks aside as servers, and that stop them. */
 #include "mpi/servers.h"
 
+#include "series/signals.h"
 #include "sion_series.h"
 
 /* The ranks are cut into as many runs as there are servers, and the last of each serves the others.
@@ -38,8 +39,10 @@ int sion_servers_start_mpi(MPI_Comm all, int servers, MPI_Comm *compute)
     if (err)
         return parallel_report(NULL, NULL, SION_NOT_SUCCESS);
     int rank = team.team.rank, server = -1;
+    uint64_t shielded = 0;
     if (!(err = check_start(&team.team, servers, compute))) {
         server = servers ? server_of(rank, team.team.size, servers) : -1;
+        shielded = server == rank ? signals_shield() : 0;
         err = mpi_check(MPI_Comm_split(all, server == rank ? MPI_UNDEFINED : 0, rank, compute));
     }
     if (!err && server >= 0 && server != rank) {
@@ -48,6 +51,7 @@ int sion_servers_start_mpi(MPI_Comm all, int servers, MPI_Comm *compute)
     }
     if (!err && server == rank && !(err = mpi_check(MPI_Ibarrier(team.comm, &end))))
         err = serve_links(team.comm, &end);
+    signals_unshield(shielded);
     err = first_error(err, team_release(&team.team));
     return err ? parallel_report(&team.team, NULL, SION_NOT_SUCCESS) : SION_SUCCESS;
 }

@@ -37,6 +37,9 @@ int serve_links(MPI_Comm comm, MPI_Request *end);
 void links_start(MPI_Comm comm, int server);
 bool links_are_started(void);
 
+/* Refuses a communicator that holds this process's server, which would never join a call on it. */
+int links_check_comm(MPI_Comm other);
+
 /* As the team's `connect`. */
 int link_open(int64_t most, struct server_link **link);
 

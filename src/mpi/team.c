@@ -305,23 +305,30 @@ int mpi_team_init(struct mpi_team *self, MPI_Comm comm)
     int err = mpi_check(MPI_Comm_rank(comm, &self->team.rank));
     if (!err)
         err = mpi_check(MPI_Comm_size(comm, &self->team.size));
+    if (!err)
+        err = links_check_comm(comm);
     return err ? err : mpi_check(MPI_Comm_dup(comm, &self->comm));
+}
+
+int mpi_translate_rank(MPI_Comm from, int rank, MPI_Comm to, int *there)
+{
+    MPI_Group source, target;
+    int err = mpi_check(MPI_Comm_group(to, &target));
+    if (err)
+        return err;
+    if (!(err = mpi_check(MPI_Comm_group(from, &source)))) {
+        err = mpi_check(MPI_Group_translate_ranks(source, 1, &rank, target, there));
+        err = first_error(err, mpi_check(MPI_Group_free(&source)));
+    }
+    return first_error(err, mpi_check(MPI_Group_free(&target)));
 }
 
 /* A local communicator is named after the global rank of its rank 0. */
 static int find_communicator(MPI_Comm global, MPI_Comm local, struct claim *claim)
 {
-    MPI_Group whole, part;
-    int first = 0, head = MPI_UNDEFINED;
-    int err = mpi_check(MPI_Comm_rank(local, &claim->slot));
-    if (err || (err = mpi_check(MPI_Comm_group(global, &whole))))
-        return err;
-    err = mpi_check(MPI_Comm_group(local, &part));
-    if (!err) {
-        err = mpi_check(MPI_Group_translate_ranks(part, 1, &first, whole, &head));
-        err = first_error(err, mpi_check(MPI_Group_free(&part)));
-    }
-    err = first_error(err, mpi_check(MPI_Group_free(&whole)));
+    int head = MPI_UNDEFINED, err = mpi_check(MPI_Comm_rank(local, &claim->slot));
+    if (!err)
+        err = mpi_translate_rank(local, 0, global, &head);
     claim->sharers = head;
     if (!err && head == MPI_UNDEFINED)
         err = refuse("the local communicator is not a part of the global one");

@@ -55,4 +55,7 @@ int mpi_broadcast(struct team *team, void *bytes, size_t size);
 int mpi_transfer(struct team *team, const struct transfer *transfers, size_t count);
 void mpi_relay(struct team *team, const struct relay *relay);
 
+/* Sets *there to the rank that a process has in another communicator, or to MPI_UNDEFINED. */
+int mpi_translate_rank(MPI_Comm from, int rank, MPI_Comm to, int *there);
+
 #endif

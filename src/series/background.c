@@ -153,7 +153,15 @@ void series_await_background(struct series *series)
 int series_finish_background(struct series *series)
 {
     series_await_background(series);
-    struct error failure = series->background.failure;
-    series->background.failure.code = 0;
-    return failure.code ? error_adopt(&failure) : 0;
+    return series->background.failure.code ? error_adopt(&series->background.failure) : 0;
+}
+
+int series_clear_background(struct series *series)
+{
+    struct background *it = &series->background;
+    if (it->is_told)
+        it->failure.code = 0;
+    int err = series_finish_background(series);
+    it->is_told = err;
+    return err;
 }

@@ -168,7 +168,8 @@ static int clear_name(struct series *series, int64_t step)
 
 /* Streams that lie in few long runs are read faster from a disk than those that alternate in short
  * ones. The unused end of the last chunk is a hole, which should not make the file look much
- * larger. */
+ * larger. All members have one size, or a long stream of small chunks would lie among the holes of
+ * large ones. */
 static int64_t chunk_size_for(int64_t stream_length, int64_t least)
 {
     int64_t size = least;
@@ -189,13 +190,14 @@ int series_begin(struct series *series, int64_t step)
         return err;
     schedule_pause(&series->schedule);
     series_make_room(series, step);
-    err = team_agree(series->team, series_check_writer(series));
+    int64_t shortest = -series->stream_length; /* an exchange gives the maximum */
+    err = team_exchange(series->team, series_check_writer(series), NULL, &shortest);
     if (err || (!mode->atomic && !*mode->stage && (err = clear_name(series, step))))
         return err;
     reclaim_wait(&folder->reclaim); /* before the open, in which all members wait for this one */
     err = checkpoint_name(folder->name, step, &name);
     make_request(series, name, mode, folder, &request, &claim);
-    claim.request = chunk_size_for(series->stream_length, claim.request);
+    claim.request = chunk_size_for(-shortest, claim.request);
     request.hints = (struct series_hints){folder->permit, .replaces_links = true,
                                           .is_unused = !folder_find(folder, step)};
     err = open_current(series, &request, err);

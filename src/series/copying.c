@@ -19,6 +19,7 @@ static void note_arrival(void *context, int64_t step, const struct summary *cont
     int err = folder_note(&run->folder, &alone, step, container, &ids);
     if (!err && series->copies_prune)
         err = prune(&run->folder, &alone, series->words.series.keep, &run->record);
+    reclaim_wait(&run->folder.reclaim); /* the next copy may need the room */
     if (err && !series->quiet)
         error_warn(ROOT);
     error_forget();

@@ -62,7 +62,9 @@ struct background {
     struct waits waits;
     int64_t copy_time;       /* as at the end of that checkpoint */
     _Atomic int64_t longest; /* that one has taken from its end on, without waiting for calls */
-    struct error failure;    /* that the next begin, or the close, is to give */
+    struct error
+        failure;  /* of the last checkpoint. The next begin gives it, and so does the close */
+    bool is_told; /* by a begin, so the one after that goes ahead */
 };
 
 struct series {
@@ -216,9 +218,11 @@ void series_commit_later(struct series *series, struct container *container);
  * waiting, and adds to the outlook. */
 int series_attend_background(struct series *series, bool all_are_ready, struct outlook *outlook);
 
-/* Waits until none is under way. The second also gives the failure of one, once. */
+/* Waits until none is under way. The second also gives the failure of the last one. The third is
+ * for a begin, and gives that only once. */
 void series_await_background(struct series *series);
 int series_finish_background(struct series *series);
+int series_clear_background(struct series *series);
 
 /* going_back.c */
 

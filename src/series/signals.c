@@ -114,3 +114,25 @@ unsigned signal_arrivals(uint64_t signals)
         arrivals += watched[__builtin_ctzll(signals)].arrivals;
     return arrivals;
 }
+
+uint64_t signals_shield(void)
+{
+    static const int fatal[] = {SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU,
+                                SIGTERM, SIGINT,  SIGHUP,  SIGQUIT};
+    uint64_t signals = 0;
+    for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++)
+        if (signal_is_free(fatal[i]) && !signal_watch(fatal[i]))
+            signals |= (uint64_t)1 << fatal[i];
+    error_forget(); /* sigaction takes all of these numbers */
+    return signals;
+}
+
+void signals_unshield(uint64_t signals)
+{
+    struct error own = error_take();
+    for (; signals; signals &= signals - 1) {
+        int number = __builtin_ctzll(signals);
+        (void)signal_unwatch(number, watched[number].arrivals); /* as above */
+    }
+    error_restore(&own);
+}

@@ -16,6 +16,11 @@ bool signal_is_free(int number);
  * stays without effect if it is only ever a warning, or if the job `is_ending` anyway. */
 int signal_unwatch(int number, bool is_ending);
 
+/* For a server, which gets the job's signals too and must outlive them: watches those that can
+ * announce the end, unless the program has a handler. The first gives that set, for the second. */
+uint64_t signals_shield(void) SHARED(signals_shield);
+void signals_unshield(uint64_t signals) SHARED(signals_unshield);
+
 unsigned signal_arrivals(uint64_t signals);
 
 /* Signals that ask a process to end do end it when they keep coming, unless it shows that it is not

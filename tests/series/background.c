@@ -169,6 +169,14 @@ LEVELS_TEST(a_failure_makes_a_checkpoint_due_and_fails_the_next_begin_or_the_clo
     CHECK_EQ(count_files(FOLDER "/*new"), 0);
 }
 
+LEVELS_TEST(the_close_fails_too_if_the_last_begin_has)
+{
+    int run = open_series(task, FOLDER, "background");
+    CHECK(save_with_a_hole(task, run, 1));
+    CHECK_FAILS(sion_series_begin(run, 2), -1, REJECTED, "step 1 has failed");
+    CHECK_FAILS(sion_series_close(run), 0, REJECTED, "step 1 has failed");
+}
+
 LEVELS_TEST(what_is_known_at_the_end_fails_the_end)
 {
     int run = open_series(task, FOLDER, "background"), sid = sion_series_begin(run, 1);
@@ -253,6 +261,14 @@ static int held_checkpoints(void)
     return held;
 }
 
+static int left_to_thread;
+
+static void note_what_is_left(const char *call)
+{
+    if (!strcmp(call, "pthread_create"))
+        left_to_thread += held_checkpoints();
+}
+
 static void save_mib(int run, int step, int mib)
 {
     int sid = sion_series_begin(run, step);
@@ -265,24 +281,25 @@ LEVELS_TEST(the_end_does_not_wait_for_the_room_of_what_it_prunes_but_the_next_be
 {
     int run = open_series(task, FOLDER, "keep=1,sync=no");
     save_mib(run, 1, 4);
-    hold_copies(true);
+    left_to_thread = 0;
+    watch_program(note_what_is_left);
     save_mib(run, 2, 4);
+    watch_program(NULL);
     CHECK_HOLDS(task, "2");
     /* Where names are cached, as on FUSE, the room is freed at once. */
-    CHECK(team_sum(task, held_checkpoints()) > 0 || has_met_name_cache());
-    hold_copies(false);
+    CHECK(team_sum(task, left_to_thread) > 0 || has_met_name_cache());
     int sid = sion_series_begin(run, 3);
     CHECK_EQ(held_checkpoints(), 0);
     CHECK(write_state(task, sid, 3) && sion_series_end(run, sid) && sion_series_close(run));
     CHECK_EQ(held_checkpoints(), 0);
 }
 
-LEVELS_TEST(after_a_long_stream_the_chunks_are_larger)
+LEVELS_TEST(the_chunks_of_all_ranks_grow_with_the_shortest_stream)
 {
     int run = open_series(task, FOLDER, "keep=1,sync=no");
-    save_mib(run, 1, task->rank ? 1 : 16);
+    save_mib(run, 1, task->rank ? 16 : 32);
     int sid = sion_series_begin(run, 2);
-    CHECK_EQ(sion_bytes_avail_in_chunk(sid), (task->rank ? 1 : 2) << 20);
+    CHECK_EQ(sion_bytes_avail_in_chunk(sid), (task->size > 1 ? 2 : 4) << 20);
     CHECK(write_state(task, sid, 2) && sion_series_end(run, sid));
     CHECK(restore(task, run) == 2 && sion_series_close(run));
 }

@@ -7,6 +7,7 @@
  * With THREADS set, any thread may call MPI. SERVERS is the number of ranks that are set aside.
  */
 #include <mpi.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,6 +48,14 @@ static void save(int series, const sion_box *box, sion_int64 step)
         abort();
 }
 
+/* The last rank is a server. It survives a signal for the job, and no open waits for it. */
+static void check_servers(int pid)
+{
+    if (kill(pid, SIGUSR1) || sion_series_open_mpi("all", "background", MPI_COMM_WORLD) != -1 ||
+        !strstr(sion_last_error(), "holds ranks that are servers"))
+        abort();
+}
+
 int main(int argc, char **argv)
 {
     int rank, size;
@@ -58,10 +67,15 @@ int main(int argc, char **argv)
     MPI_Comm comm = MPI_COMM_WORLD;
     MPI_Init_thread(&argc, &argv, getenv("THREADS") ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
                     &(int){0});
+    int server_pid = getpid();
+    MPI_Comm_size(comm, &size);
+    MPI_Bcast(&server_pid, 1, MPI_INT, size - 1, comm);
     if (servers && !sion_servers_start_mpi(comm, (int)strtol(servers, NULL, 10), &comm))
         abort();
     if (comm == MPI_COMM_NULL)
         return MPI_Finalize();
+    if (servers)
+        check_servers(server_pid);
     MPI_Comm_rank(comm, &rank);
     MPI_Comm_size(comm, &size);
     snprintf(text, sizeof text, "%s/%d", argv[1], rank);

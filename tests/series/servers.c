@@ -114,7 +114,8 @@ static void try_to_save(const struct task *task)
 
 static void arm_server(const char *call)
 {
-    (void)call;
+    if (!strcmp(call, "sigaction"))
+        return;
     watch_program(NULL);
     fault_arm(writes, EIO);
 }
