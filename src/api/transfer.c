@@ -15,7 +15,7 @@ static __attribute__((noinline)) size_t write_items(const void *data, size_t siz
         err = count_bytes(data, size, nitems, &bytes);
     if (container && merges && !is_inherited(container))
         err = container_merge(container, err, data, bytes);
-    else if (!err)
+    else if (container && !err)
         err = (container->recorder ? record_bytes : container_write)(container, data, bytes);
     return call_end_transfer(container, err, bytes ? (int64_t)nitems : 0);
 }

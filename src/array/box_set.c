@@ -46,7 +46,7 @@ int box_set_find_in_order(struct box_set *set, const struct region *region, stru
 struct sent_box {
     int64_t at;
     int32_t task;
-    int8_t big_endian, compressed;
+    uint8_t big_endian, compressed;
     int16_t is_repeated;
 };
 

@@ -123,7 +123,7 @@ int array_box(struct container *container, const struct array *array, int64_t nu
     struct box_set *boxes = NULL;
     box_ref outline = last_outline_up_to(container, array, NEVER, number);
     int err = array_batch(container, array, outline, &boxes);
-    *box = err ? NULL : &boxes->items[number - outline->at];
+    *box = boxes ? &boxes->items[number - outline->at] : NULL;
     return err;
 }
 

@@ -296,7 +296,7 @@ static int share_maps(struct survey *survey, int err, const struct buffer *sourc
 {
     struct catalog *catalog = survey->catalog;
     struct map_source *all = (void *)sources->data;
-    size_t count = err ? 0 : catalog->narrays, different = 0;
+    size_t count = err || !all ? 0 : catalog->narrays, different = 0;
     sort(all, count, sizeof *all, by_sum_and_place);
     for (size_t i = 0; i < count; i++)
         different += !i || all[i].sum != all[i - 1].sum;

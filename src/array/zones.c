@@ -231,10 +231,10 @@ int zones_deal(const struct container *container, struct team *team, int err,
     err = team_exchange(team, err, NULL, &cuts_any);
     if (cuts_any)
         err = pool_samples(&it, team, err);
-    if (!err && !(err = cut_arrays(&it, zones)))
+    if (!err && it.cuttings && !(err = cut_arrays(&it, zones)))
         visit_own_boxes(&it, has_zones, send_to_zones);
     messages_join(&zones->received);
-    if (!(err = team_exchange(team, err, &zones->received, NULL)))
+    if (!(err = team_exchange(team, err, &zones->received, NULL)) && it.cuttings)
         err = take_boxes(&it, zones);
     for (size_t i = 0; it.cuttings && i < catalog->narrays; i++) {
         box_set_free(&it.cuttings[i].samples);

@@ -124,7 +124,8 @@ int snapshot_begin(struct snapshot *snapshot, struct reader state)
     if (!err && !snapshot->spare && !(err = make_block(snapshot, &block)))
         push_spare(snapshot, block);
     buffer_free(&snapshot->result);
-    snapshot->is_released = snapshot->is_cancelled = snapshot->is_whole = false;
+    snapshot->is_released = snapshot->is_cancelled = false;
+    snapshot->is_whole = false;
     snapshot->worker = (struct worker){write_out, abandon, .owner = snapshot};
     if (err || (err = worker_start(&snapshot->worker)))
         replay_clear(&snapshot->replay);

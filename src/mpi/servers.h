@@ -33,15 +33,15 @@ int serve_links(MPI_Comm comm, MPI_Request *end);
 
 /* links.c */
 
-/* Makes the rank `server` of `comm`, which it takes over, this process's server. */
-void links_start(MPI_Comm comm, int server);
+/* Makes that rank of `of_all`, which it takes over, this process's server. */
+void links_start(MPI_Comm of_all, int rank);
 bool links_are_started(void);
 
 /* Refuses a communicator that holds this process's server, which would never join a call on it. */
 int links_check_comm(MPI_Comm other);
 
 /* As the team's `connect`. */
-int link_open(int64_t most, struct server_link **link);
+int link_open(int64_t most, struct server_link **base);
 
 /* Collective over the computing ranks. It does nothing if there are no servers. A link that is
  * still open gets its result, and takes no further checkpoint. */

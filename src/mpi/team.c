@@ -258,7 +258,8 @@ static int duplicate(struct team *team, int err, struct team **copy)
         err = mpi_check(MPI_Query_thread(&level));
     int64_t is_forbidden = level != MPI_THREAD_MULTIPLE;
     err = team_exchange(team, err ? err : ALLOCATE(second, 1), NULL, &is_forbidden);
-    if (err || is_forbidden || (err = mpi_team_init(second, ((struct mpi_team *)team)->comm))) {
+    if (err || is_forbidden || !second ||
+        (err = mpi_team_init(second, ((struct mpi_team *)team)->comm))) {
         free(second);
         return err;
     }

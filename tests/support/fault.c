@@ -19,7 +19,7 @@
 
 static atomic_int countdown, lock_error;
 static atomic_bool disk_is_full, links_are_symbolic;
-static int planned_error;
+static atomic_int planned_error;
 static const char *_Atomic victim;
 static fault_observer *_Atomic observer;
 
