@@ -143,6 +143,13 @@ static int bytes_read(void)
     return (int)(strtoll(text + strlen("rchar:"), NULL, 10) % INT_MAX);
 }
 
+static void save_large(const struct task *task, const char *words, sion_box *box, const char *data)
+{
+    int run = open_series(task, FOLDER, words), sid = sion_series_begin(run, 1);
+    CHECK(sion_box_write(sid, "v", SION_TYPE_INT8, box, data));
+    CHECK(sion_series_end(run, sid) && sion_series_close(run));
+}
+
 /* Gives how often the step was offered. */
 static int restore_large(const struct task *task, const char *words, sion_box *box, char *data)
 {
@@ -166,9 +173,7 @@ LEVELS_TEST(a_protected_checkpoint_is_read_once_unless_it_is_damaged)
     char *data = memset(malloc(SHARE), 7, SHARE);
     for (int i = 0; i < COUNT(schemes); i++) {
         enter_new_folder();
-        int run = open_series(task, FOLDER, schemes[i]), sid = sion_series_begin(run, 1);
-        CHECK(sion_box_write(sid, "v", SION_TYPE_INT8, &box, data));
-        CHECK(sion_series_end(run, sid) && sion_series_close(run));
+        save_large(task, schemes[i], &box, data);
         int before = bytes_read();
         CHECK_EQ(restore_large(task, "", &box, data), 1);
         CHECK(bytes_read() - before < SHARE * 3 / 2);
@@ -211,12 +216,10 @@ LEVELS_TEST(a_restart_that_reads_nothing_rebuilds_no_file_from_damaged_redundanc
     char *data = memset(malloc(SHARE), 7, SHARE);
     for (int i = 0; i < COUNT(schemes); i++) {
         enter_new_folder();
-        int run = open_series(task, FOLDER, schemes[i]), sid = sion_series_begin(run, 1);
-        CHECK(sion_box_write(sid, "v", SION_TYPE_INT8, &box, data));
-        CHECK(sion_series_end(run, sid) && sion_series_close(run));
+        save_large(task, schemes[i], &box, data);
         BY_HAND(task, flip_bit(file_of(1, damaged[i]).text, SHARE / 4));
         BY_HAND(task, CHECK_EQ(unlink(file_of(1, ".000001").text), 0));
-        run = open_series(task, FOLDER, "");
+        int run = open_series(task, FOLDER, "");
         CHECK(sion_series_end(run, sion_series_restart(run, &(sion_int64){0})));
         CHECK(sion_series_close(run));
         CHECK_EQ(restore_large(task, "", &box, data), 1);

@@ -83,7 +83,7 @@ static void save(const struct task *task, int run, int step)
     const struct plan *plan = &own_job->plan;
     struct save *save = &own_log->saves[own_log->nsaves];
     *save =
-        (struct save){step, plan->number * STATES_PER_JOB + own_log->nsaves, UNDER_WAY, NOT_CALLED};
+        (struct save){step, plan->number * STATES_PER_JOB + own_log->nsaves, .begin = UNDER_WAY};
     phase = phase_of_begin(own_log->nsaves++);
     if (task->rank == 0)
         tell("  saves step %d with state %d", step, save->state);
@@ -98,7 +98,9 @@ static void save(const struct task *task, int run, int step)
         /* For the model, the end of a checkpoint in the background lasts until its commit. */
         for (int i = 0; has_ended && plan->has_background && plan->asks_if_due && i < 5; i++)
             sion_series_due(run);
-        note(&save->end, has_ended && finish_background());
+        save->has_failed_late = !note(&save->end, has_ended && finish_background()) && has_ended;
+        if (save->has_failed_late)
+            REQUIRE(sion_series_begin(run, step) == -1); /* the next one goes ahead */
     }
 }
 

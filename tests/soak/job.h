@@ -25,6 +25,7 @@ struct log {
     struct save {
         int step, state;
         enum progress begin, end;
+        bool has_failed_late; /* in the background */
     } saves[MAX_SAVES];
     int cause; /* of the first call that failed */
 };

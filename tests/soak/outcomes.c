@@ -54,7 +54,10 @@ void judge_outcomes(const struct trial *trial)
         count_event(A_FAILED_SAVE, has_failed);
         demand_success(job, has_failed, phase_of_begin(i), "a save");
     }
-    demand_success(job, log->close == HAS_FAILED, phase_of_begin(log->nsaves), "the close");
+    if (log->nsaves && log->saves[log->nsaves - 1].has_failed_late)
+        demand(log->close != HAS_SUCCEEDED, "the close has hidden a failure in the background");
+    else
+        demand_success(job, log->close == HAS_FAILED, phase_of_begin(log->nsaves), "the close");
     if (job->plan.is_local && log->close == HAS_SUCCEEDED)
         demand_copies(trial);
 }
