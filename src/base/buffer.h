@@ -63,7 +63,7 @@ void put_formatted(struct buffer *buffer, const char *format, ...) /* without on
     __attribute__((format(printf, 2, 3)));
 
 /* Past the end, view gives NULL and the others give zeros. */
-const void *view(struct reader *reader, size_t size);
+const void *view(struct reader *reader, size_t size) SHARED(view);
 void take(struct reader *reader, void *data, size_t size) SHARED(take);
 int32_t take32(struct reader *reader);
 int64_t take64(struct reader *reader);

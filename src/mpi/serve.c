@@ -7,9 +7,10 @@
 struct served {
     struct snapshot snapshot;
     int rank, number;
-    bool is_writing, is_closed;
+    bool is_writing, is_answering, is_closed;
     struct buffer answer;
-    size_t sent; /* bytes of it; the part that follows is under way */
+    struct error failure; /* the whole answer, if there is no memory for another */
+    struct reader unsent; /* of the answer; the first part of this is under way */
     MPI_Request sending;
     struct served *next;
 };
@@ -20,8 +21,8 @@ struct server {
     bool was_busy; /* in this round of polling */
 };
 
-/* For an answer that is only the pending error, or none. That fits one message, and the rank is
- * waiting for it. */
+/* Answers a begin with the pending error, or none. That fits one message, and the rank is waiting
+ * for it. */
 static int answer_now(const struct server *server, int rank, int number)
 {
     struct error error = error_take();
@@ -97,16 +98,16 @@ static int take_part(struct server *server, struct served *it)
 
 static int send_next_part(const struct server *server, struct served *it)
 {
-    int size = (int)min64(ANSWER_PART, (int64_t)(it->answer.size - it->sent));
-    return mpi_check(MPI_Isend(it->answer.data + it->sent, size, MPI_BYTE, it->rank,
-                               TAG_LINK + it->number, server->comm, &it->sending));
+    int size = (int)min64(ANSWER_PART, (int64_t)it->unsent.left);
+    return mpi_check(MPI_Isend(it->unsent.next, size, MPI_BYTE, it->rank, TAG_LINK + it->number,
+                               server->comm, &it->sending));
 }
 
 static int end_checkpoint(struct server *server, struct served *it)
 {
     struct buffer *result = &it->snapshot.result;
     it->is_writing = false;
-    it->sent = 0;
+    it->is_answering = true;
     server->was_busy = true;
     int failure = snapshot_end(&it->snapshot);
     struct error error = error_take();
@@ -114,10 +115,12 @@ static int end_checkpoint(struct server *server, struct served *it)
     if (!failure)
         put(&it->answer, result->data, result->size);
     buffer_free(result);
-    if (!buffer_status(&it->answer))
-        return send_next_part(server, it);
-    buffer_free(&it->answer);
-    return answer_now(server, it->rank, it->number);
+    it->unsent = reader_of(&it->answer);
+    if (buffer_status(&it->answer)) {
+        it->failure = error_take();
+        it->unsent = (struct reader){.next = (char *)&it->failure, .left = sizeof it->failure};
+    }
+    return send_next_part(server, it);
 }
 
 static int go_on_sending(struct server *server, struct served *it)
@@ -126,15 +129,16 @@ static int go_on_sending(struct server *server, struct served *it)
     if (err || !is_sent)
         return err;
     server->was_busy = true;
-    if ((it->sent += ANSWER_PART) <= it->answer.size)
+    if (view(&it->unsent, ANSWER_PART))
         return send_next_part(server, it);
+    it->is_answering = false;
     buffer_free(&it->answer);
     return 0;
 }
 
 static int attend_to(struct server *server, struct served *it)
 {
-    if (it->answer.size)
+    if (it->is_answering)
         return go_on_sending(server, it);
     if (!it->is_writing)
         return 0;
@@ -147,7 +151,7 @@ static int attend_to(struct server *server, struct served *it)
 static void drop_links(struct server *server, bool all)
 {
     for (struct served **place = &server->links, *it; (it = *place);) {
-        if (!all && (!it->is_closed || it->is_writing || it->answer.size)) {
+        if (!all && (!it->is_closed || it->is_writing || it->is_answering)) {
             place = &it->next;
             continue;
         }
