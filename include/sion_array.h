@@ -51,8 +51,8 @@ int sion_box_write(int sid, const char *name, int type, const sion_box *box, con
 int sion_box_read(int sid, const char *name, int type, const sion_box *box, void *data);
 int sion_coll_box_read(int sid, const char *name, int type, const sion_box *box, void *data);
 
-/* The boxes with elements that were written, by task and then in the order of the calls. The shares
- * of a list are its boxes. An absent name has 0; -1 means failure. Either output may be NULL. */
+/* The boxes with elements that were written, by task and then in the order of the calls. A list has
+ * a box for each call. An absent name has 0; -1 means failure. Either output may be NULL. */
 sion_int64 sion_box_count(int sid, const char *name);
 int sion_box_inquire(int sid, const char *name, sion_int64 index, sion_box *box, int *task);
 

@@ -1,6 +1,7 @@
 /* The public calls that read arrays and lists, and that ask about them. */
 #include "api/call.h"
 
+#include "array/calls.h"
 #include "array/read.h"
 #include "array/select.h"
 
@@ -106,7 +107,7 @@ sion_int64 sion_box_count(int sid, const char *name)
     int err = call_begin(sid, A_CATALOG, &container);
     if (!err && (!name || catalog_array(catalog_of(container), name)))
         err = catalog_find(catalog_of(container), name, &array);
-    return call_end(container, err, array ? array->nboxes : 0, -1);
+    return call_end(container, err, array ? array_calls(array) : 0, -1);
 }
 
 int sion_box_inquire(int sid, const char *name, sion_int64 index, sion_box *box, int *task)
@@ -115,22 +116,23 @@ int sion_box_inquire(int sid, const char *name, sion_int64 index, sion_box *box,
     struct array *array = NULL;
     int err = call_begin(sid, A_CATALOG, &container);
     if (!err && !(err = catalog_find(catalog_of(container), name, &array)) &&
-        (index < 0 || index >= array->nboxes))
+        (index < 0 || index >= array_calls(array)))
         err = refuse_absent("array %.200s has %" PRId64 " boxes, so no box %lld", name,
-                            array->nboxes, index);
-    box_ref found = NULL;
+                            array_calls(array), index);
     if (err)
         return call_status(container, err);
     /* A box that cannot be had is given as an empty one, which a program may go on to read. */
-    err = array_box(container, array, index, &found);
-    if (task && found)
-        *task = (int)rank_of_task(container, catalog_of(container), found->task);
+    struct region region = {0};
+    int writer = 0;
+    err = array_call(container, array, index, &region, &writer);
+    if (task && !err)
+        *task = (int)rank_of_task(container, catalog_of(container), writer);
     if (box)
         *box = (sion_box){.ndims = array->description.ndims};
     for (int d = 0; box && d < box->ndims; d++) {
         box->shape[d] = array->description.shape[d];
-        box->start[d] = found ? found->from[d] : 0;
-        box->count[d] = found ? found->to[d] - found->from[d] : 0;
+        box->start[d] = region.from[d];
+        box->count[d] = region.to[d] - region.from[d];
     }
     return call_status(container, err);
 }

@@ -3,20 +3,86 @@
 
 #include "array/select.h"
 #include "array/write.h"
+#include "stream/keys.h"
 
-static int write_box(struct container *container, const char *name, int type, bool list,
-                     const sion_box *box, const void *data)
+static int describe(const char *name, int type, const sion_box *box, const void *data,
+                    struct description *description, struct view *view)
 {
-    struct description description = {.name = name,
-                                      .name_length =
-                                          name ? (int)strnlen(name, MAX_ARRAY_NAME + 1) : 0,
-                                      .list = list,
-                                      .big_endian = HOST_IS_BIG_ENDIAN,
-                                      .type = type};
+    description->name = name;
+    description->name_length = name ? (int)strnlen(name, MAX_ARRAY_NAME + 1) : 0;
+    description->big_endian = HOST_IS_BIG_ENDIAN;
+    description->type = type;
+    return select_box(box, data, description, view);
+}
+
+static int store_box(struct container *container, const struct description *description,
+                     const struct view *view)
+{
+    return (container->recorder ? record_box : array_write)(container, description, view);
+}
+
+static int write_box(struct container *container, const char *name, int type, const sion_box *box,
+                     const void *data)
+{
+    struct description description = {0};
     struct view view;
-    int err = select_box(box, data, &description, &view);
-    return err ? err
-               : (container->recorder ? record_box : array_write)(container, &description, &view);
+    int err = describe(name, type, box, data, &description, &view);
+    return err ? err : store_box(container, &description, &view);
+}
+
+static int store_list(struct container *container, const struct waiting_list *list)
+{
+    const struct description *it = &list->description;
+    struct view view = view_of(&(struct region){1, .to = {it->count[0]}}, element_size(it->type),
+                               list->elements.data);
+    int err = store_box(container, it, &view);
+    if (err || it->calls == 1)
+        return err;
+    int64_t size = (int64_t)list->counts.size;
+    return container->recorder ? record_value(container, CALLS_KEY, list->counts.data, size)
+                               : keys_write(container->current, CALLS_KEY, list->counts.data, size);
+}
+
+int store_waiting_lists(struct container *container)
+{
+    struct waiting_lists *lists;
+    int err = waiting_lists_of(container, &lists);
+    for (size_t i = 0; !err && !container->fault.code && i < lists->count; i++)
+        err = store_list(container, &lists->items[i]);
+    if (lists)
+        lists_empty(lists);
+    container->has_waiting_lists = false;
+    return err == REFUSED ? -EFBIG : err; /* the program has been told that they are written */
+}
+
+static int let_wait(struct container *container, const struct description *addition,
+                    const void *data)
+{
+    struct waiting_lists *lists;
+    bool is_added = false;
+    int err = stream_choose_framing(container->current, RECORDS);
+    if (!err && !(err = waiting_lists_of(container, &lists)))
+        err = lists_add(lists, addition, data, &is_added);
+    if (!err && !is_added && !(err = store_waiting_lists(container)))
+        err = lists_add(lists, addition, data, &is_added);
+    container->has_waiting_lists |= is_added;
+    return err;
+}
+
+static int add_to_list(struct container *container, const char *name, int type, int64_t count,
+                       const void *data)
+{
+    struct description it = {.list = true};
+    struct view view;
+    int err = describe(name, type, &(sion_box){.ndims = 1, .count = {count}}, data, &it, &view);
+    if (err)
+        return err;
+    /* The program may look at a file that it has been given at any time. */
+    if (count && count * element_size(type) <= SMALL_ADDITION && container->current->limit &&
+        !container->channel->exposed)
+        return let_wait(container, &it, data);
+    err = container->has_waiting_lists ? store_waiting_lists(container) : 0;
+    return err ? err : store_box(container, &it, &view);
 }
 
 int sion_box_write(int sid, const char *name, int type, const sion_box *box, const void *data)
@@ -24,7 +90,7 @@ int sion_box_write(int sid, const char *name, int type, const sion_box *box, con
     struct container *container;
     int err = call_begin(sid, A_WRITER | KEY_VALUE | MAY_RECORD, &container);
     if (!err)
-        err = write_box(container, name, type, false, box, data);
+        err = write_box(container, name, type, box, data);
     return (int)call_end_transfer(container, err, SION_SUCCESS);
 }
 
@@ -42,17 +108,16 @@ int sion_array_write(int sid, const char *name, int type, int ndims, const sion_
         box.count[d] = count[d];
     }
     if (!err)
-        err = write_box(container, name, type, false, &box, data);
+        err = write_box(container, name, type, &box, data);
     return (int)call_end_transfer(container, err, SION_SUCCESS);
 }
 
 int sion_list_write(int sid, const char *name, int type, sion_int64 count, const void *data)
 {
     struct container *container;
-    int err = call_begin(sid, A_WRITER | KEY_VALUE | MAY_RECORD, &container);
+    int err = call_begin(sid, A_WRITER | KEY_VALUE | MAY_RECORD | ADDS_TO_LIST, &container);
     if (!err)
-        err =
-            write_box(container, name, type, true, &(sion_box){.ndims = 1, .count = {count}}, data);
+        err = add_to_list(container, name, type, count, data);
     return (int)call_end_transfer(container, err, SION_SUCCESS);
 }
 

@@ -70,8 +70,10 @@ int call_begin(int sid, int needs, struct container **found)
     int err = 0;
     if (container->mode.stats)
         stats_resume(&container->stats);
+    if (container->has_waiting_lists && !has(needs, ADDS_TO_LIST))
+        err = store_waiting_lists(container);
     if (container->recorder && !has(needs, MAY_RECORD))
-        err = recorder_detach(container, 0);
+        err = recorder_detach(container, err);
     if (!err && container->current && !is_broken_writer(container))
         err = stream_settle(container->current);
     err = err ? container_blame(container, err) : check_needs(container, needs);

@@ -15,6 +15,7 @@ enum needs {
     KEY_VALUE = 8,
     A_CATALOG = 16 | A_READER, /* which is made if need be */
     MAY_RECORD = 32,           /* any other call first waits until a recorder's log is written */
+    ADDS_TO_LIST = 64,         /* any other call first stores the lists that wait */
 };
 
 /* Sets *found, to NULL if the handle is not open. */
@@ -64,6 +65,9 @@ bool call_follows_failure(int number);
 /* Refuses a number that is not open, in a text with one %d. */
 #define refuse_number(number, text)                                                                \
     (call_follows_failure(number) ? fail(E_FOLLOWS, text, number) : refuse(text, number))
+
+/* array_write.c */
+int store_waiting_lists(struct container *container);
 
 /* series.c: the checkpoint that the series with this number has open, or NULL. */
 struct container *checkpoint_of_series(int number);

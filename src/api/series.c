@@ -143,6 +143,8 @@ static void start_in_own_stream(struct container *container)
     struct stream *own = container_find(container, container->team->rank);
     if (own && container_select(container, own))
         (void)call_reject_after(container, error_pending()->code); /* the end will tell */
+    else if (own && container->nstreams == container->team->size)
+        stream_expect_one_pass(own);
     error_forget();
 }
 

@@ -18,6 +18,8 @@ void catalog_clear(struct catalog *catalog)
             batches_clear(&catalog->batches[i]);
     for (size_t i = 0; i < catalog->nmaps; i++)
         box_set_free(&catalog->maps[i]);
+    for (size_t i = 0; i < catalog->narrays; i++)
+        buffer_free(&catalog->arrays[i].list_calls);
     free(catalog->batches);
     free(catalog->maps);
     free(catalog->arrays);

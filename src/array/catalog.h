@@ -27,7 +27,14 @@ struct array {
     /* The outlines as boxes, in the order of the writers' ranks; `at` is the number of boxes in the
      * batches before. Where stored boxes overlap, the later one wins. NULL in a writer. */
     struct box_set *map;
+    struct buffer list_calls; /* see array/calls.h */
 };
+
+/* The number of calls that have written elements. */
+static inline int64_t array_calls(const struct array *array)
+{
+    return array->description.list ? array->description.calls : array->nboxes;
+}
 
 struct batch {
     char *name;

@@ -12,9 +12,9 @@ static inline int check_cut(struct stream *stream, int64_t length)
     if (stream->framing != RECORDS || length <= 0 || length == stream->last_cut ||
         length >= stream->base + stream_fill(stream))
         return 0;
-    struct record last;
-    int err = keys_check_cut(stream, length, &last);
-    if (!err && (last.key == FRAME_KEY || last.key == DESCRIPTION_KEY))
+    uint64_t last, next;
+    int err = keys_check_cut(stream, length, &last, &next);
+    if (!err && (last == FRAME_KEY || last == DESCRIPTION_KEY || next == CALLS_KEY))
         err = refuse("task %d cannot be cut to %" PRId64
                      " bytes, which is within what one array or list call wrote",
                      stream->task, length);

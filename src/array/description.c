@@ -46,6 +46,9 @@ int description_check(const struct description *it, int64_t *bytes)
             return refuse("array %.*s would have 2^63 bytes or more", length, it->name);
         *bytes *= it->count[d];
     }
+    if (it->calls < 0 || it->calls > it->count[0])
+        return refuse("list %.*s: %" PRId64 " calls cannot have written its elements", length,
+                      it->name, it->calls);
     return 0;
 }
 
@@ -59,7 +62,7 @@ void description_put(struct buffer *buffer, const struct description *it)
     const int64_t *rows[] = {it->shape, it->start, it->count};
     for (int row = 0; row < 3; row++)
         for (int d = 0; d < it->ndims; d++)
-            put64(buffer, rows[row][d]);
+            put64(buffer, it->list && !row ? (it->calls > 1) * it->calls : rows[row][d]);
     put(buffer, it->name, it->name_length);
 }
 
@@ -75,6 +78,10 @@ int description_take(struct reader *reader, struct description *it, int64_t *byt
     for (int row = 0; row < 3; row++)
         for (int d = 0; d < min64(it->ndims, SION_MAX_DIMS); d++)
             rows[row][d] = take64(reader);
+    if (it->list) { /* it has no shape of its own, and the number of calls takes that place */
+        it->calls = it->shape[0];
+        it->shape[0] = 0;
+    }
     it->name = reader->next;
     it->name_length = (int)min64((int64_t)reader->left, MAX_ARRAY_NAME + 1);
     if (version < 1)

@@ -14,6 +14,7 @@
 #define SUMMARY_KEY UINT64_C(0xFFFF53494F4E0004)
 #define FOOTER_KEY UINT64_C(0xFFFF53494F4E0005)
 #define FRAME_KEY UINT64_C(0xFFFF53494F4E0006)
+#define CALLS_KEY UINT64_C(0xFFFF53494F4E0007)
 enum { MAX_ARRAY_NAME = 1024, MAX_DESCRIPTION = 16 + 24 * SION_MAX_DIMS + MAX_ARRAY_NAME };
 
 /* From this size on a box or a run gets checksums of its own, so that reading it reads nothing
@@ -26,6 +27,7 @@ struct description {
     bool list, big_endian, compressed;
     int type, ndims;
     int64_t shape[SION_MAX_DIMS], start[SION_MAX_DIMS], count[SION_MAX_DIMS];
+    int64_t calls; /* of a list: those that it joins. 0 means one, or none if it has no elements */
 };
 
 /* Refuses an impossible one, and gives the size of the data. */

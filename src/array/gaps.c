@@ -127,9 +127,41 @@ static int search_in(struct search *search, struct region region, box_ref *boxes
     }
 }
 
+/* A number that looks random, for each edge on each axis. */
+static uint64_t scramble(int64_t edge, int axis)
+{
+    uint64_t bits = ((uint64_t)edge + 1) * 0x9E3779B97F4A7C15U + axis * 0xD1B54A32D192ED03U;
+    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9U;
+    bits = (bits ^ bits >> 27) * 0x94D049BB133111EBU;
+    return bits ^ bits >> 31;
+}
+
+/* The volume of the box's part in the region, if the edges lay at their scrambled places. */
+static uint64_t scrambled_volume(box_ref box, const struct region *region)
+{
+    uint64_t volume = 1;
+    for (int d = 0; d < region->ndims; d++) {
+        int64_t from = max64(box->from[d], region->from[d]);
+        volume *= scramble(max64(from, min64(box->to[d], region->to[d])), d) - scramble(from, d);
+    }
+    return volume;
+}
+
+/* Whether each element lies in exactly one box, as is usual. Then the volumes add up wherever the
+ * edges lie. Else they do so less often than damage passes a checksum. */
+static bool is_tiled(const struct region *region, const struct box_list *boxes)
+{
+    uint64_t left = scrambled_volume(&(struct box){.from = region->from, .to = region->to}, region);
+    for (size_t i = 0; i < boxes->count; i++)
+        left -= scrambled_volume(boxes->items[i], region);
+    return !left;
+}
+
 int find_gaps(const struct region *region, struct box_list *boxes,
               int visit(const struct region *gap, void *context), void *context)
 {
     struct search search = {visit, context, (int64_t)boxes->count * STEPS_PER_BOX + SPARE_STEPS, 1};
-    return region_elements(region) ? search_in(&search, *region, boxes->items, boxes->count) : 0;
+    return region_elements(region) && !is_tiled(region, boxes)
+               ? search_in(&search, *region, boxes->items, boxes->count)
+               : 0;
 }

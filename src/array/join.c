@@ -77,6 +77,7 @@ static void add_box(struct joined *joined, const struct entry *entry, struct des
     if (whole->list) {
         it->start[0] = whole->shape[0];
         whole->shape[0] += it->count[0];
+        whole->calls += max64(1, it->calls);
     }
     for (int d = 0; d < it->ndims; d++) {
         from[d] = it->start[d];
@@ -98,7 +99,7 @@ static int join(struct joined *joined, const struct written *written, size_t cou
     if (first == count)
         describe(joined->first, whole);
     if (whole->list)
-        whole->shape[0] = 0;
+        whole->shape[0] = whole->calls = 0;
     *boxes = (struct box_set){.room = count, .ndims = whole->ndims};
     if (ALLOCATE(boxes->items, count) || ALLOCATE(boxes->corners, count * 2 * whole->ndims))
         return -ENOMEM;

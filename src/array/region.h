@@ -123,7 +123,12 @@ static inline void swap_boxes(box_ref *a, box_ref *b)
 
 /* Finds the boxes that meet a region, without looking at the others. */
 struct box_tree {
-    struct box_list boxes;
+    const struct box *boxes;
+    size_t count;
+
+    /* For each box, in the order of the leaves: its corners and its index. A search that went to
+     * the boxes themselves would jump about in memory. */
+    int64_t *rows;
     int64_t *bounds; /* for each node, the corners of what lies below it; NULL until it is built */
     box_ref *firsts; /* for each node, the box below it that comes first in the C array */
     int ndims;

@@ -20,84 +20,116 @@ static int64_t *bounds_of(const struct box_tree *tree, struct node node)
     return tree->bounds + node.number * 2 * tree->ndims;
 }
 
-/* Quickselect: afterwards no box before the middle one starts later than any from there on. */
-static void split_at_median(box_ref *boxes, int64_t count, int axis)
+static int64_t *row_of(const struct box_tree *tree, size_t place)
 {
-    uint64_t random = count;
-    for (int64_t low = 0, high = count - 1; low < high;) {
+    return tree->rows + place * (2 * tree->ndims + 1);
+}
+
+static box_ref box_in(const struct box_tree *tree, const int64_t *row)
+{
+    return &tree->boxes[row[2 * (size_t)tree->ndims]];
+}
+
+static bool corners_meet(const struct box_tree *tree, const int64_t *corners,
+                         const struct region *region)
+{
+    return box_meets(&(struct box){.from = corners, .to = corners + tree->ndims}, region);
+}
+
+static void swap_rows(const struct box_tree *tree, int64_t *a, int64_t *b)
+{
+    for (int i = 0; i <= 2 * tree->ndims; i++) {
+        int64_t first = a[i];
+        a[i] = b[i];
+        b[i] = first;
+    }
+}
+
+/* Quickselect: afterwards no box before the middle one starts later than any from there on. */
+static void split_at_median(const struct box_tree *tree, struct node node, int axis)
+{
+    uint64_t random = node.count;
+    int64_t low = (int64_t)node.first, middle = (int64_t)child(node, true).first;
+    for (int64_t high = low + (int64_t)node.count - 1; low < high;) {
         random = random * 6364136223846793005U + 1;
-        int64_t pivot = boxes[low + (random >> 33) % (high - low + 1)]->from[axis];
+        int64_t pivot = row_of(tree, low + (random >> 33) % (high - low + 1))[axis];
         int64_t left = low, right = high;
         while (left <= right) {
-            while (boxes[left]->from[axis] < pivot)
+            while (row_of(tree, left)[axis] < pivot)
                 left++;
-            while (boxes[right]->from[axis] > pivot)
+            while (row_of(tree, right)[axis] > pivot)
                 right--;
             if (left <= right)
-                swap_boxes(&boxes[left++], &boxes[right--]);
+                swap_rows(tree, row_of(tree, left++), row_of(tree, right--));
         }
-        low = count / 2 > right ? left : low;
-        high = count / 2 < left ? right : high;
+        low = middle > right ? left : low;
+        high = middle < left ? right : high;
     }
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): each call halves the boxes */
 static void build(struct box_tree *tree, struct node node)
 {
-    box_ref *boxes = tree->boxes.items + node.first;
-    int64_t *from = bounds_of(tree, node), *to = from + tree->ndims;
+    int ndims = tree->ndims;
+    int64_t from[SION_MAX_DIMS] = {0}, to[SION_MAX_DIMS] = {0};
     double lengths[SION_MAX_DIMS] = {0}, best = 0;
-    box_ref *first = &tree->firsts[node.number];
+    box_ref first = NULL;
     for (size_t i = 0; i < node.count; i++) {
-        *first = i && *first < boxes[i] ? *first : boxes[i];
-        for (int d = 0; d < tree->ndims; d++) {
-            from[d] = i ? min64(from[d], boxes[i]->from[d]) : boxes[i]->from[d];
-            to[d] = max64(to[d], boxes[i]->to[d]);
-            lengths[d] += (double)(boxes[i]->to[d] - boxes[i]->from[d]);
+        const int64_t *row = row_of(tree, node.first + i);
+        first = i && first < box_in(tree, row) ? first : box_in(tree, row);
+        for (int d = 0; d < ndims; d++) {
+            from[d] = i ? min64(from[d], row[d]) : row[d];
+            to[d] = max64(to[d], row[ndims + d]);
+            lengths[d] += (double)(row[ndims + d] - row[d]);
         }
     }
+    tree->firsts[node.number] = first;
+    memcpy(bounds_of(tree, node), from, ndims * sizeof *from);
+    memcpy(bounds_of(tree, node) + ndims, to, ndims * sizeof *to);
     if (node.count <= LEAF)
         return;
     int axis = 0;
-    for (int d = 0; d < tree->ndims; d++) {
+    for (int d = 0; d < ndims; d++) {
         double spread = (double)(to[d] - from[d]) / lengths[d];
         axis = spread > best ? d : axis;
         best = spread > best ? spread : best;
     }
-    split_at_median(boxes, (int64_t)node.count, axis);
+    split_at_median(tree, node, axis);
     build(tree, child(node, false));
     build(tree, child(node, true));
 }
 
 int tree_build(struct box_tree *tree, const struct box *boxes, size_t count, int ndims)
 {
-    *tree = (struct box_tree){.ndims = ndims};
-    int err = 0;
-    for (size_t i = 0; !err && i < count; i++)
-        err = box_list_add(&tree->boxes, &boxes[i]);
+    *tree = (struct box_tree){boxes, count, .ndims = ndims};
     size_t nodes = 4 * count / LEAF + 4;
-    if (!err && !(err = allocate((void *)&tree->firsts, nodes, sizeof(box_ref))))
-        err = ALLOCATE(tree->bounds, nodes * 2 * ndims);
-    if (err)
+    if (ALLOCATE(tree->rows, count * (2 * ndims + 1)) ||
+        allocate((void *)&tree->firsts, nodes, sizeof(box_ref)) ||
+        ALLOCATE(tree->bounds, nodes * 2 * ndims)) {
         tree_free(tree);
-    else
-        build(tree, (struct node){1, 0, count});
-    return err;
+        return -ENOMEM;
+    }
+    for (size_t i = 0; i < count; i++) {
+        int64_t *row = row_of(tree, i);
+        memcpy(row, boxes[i].from, ndims * sizeof *row);
+        memcpy(row + ndims, boxes[i].to, ndims * sizeof *row);
+        row[2 * (size_t)ndims] = (int64_t)i;
+    }
+    build(tree, (struct node){1, 0, count});
+    return 0;
 }
 
 void tree_free(struct box_tree *tree)
 {
-    box_list_free(&tree->boxes);
+    free(tree->rows);
     free(tree->bounds);
     free((void *)tree->firsts);
-    tree->bounds = NULL;
-    tree->firsts = NULL;
+    *tree = (struct box_tree){0};
 }
 
 static bool node_meets(const struct box_tree *tree, struct node node, const struct region *region)
 {
-    const int64_t *from = bounds_of(tree, node);
-    return box_meets(&(struct box){.from = from, .to = from + tree->ndims}, region);
+    return corners_meet(tree, bounds_of(tree, node), region);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): each call halves the boxes */
@@ -112,15 +144,15 @@ static int find(const struct box_tree *tree, struct node node, const struct regi
         return err ? err : find(tree, child(node, true), region, most, found);
     }
     for (size_t i = node.first; !err && i < node.first + node.count && found->count < most; i++)
-        if (box_meets(tree->boxes.items[i], region))
-            err = box_list_add(found, tree->boxes.items[i]);
+        if (corners_meet(tree, row_of(tree, i), region))
+            err = box_list_add(found, box_in(tree, row_of(tree, i)));
     return err;
 }
 
 int tree_find(const struct box_tree *tree, const struct region *region, size_t most,
               struct box_list *found)
 {
-    return find(tree, (struct node){1, 0, tree->boxes.count}, region, most, found);
+    return find(tree, (struct node){1, 0, tree->count}, region, most, found);
 }
 
 /* Gives `best`, which may be NULL, unless an earlier box below the node meets the region.
@@ -137,8 +169,8 @@ static box_ref find_first(const struct box_tree *tree, struct node node,
         return find_first(tree, child(node, !second), region, best);
     }
     for (size_t i = node.first; i < node.first + node.count; i++) {
-        box_ref box = tree->boxes.items[i];
-        if ((!best || box < best) && box_meets(box, region))
+        box_ref box = box_in(tree, row_of(tree, i));
+        if ((!best || box < best) && corners_meet(tree, row_of(tree, i), region))
             best = box;
     }
     return best;
@@ -146,7 +178,7 @@ static box_ref find_first(const struct box_tree *tree, struct node node,
 
 box_ref tree_find_first(const struct box_tree *tree, const struct region *region)
 {
-    return find_first(tree, (struct node){1, 0, tree->boxes.count}, region, NULL);
+    return find_first(tree, (struct node){1, 0, tree->count}, region, NULL);
 }
 
 static int by_address(const void *left, const void *right)

@@ -2,6 +2,8 @@
  * range of indices on every axis. */
 #include "array/view.h"
 
+#include "base/streaming.h"
+
 /* Skipping this many stored bytes saves more than another read costs. */
 #define LONG_GAP (64 * KiB)
 
@@ -89,6 +91,11 @@ struct copy {
     const struct view *to, *from; /* a source whose pitches are 0 is one element, repeated */
     int64_t first[SION_MAX_DIMS], end[SION_MAX_DIMS];
     int last; /* the axes after this one are whole on both sides, so they need no loop */
+
+    /* If the elements along that axis are one run of bytes: where it starts, and its size. */
+    struct {
+        int64_t to, from, size;
+    } row;
 };
 
 static void repeat(char *to, const void *element, int64_t size, int64_t bytes)
@@ -96,6 +103,51 @@ static void repeat(char *to, const void *element, int64_t size, int64_t bytes)
     memcpy(to, element, size);
     for (int64_t done = size; done < bytes; done *= 2)
         memcpy(to + done, to, min64(done, bytes - done));
+}
+
+/* Rows of `size` bytes that lie a pitch apart. */
+struct rows {
+    char *to;
+    const char *from;
+    int64_t count, size, to_pitch, from_pitch;
+    bool is_streamed;
+};
+
+/* Where the size is a constant, the compiler copies a row without a call. */
+static inline void copy_rows_of(struct rows rows, int64_t size)
+{
+    for (int64_t i = 0; i < rows.count; i++)
+        memcpy(rows.to + i * rows.to_pitch, rows.from + i * rows.from_pitch, size);
+}
+
+/* Likewise for a size from `piece` to twice that, in two pieces that may overlap. */
+static inline void copy_rows_between(struct rows rows, int64_t piece)
+{
+    for (int64_t i = 0, rest = rows.size - piece; i < rows.count; i++) {
+        memcpy(rows.to + i * rows.to_pitch, rows.from + i * rows.from_pitch, piece);
+        memcpy(rows.to + i * rows.to_pitch + rest, rows.from + i * rows.from_pitch + rest, piece);
+    }
+}
+
+static void copy_rows(struct rows rows)
+{
+    if (rows.is_streamed && rows.size > 64)
+        for (int64_t i = 0; i < rows.count; i++)
+            copy_streaming(rows.to + i * rows.to_pitch, rows.from + i * rows.from_pitch, rows.size);
+    else if (rows.size > 64 || rows.size < 4)
+        copy_rows_of(rows, rows.size);
+    else if (rows.size > 32)
+        copy_rows_between(rows, 32);
+    else if (rows.size > 16)
+        copy_rows_between(rows, 16);
+    else if (rows.size == 16)
+        copy_rows_of(rows, 16);
+    else if (rows.size > 8)
+        copy_rows_between(rows, 8);
+    else if (rows.size == 8)
+        copy_rows_of(rows, 8);
+    else
+        copy_rows_between(rows, 4);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): once for each axis */
@@ -108,7 +160,10 @@ static void copy_along(const struct copy *copy, int d, char *to, const char *fro
         const char *source =
             from + (coordinate(axis, index) - copy->from->axes[d].start) * from_pitch;
         run = min64(end_of_block(axis, index), copy->end[d]) - index;
-        if (d < copy->last)
+        if (d + 1 == copy->last && copy->row.size)
+            copy_rows((struct rows){target + copy->row.to, source + copy->row.from, run,
+                                    copy->row.size, to_pitch, from_pitch, copy->to->is_streamed});
+        else if (d < copy->last)
             for (int64_t i = 0; i < run; i++)
                 copy_along(copy, d + 1, target + i * to_pitch, source + i * from_pitch);
         else if (from_pitch)
@@ -127,6 +182,13 @@ void view_copy(const struct view *to, const struct view *from, const struct regi
         int64_t bytes = (copy.end[d] - copy.first[d]) * to->pitch[d];
         if (bytes != to->pitch[d - 1] || bytes != from->pitch[d - 1])
             break;
+    }
+    const struct axis *axis = &to->axes[copy.last];
+    int64_t first = copy.first[copy.last], pitch = to->pitch[copy.last];
+    if (from->pitch[copy.last] == pitch && end_of_block(axis, first) >= copy.end[copy.last]) {
+        copy.row.to = first * pitch;
+        copy.row.from = (coordinate(axis, first) - from->axes[copy.last].start) * pitch;
+        copy.row.size = (copy.end[copy.last] - first) * pitch;
     }
     copy_along(&copy, 0, to->data, from->data);
 }

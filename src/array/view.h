@@ -16,6 +16,7 @@ struct view {
     struct axis axes[SION_MAX_DIMS];
     int64_t pitch[SION_MAX_DIMS]; /* bytes to the next index; the last is the size of an element */
     char *data;                   /* the first element */
+    bool is_streamed;             /* copies into it use streaming stores */
 };
 
 static inline int64_t view_element_size(const struct view *view)

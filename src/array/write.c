@@ -19,6 +19,7 @@ struct writer {
     int64_t count;
     struct buffer record, packed;
     struct frame_writer frames;
+    struct waiting_lists lists;
 
     /* The box that is being written. */
     struct description description;
@@ -36,6 +37,7 @@ static void writer_free(void *attachment)
     buffer_free(&writer->run);
     buffer_free(&writer->frames.frame);
     buffer_free(&writer->frames.table);
+    lists_free(&writer->lists);
     free(writer);
 }
 
@@ -46,6 +48,14 @@ static int begin_record(struct container *container, struct writer **writer)
         container->attachment ? 0 : allocate((void *)&container->attachment, 1, sizeof **writer);
     if ((*writer = container->attachment))
         (*writer)->record.size = 0;
+    return err;
+}
+
+int waiting_lists_of(struct container *container, struct waiting_lists **lists)
+{
+    struct writer *writer;
+    int err = begin_record(container, &writer);
+    *lists = err ? NULL : &writer->lists;
     return err;
 }
 

@@ -3,6 +3,7 @@
 #define ARRAY_WRITE_H
 
 #include "array/attribute.h"
+#include "array/lists.h"
 #include "array/view.h"
 #include "container/container.h"
 
@@ -15,6 +16,11 @@ int attribute_write(struct container *container, const struct attribute *attribu
  * must last until they all have. */
 int box_begin(struct container *container, const struct description *description, int64_t size);
 int box_add(struct container *container, const char *bytes, int64_t size);
+
+/* The additions to lists that wait for the current stream. Whoever adds to them must set the
+ * container's `has_waiting_lists`, and must store them before anything else happens to the handle.
+ */
+int waiting_lists_of(struct container *container, struct waiting_lists **lists);
 
 /* What the close needs to know of the arrays so far, for a handle that goes on with the same stream
  * and has written none itself. The second takes all that the reader holds. */

@@ -1,6 +1,8 @@
 /* Writing the log. */
 #include "background/recorder.h"
 
+#include "base/streaming.h"
+
 #define BESIDE_A_SERVER (8 * MiB)
 
 void recorder_init(struct recorder *recorder, int64_t most, struct server_link *server)
@@ -52,6 +54,7 @@ static void hand_on(struct recorder *recorder)
     struct server_link *server = recorder->server;
     recorder->last_bytes_at = -1;
     if (!recorder->is_remote) {
+        finish_streaming();
         snapshot_add(&recorder->snapshot, block);
         return;
     }
@@ -83,7 +86,10 @@ static void log_bytes(struct recorder *recorder, const char *bytes, int64_t size
     for (int64_t step; size; bytes += step, size -= step) {
         step =
             min64(size, room_left(recorder) ? room_left(recorder) : recorder->snapshot.block_size);
-        memcpy(claim(recorder, step), bytes, step);
+        if (recorder->is_remote) /* its one block stays in the cache */
+            memcpy(claim(recorder, step), bytes, step);
+        else
+            copy_streaming(claim(recorder, step), bytes, step);
     }
 }
 
@@ -178,6 +184,7 @@ int record_box(struct container *container, const struct description *descriptio
             log_bytes(recorder, view->data + view_offset(view, slice.from), bytes);
         } else {
             struct view packed = view_of(&slice, element, claim(recorder, bytes));
+            packed.is_streamed = !recorder->is_remote;
             view_copy(&packed, view, &slice);
         }
     }

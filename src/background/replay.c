@@ -31,7 +31,7 @@ void replay_put_start(const struct container *container, struct buffer *state)
     put_text(state, channel->part.path);
 }
 
-int replay_open(struct replay *replay, struct reader state)
+int replay_open(struct replay *replay, struct reader state, int64_t buffer_size)
 {
     struct container *container = &replay->container;
     struct start it;
@@ -43,8 +43,10 @@ int replay_open(struct replay *replay, struct reader state)
         return -ENOMEM;
     container->nfiles = container->nstreams = 1;
     struct channel *channel = container->channel = &container->files->channel;
-    *channel = (struct channel){
-        .big_endian = it.big_endian, .summing = it.summing, .will_sync = it.mode.sync};
+    *channel = (struct channel){.big_endian = it.big_endian,
+                                .summing = it.summing,
+                                .will_sync = it.mode.sync,
+                                .large_size = mode_needs_no_cache(&it.mode) ? buffer_size : 0};
     *(container->current = container->streams) =
         (struct stream){channel, it.start, it.stride, it.capacity, it.limit, .task = it.task};
     int err = contents_add_chunk(&container->current->contents, 0);

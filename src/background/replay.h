@@ -37,8 +37,9 @@ struct replay {
 void replay_put_start(const struct container *container, struct buffer *state);
 int replay_take_result(struct container *container, struct reader result);
 
-/* `replay` must not move, and must be cleared even after an error. */
-int replay_open(struct replay *replay, struct reader state);
+/* `replay` must not move, and must be cleared even after an error. It may take a buffer of the
+ * given size, to write past the system's cache. */
+int replay_open(struct replay *replay, struct reader state, int64_t buffer_size);
 void replay_add(struct replay *replay, struct reader part);
 
 /* Brings the bytes to the file, syncs it if the mode says so, and closes it. */

@@ -117,10 +117,17 @@ static void abandon(struct worker *worker)
         snapshot_cancel(snapshot);
 }
 
+/* Each time that the worker has waited for the disk, it has to wait for a core as well. So it makes
+ * fewer and larger writes than the program's thread would, if the bound allows. */
+static int64_t buffer_size(const struct snapshot *snapshot)
+{
+    return snapshot->most_blocks >= 64 ? 4 * UNCACHED_BUFFER : UNCACHED_BUFFER;
+}
+
 int snapshot_begin(struct snapshot *snapshot, struct reader state)
 {
     struct block *block = NULL;
-    int err = replay_open(&snapshot->replay, state);
+    int err = replay_open(&snapshot->replay, state, buffer_size(snapshot));
     if (!err && !snapshot->spare && !(err = make_block(snapshot, &block)))
         push_spare(snapshot, block);
     buffer_free(&snapshot->result);

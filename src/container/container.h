@@ -118,6 +118,7 @@ struct container {
     void *attachment;
     void (*free_attachment)(void *attachment);
     struct recorder *recorder; /* if not NULL, writes go there, and the stream stays as it is */
+    bool has_waiting_lists;    /* in the attachment; they are yet to be written */
     struct answers answers;
     struct stats stats;
 

@@ -169,6 +169,7 @@ static int prepare_file(const struct container *container, struct file *file,
     channel->summing = mode->writes && !mode->nochecksum;
     channel->sum_raw = channel->summing && (mode->checksum || mode->any_size);
     channel->will_sync = mode->sync;
+    channel->large_size = container->nfiles == 1 && mode_needs_no_cache(mode) ? UNCACHED_BUFFER : 0;
     channel->durable = mode->sync && container->commit->overwrites;
 
     char *anchored;

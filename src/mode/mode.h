@@ -110,6 +110,12 @@ static inline bool mode_insists(const struct mode *mode, enum word_id word)
     return mode->said[word].is_on && mode->said[word].is_own;
 }
 
+/* Whether a writer's bytes have to reach the disk, and the close will not read them back. */
+static inline bool mode_needs_no_cache(const struct mode *mode)
+{
+    return mode->writes && mode->sync && !mode->buddy && !mode->parity && !*mode->stage;
+}
+
 /* mode.c */
 
 /* Whose words they are. A program's are read as leniently as SIONlib reads them, since old programs

@@ -14,8 +14,9 @@
 static const struct {
     unsigned type, quirks;
 } known_systems[] = {
-    {0xEF53, LIKES_RESERVING | FLUSHES_AFTER_TRUNCATION},          /* ext4 */
-    {0x65735546, CACHES_NAMES | CACHES_CONTENTS | INVENTS_INODES}, /* FUSE */
+    {0xEF53, LIKES_RESERVING | FLUSHES_AFTER_TRUNCATION | LIKES_UNCACHED}, /* ext4 */
+    {0x58465342, LIKES_UNCACHED},                                          /* XFS */
+    {0x65735546, CACHES_NAMES | CACHES_CONTENTS | INVENTS_INODES},         /* FUSE */
     {0x6969, CACHES_NAMES | CACHES_CONTENTS | KEEPS_WRITES | WIDENS_WRITES | SPANS_NODES}, /* NFS */
     {0x0BD00BD0, SPANS_NODES | HAS_STRIPES}, /* Lustre */
     {0x47504653, SPANS_NODES},               /* GPFS */

@@ -38,7 +38,10 @@ enum quirk {
     /* NFS. Written bytes stay on the client until a sync or a close, and leave in any order. */
     KEEPS_WRITES = 256,
 
-    QUIRK_LIMIT = 512,
+    /* ext4 and XFS. Large transfers are faster past the page cache; see os/uncached.h. */
+    LIKES_UNCACHED = 512,
+
+    QUIRK_LIMIT = 1024,
 };
 
 /* A set of the above. */

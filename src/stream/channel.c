@@ -3,6 +3,9 @@
  * descriptor allows no buffering at all. */
 #include "stream/channel.h"
 
+#include "os/quirks.h"
+#include "os/uncached.h"
+
 enum { LEAST_READ = 4 * KiB, WRITEBACK = 8 * MiB };
 
 static int need_buffer(struct channel *channel)
@@ -10,10 +13,39 @@ static int need_buffer(struct channel *channel)
     return channel->buffer ? 0 : allocate_pages(&channel->buffer, CHANNEL_BUFFER);
 }
 
-/* A buffer ends on a multiple of its size in the file, so that the system can use large pages. */
+void channel_make_uncached(struct channel *channel, int64_t size)
+{
+    char *large;
+    if (allocate_pages(&large, size)) {
+        error_forget();
+        return;
+    }
+    free(channel->buffer);
+    channel->buffer = large;
+    channel->held = 0;
+    channel->is_uncached = true;
+    channel->large_size = size;
+}
+
+/* The usual buffer ends on a multiple of its size in the file, so that the system can use large
+ * pages. The large one must start on a page to bypass the cache, and else ends on the next. */
 static int64_t room_in_buffer(const struct channel *channel)
 {
-    return CHANNEL_BUFFER - channel->buffer_at % CHANNEL_BUFFER - (int64_t)channel->held;
+    int64_t at = channel->buffer_at, unit = channel->is_uncached ? uncached_unit() : CHANNEL_BUFFER;
+    int64_t size = channel->is_uncached && !(at % unit) ? channel->large_size : unit - at % unit;
+    return size - (int64_t)channel->held;
+}
+
+static bool writes_uncached(const struct channel *channel)
+{
+    return channel->is_uncached && !channel->exposed;
+}
+
+static int write_buffer(struct channel *channel, size_t size)
+{
+    return writes_uncached(channel)
+               ? part_write_uncached(&channel->part, channel->buffer, size, channel->buffer_at)
+               : part_write(&channel->part, channel->buffer, size, channel->buffer_at);
 }
 
 static void open_window(struct channel *channel, char *begin, int64_t size)
@@ -73,7 +105,7 @@ static bool is_async(const struct channel *channel)
 
 void channel_reserve(struct channel *channel, int64_t at, int64_t size, int64_t ahead)
 {
-    if (channel->async.in_use || channel->defers ||
+    if (channel->async.in_use || channel->defers || writes_uncached(channel) ||
         (at >= channel->reserved_at && at + size <= channel->reserved_end))
         return;
     part_reserve(&channel->part, at, size + ahead);
@@ -121,6 +153,7 @@ static int send(struct channel *channel, const void *data, size_t size, int64_t 
     err = part_write(&channel->part, data, size, at);
     if (!err && channel->will_sync)
         write_behind(channel, at, (int64_t)size);
+    channel->written += (int64_t)size;
     return err;
 }
 
@@ -128,7 +161,8 @@ int channel_push(struct channel *channel)
 {
     size_t size = channel->held;
     channel->held = 0;
-    int err = send(channel, channel->buffer, size, channel->buffer_at);
+    int err = writes_uncached(channel) ? write_buffer(channel, size)
+                                       : send(channel, channel->buffer, size, channel->buffer_at);
     return first_error(err, exported_flush(&channel->exported, &channel->part));
 }
 
@@ -141,7 +175,7 @@ int channel_flush(struct channel *channel)
     int err = async_drain(&channel->async, &channel->part);
     err = first_error(err, end_backlog(channel));
     if (!err)
-        err = part_write(&channel->part, channel->buffer, held, channel->buffer_at);
+        err = write_buffer(channel, held);
     return first_error(err, exported_flush(&channel->exported, &channel->part));
 }
 
@@ -164,11 +198,28 @@ static int gather(struct channel *channel, const char *data, size_t size, int64_
     return 0;
 }
 
+static int become_uncached(struct channel *channel)
+{
+    int64_t size = channel->large_size;
+    channel->large_size = 0;
+    if (channel->exposed || channel->async.in_use || !(channel->part.quirks & LIKES_UNCACHED))
+        return 0;
+    int err = channel_push(channel);
+    if (!err)
+        channel_make_uncached(channel, size);
+    return err;
+}
+
 int channel_write(struct channel *channel, const void *data, size_t size, int64_t at)
 {
+    int err = channel->large_size && !channel->is_uncached && channel->written >= MiB
+                  ? become_uncached(channel)
+                  : 0;
     bool exported = channel->exported.active;
-    bool direct = size >= DIRECT_TRANSFER || (exported && !writes_through_file(channel));
-    int err = direct ? channel_push(channel) : need_buffer(channel);
+    bool direct = (size >= DIRECT_TRANSFER && !writes_uncached(channel)) ||
+                  (exported && !writes_through_file(channel));
+    if (!err)
+        err = direct ? channel_push(channel) : need_buffer(channel);
     if (err)
         return err;
     if (direct)
@@ -177,25 +228,43 @@ int channel_write(struct channel *channel, const void *data, size_t size, int64_
                     : gather(channel, data, size, at);
 }
 
-int channel_fetch(struct channel *channel, int64_t at, size_t needed, int64_t limit,
+static int fill_buffer(struct channel *channel, int64_t at, size_t needed, int64_t limit,
+                       bool is_cold)
+{
+    /* Reading ahead grows while it pays, and starts small again after a jump. The system does not
+     * read ahead for a cold stream, so there the way to its next chunk is no jump. */
+    int64_t end = channel->buffer_at + (int64_t)channel->held, unit = is_cold ? uncached_unit() : 1;
+    bool onward = channel->held && at >= channel->buffer_at &&
+                  (at <= end + LEAST_READ || (is_cold && channel->has_reached_limit));
+    channel->read_ahead =
+        onward ? min64(2 * max64((int64_t)channel->read_ahead, is_cold ? (int64_t)needed : 0),
+                       is_cold ? channel->large_size : CHANNEL_BUFFER)
+               : LEAST_READ;
+    int64_t from = at - at % unit;
+    needed += at - from;
+    size_t size =
+        round_up(max64((int64_t)needed, min64((int64_t)channel->read_ahead, limit - from)), unit);
+    channel->held = 0;
+    int err = need_buffer(channel);
+    if (!err)
+        err = is_cold ? part_read_uncached(&channel->part, channel->buffer, needed, &size, from)
+                      : part_read_some(&channel->part, channel->buffer, needed, &size, from);
+    if (err)
+        return err;
+    channel->buffer_at = from;
+    channel->held = size;
+    channel->has_reached_limit = from + (int64_t)size >= limit;
+    return 0;
+}
+
+int channel_fetch(struct channel *channel, int64_t at, size_t needed, int64_t limit, bool is_cold,
                   const char **bytes, size_t *size)
 {
-    int64_t end = channel->buffer_at + (int64_t)channel->held;
-    if (at < channel->buffer_at || at + (int64_t)needed > end) {
-        /* Reading ahead grows while it pays, and starts small again after a jump. */
-        bool onward = channel->held && at >= channel->buffer_at && at <= end + LEAST_READ;
-        channel->read_ahead =
-            onward ? min64(2 * (int64_t)channel->read_ahead, CHANNEL_BUFFER) : LEAST_READ;
-        size_t wanted = max64((int64_t)needed, min64((int64_t)channel->read_ahead, limit - at));
-        channel->held = 0;
-        int err = need_buffer(channel);
-        if (!err)
-            err = part_read_some(&channel->part, channel->buffer, needed, &wanted, at);
-        if (err)
-            return err;
-        channel->buffer_at = at;
-        channel->held = wanted;
-    }
+    bool is_held = at >= channel->buffer_at &&
+                   at + (int64_t)needed <= channel->buffer_at + (int64_t)channel->held;
+    int err = is_held ? 0 : fill_buffer(channel, at, needed, limit, is_cold);
+    if (err)
+        return err;
     *bytes = channel->buffer + (at - channel->buffer_at);
     *size = channel->held - (at - channel->buffer_at);
     return 0;
@@ -218,6 +287,7 @@ int channel_rest(struct channel *channel)
     int err = channel_flush(channel);
     free(channel->buffer);
     channel->buffer = NULL;
+    channel->is_uncached = false;
     channel->held = 0;
     return err || channel->part.temporary ? err : part_close(&channel->part);
 }

@@ -12,6 +12,7 @@
 #include "stream/backlog.h"
 
 #define CHANNEL_BUFFER MAX_PIECE
+#define UNCACHED_BUFFER (2 * MiB)  /* the usual size: one huge page */
 #define DIRECT_TRANSFER (64 * KiB) /* from here on, a copy costs more than a system call */
 
 /* A writer whose FILE is exported writes through that, and its window only counts. */
@@ -29,6 +30,13 @@ struct channel {
     int64_t buffer_at; /* the file offset of its first byte */
     size_t held;       /* bytes to be written, or that were read */
     size_t read_ahead;
+    bool has_reached_limit; /* in its last fetch */
+
+    /* If the channel is uncached, its buffer is a large one, and what goes through that may bypass
+     * the system's cache. A writer with a size for it becomes so once it has written enough. */
+    bool is_uncached;
+    int64_t large_size;
+    int64_t written;
     int64_t reserved_at, reserved_end;
     int64_t unsynced_at, unsynced; /* since writeback was last started */
 
@@ -104,6 +112,13 @@ static inline size_t channel_window_left(const struct channel *channel)
 void channel_offer_room(struct channel *channel, int64_t at, int64_t size);
 void channel_offer_bytes(struct channel *channel, const char *bytes, int64_t size);
 
+/* What a reader's window offers, without taking it. */
+static inline struct reader channel_window_bytes(const struct channel *channel)
+{
+    return (struct reader){channel->window.next,
+                           .left = channel->window.end - channel->window.next};
+}
+
 /* Closes the window, and gives the bytes that went through it. */
 size_t channel_close_window(struct channel *channel, const char **bytes);
 
@@ -116,6 +131,9 @@ static inline void channel_drop_window(struct channel *channel)
 /* Finds where the program has left the file position, and whether the background has failed. */
 int channel_notice(struct channel *channel);
 
+/* Replaces the buffer, which must not hold bytes to be written. Without memory it does nothing. */
+void channel_make_uncached(struct channel *channel, int64_t size);
+
 /* Announces a run of writes, and that `ahead` bytes more are likely to follow. */
 void channel_reserve(struct channel *channel, int64_t at, int64_t size, int64_t ahead);
 int channel_write(struct channel *channel, const void *data, size_t size, int64_t at);
@@ -127,8 +145,8 @@ int channel_push(struct channel *channel);
 int channel_flush(struct channel *channel);
 
 /* Brings the `needed` bytes at `at` into the buffer, and perhaps more, but none from `limit` on.
- * `*size` is how many there are. */
-int channel_fetch(struct channel *channel, int64_t at, size_t needed, int64_t limit,
+ * `*size` is how many there are. `is_cold` bytes are not in the system's cache, and stay out. */
+int channel_fetch(struct channel *channel, int64_t at, size_t needed, int64_t limit, bool is_cold,
                   const char **bytes, size_t *size);
 
 /* Reads up to CHANNEL_BUFFER bytes of a flushed file; what lies past its end reads as zero. */

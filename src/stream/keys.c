@@ -48,20 +48,16 @@ int keys_write(struct stream *stream, uint64_t key, const void *data, int64_t le
     return err;
 }
 
-int keys_read_head(struct stream *stream, int64_t at, int64_t end, struct record *record)
+static int decode_head(const struct stream *stream, const void *bytes, int64_t at, int64_t end,
+                       struct record *record)
 {
-    uint64_t head[2] = {0};
-    int64_t done = 0;
-    int err = stream_seek_joined(stream, at, LATER);
-    if (!err)
-        err = stream_read(stream, head, RECORD_HEAD, &done);
-    if (err)
-        return err;
+    uint64_t head[2];
+    memcpy(head, bytes, sizeof head);
     bool big_endian = stream->channel->big_endian;
     record->key = ordered64(head[0], big_endian);
     record->length = (int64_t)ordered64(head[1], big_endian);
     record->at = at + RECORD_HEAD;
-    if (done < RECORD_HEAD || record->length < 0 || record->length > end - record->at)
+    if (record->length < 0 || record->length > end - record->at)
         return damaged(stream->channel->part.path,
                        "damaged key-value record at byte %" PRId64
                        " of task %d: it does not end within the stream",
@@ -69,7 +65,17 @@ int keys_read_head(struct stream *stream, int64_t at, int64_t end, struct record
     return 0;
 }
 
-int keys_check_cut(struct stream *stream, int64_t length, struct record *last)
+int keys_read_head(struct stream *stream, int64_t at, int64_t end, struct record *record)
+{
+    char head[RECORD_HEAD] = {0};
+    int64_t done = 0;
+    int err = stream_seek_joined(stream, at, LATER);
+    if (!err)
+        err = stream_read(stream, head, RECORD_HEAD, &done);
+    return err ? err : decode_head(stream, head, at, done < RECORD_HEAD ? at : end, record);
+}
+
+int keys_check_cut(struct stream *stream, int64_t length, uint64_t *last, uint64_t *next)
 {
     /* A writer's checksums may be stale, so this reads without them. */
     struct stream walker = *stream;
@@ -78,9 +84,13 @@ int keys_check_cut(struct stream *stream, int64_t length, struct record *last)
     walker.bases = NULL;
     int64_t at = stream->last_cut < length ? stream->last_cut : 0;
     int err = channel_flush(stream->channel);
-    *last = (struct record){0};
-    while (!err && at < length && !(err = keys_read_head(&walker, at, length, last)))
-        at = last->at + last->length;
+    struct record record = {0};
+    while (!err && at < length && !(err = keys_read_head(&walker, at, length, &record)))
+        at = record.at + record.length;
+    *last = record.key;
+    if (!err) /* what follows is to be cut off, so it may well be damaged */
+        err = unless(E_DAMAGED, keys_read_head(&walker, at, NEVER, &record));
+    *next = record.key;
     free(walker.bases);
     channel_drop_window(stream->channel);
     stream->channel->held = 0; /* what was read is not to be written */
@@ -96,12 +106,19 @@ int keys_check_cut(struct stream *stream, int64_t length, struct record *last)
 static int read_heads(struct stream *stream, struct keys *keys)
 {
     size_t room = 0;
-    int64_t end;
+    struct reader held = {0}; /* the bytes from `held_at` on, which often have many heads */
+    int64_t end, held_at = 0;
     int err = stream_length(stream, &end);
     for (int64_t at = 0; !err && at < end;) {
         struct record record = {.before = keys->nrecords};
-        err = keys_read_head(stream, at, end, &record);
-        if (!err)
+        if (at + RECORD_HEAD <= held_at + (int64_t)held.left) {
+            err = decode_head(stream, held.next + (at - held_at), at, end, &record);
+        } else {
+            err = keys_read_head(stream, at, end, &record);
+            held = channel_window_bytes(stream->channel);
+            held_at = record.at;
+        }
+        if (!err && (size_t)keys->nrecords == room)
             err = grow(&keys->records, &room, keys->nrecords + 1, sizeof record);
         if (!err) {
             keys->records[keys->nrecords++] = record;
@@ -194,9 +211,17 @@ static int has_key(const void *wanted, const void *candidate)
     return (a > b) - (a < b);
 }
 
-struct key *keys_find(const struct keys *keys, uint64_t key)
+/* Programs mostly ask for the same key again, or for the next. */
+struct key *keys_find(struct keys *keys, uint64_t key)
 {
-    return keys->nkeys ? bsearch(&key, keys->keys, keys->nkeys, sizeof *keys->keys, has_key) : NULL;
+    struct key *found = NULL;
+    for (int64_t i = keys->latest; !found && i < min64(keys->latest + 2, keys->nkeys); i++)
+        found = keys->keys[i].records->key == key ? &keys->keys[i] : NULL;
+    if (!found && keys->nkeys)
+        found = bsearch(&key, keys->keys, keys->nkeys, sizeof *keys->keys, has_key);
+    if (found)
+        keys->latest = found - keys->keys;
+    return found;
 }
 
 int64_t key_total(const struct key *key)

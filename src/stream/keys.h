@@ -29,7 +29,7 @@ struct keys {
     int64_t *written;       /* indices into them, in written order */
     int64_t nrecords;
     struct key *keys;
-    int64_t nkeys;
+    int64_t nkeys, latest;            /* the one that was found last */
     int64_t next_record, next_listed; /* the two iterators, both over `written` */
 };
 
@@ -50,16 +50,17 @@ int keys_scan(struct stream *stream);
 /* The record whose head is at `at`, in a stream of `end` bytes. */
 int keys_read_head(struct stream *stream, int64_t at, int64_t end, struct record *record);
 
-/* For a writer: refuses a length that ends within a record, else gives the record that ends there.
- * It reads the heads from the last cut on if that lies before, and otherwise from the start. */
-int keys_check_cut(struct stream *stream, int64_t length, struct record *last);
+/* For a writer: refuses a length that ends within a record, else gives the keys of the records
+ * that end and start there. It reads the heads from the last cut on if that lies before, and
+ * otherwise from the start. */
+int keys_check_cut(struct stream *stream, int64_t length, uint64_t *last, uint64_t *next);
 
 /* The same index with all cursors at the start. */
 int keys_copy(struct keys **result, const struct keys *keys);
 void keys_free(struct keys *keys);
 
 /* NULL for a key that the stream does not have. */
-struct key *keys_find(const struct keys *keys, uint64_t key);
+struct key *keys_find(struct keys *keys, uint64_t key);
 int64_t key_total(const struct key *key);
 
 /* Reads whole items at the key's cursor, within one record. */

@@ -3,6 +3,7 @@
 #include "stream/stream.h"
 
 #include "format/crc.h"
+#include "os/uncached.h"
 
 /* A run of the current chunk that is one piece, or that lies between pieces. */
 struct run {
@@ -10,10 +11,13 @@ struct run {
     int64_t begin, end; /* offsets in the chunk */
 };
 
-static struct run run_at(const struct stream *stream, int64_t offset)
+static struct run run_at(struct stream *stream, int64_t offset)
 {
     const struct contents *contents = &stream->contents;
-    int64_t found = contents_find_piece(contents, stream->base + offset);
+    int64_t at = stream->base + offset, found = stream->piece;
+    if (found >= contents->npieces || contents->pieces[found].at > at ||
+        piece_end(&contents->pieces[found]) <= at)
+        found = stream->piece = contents_find_piece(contents, at);
     if (found == contents->npieces)
         return (struct run){NULL, offset, stream_fill(stream)};
     struct piece *piece = &contents->pieces[found];
@@ -33,6 +37,24 @@ static int verify(const struct stream *stream, struct piece *piece, const void *
                    piece->at, piece_end(piece) - 1, stream->task);
 }
 
+void stream_expect_one_pass(struct stream *stream)
+{
+    int middle = (stream->contents.chunks - 1) / 2;
+    int64_t half = stream->contents.fills[middle] / 2;
+    if (stream->out_of_reach || stream->capacity < MiB ||
+        contents_length(&stream->contents) < 4 * UNCACHED_BUFFER ||
+        !part_is_cold(&stream->channel->part, stream_chunk_start(stream, middle) + half, half))
+        return;
+    channel_make_uncached(stream->channel, UNCACHED_BUFFER);
+    stream->is_cold = true;
+}
+
+/* What the program has been given reads through the same descriptor. */
+static bool reads_uncached(const struct stream *stream)
+{
+    return stream->is_cold && stream->channel->is_uncached && !stream->channel->exported.active;
+}
+
 /* Brings the run's bytes from `offset` on into the buffer: at least one, and all verified. */
 static int fetch(struct stream *stream, struct run run, int64_t offset, const char **bytes,
                  int64_t *size)
@@ -45,7 +67,7 @@ static int fetch(struct stream *stream, struct run run, int64_t offset, const ch
     int64_t from = whole ? run.begin : offset;
     size_t held = 0;
     int err = channel_fetch(stream->channel, chunk_start + from, whole ? run.end - from : 1, limit,
-                            bytes, &held);
+                            reads_uncached(stream), bytes, &held);
     if (!err && whole)
         err = verify(stream, run.piece, *bytes);
     if (err)
@@ -85,11 +107,11 @@ static int read_step(struct stream *stream, char *data, int64_t size, int64_t *s
     struct run run = run_at(stream, stream->offset);
     int64_t wanted = min64(size, run.end - stream->offset);
     *step = 0;
-    int64_t whole =
-        size >= DIRECT_TRANSFER && run.piece ? whole_pieces(stream, run.piece, size) : 0;
+    bool is_large = size >= DIRECT_TRANSFER && !reads_uncached(stream);
+    int64_t whole = is_large && run.piece ? whole_pieces(stream, run.piece, size) : 0;
     if (whole >= DIRECT_TRANSFER)
         return read_pieces(stream, run.piece, data, whole, step);
-    if (wanted >= DIRECT_TRANSFER && (!run.piece || run.piece->verified)) {
+    if (is_large && wanted >= DIRECT_TRANSFER && (!run.piece || run.piece->verified)) {
         int err = part_read(&channel->part, data, wanted, stream_position(stream));
         *step = err ? 0 : wanted;
         return err;
@@ -150,7 +172,7 @@ int stream_read(struct stream *stream, void *data, int64_t size, int64_t *done)
     if (stream->failed)
         return fail_in(stream->channel->part.path, EIO,
                        "task %d cannot be read on after an error, except by seeking", stream->task);
-    int unloaded = size ? stream_load_pieces(stream) : 0;
+    int unloaded = size && contents_lack_pieces(&stream->contents) ? stream_load_pieces(stream) : 0;
     if (unloaded)
         return unloaded;
     while (*done < size) {

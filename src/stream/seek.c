@@ -55,6 +55,11 @@ int stream_seek(struct stream *stream, int chunk, int64_t offset)
 
 int stream_seek_joined(struct stream *stream, int64_t at, enum side side)
 {
+    if (at > stream->base && at - stream->base < stream_fill(stream)) {
+        stream_return(stream,
+                      (struct cursor){stream->chunk, at - stream->base, .base = stream->base});
+        return 0;
+    }
     int64_t length;
     int err = stream_length(stream, &length);
     if (err)

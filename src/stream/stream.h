@@ -41,8 +41,10 @@ struct stream {
     /* Reading. */
     int64_t delivered; /* bytes, counted each time that they are read */
     int64_t *bases;    /* of every chunk, once a seek has needed them */
+    int64_t piece;     /* the one that was read last, and is likely to be read next */
     struct keys *keys;
     bool failed;       /* nothing more is read until a seek */
+    bool is_cold;      /* it is to be read once, and is not in the system's cache */
     bool out_of_reach; /* it lies on another node, and was not fetched */
     bool was_missed;   /* the program has tried to read it all the same */
 
@@ -137,6 +139,9 @@ int stream_check_in_reach(struct stream *stream);
 
 /* Loads the checksums, if the open has left that for later. The reads here do so by themselves. */
 int stream_load_pieces(struct stream *stream);
+
+/* A hint for the current stream, which is settled: it will be read once, and by nobody else. */
+void stream_expect_one_pass(struct stream *stream);
 
 /* Reads from the cursor on; `*done` falls short at the end of the stream and at an error. */
 int stream_read(struct stream *stream, void *data, int64_t size, int64_t *done);

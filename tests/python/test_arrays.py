@@ -85,6 +85,17 @@ def test_task_order_joins_lists_and_settles_overlaps(tmp_path, ranks, order):
         assert container.arrays["box"][0] == 10 * order[-1] + 1
 
 
+def test_calls_that_were_stored_together_are_boxes_each(tmp_path):
+    whole, edges = numpy.arange(5000), [0, 1, 4, 1000, 2000, 4500, 4501, 5000]
+    parts = list(map(slice, edges, edges[1:]))
+    path = write(tmp_path / "c", [share(part.start > 1000, "a", whole[part]) for part in parts])
+    assert path.read_bytes().count(struct.pack("=Q", DESCRIPTION)) == 3
+    with sionlib.open(path) as container:
+        assert same(container.arrays["a"][...], whole)
+        assert [(box.task, *box.slices) for box in container.arrays["a"].boxes] == [
+            (part.start > 1000, part) for part in parts]
+
+
 def test_only_what_is_asked_is_read(tmp_path, monkeypatch):
     whole = numpy.arange(2.0**21).reshape(256, -1)
     requests = [box(0, "a", whole.shape, [0, 0], whole)]
@@ -184,7 +195,7 @@ def test_big_endian_data_is_converted(tmp_path):
     (dict(code=-2**31), "type"), (dict(ndims=0), "dimensions"), (dict(ndims=9), "dimensions"),
     (dict(ndims=2), "name"), (dict(name=b"a\0"), "name"), (dict(name=b"a" * 1025), "name"),
     (dict(rows=(2, 1, 2)), "not within"), (dict(rows=(2, -1, 2)), "not within"),
-    (dict(flags=1), "a list has"), (dict(flags=1, rows=(0, 0, -2)), "not follow"),
+    (dict(flags=1, rows=(3, 0, 2)), "a list has"), (dict(flags=1, rows=(0, 0, -2)), "a list has"),
     (dict(data=bytes(8)), "not follow"), (dict(data_key=7), "not follow"),
     (dict(data_key=None), "not follow"), (dict(rows=(2**60, 0, 2)), "bytes or more")])
 def test_no_description_is_trusted(tmp_path, change, cause):

@@ -64,7 +64,7 @@ def test_a_sparse_level_lists_its_boxes(tmp_path):
 
 def test_a_summary_spares_the_walk(tmp_path, monkeypatch):
     path = write_step(tmp_path, 0, [attribute(0, "a", "units", "m")]
-                      + [share(0, "a", numpy.array([i])) for i in range(20)])
+                      + [box(0, "a", [20], [i], numpy.array([i])) for i in range(20)])
     monkeypatch.delattr(Task, "records")
     with sionlib.open(path) as container:
         assert list(container.arrays["a"]) == list(range(20))

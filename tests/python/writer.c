@@ -23,7 +23,9 @@ struct request {
 static int perform(int sid, const struct request *request, const char *data)
 {
     size_t bytes = request->bytes;
-    if (!sion_seek(sid, (int)request->task, SION_CURRENT_BLK, SION_CURRENT_POS))
+    static sion_int64 task = -1; /* a seek would keep the calls of a list from being joined */
+    if (task != request->task &&
+        !sion_seek(sid, (int)(task = request->task), SION_CURRENT_BLK, SION_CURRENT_POS))
         return 0;
     switch (request->call) {
     case 'a':

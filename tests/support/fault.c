@@ -14,6 +14,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/types.h>
 #include <unistd.h>
 
@@ -186,6 +187,9 @@ static size_t shortened(const char *name, size_t size)
     CALL(int, fstatfs##bits, -1, (int fd, void *status), (fd, status))                             \
     CALL(int, fallocate##bits, -1, (int fd, int mode, offset at, offset size),                     \
          (fd, mode, at, size))                                                                     \
+    CALL(void *, mmap##bits, MAP_FAILED,                                                           \
+         (void *at, size_t size, int use, int flags, int fd, offset from),                         \
+         (at, size, use, flags, fd, from))                                                         \
     CALL(int, posix_fadvise##bits, errno, (int fd, offset at, offset size, int advice),            \
          (fd, at, size, advice))
 
@@ -199,6 +203,8 @@ SYNC(fsync)
 SYNC(fdatasync)
 CALL(int, syncfs, -1, (int fd), (fd))
 CALL(int, madvise, -1, (void *at, size_t size, int advice), (at, size, advice))
+CALL(int, mincore, -1, (void *at, size_t size, unsigned char *pages), (at, size, pages))
+CALL(int, munmap, -1, (void *at, size_t size), (at, size))
 CALL(int, sync_file_range, -1, (int fd, long long at, long long size, unsigned flags),
      (fd, at, size, flags))
 CALL(char *, getcwd, NULL, (char *path, size_t size), (path, size))

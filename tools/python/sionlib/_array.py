@@ -74,7 +74,7 @@ class Array:
         """Those with elements, by task and then in the order of the calls."""
         if self._boxes is None:
             self._boxes = tuple(Box(box.task.number, tuple(box.start), tuple(box.extent))
-                                for box in self._assemble().boxes() if all(box.extent))
+                                for box in self._assemble().calls() if all(box.extent))
         return self._boxes
 
     def __repr__(self) -> str:

@@ -3,6 +3,7 @@
 import math
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple, Union
 
 import numpy
@@ -11,8 +12,9 @@ from numpy.typing import NDArray
 from ._batch import MANY, Batch, batches
 from ._boxes import IS_COMPRESSED
 from ._catalog import Attribute, Catalog
+from ._entries import CALLS_KEY
 from ._errors import Error, as_text
-from ._frames import Frames, run_size
+from ._frames import Frames, run_size, table_size
 from ._selection import as_side, overlap
 from ._task import MAX_GAP, Task
 from ._tree import Node
@@ -49,6 +51,19 @@ class Share(NamedTuple):
                   result[self.where])
 
 
+def _counts_of_calls(box: Box, calls: int, itemsize: int) -> list[int]:
+    """They are the record after the box's data."""
+    size = box.extent[0] * itemsize
+    record = box.task.record_at(
+        box.at + (table_size(itemsize, size) if box.flags & IS_COMPRESSED else size))
+    counts: list[int] = []
+    if record.key == CALLS_KEY and record.size == 4 * calls:
+        counts = numpy.frombuffer(box.task.read(record.at, record.size), "<u4").tolist()
+    if sum(counts) != box.extent[0] or 0 in counts:
+        raise box.task.damage("list", box.at, "the counts of its calls are wrong")
+    return counts
+
+
 class Assembly:
     def __init__(self, path: str, name: str, catalog: Catalog) -> None:
         self.title = f"{as_text(path)}: array {name!r}"
@@ -81,6 +96,16 @@ class Assembly:
         ndim = len(self.shape)
         for task, at, flags, *sides in self._rows[which].tolist():
             yield Box(self._tasks[task], at, flags, sides[:ndim], sides[ndim:])
+
+    def calls(self) -> Iterator[Box]:
+        """The boxes, with those of a list cut into what each call wrote."""
+        for box, calls in zip(self.boxes(), self._boxes.calls.tolist()):
+            if calls < 2:
+                yield box
+                continue
+            counts = _counts_of_calls(box, calls, self._element.itemsize)
+            for start, count in zip(accumulate(counts, initial=box.start[0]), counts):
+                yield box._replace(start=[start], extent=[count])
 
     def _with_members(self, members: dict[str, Attribute]) -> "numpy.dtype[Any]":
         if not members or self._element.kind != "V":

@@ -50,6 +50,7 @@ class Boxes(NamedTuple):
     flags: Numbers
     code: Numbers
     ndims: Numbers
+    calls: Numbers  # of a list; 0 for one
     shape: Numbers
     start: Numbers
     extent: Numbers
@@ -138,7 +139,10 @@ def decode_boxes(tasks: list[Task], found: Descriptions) -> tuple[Boxes, dict[st
         numpy.where(axes < dims, _gather(raw, "<i8", offsets + HEAD_SIZE + 8 * dims * row
                                          + 8 * axes), absent)
         for row, absent in enumerate([1, 0, 1]))
-    boxes = Boxes(owners, at, flags, code, ndims, shape, start, extent)
+    # A list has no shape of its own, and the number of calls that a box joins takes that place.
+    calls = numpy.where(flags & IS_LIST, shape[0], 0)
+    shape[0] -= calls
+    boxes = Boxes(owners, at, flags, code, ndims, calls, shape, start, extent)
     _check_places(verdict, boxes)
     _check_sizes(verdict, boxes, _column(found.room, count), numpy.array(found.is_exact)[owners])
     verdict.pronounce()
@@ -159,8 +163,8 @@ def _number_names(bodies: list[bytes], offsets: Numbers) -> tuple[list[bytes], N
 def _check_places(verdict: Verdict, boxes: Boxes) -> None:
     shape, start, extent = boxes.shape, boxes.start, boxes.extent
     is_list = boxes.flags & IS_LIST != 0
-    verdict.require(~is_list | ((shape[0] == 0) & (start[0] == 0)),
-                    lambda _: "a list has a shape or a start")
+    verdict.require(~is_list | ((0 <= boxes.calls) & (boxes.calls <= extent[0]) & (start[0] == 0)),
+                    lambda _: "a list has a start, or more calls than elements")
     is_within = (0 <= start) & (start <= shape) & (0 <= extent) & (extent <= shape - start)
     verdict.require(is_list | is_within.all(0), lambda _: "the box is not within the array")
 

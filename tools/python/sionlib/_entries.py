@@ -8,6 +8,7 @@ from ._task import RECORD_HEAD_SIZE, Record, Task
 
 DESCRIPTION_KEY, DATA_KEY, ATTRIBUTE_KEY, SUMMARY_KEY, FOOTER_KEY = range(
     0xFFFF53494F4E0001, 0xFFFF53494F4E0006)
+CALLS_KEY = 0xFFFF53494F4E0007
 ENTRY_HEAD = struct.Struct("<4xIqI")
 FOOTER_VALUE = struct.Struct("<QQ")  # the offsets of the footer and of the summary
 FOOTER_SIZE = RECORD_HEAD_SIZE + FOOTER_VALUE.size

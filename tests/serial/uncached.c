@@ -1,0 +1,147 @@
+/* Large synced writes and cold restarts bypass the system's cache, with the same results. */
+#include <fcntl.h>
+#include <sys/mman.h>
+
+#include "../support/fault.h"
+#include "fixture.h"
+#include "os/quirks.h"
+#include "sion_series.h"
+
+enum { MEGA = 1 << 20, STATE = 24 * MEGA, SKIPPED = 77 };
+
+#define CHECKPOINT "step-0000000000.sion"
+
+static int64_t cached_bytes(const char *name)
+{
+    int fd = open(name, O_RDONLY);
+    int64_t page = sysconf(_SC_PAGESIZE), pages = file_size(name) / page, cached = 0;
+    unsigned char *is_cached = malloc(pages);
+    void *map = mmap(NULL, pages * page, PROT_NONE, MAP_SHARED, fd, 0);
+    REQUIRE(is_cached && map != MAP_FAILED && !mincore(map, pages * page, is_cached));
+    for (int64_t i = 0; i < pages; i++)
+        cached += (is_cached[i] & 1) * page;
+    free(is_cached);
+    REQUIRE(!munmap(map, pages * page) && !close(fd));
+    return cached;
+}
+
+static void evict(const char *name)
+{
+    int fd = open(name, O_RDONLY);
+    REQUIRE(!fsync(fd) && !posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED) && !close(fd));
+}
+
+/* In calls of all sizes, so that the buffer starts and ends anywhere. */
+static bool move_all(bool move(int, int, int64_t, size_t), int sid, int64_t from, int64_t to)
+{
+    static const int64_t sizes[] = {1, 700001, 13, 65536, 4096, 3 * MEGA - 5, 100};
+    bool ok = true;
+    for (int64_t i = 0, size; ok && from < to; from += size) {
+        size = sizes[i++ % COUNT(sizes)];
+        size = size < to - from ? size : to - from;
+        ok = move(sid, 0, from, size);
+    }
+    return ok;
+}
+
+static void a_synced_writer_leaves_little_in_the_cache(void)
+{
+    static const sion_int64 chunks[] = {5 * MEGA, 3 * MEGA + BLOCK, 2L * STATE};
+    for (int i = 0; i < COUNT(chunks); i++) {
+        int sid = create("bw,atomic,continuous", 1, 1, chunks[i]);
+        CHECK(move_all(put, sid, 0, STATE / 2) && sion_flush(sid));
+        CHECK(move_all(put, sid, STATE / 2, STATE) && sion_close(sid));
+        CHECK(cached_bytes(NAME) < STATE / 4 && holds_payload(NAME, 0, STATE));
+    }
+    int sid = create("bw", 1, 1, STATE);
+    CHECK(move_all(put, sid, 0, STATE) && sion_close(sid) && cached_bytes(NAME) > STATE / 2);
+}
+
+static void the_program_may_ask_for_the_file_at_any_time(void)
+{
+    int sid = create("bw,sync", 1, 1, STATE);
+    CHECK(move_all(put, sid, 0, STATE / 2));
+    way = WITH_STDIO;
+    CHECK(raw_put(sid, 0, STATE / 2, 1000) && move_all(put, sid, STATE / 2 + 1000, STATE));
+    way = LIBRARY_ONLY;
+    CHECK(sion_close(sid) && holds_payload(NAME, 0, STATE));
+}
+
+static void save(const char *words)
+{
+    int series = sion_series_open(".", words), sid = sion_series_begin(series, 0);
+    CHECK(move_all(put, sid, 0, STATE) && sion_series_end(series, sid) &&
+          sion_series_close(series));
+}
+
+static bool restores(void)
+{
+    int series = sion_series_open(".", "quiet"), sid = sion_series_restart(series, NULL);
+    bool is_right = sid >= 0 && move_all(get, sid, 0, STATE / 2) &&
+                    sion_seek(sid, SION_CURRENT_RANK, SION_ABSOLUTE_POS, 5) &&
+                    move_all(get, sid, 5, STATE);
+    bool is_sound = sid >= 0 && sion_series_end(series, sid);
+    CHECK(is_right || !is_sound);
+    return sion_series_close(series) && is_sound;
+}
+
+static void a_restart_bypasses_the_cache_only_if_it_is_cold(void)
+{
+    save("keyval=no,background");
+    CHECK(cached_bytes(CHECKPOINT) < STATE / 4);
+    CHECK(restores() && cached_bytes(CHECKPOINT) < STATE / 4);
+    CHECK(holds_payload(CHECKPOINT, 0, STATE) && restores());
+    overwrite(CHECKPOINT, STATE - MEGA, 8, 0);
+    evict(CHECKPOINT);
+    CHECK(!restores());
+}
+
+static void no_failed_call_spoils_the_bytes(void)
+{
+    int stood_in = 0;
+    for (int nth = 1, struck = true; struck; nth++) {
+        at_case("call %d", nth);
+        int sid = create("bw,sync,quiet", 1, 1, STATE);
+        fault_arm(nth, EINVAL);
+        bool is_written = move_all(put, sid, 0, 4L * MEGA);
+        struck = fault_disarm() != NULL;
+        is_written &= sion_close(sid);
+        CHECK(is_written ? holds_payload(NAME, 0, 4L * MEGA) : struck);
+        stood_in += struck && is_written;
+    }
+    CHECK(stood_in > 0);
+}
+
+static void nor_does_one_in_a_cold_restart(void)
+{
+    save("keyval=no");
+    for (int nth = 1, struck = true; struck; nth += 7) {
+        at_case("call %d", nth);
+        evict(CHECKPOINT);
+        capture_output();
+        fault_arm(nth, EIO);
+        int series = sion_series_open(".", "quiet"), sid = sion_series_restart(series, NULL);
+        static char bytes[3 * MEGA];
+        size_t size = sid < 0 ? 0 : sion_fread(bytes, 1, sizeof bytes, sid);
+        struck = fault_disarm() != NULL;
+        bool is_sound =
+            sid >= 0 && get(sid, 0, (int64_t)size, MEGA) && sion_series_end(series, sid);
+        (void)sion_series_close(series); /* it fails if the end was left out */
+        captured_output();
+        CHECK(is_sound ? size == sizeof bytes : struck);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    static const struct test tests[] = {TEST(a_synced_writer_leaves_little_in_the_cache),
+                                        TEST(the_program_may_ask_for_the_file_at_any_time),
+                                        TEST(a_restart_bypasses_the_cache_only_if_it_is_cold),
+                                        TEST(no_failed_call_spoils_the_bytes),
+                                        TEST(nor_does_one_in_a_cold_restart)};
+    int folder = open("/tmp", O_RDONLY);
+    bool applies = quirks_of(folder) & LIKES_UNCACHED;
+    return close(folder) ? EXIT_FAILURE
+           : applies     ? run_tests(tests, COUNT(tests), argc, argv)
+                         : SKIPPED;
+}
