@@ -1,4 +1,4 @@
-"""How the processor time of the tools and of Python grows with what a container holds."""
+"""How the processor time of the library, the tools and Python grows with what a container holds."""
 
 import resource
 import shutil
@@ -19,6 +19,7 @@ NAMES = {"sparse": "sparse boxes"}
 FORMS = {"series": "with a summary", "container": "without a summary"}
 MOST_GROWTH = 13  # for ten times as many
 PYTHON = "Python"
+LIBRARY = {"writing": "container", "reading": "read"}  # and the last argument of bench/many
 
 # What follows the container's name. None stands for that name again.
 TOOLS: dict[str, list[str | None]] = {
@@ -51,10 +52,14 @@ def measure(machine: Machine, reader: str, kind: str, container: Path) -> Sample
     if reader == PYTHON:
         return in_python(machine, kind, container)
     program = machine.build / "tools" / reader
+    arguments = [container, *(word or container for word in TOOLS.get(reader, []))]
+    if reader in LIBRARY:
+        program = machine.build / "bench/many"
+        arguments = [container if reader == "reading" else "out", *container.name.split("-")[:3],
+                     LIBRARY[reader]]
     with tempfile.TemporaryDirectory(dir=machine.scratch) as folder:
         start = time_of_children()
-        run([program, container, *(word or container for word in TOOLS[reader])], Path(folder),
-            stdout=subprocess.DEVNULL)
+        run([program, *arguments], Path(folder), stdout=subprocess.DEVNULL)
         return {"ms": 1000 * (time_of_children() - start)}
 
 
@@ -91,9 +96,9 @@ def steepest_growth(machine: Machine, folder: Path, reader: str) -> Comparison:
 
 
 def growth(machine: Machine, site: Site) -> list[Comparison]:
-    """processor time for many boxes, arrays and keys, in Python and in the tools"""
+    """processor time for many boxes, arrays and keys, in the library, the tools and Python"""
     folder = Path(tempfile.mkdtemp(dir=site.folders[0]))
-    readers = [tool for tool in TOOLS if tool != "sion2h5" or machine.has("hdf5")]
+    readers = [*LIBRARY, *(tool for tool in TOOLS if tool != "sion2h5" or machine.has("hdf5"))]
     rows = []
     if find_spec("numpy") and find_spec("crc32c"):
         readers.append(PYTHON)

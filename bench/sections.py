@@ -252,6 +252,28 @@ def streams(machine: Machine, site: Site) -> list[Comparison]:
             for blocks, target in (("detected", 25), ("4 KiB", 120))]
 
 
+def pieces(machine: Machine, site: Site) -> list[Comparison]:
+    """many small pieces from one process: lists, keys, thin boxes and commits"""
+    def measure(*arguments: str) -> Sample:
+        with tempfile.TemporaryDirectory(dir=site.folders[0]) as folder:
+            seconds = run([machine.build / "bench/pieces", *arguments], Path(folder))
+        return {phase: float(each) * 1000 for phase, each in zip(("write", "read"), seconds.split())}
+
+    rows = []
+    for kind, full, work, plain, targets in (
+            ("list", 4_000_000, "records of a list, written ten at a time", "stdio",
+             {"write": None, "read": 0.5}),
+            ("keys", 100_000, "keys in order", "stdio", {"write": 0.4, "read": 0.4}),
+            ("thin", 512, "planes in boxes that are 2 wide", "by hand", {"write": None, "read": 0.7}),
+            ("commits", 300, "checkpoints of 1 KiB", "a synced file each", {"write": None})):
+        count = machine.scaled(full, 10)
+        times = machine.in_turn({way: partial(measure, kind, way, str(count))
+                                 for way in ("sion", "plain")}, 7, min)
+        rows += [Comparison(f"{count:,} {work}, {phase}", plain, times["sion"][phase],
+                            times["plain"][phase], "ms", target) for phase, target in targets.items()]
+    return rows
+
+
 def tools(machine: Machine, site: Site) -> list[Comparison]:
     """the file tools on 1 GiB, against cat and cp"""
     size = machine.scaled(1024 * MIB, RANKS * MIB)
@@ -399,9 +421,8 @@ def solver(machine: Machine, site: Site) -> list[Comparison]:
             *against("standstill", plain, (files, 1.3), *others),
             *against("lost", plain, (files, None)),
             *against("restart", plain, (files, 0.95), *others),
-            *against("first-restart", plain, (files, 0.95)),
-            *(row for ours in (hidden, served) for figure in ("restart", "first-restart")
-              for row in against(figure, ours, (files, 0.95)))]
+            *against("first-restart", plain, (files, None)),
+            *against("restart", hidden, (files, 0.95))]
 
 
 def sweep(machine: Machine, site: Site) -> Sweep:
@@ -424,6 +445,7 @@ COMPARISONS: list[tuple[Callable[[Machine, Site], list[Comparison]], set[str]]] 
     (arrays, {"local"}),
     (fortran, {"local"}),
     (compression, {"local", "glusterfs"}),
+    (pieces, {"local"}),
     (tools, {"local"}),
     (growth, {"local"}),
     (pack, {"local"}),

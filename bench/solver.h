@@ -225,10 +225,14 @@ static inline void time_solver(MPI_Comm comm, const struct way *way, char **argu
     if (solver.rank != 0)
         return;
 
-    /* A disturbance only adds time, so the shorter of each pair counts. */
-    double usual = ((alone[0] < alone[1] ? alone[0] : alone[1]) +
-                    (alone[2] < alone[3] ? alone[2] : alone[3])) /
-                   2;
+    /* The median, as of the cycles: the mean of the middle two. */
+    double least = alone[0], most = alone[0], sum = 0;
+    for (int i = 0; i < 4; i++) {
+        least = alone[i] < least ? alone[i] : least;
+        most = alone[i] > most ? alone[i] : most;
+        sum += alone[i];
+    }
+    double usual = (sum - least - most) / 2;
     for (int i = 0; i < count; i++) {
         struct cycle cycle = cycles[WARM_CYCLES + i];
         standstill[i] = cycle.standstill;
