@@ -274,6 +274,32 @@ def pieces(machine: Machine, site: Site) -> list[Comparison]:
     return rows
 
 
+def sets(machine: Machine, site: Site) -> list[Comparison]:
+    """sets of 10 million particles of 56 bytes, beside a plain list"""
+    phases = {"first save": 0.8, "later save": 0.8, "restore, same partition": 0.8,
+              "restore, random partition": 0.5}
+    count = machine.scaled(10_000_000, 10)
+
+    def measure(way: str, ids: str, particles: int) -> Sample:
+        seconds = machine.launch(site, [machine.build / "bench/rows", way, ids, str(particles)], {})
+        shutil.rmtree(site.folders[0] / "rows")
+        return {phase: float(each) * 1000 for phase, each in zip(phases, seconds.split())}
+
+    kinds = {f"by {way}, {ids} ids": (way, ids) for way in ("id", "owner")
+            for ids in ("dense", "sparse")}
+    times = machine.in_turn(
+        {"list": partial(measure, "list", "dense", count),
+         **{name: partial(measure, *kind, count) for name, kind in kinds.items()},
+         **{f"{name}, a tenth": partial(measure, *kind, count // 10) for name, kind in kinds.items()}},
+        5, min)
+    return [*(Comparison(f"{name}, {phase}", "a list and MPI_Alltoallv" if "random" in phase else
+                         "a list", times[name][phase], times["list"][phase], "ms", target)
+              for name in kinds for phase, target in phases.items()),
+            *(Comparison(f"{name}, all four", "13 times a tenth of the rows",
+                         sum(times[name].values()), 13 * sum(times[f"{name}, a tenth"].values()),
+                         "ms", 1) for name in kinds)]
+
+
 def tools(machine: Machine, site: Site) -> list[Comparison]:
     """the file tools on 1 GiB, against cat and cp"""
     size = machine.scaled(1024 * MIB, RANKS * MIB)
@@ -446,6 +472,7 @@ COMPARISONS: list[tuple[Callable[[Machine, Site], list[Comparison]], set[str]]] 
     (fortran, {"local"}),
     (compression, {"local", "glusterfs"}),
     (pieces, {"local"}),
+    (sets, {"local"}),
     (tools, {"local"}),
     (growth, {"local"}),
     (pack, {"local"}),

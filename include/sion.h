@@ -10,6 +10,7 @@
 #include "sion_generic.h"
 #include "sion_serial.h"
 #include "sion_series.h"
+#include "sion_state.h"
 
 #ifdef SION_OMP
 #include "sion_omp.h"

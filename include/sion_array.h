@@ -26,7 +26,8 @@ extern "C" {
 #define SION_TYPE_FLOAT64 0x308
 #define SION_TYPE_COMPLEX64 0x408
 #define SION_TYPE_COMPLEX128 0x410
-#define SION_TYPE_RECORD(bytes) (-(int)(bytes)) /* never converted */
+#define SION_TYPE_BOOL 0x601                    /* one byte, 0 or 1 */
+#define SION_TYPE_RECORD(bytes) (-(int)(bytes)) /* its byte order is never changed */
 #define SION_TYPE_TEXT 0x501 /* UTF-8, in elements of one byte; for attributes and members */
 
 /* The bytes of one element. */
@@ -45,9 +46,10 @@ typedef struct {
  * later call. A name has 1 to 1024 bytes. */
 int sion_box_write(int sid, const char *name, int type, const sion_box *box, const void *data);
 
-/* Reads any box, and leaves the rest of the buffer alone. Both refuse an array of another type or
- * shape. The second is collective, and takes each stored byte from the file system about once,
- * however the array is cut now. A rank that wants nothing gives it NULL for the box. */
+/* Reads any box, and leaves the rest of the buffer alone. Both widen numbers, and refuse an array
+ * of any other type or shape. The second is collective, and takes each stored byte from the file
+ * system about once, however the array is cut now. A rank that wants nothing gives it NULL for the
+ * box. */
 int sion_box_read(int sid, const char *name, int type, const sion_box *box, void *data);
 int sion_coll_box_read(int sid, const char *name, int type, const sion_box *box, void *data);
 
@@ -77,7 +79,7 @@ int sion_array_read(int sid, const char *name, const sion_int64 *start, const si
                     const sion_int64 *count, const sion_int64 *block, void *data);
 
 /* Names `count` elements of `type`, at byte `offset` of each SION_TYPE_RECORD element of an array,
- * for HDF5 and NumPy. */
+ * for HDF5 and NumPy. A reader names them before it reads, and gets each by its name. */
 int sion_record_member(int sid, const char *array, const char *member, int type, int count,
                        size_t offset);
 

@@ -2,6 +2,7 @@
 #include "api/call.h"
 
 #include "array/calls.h"
+#include "array/matching.h"
 #include "array/read.h"
 #include "array/select.h"
 
@@ -43,50 +44,55 @@ int sion_array_read(int sid, const char *name, const sion_int64 *start, const si
     struct array *array = NULL;
     struct view view;
     int err = call_begin(sid, A_CATALOG, &container);
-    if (!err && !(err = catalog_find(catalog_of(container), name, &array)))
+    if (!err && !(err = catalog_find(catalog_of(container), name, &array)) &&
+        !(err = match_as_stored(catalog_of(container), array)))
         err = select_hyperslab(&array->description, (struct hyperslab){start, stride, count, block},
                                data, &view);
     return (int)call_end_transfer(container, err ? err : array_read(container, array, &view),
                                   SION_SUCCESS);
 }
 
+/* A box that is about to be read. */
+struct wanted_box {
+    struct array *array;
+    struct view view;
+    struct conversion conversion;
+};
+
 static int find_box(const struct container *container, const char *name, int type,
-                    const sion_box *box, void *data, struct array **array, struct view *view)
+                    const sion_box *box, void *data, struct wanted_box *it)
 {
-    int err = catalog_find(catalog_of(container), name, array);
-    if (err)
+    struct catalog *catalog = catalog_of(container);
+    struct description wanted;
+    int err = catalog_find(catalog, name, &it->array);
+    if (err || (err = select_box(name, type, box, data, &wanted, &it->view)) ||
+        (err = match_array(catalog, "array", it->array, &wanted)) ||
+        !array_has_type(catalog, it->array))
         return err;
-    struct description stored = (*array)->description;
-    struct description wanted = {
-        .name = stored.name, .name_length = stored.name_length, .type = type};
-    /* Nobody has had a say in the type of an array without elements. */
-    if (!(*array)->nboxes && !attribute_named(catalog_of(container), name, FILL_VALUE))
-        stored.type = type;
-    err = select_box(box, data, &wanted, view);
-    return err ? err : check_same_array(&stored, &wanted);
+    it->view.conversion = &it->conversion;
+    return match_elements(catalog, "array", name, it->array->description.type, type,
+                          &it->conversion);
 }
 
 int sion_box_read(int sid, const char *name, int type, const sion_box *box, void *data)
 {
     struct container *container;
-    struct array *array = NULL;
-    struct view view;
+    struct wanted_box it = {0};
     int err = call_begin(sid, A_CATALOG, &container);
-    if (!err)
-        err = find_box(container, name, type, box, data, &array, &view);
-    return (int)call_end_transfer(container, err ? err : array_read(container, array, &view),
-                                  SION_SUCCESS);
+    if (!err && !(err = find_box(container, name, type, box, data, &it)))
+        err = array_read(container, it.array, &it.view);
+    conversion_free(&it.conversion);
+    return (int)call_end_transfer(container, err, SION_SUCCESS);
 }
 
 int sion_coll_box_read(int sid, const char *name, int type, const sion_box *box, void *data)
 {
     struct container *container;
-    struct array *array = NULL;
-    struct view view = {0};
+    struct wanted_box it = {0};
     struct team alone = solo_team();
     int err = call_begin(sid, A_CATALOG, &container);
     if (!err && box)
-        err = find_box(container, name, type, box, data, &array, &view);
+        err = find_box(container, name, type, box, data, &it);
     bool together = container && container->kind == ANY_RANKS && !container->duplicate &&
                     !is_inherited(container);
     if (together)
@@ -95,8 +101,9 @@ int sion_coll_box_read(int sid, const char *name, int type, const sion_box *box,
     if (together && container->series_fault)
         err = team_agree(container->team, err);
     if (together || !err)
-        err =
-            array_read_together(container, together ? container->team : &alone, err, array, &view);
+        err = array_read_together(container, together ? container->team : &alone, err, it.array,
+                                  &it.view, box != NULL);
+    conversion_free(&it.conversion);
     return (int)call_end_transfer(container, err, SION_SUCCESS);
 }
 
@@ -143,7 +150,9 @@ int sion_split(sion_int64 items, int parts, int part, sion_int64 *start, sion_in
         return call_status(NULL, refuse("there is no share %d of %lld items in %d parts, or an "
                                         "output is NULL",
                                         part, items, parts));
-    *start = items / parts * part + min64(part, items % parts);
-    *count = items / parts + (part < items % parts);
+    int64_t first, size;
+    split_evenly(items, parts, part, &first, &size);
+    *start = first;
+    *count = size;
     return SION_SUCCESS;
 }

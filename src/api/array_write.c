@@ -1,33 +1,18 @@
 /* The public calls that write arrays, lists and attributes. */
 #include "api/call.h"
 
+#include "array/matching.h"
 #include "array/select.h"
 #include "array/write.h"
 #include "stream/keys.h"
 
-static int describe(const char *name, int type, const sion_box *box, const void *data,
-                    struct description *description, struct view *view)
-{
-    description->name = name;
-    description->name_length = name ? (int)strnlen(name, MAX_ARRAY_NAME + 1) : 0;
-    description->big_endian = HOST_IS_BIG_ENDIAN;
-    description->type = type;
-    return select_box(box, data, description, view);
-}
-
-static int store_box(struct container *container, const struct description *description,
-                     const struct view *view)
-{
-    return (container->recorder ? record_box : array_write)(container, description, view);
-}
-
 static int write_box(struct container *container, const char *name, int type, const sion_box *box,
                      const void *data)
 {
-    struct description description = {0};
+    struct description description;
     struct view view;
-    int err = describe(name, type, box, data, &description, &view);
-    return err ? err : store_box(container, &description, &view);
+    int err = select_box(name, type, box, data, &description, &view);
+    return err ? err : write_or_record_box(container, &description, &view);
 }
 
 static int store_list(struct container *container, const struct waiting_list *list)
@@ -35,7 +20,7 @@ static int store_list(struct container *container, const struct waiting_list *li
     const struct description *it = &list->description;
     struct view view = view_of(&(struct region){1, .to = {it->count[0]}}, element_size(it->type),
                                list->elements.data);
-    int err = store_box(container, it, &view);
+    int err = write_or_record_box(container, it, &view);
     if (err || it->calls == 1)
         return err;
     int64_t size = (int64_t)list->counts.size;
@@ -72,9 +57,9 @@ static int let_wait(struct container *container, const struct description *addit
 static int add_to_list(struct container *container, const char *name, int type, int64_t count,
                        const void *data)
 {
-    struct description it = {.list = true};
+    struct description it;
     struct view view;
-    int err = describe(name, type, &(sion_box){.ndims = 1, .count = {count}}, data, &it, &view);
+    int err = select_share(name, type, count, data, &it, &view);
     if (err)
         return err;
     /* The program may look at a file that it has been given at any time. */
@@ -82,7 +67,7 @@ static int add_to_list(struct container *container, const char *name, int type, 
         !container->channel->exposed)
         return let_wait(container, &it, data);
     err = container->has_waiting_lists ? store_waiting_lists(container) : 0;
-    return err ? err : store_box(container, &it, &view);
+    return err ? err : write_or_record_box(container, &it, &view);
 }
 
 int sion_box_write(int sid, const char *name, int type, const sion_box *box, const void *data)
@@ -130,7 +115,7 @@ static int write_attribute(int sid, const char *array, struct attribute attribut
     if (!err && array && !*array)
         err = refuse("the name of the array is empty; NULL stands for the container");
     if (!err && !(err = attribute_check(&attribute)))
-        err = (container->recorder ? record_attribute : attribute_write)(container, &attribute);
+        err = write_or_record_attribute(container, &attribute);
     return (int)call_end_transfer(container, err, SION_SUCCESS);
 }
 
@@ -142,14 +127,26 @@ int sion_attr_write(int sid, const char *array, const char *name, int type, sion
         (struct attribute){.name = name, .type = type, .count = count, .values = values});
 }
 
+/* A reader says where it wants the member. */
+static int want_member(int sid, const struct attribute *member)
+{
+    struct container *container;
+    char name[2 * 200 + 2] = "";
+    int err = call_begin(sid, A_CATALOG, &container);
+    if (!err && !(err = attribute_check(member))) {
+        (void)snprintf(name, sizeof name, "%.200s/%.200s", member->array, member->name);
+        err = match_member(catalog_of(container), member);
+    }
+    return (int)call_end_described(container, err, name, SION_SUCCESS, SION_NOT_SUCCESS);
+}
+
 int sion_record_member(int sid, const char *array, const char *member, int type, int count,
                        size_t offset)
 {
-    return write_attribute(
-        sid, array,
-        (struct attribute){.name = member,
-                           .is_member = true,
-                           .type = type,
-                           .count = count,
-                           .offset = offset > INT_MAX ? INT_MAX : (int64_t)offset});
+    const struct container *container = handle_find(sid);
+    struct attribute it = {
+        array ? array : "", member,         .is_member = true,
+        .type = type,       .count = count, .offset = offset > INT_MAX ? INT_MAX : (int64_t)offset};
+    return container && container->mode.reads ? want_member(sid, &it)
+                                              : write_attribute(sid, array, it);
 }

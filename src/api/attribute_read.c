@@ -12,7 +12,7 @@ static int copy_values(const struct attribute *it, int type, int64_t room, char 
     int64_t bytes = min64(room, it->count) * element_size(type);
     if (bytes)
         memcpy(values, it->values, bytes);
-    convert_elements(values, type, bytes, it->big_endian);
+    order_for_host(values, type, bytes, it->big_endian);
     if (type == SION_TYPE_TEXT && room > it->count)
         values[bytes] = 0;
     return 0;

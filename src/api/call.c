@@ -106,7 +106,7 @@ static int report_on(const struct container *container, int failure)
     /* The series fetches what was out of reach, and tells of that once. */
     bool is_mended = container->series_fault && error_pending()->code == -E_OUT_OF_REACH;
     return call_report(has_rank(container->kind) ? container->team : NULL, container->fileset.name,
-                       failure, container->mode.quiet || is_mended);
+                       failure, container->mode.quiet || is_mended || container->state);
 }
 
 /* A duplicate may be used by another thread than the handle of the series, and may outlast it. */

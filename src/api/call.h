@@ -66,6 +66,11 @@ bool call_follows_failure(int number);
 #define refuse_number(number, text)                                                                \
     (call_follows_failure(number) ? fail(E_FOLLOWS, text, number) : refuse(text, number))
 
+/* describing.c: as call_end_transfer. But in a describing function that restores, a refusal is
+ * noted as the mismatch of that name, which may be NULL. */
+int64_t call_end_described(struct container *container, int err, const char *name, int64_t result,
+                           int failure);
+
 /* array_write.c */
 int store_waiting_lists(struct container *container);
 

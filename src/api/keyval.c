@@ -86,7 +86,7 @@ int sion_fread_key_iterator_next(int sid, uint64_t *key, size_t *size)
     int err = begin_reading(sid, &container, &keys);
     if (!err && (!key || !size))
         err = refuse("a pointer for an answer is NULL");
-    const struct record *record = err ? NULL : keys_next_record(keys);
+    const struct keyval_record *record = err ? NULL : keys_next_record(keys);
     if (record) {
         *key = record->key;
         *size = record->length;
@@ -111,7 +111,7 @@ int sion_key_list_iterator_next(int sid, uint64_t *key)
     int err = begin_reading(sid, &container, &keys);
     if (!err && !key)
         err = refuse("a pointer for an answer is NULL");
-    const struct record *record = err ? NULL : keys_next_listed(keys);
+    const struct keyval_record *record = err ? NULL : keys_next_listed(keys);
     if (!err)
         *key = record ? record->key : 0;
     return (int)call_end(container, err, record != NULL, 0);

@@ -1,19 +1,11 @@
 /* The public calls of a series: its number, the checks on the caller, and the reports. */
-#include "sion_series.h"
+#include "api/series.h"
 
 #include "api/call.h"
 #include "api/parallel.h"
-#include "series/series.h"
 
 /* Above all handles. */
 enum { FIRST_NUMBER = 4 * HANDLES_PER_PAGE * HANDLE_PAGES };
-
-struct open_series {
-    struct series series;
-    struct team *team; /* the series may use a proxy of it */
-    int number, forks;
-    struct open_series *next;
-};
 
 static struct open_series *all_series;
 
@@ -41,6 +33,11 @@ static struct open_series *find_in_list(int number, bool remove)
     return found;
 }
 
+struct open_series *series_numbered(int number)
+{
+    return find_in_list(number, false);
+}
+
 struct container *checkpoint_of_series(int number)
 {
     const struct open_series *it = number >= FIRST_NUMBER ? find_in_list(number, false) : NULL;
@@ -54,7 +51,7 @@ static int report_in(const struct series *series, const char *name, int failure,
     return failure;
 }
 
-static int report(const struct open_series *it, int failure)
+int series_report(const struct open_series *it, int failure)
 {
     return it ? report_in(&it->series, it->series.run.folder.name, failure, it->series.quiet)
               : call_report(NULL, NULL, failure, false);
@@ -65,7 +62,7 @@ static int not_open(int number)
     return refuse_number(number, "%d is not the number of an open series");
 }
 
-static int find_series(int number, enum call call, struct open_series **it)
+int series_find(int number, enum call call, struct open_series **it)
 {
     if (!(*it = find_in_list(number, false)))
         return not_open(number);
@@ -75,10 +72,9 @@ static int find_series(int number, enum call call, struct open_series **it)
     return 0;
 }
 
-/* For a call that waits for the other ranks. */
-static int enter_series(int number, enum call call, struct open_series **it)
+int series_enter(int number, enum call call, struct open_series **it)
 {
-    int err = find_series(number, call, it);
+    int err = series_find(number, call, it);
     return err ? err : schedule_settle(&(*it)->series.schedule, (*it)->series.team);
 }
 
@@ -151,9 +147,9 @@ static void start_in_own_stream(struct container *container)
 int sion_series_restart(int series, sion_int64 *step)
 {
     struct open_series *it;
-    int err = enter_series(series, IN_SERIES_RESTART, &it);
+    int err = series_enter(series, IN_SERIES_RESTART, &it);
     if (err || prepare_open(&it->series))
-        return report(it, -1);
+        return series_report(it, -1);
     bool quiet = it->series.quiet || it->series.restart.stop.code; /* then the end has told it */
     schedule_pause(&it->series.schedule);
     err = series_restart(&it->series);
@@ -168,29 +164,44 @@ int sion_series_restart(int series, sion_int64 *step)
     return it->series.current->sid;
 }
 
+/* A program that never calls sion_series_step would get no checkpoint from the word. */
+static void warn_of_steps(struct open_series *it)
+{
+    const struct series *series = &it->series;
+    if (series->words.series.steps && !it->describe && !it->has_warned_of_steps &&
+        series_speaks(series))
+        warn(ROOT, series->run.folder.name,
+             "steps=N has no effect, since sion_series_due does not know the step; call "
+             "sion_series_step, or test the step yourself");
+    it->has_warned_of_steps = true;
+}
+
 int sion_series_due(int series)
 {
     struct open_series *it;
-    int due = SION_DUE_NOT, err = find_series(series, IN_SERIES_DUE, &it);
-    return err || series_due(&it->series, &due) ? report(it, -1) : due;
+    int due = SION_DUE_NOT, err = series_find(series, IN_SERIES_DUE, &it);
+    if (!err)
+        warn_of_steps(it);
+    return err || series_due(&it->series, &due) ? series_report(it, -1) : due;
 }
 
 int sion_series_begin(int series, sion_int64 step)
 {
     struct open_series *it;
-    int err = enter_series(series, IN_SERIES_BEGIN, &it);
+    int err = series_enter(series, IN_SERIES_BEGIN, &it);
     if (err || prepare_open(&it->series) || series_clear_background(&it->series))
-        return report(it, -1);
+        return series_report(it, -1);
     if (!series_begin(&it->series, step))
         return it->series.current->sid;
     schedule_resume(&it->series.schedule, false);
-    return report(it, -1);
+    return series_report(it, -1);
 }
 
 static int check_is_current(const struct series *series, int sid)
 {
     if (series->current && series->current->sid == sid)
-        return 0;
+        return series->current->state ? refuse("a describing function cannot end its checkpoint")
+                                      : 0;
     return refuse_number(sid, "%d is not the handle that the series has open");
 }
 
@@ -198,9 +209,9 @@ int sion_series_end(int series, int sid)
 {
     struct open_series *it;
     struct container *container;
-    int err = enter_series(series, IN_SERIES_END, &it);
+    int err = series_enter(series, IN_SERIES_END, &it);
     if (err || team_agree(it->series.team, check_is_current(&it->series, sid)))
-        return report(it, SION_NOT_SUCCESS);
+        return series_report(it, SION_NOT_SUCCESS);
     err = call_begin(sid, ANY_HANDLE | MAY_RECORD, &container);
     bool writes = container->mode.writes;
     err = writes ? series_end_writing(&it->series, err) : series_end_restore(&it->series, err);
@@ -233,7 +244,7 @@ bool finish_open_series(void)
         int err =
             series->background.container ? schedule_settle(&series->schedule, series->team) : 0;
         if (first_error(err, series_finish_background(series)))
-            has_all = report(it, SION_NOT_SUCCESS);
+            has_all = series_report(it, SION_NOT_SUCCESS);
     }
     return has_all;
 }
@@ -249,16 +260,18 @@ int sion_series_close(int series)
     int err = is_own ? team_agree(team, schedule_settle(&it->series.schedule, team)) : 0;
     if (it->series.current)
         err = discard_current(&it->series, err);
+    bool has_failed = it->restore_has_failed || it->step_has_failed;
     if (is_own)
-        err = series_close(&it->series, err);
+        err = series_close(&it->series, err, has_failed);
     if (is_own)
         err = first_error(err, team_release(team));
-    int result = err ? report(it, SION_NOT_SUCCESS) : SION_SUCCESS;
+    int result = err ? series_report(it, SION_NOT_SUCCESS) : !has_failed;
     /* A worker of the parent may have been amid any change, and its server is the parent's. */
     if (!is_own && it->series.words.series.background)
         return result;
     if (series_clear(&it->series))
         result = call_report(NULL, NULL, SION_NOT_SUCCESS, it->series.quiet);
+    buffer_free(&it->checked_ids);
     free(it->team);
     free(it);
     return result;

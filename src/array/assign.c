@@ -29,6 +29,7 @@ struct keeper {
     const struct team *team;
     const struct array *array;
     int64_t *loads; /* by member: the bytes that this keeper has given it to read */
+    box_ref *told;  /* by member: the last box that it has heard of */
     int64_t turns;
     struct messages answers;
 
@@ -178,8 +179,12 @@ static int announce_box(struct keeper *it, box_ref box, int reader, bool *is_don
     struct region whole = corners_of(it, box);
     int err = find_wishes(it, &whole, SIZE_MAX);
     *is_done = it->found.count == 1 && (*it->found.items)->task == reader;
-    for (size_t i = 0; !err && i < it->found.count; i++)
-        begin_item(it, it->found.items[i]->task, *is_done ? OWN_BOX : WANTED_BOX, box);
+    for (size_t i = 0; !err && i < it->found.count; i++) {
+        int member = it->found.items[i]->task;
+        if (it->told[member] != box)
+            begin_item(it, member, *is_done ? OWN_BOX : WANTED_BOX, box);
+        it->told[member] = box;
+    }
     return err;
 }
 
@@ -211,7 +216,11 @@ static int assign_next_boxes(struct keeper *it, const box_ref *boxes, size_t cou
         bytes += bytes_of(it, &next);
         region_widen(&bounds, &next);
     }
-    int reader, err = choose_reader(it, &bounds, bytes, &reader);
+    /* If the wishes are as small as the boxes, any one box shows who wants them. */
+    int reader, err = find_wishes(it, &bounds, FEW + 1);
+    if (it->found.count > FEW && it->wishes.count > (size_t)it->team->size)
+        bounds = corners_of(it, boxes[(it->team->rank + it->turns++) % *done]);
+    err = first_error(err, choose_reader(it, &bounds, bytes, &reader));
     for (size_t i = 0; !err && i < *done; i++) {
         struct region whole = corners_of(it, boxes[i]);
         bool is_done;
@@ -276,6 +285,8 @@ int assign_reads(struct container *container, const struct team *team, const str
     struct wish *all = (void *)list.data;
     size_t count = list.size / sizeof *all;
     int err = first_error(buffer_status(&list), ALLOCATE(it.loads, count ? team->size : 0));
+    if (!err)
+        err = allocate((void *)&it.told, count ? team->size : 0, sizeof(box_ref));
     sort(all, count, sizeof *all, by_task_and_member);
     for (size_t first = 0, next; !err && first < count; first = next) {
         for (next = first + 1; next < count && all[next].box.task == all[first].box.task;)
@@ -286,6 +297,7 @@ int assign_reads(struct container *container, const struct team *team, const str
     box_list_free(&it.boxes);
     box_list_free(&it.found);
     free(it.loads);
+    free((void *)it.told);
     messages_free(messages);
     *messages = it.answers;
     messages_join(messages);

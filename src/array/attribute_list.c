@@ -105,12 +105,18 @@ size_t attributes_of(const struct catalog *catalog, const char *array, bool memb
     return position_of(catalog, &group, true) - start;
 }
 
+struct listed_attribute *attribute_find(const struct catalog *catalog,
+                                        const struct attribute *wanted)
+{
+    size_t at = position_of(catalog, wanted, false);
+    bool found = at < catalog->nattributes && !attribute_order(&catalog->attributes[at].it, wanted);
+    return found ? &catalog->attributes[at] : NULL;
+}
+
 const struct attribute *attribute_named(const struct catalog *catalog, const char *array,
                                         const char *name)
 {
-    struct attribute wanted = {.array = array, .name = name};
-    size_t at = position_of(catalog, &wanted, false);
-    bool found =
-        at < catalog->nattributes && !attribute_order(&catalog->attributes[at].it, &wanted);
-    return found ? &catalog->attributes[at].it : NULL;
+    const struct listed_attribute *found =
+        attribute_find(catalog, &(struct attribute){array, .name = name});
+    return found ? &found->it : NULL;
 }

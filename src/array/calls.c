@@ -18,7 +18,7 @@ static int load_counts(struct stream *stream, int type, box_ref box, struct buff
 {
     int64_t elements = *box->to - *box->from, size = elements * element_size(type), end;
     int64_t at = box->at + (box->compressed ? frame_table_size(type, size) : size);
-    struct record record = {0};
+    struct keyval_record record = {0};
     counts->size = 0;
     int err = stream_length(stream, &end);
     if (!err && at < end)

@@ -30,16 +30,24 @@ void catalog_clear(struct catalog *catalog)
     frame_cache_free(&catalog->frames);
 }
 
-static int has_name(const void *name, const void *array)
+size_t catalog_position(const struct catalog *catalog, const char *name)
 {
-    return strcmp(name, ((const struct array *)array)->name);
+    size_t low = 0;
+    for (size_t high = catalog->narrays; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (strcmp(catalog->arrays[middle].name, name) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
 struct array *catalog_array(const struct catalog *catalog, const char *name)
 {
-    return catalog->narrays
-               ? bsearch(name, catalog->arrays, catalog->narrays, sizeof *catalog->arrays, has_name)
-               : NULL;
+    size_t at = catalog_position(catalog, name);
+    return at < catalog->narrays && !strcmp(catalog->arrays[at].name, name) ? &catalog->arrays[at]
+                                                                            : NULL;
 }
 
 int catalog_find(const struct catalog *catalog, const char *name, struct array **array)

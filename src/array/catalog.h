@@ -48,11 +48,19 @@ struct batches {
     bool are_known;
 };
 
+/* Where a reader has a member in its own records. */
+struct wanted_member {
+    int type; /* 0: nowhere */
+    int64_t offset;
+    bool is_named, was_read;
+};
+
 struct listed_attribute {
     struct attribute it;
     struct entry entry;
     int64_t rank;
     struct flaw flaw;
+    struct wanted_member wanted;
 };
 
 struct catalog {
@@ -124,6 +132,9 @@ int join_entries(const struct container *container, const struct catalog *catalo
 void catalog_clear(struct catalog *catalog);
 void batches_clear(struct batches *batches);
 
+/* The number of arrays whose names come before this one. */
+size_t catalog_position(const struct catalog *catalog, const char *name);
+
 /* NULL if there is none of that name. */
 struct array *catalog_array(const struct catalog *catalog, const char *name);
 
@@ -162,7 +173,9 @@ int attributes_drop_repeated(const struct container *container, struct catalog *
 size_t attributes_of(const struct catalog *catalog, const char *array, bool members,
                      const struct listed_attribute **first);
 
-/* NULL if it is absent. */
+/* Both give NULL if it is absent. The first goes by the array, the name and `is_member`. */
+struct listed_attribute *attribute_find(const struct catalog *catalog,
+                                        const struct attribute *wanted);
 const struct attribute *attribute_named(const struct catalog *catalog, const char *array,
                                         const char *name);
 

@@ -1,6 +1,8 @@
 /* Checking and coding descriptions. */
 #include "array/description.h"
 
+#include <stdio.h>
+
 enum { DESCRIPTION_VERSION = 1, IS_LIST = 1, IS_BIG_ENDIAN = 2, IS_COMPRESSED = 4 };
 
 bool is_element_type(int type)
@@ -8,14 +10,29 @@ bool is_element_type(int type)
     static const int scalars[] = {SION_TYPE_INT8,    SION_TYPE_INT16,     SION_TYPE_INT32,
                                   SION_TYPE_INT64,   SION_TYPE_UINT8,     SION_TYPE_UINT16,
                                   SION_TYPE_UINT32,  SION_TYPE_UINT64,    SION_TYPE_FLOAT32,
-                                  SION_TYPE_FLOAT64, SION_TYPE_COMPLEX64, SION_TYPE_COMPLEX128};
+                                  SION_TYPE_FLOAT64, SION_TYPE_COMPLEX64, SION_TYPE_COMPLEX128,
+                                  SION_TYPE_BOOL};
     for (size_t i = 0; i < sizeof scalars / sizeof *scalars; i++)
         if (type == scalars[i])
             return true;
     return type < 0 && type > INT_MIN;
 }
 
-void convert_elements(void *elements, int type, int64_t bytes, bool big_endian)
+struct type_name type_name(int type)
+{
+    static const char *const families[] = {"", "int", "uint", "float", "complex"};
+    struct type_name name;
+    if (type < 0)
+        (void)snprintf(name.text, sizeof name.text, "records of %d bytes", -type);
+    else if (type == SION_TYPE_TEXT || type == SION_TYPE_BOOL)
+        (void)snprintf(name.text, sizeof name.text, "%s", type == SION_TYPE_TEXT ? "text" : "bool");
+    else
+        (void)snprintf(name.text, sizeof name.text, "%s%d", families[type >> 8],
+                       8 * SION_TYPE_SIZE(type));
+    return name;
+}
+
+void order_for_host(void *elements, int type, int64_t bytes, bool big_endian)
 {
     bool is_complex = type == SION_TYPE_COMPLEX64 || type == SION_TYPE_COMPLEX128;
     int64_t number = element_size(type) / (is_complex ? 2 : 1);

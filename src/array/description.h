@@ -40,8 +40,20 @@ int description_take(struct reader *reader, struct description *it, int64_t *byt
 
 bool is_element_type(int type);
 
+static inline bool is_integer_type(int type)
+{
+    return type >= SION_TYPE_INT8 && type <= SION_TYPE_UINT64;
+}
+
+/* For messages. */
+struct type_name {
+    char text[32];
+};
+
+struct type_name type_name(int type);
+
 /* Brings elements that were stored in this byte order into the host's. */
-void convert_elements(void *elements, int type, int64_t bytes, bool big_endian);
+void order_for_host(void *elements, int type, int64_t bytes, bool big_endian);
 
 static inline int64_t element_size(int type)
 {

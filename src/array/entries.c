@@ -26,7 +26,7 @@ struct entry entry_take(struct reader *entries)
     return entry;
 }
 
-static int load_value(struct stream *stream, const struct record *record, int64_t most,
+static int load_value(struct stream *stream, const struct keyval_record *record, int64_t most,
                       struct buffer *value)
 {
     int64_t size = min64(record->length, most), done;
@@ -66,7 +66,7 @@ static int scan_records(struct stream *stream, int64_t end, struct buffer *value
 {
     int err = 0;
     for (int64_t at = 0; !err && at < end;) {
-        struct record record = {0}, data = {0};
+        struct keyval_record record = {0}, data = {0};
         err = keys_read_head(stream, at, end, &record);
         at = record.at + record.length;
         bool is_attribute = record.key == ATTRIBUTE_KEY;
@@ -85,7 +85,7 @@ static int scan_records(struct stream *stream, int64_t end, struct buffer *value
 }
 
 /* Leaves the summary's key 0 if the stream does not end with one, as after an append. */
-static int find_summary(struct stream *stream, int64_t end, struct record *summary)
+static int find_summary(struct stream *stream, int64_t end, struct keyval_record *summary)
 {
     /* A footer has a checksum of its own. Other bytes would cost a whole piece to look at. */
     const struct contents *contents = &stream->contents;
@@ -104,8 +104,8 @@ static int find_summary(struct stream *stream, int64_t end, struct record *summa
     return at < (uint64_t)end ? keys_read_head(stream, (int64_t)at, end, summary) : 0;
 }
 
-static int scan_summary(struct stream *stream, const struct record *summary, struct buffer *value,
-                        struct buffer *entries)
+static int scan_summary(struct stream *stream, const struct keyval_record *summary,
+                        struct buffer *value, struct buffer *entries)
 {
     int err = load_value(stream, summary, summary->length, value);
     for (struct reader rest = reader_of(value); !err && rest.left && !rest.failed;) {
@@ -118,7 +118,7 @@ static int scan_summary(struct stream *stream, const struct record *summary, str
 int entries_scan(struct stream *stream, struct buffer *entries)
 {
     struct cursor cursor = stream_cursor(stream);
-    struct record summary = {0};
+    struct keyval_record summary = {0};
     struct buffer value = {0};
     int64_t end;
     int err = stream_length(stream, &end);

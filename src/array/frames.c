@@ -67,7 +67,7 @@ static int locate(struct framed_box from, int64_t number, int64_t *at, int64_t *
     uint64_t start = ordered64(table[0], false), end = ordered64(table[1], false);
     if (err || start > (uint64_t)from.box->at || end >= start || start - end <= RECORD_HEAD)
         return err ? err : damaged_run(from, number);
-    struct record record = {0};
+    struct keyval_record record = {0};
     err = keys_read_head(from.stream, from.box->at - (int64_t)start, from.box->at, &record);
     if (!err && (record.key != FRAME_KEY || record.length != (int64_t)(start - end) - RECORD_HEAD))
         err = damaged_run(from, number);

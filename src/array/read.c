@@ -32,7 +32,7 @@ static int load_bytes(struct container *container, const struct array *array, co
         err = stream_read(stream, to, size, &(int64_t){0});
     stream_return(stream, cursor);
     if (!err)
-        convert_elements(to, array->description.type, size, box->big_endian);
+        order_for_host(to, array->description.type, size, box->big_endian);
     return err;
 }
 
@@ -85,7 +85,8 @@ static bool needs_no_copy(const struct view *view, const struct view *stored,
                           const struct region *bounds, int64_t elements)
 {
     int64_t bytes = elements * view_element_size(view);
-    return view_span(stored, bounds) == bytes && view_span(view, bounds) == bytes;
+    return !is_conversion(view->conversion) && view_span(stored, bounds) == bytes &&
+           view_span(view, bounds) == bytes;
 }
 
 static int read_slice(struct container *container, const struct array *array, const struct box *box,
@@ -139,7 +140,7 @@ static int fill_gap(const struct region *gap, void *context)
         if (err || !fill)
             return err;
         memcpy(it->value, fill->values, attribute_bytes(fill));
-        convert_elements(it->value, fill->type, attribute_bytes(fill), fill->big_endian);
+        order_for_host(it->value, fill->type, attribute_bytes(fill), fill->big_endian);
     }
     view_fill(it->view, it->value, &wanted);
     it->filled += region_elements(&wanted);

@@ -33,8 +33,9 @@ int box_load(struct container *container, const struct array *array, const struc
 int box_read(struct container *container, const struct array *array, const struct box *box,
              const struct region *region, const struct view *view);
 
-/* redistribute.c. Collective, with one outcome. A member that wants nothing has no array. */
+/* redistribute.c. Collective, with one outcome. Each member fills any number of views of one
+ * array; with none, it need not have the array. */
 int array_read_together(struct container *container, struct team *team, int err,
-                        const struct array *array, const struct view *view);
+                        const struct array *array, const struct view *views, size_t count);
 
 #endif

@@ -1,7 +1,7 @@
 /* The collective read, in which each stored byte is read by one member and sent to those who want
  * it. A member deals only with the boxes that it keeps, wants or reads.
  *
- * 1. By the array's map, each member sends its wish to the keepers of the batches that it meets.
+ * 1. By the array's map, each member sends its wishes to the keepers of the batches that they meet.
  * 2. The keepers answer with the boxes that meet each wish, and assign the reading (assign.c).
  * 3. A reader collects what others want in messages, and joins an exchange whenever those are large
  *    enough. That bounds the memory. Elements arrive in any order, so where boxes overlap, a member
@@ -17,12 +17,15 @@ struct reading {
     struct container *container;
     struct team *team;
     const struct array *array;
-    const struct view *view;
-    struct region wish;
+    const struct view *views;
+    struct buffer corners;
+    struct box_set wishes; /* the bounds of the views with elements; `at` is a view's index */
+    struct region bounds;  /* of all those */
+    struct box_list found;
     int64_t round; /* in bytes */
 
     struct messages answers;
-    struct box_set boxes; /* those that meet the wish, with their corners in the answers */
+    struct box_set boxes; /* those that meet a wish, with their corners in the answers */
     bool has_overlaps;
     struct box_list later;
 
@@ -35,10 +38,11 @@ struct origin {
     int64_t task, at;
 };
 
-/* Elements of a box on their way into the member's view. Without `loaded`, they are yet to be read.
+/* Elements of a box on their way into the member's views. Without `loaded`, they are yet to be
+ * read.
  */
 struct arrival {
-    const struct reading *reading;
+    struct reading *reading;
     box_ref box;
     const struct view *loaded;
 };
@@ -46,11 +50,17 @@ struct arrival {
 static int store_visible(const struct region *region, void *context)
 {
     const struct arrival *arrival = context;
-    const struct reading *it = arrival->reading;
-    if (!arrival->loaded)
-        return box_read(it->container, it->array, arrival->box, region, it->view);
-    view_copy(it->view, arrival->loaded, region);
-    return 0;
+    struct reading *it = arrival->reading;
+    it->found.count = 0;
+    int err = box_set_find(&it->wishes, region, SIZE_MAX, &it->found);
+    for (size_t i = 0; !err && i < it->found.count; i++) {
+        const struct view *view = &it->views[it->found.items[i]->at];
+        if (arrival->loaded)
+            view_copy(view, arrival->loaded, region);
+        else
+            err = box_read(it->container, it->array, arrival->box, region, view);
+    }
+    return err;
 }
 
 static bool is_later(const struct container *container, box_ref box, box_ref other)
@@ -61,7 +71,7 @@ static bool is_later(const struct container *container, box_ref box, box_ref oth
                                           rank_of_task(container, catalog, other->task);
 }
 
-/* The region lies within the box and the wish. */
+/* The region lies within the box. */
 static int store(struct reading *it, box_ref box, const struct region *region,
                  const struct view *loaded)
 {
@@ -87,9 +97,9 @@ static int store_sent(struct reading *it, struct reader *body)
 {
     struct origin origin;
     take(body, &origin, sizeof origin);
-    struct region region = region_take(body, it->wish.ndims);
-    struct view sent =
-        view_of(&region, view_element_size(it->view), view(body, bytes_of(it, &region)));
+    struct region region = region_take(body, it->array->description.ndims);
+    struct view sent = view_of(&region, element_size(it->array->description.type),
+                               view(body, bytes_of(it, &region)));
     return store(it, &(struct box){.at = origin.at, .task = (int32_t)origin.task}, &region, &sent);
 }
 
@@ -129,7 +139,7 @@ static int deliver(struct reading *it, box_ref box, const struct view *loaded,
 static int read_for_self(struct reading *it, box_ref box, const struct region *region)
 {
     struct region wanted =
-        region_within(region, &(struct box){.from = it->wish.from, .to = it->wish.to});
+        region_within(region, &(struct box){.from = it->bounds.from, .to = it->bounds.to});
     return store(it, box, &wanted, NULL);
 }
 
@@ -138,17 +148,16 @@ static int read_slice(struct reading *it, box_ref box, const struct region *slic
 {
     struct region needed = {0};
     struct view loaded;
-    size_t count = wishes->count, wanting = 0;
-    bool is_wanted_here = false;
+    size_t count = wishes->count, wanting = 0, wanting_here = 0;
     for (box_ref wish = wishes->items; wish < wishes->items + count; wish++)
         if (box_meets(wish, slice)) {
             struct region share = region_within(slice, wish);
             region_widen(&needed, &share);
             wanting++;
-            is_wanted_here |= wish->task == it->team->rank;
+            wanting_here += wish->task == it->team->rank;
         }
-    if (wanting == is_wanted_here)
-        return wanting ? read_for_self(it, box, slice) : 0;
+    if (wanting == wanting_here)
+        return wanting ? read_for_self(it, box, &needed) : 0;
     int err = box_load(it->container, it->array, box, &needed, &loaded);
     /* Each reader starts elsewhere, or all would send to the same members at once. */
     for (size_t i = 0, first = count * it->team->rank / it->team->size; !err && i < count; i++) {
@@ -167,12 +176,14 @@ static int carry_out(struct reading *it, box_ref box, struct reader *assignment)
     struct box_set wishes = {0};
     for (int64_t left = take64(assignment); !err && left; left--)
         err = box_set_add(&wishes, box_take(assignment, ndims));
-    if (!err && wishes.count == 1 && wishes.items->task == it->team->rank)
+    if (!err && wishes.count == 1 && wishes.items->task == it->team->rank) {
+        region = region_within(&region, wishes.items);
         err = read_for_self(it, box, &region);
-    else
+    } else {
         for (struct slices slices = slices_of(&stored, &region, &stored, it->round);
              !err && next_slice(&slices, &slice);)
             err = read_slice(it, box, &slice, &wishes);
+    }
     box_set_free(&wishes);
     return err;
 }
@@ -212,20 +223,23 @@ static int read_item(struct reading *it, enum item_kind kind, box_ref box, struc
 }
 
 /* Boxes overlap if they and the gaps have more elements than the wish. */
-static int fill_gaps(struct reading *it)
+static int fill_gaps(struct reading *it, box_ref wish)
 {
-    struct box_list boxes = {0};
-    int64_t filled = 0, left = region_elements(&it->wish);
-    int err = 0;
-    for (size_t i = 0; !err && i < it->boxes.count; i++) {
-        struct region share = region_within(&it->wish, &it->boxes.items[i]);
+    struct box_list *boxes = &it->found;
+    struct region wanted = region_of(wish, it->boxes.ndims);
+    int64_t filled = 0, left = region_elements(&wanted);
+    boxes->count = 0;
+    int err = it->wishes.count > 1 ? box_set_find(&it->boxes, &wanted, SIZE_MAX, boxes) : 0;
+    for (size_t i = 0; !err && it->wishes.count == 1 && i < it->boxes.count; i++)
+        err = box_list_add(boxes, &it->boxes.items[i]); /* all meet it, which spares the search */
+    for (size_t i = 0; i < boxes->count; i++) {
+        struct region share = region_within(&wanted, boxes->items[i]);
         left = max64(-1, left - region_elements(&share));
-        err = box_list_add(&boxes, &it->boxes.items[i]);
     }
     if (!err)
-        err = array_fill_gaps(catalog_of(it->container), it->array, it->view, &boxes, &filled);
-    it->has_overlaps = left < filled;
-    box_list_free(&boxes);
+        err = array_fill_gaps(catalog_of(it->container), it->array, &it->views[wish->at], boxes,
+                              &filled);
+    it->has_overlaps |= left < filled;
     return err;
 }
 
@@ -235,23 +249,43 @@ static int read_as_assigned(struct reading *it)
     it->boxes.ndims = it->array->description.ndims;
     it->round = max64(LEAST_ROUND, min64((int64_t)it->team->size * 64 * KiB, MOST_ROUND));
     int err = visit_answers(it, note_box);
-    if (!err && it->wish.ndims)
-        err = fill_gaps(it);
+    for (size_t i = 0; !err && i < it->wishes.count; i++)
+        err = fill_gaps(it, &it->wishes.items[i]);
     if (!err)
         err = visit_answers(it, read_item);
     return first_error(err, container_select(it->container, current));
 }
 
+static int list_wishes(struct reading *it, size_t count)
+{
+    struct region wanted;
+    for (size_t i = 0; i < count; i++)
+        if (view_bounds(&it->views[i], NULL, &wanted)) {
+            box_put(&it->corners, &(struct box){wanted.from, wanted.to, .at = (int64_t)i},
+                    wanted.ndims);
+            region_widen(&it->bounds, &wanted);
+        }
+    int err = buffer_status(&it->corners);
+    it->wishes.ndims = it->bounds.ndims;
+    for (struct reader rest = reader_of(&it->corners); !err && rest.left;)
+        err = box_set_add(&it->wishes, box_take(&rest, it->wishes.ndims));
+    return err;
+}
+
 static int put_wishes(struct reading *it)
 {
-    struct box_list outlines = {0};
-    int err = array_find_outlines(it->array, &it->wish, &outlines);
-    for (size_t i = 0; !err && i < outlines.count; i++) {
-        int task = outlines.items[i]->task;
-        wish_put(message_more_to(&it->answers, keeper_of(it->container, it->team, task)),
-                 &it->container->streams[task], &it->wish);
+    struct box_list *outlines = &it->found;
+    int err = 0;
+    for (size_t k = 0; !err && k < it->wishes.count; k++) {
+        struct region wanted = region_of(&it->wishes.items[k], it->wishes.ndims);
+        outlines->count = 0;
+        err = array_find_outlines(it->array, &wanted, outlines);
+        for (size_t i = 0; !err && i < outlines->count; i++) {
+            int task = outlines->items[i]->task;
+            wish_put(message_more_to(&it->answers, keeper_of(it->container, it->team, task)),
+                     &it->container->streams[task], &wanted);
+        }
     }
-    box_list_free(&outlines);
     messages_join(&it->answers);
     return err;
 }
@@ -264,12 +298,10 @@ static int send_wishes(struct reading *it, int err)
     const struct catalog *catalog = catalog_of(it->container);
     int64_t size = it->team->size;
     struct maxima all = {{0}};
-    if (!err && it->array && view_bounds(it->view, NULL, &it->wish)) {
+    if (!err && it->wishes.count) {
         int64_t own = (it->array - catalog->arrays) * size + it->team->rank;
         all = (struct maxima){{[HIGHEST] = own + 1, [NEGATED_LOWEST] = INT64_MAX - own}};
         err = put_wishes(it);
-    } else {
-        it->wish.ndims = 0;
     }
     err = team_exchange_many(it->team, err, &it->answers, &all);
     int64_t highest = all.of[HIGHEST] - 1, lowest = INT64_MAX - all.of[NEGATED_LOWEST];
@@ -282,10 +314,10 @@ static int send_wishes(struct reading *it, int err)
 }
 
 int array_read_together(struct container *container, struct team *team, int err,
-                        const struct array *array, const struct view *view)
+                        const struct array *array, const struct view *views, size_t count)
 {
-    struct reading it = {container, team, array, .view = view};
-    err = send_wishes(&it, err);
+    struct reading it = {container, team, array, .views = views};
+    err = send_wishes(&it, err ? err : list_wishes(&it, count));
     if (it.array) {
         if (!err)
             err = assign_reads(container, team, it.array, &it.answers);
@@ -299,6 +331,9 @@ int array_read_together(struct container *container, struct team *team, int err,
     }
     messages_free(&it.answers);
     messages_free(&it.messages);
+    buffer_free(&it.corners);
+    box_set_free(&it.wishes);
+    box_list_free(&it.found);
     box_set_free(&it.boxes);
     box_list_free(&it.later);
     return err;

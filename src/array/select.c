@@ -1,8 +1,6 @@
 /* Checking the program's boxes and hyperslabs. */
 #include "array/select.h"
 
-#include <stdio.h>
-
 #define refuse_for(array, format, ...)                                                             \
     refuse("array %.*s" format, (int)min64((array)->name_length, 200), (array)->name, __VA_ARGS__)
 
@@ -28,10 +26,10 @@ static int make_axis(const struct description *array, struct hyperslab slab, int
     return 0;
 }
 
-static int check_data(const struct view *view)
+static int check_data(const struct description *array, const struct view *view)
 {
     return !view->data && view_bounds(view, NULL, &(struct region){0})
-               ? refuse("the data pointer is NULL")
+               ? refuse_for(array, ": %s", "the data pointer is NULL")
                : 0;
 }
 
@@ -45,7 +43,7 @@ int select_hyperslab(const struct description *array, struct hyperslab slab, voi
     if (err)
         return err;
     view_pack(view, element_size(array->type));
-    return check_data(view);
+    return check_data(array, view);
 }
 
 static int place_in_memory(const struct description *array, const sion_box *box, struct view *view)
@@ -72,8 +70,14 @@ static int place_in_memory(const struct description *array, const sion_box *box,
     return 0;
 }
 
-int select_box(const sion_box *box, const void *data, struct description *description,
-               struct view *view)
+static struct description named(const char *name, int type)
+{
+    return (struct description){name, name ? (int)strnlen(name, MAX_ARRAY_NAME + 1) : 0,
+                                .big_endian = HOST_IS_BIG_ENDIAN, .type = type};
+}
+
+static int select_part(const sion_box *box, const void *data, struct description *description,
+                       struct view *view)
 {
     struct region region = {.ndims = description->ndims = box ? box->ndims : 0};
     int64_t bytes;
@@ -90,38 +94,21 @@ int select_box(const sion_box *box, const void *data, struct description *descri
         region.to[d] = box->start[d] + box->count[d];
     }
     *view = view_of(&region, element_size(description->type), data);
-    err = check_data(view);
+    err = check_data(description, view);
     return err || !bytes ? err : place_in_memory(description, box, view);
 }
 
-enum { SHOWN = SION_MAX_DIMS * 22 + 1 };
-
-static const char *show_type(int type, char text[SHOWN])
+int select_box(const char *name, int type, const sion_box *box, const void *data,
+               struct description *description, struct view *view)
 {
-    static const char *const kinds[] = {"", "int", "uint", "float", "complex"};
-    if (type < 0)
-        (void)snprintf(text, SHOWN, "records of %d bytes", -type);
-    else
-        (void)snprintf(text, SHOWN, "%s%d", kinds[type >> 8], 8 * SION_TYPE_SIZE(type));
-    return text;
+    *description = named(name, type);
+    return select_part(box, data, description, view);
 }
 
-static const char *show_shape(const struct description *it, char text[SHOWN])
+int select_share(const char *name, int type, int64_t count, const void *data,
+                 struct description *description, struct view *view)
 {
-    for (int d = 0, used = 0; d < it->ndims; d++)
-        used += snprintf(text + used, SHOWN - used, "[%" PRId64 "]", it->shape[d]);
-    return text;
-}
-
-int check_same_array(const struct description *stored, const struct description *wanted)
-{
-    char has[SHOWN], asked[SHOWN];
-    if (stored->type != wanted->type)
-        return refuse_for(stored, " has the type %s, not %s", show_type(stored->type, has),
-                          show_type(wanted->type, asked));
-    if (stored->ndims != wanted->ndims ||
-        memcmp(stored->shape, wanted->shape, sizeof stored->shape) != 0)
-        return refuse_for(stored, " has the shape %s, not %s", show_shape(stored, has),
-                          show_shape(wanted, asked));
-    return 0;
+    *description = named(name, type);
+    description->list = true;
+    return select_part(&(sion_box){.ndims = 1, .count = {count}}, data, description, view);
 }

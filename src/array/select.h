@@ -13,11 +13,10 @@ struct hyperslab {
 int select_hyperslab(const struct description *array, struct hyperslab slab, void *data,
                      struct view *view);
 
-/* Completes a description that has its name, its type and `list`. */
-int select_box(const sion_box *box, const void *data, struct description *description,
-               struct view *view);
-
-/* Refuses to read an array as one of another type or shape. */
-int check_same_array(const struct description *stored, const struct description *wanted);
+/* Both also describe it: as a box of an array, and as an addition to a list. */
+int select_box(const char *name, int type, const sion_box *box, const void *data,
+               struct description *description, struct view *view);
+int select_share(const char *name, int type, int64_t count, const void *data,
+                 struct description *description, struct view *view);
 
 #endif

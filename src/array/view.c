@@ -166,6 +166,8 @@ static void copy_along(const struct copy *copy, int d, char *to, const char *fro
         else if (d < copy->last)
             for (int64_t i = 0; i < run; i++)
                 copy_along(copy, d + 1, target + i * to_pitch, source + i * from_pitch);
+        else if (is_conversion(copy->to->conversion))
+            convert(copy->to->conversion, target, to_pitch, source, from_pitch, run);
         else if (from_pitch)
             memcpy(target, source, run * to_pitch);
         else
@@ -178,6 +180,10 @@ void view_copy(const struct view *to, const struct view *from, const struct regi
     struct copy copy = {to, from, .last = to->ndims - 1};
     if (!find_indices(to, region, copy.first, copy.end))
         return;
+    if (is_conversion(to->conversion)) {
+        copy_along(&copy, 0, to->data, from->data);
+        return;
+    }
     for (int d = copy.last; d > 0; copy.last = --d) {
         int64_t bytes = (copy.end[d] - copy.first[d]) * to->pitch[d];
         if (bytes != to->pitch[d - 1] || bytes != from->pitch[d - 1])

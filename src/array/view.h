@@ -4,6 +4,7 @@
 #ifndef ARRAY_VIEW_H
 #define ARRAY_VIEW_H
 
+#include "array/conversion.h"
 #include "array/region.h"
 
 /* `extent` coordinates from `start` on, in blocks of `block` that lie `stride` apart. */
@@ -17,6 +18,7 @@ struct view {
     int64_t pitch[SION_MAX_DIMS]; /* bytes to the next index; the last is the size of an element */
     char *data;                   /* the first element */
     bool is_streamed;             /* copies into it use streaming stores */
+    const struct conversion *conversion; /* NULL, or how stored elements become its own */
 };
 
 static inline int64_t view_element_size(const struct view *view)

@@ -3,8 +3,7 @@
 #ifndef BACKGROUND_RECORDER_H
 #define BACKGROUND_RECORDER_H
 
-#include "array/attribute.h"
-#include "array/view.h"
+#include "array/write.h"
 #include "background/snapshot.h"
 
 struct recorder {
@@ -35,6 +34,20 @@ int record_value(struct container *container, uint64_t key, const void *data, in
 int record_attribute(struct container *container, const struct attribute *attribute);
 int record_box(struct container *container, const struct description *description,
                const struct view *view);
+
+/* For a handle that may have no recorder. */
+static inline int write_or_record_box(struct container *container,
+                                      const struct description *description,
+                                      const struct view *view)
+{
+    return (container->recorder ? record_box : array_write)(container, description, view);
+}
+
+static inline int write_or_record_attribute(struct container *container,
+                                            const struct attribute *attribute)
+{
+    return (container->recorder ? record_attribute : attribute_write)(container, attribute);
+}
 
 /* The three steps by which the stream gets all that was logged. Only the program's thread may take
  * the first two. The second gives whether the third can now be taken in any thread, and with

@@ -51,4 +51,11 @@ static inline int64_t round_up(int64_t size, int64_t unit)
     return divide_up(size, unit) * unit;
 }
 
+/* Share number `part` of `items`. Shares differ by at most one item. */
+static inline void split_evenly(int64_t items, int parts, int part, int64_t *start, int64_t *count)
+{
+    *start = items / parts * part + min64(part, items % parts);
+    *count = items / parts + (part < items % parts);
+}
+
 #endif

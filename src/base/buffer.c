@@ -36,13 +36,19 @@ int allocate(void *array, size_t count, size_t item)
 
 #define HUGE_PAGE (2 * MiB)
 
-int allocate_pages(void *bytes, size_t size)
+static void *new_pages(size_t size)
 {
     int64_t page = size > HUGE_PAGE / 4 ? HUGE_PAGE : 4 * KiB,
             rounded = round_up(max64((int64_t)size, 1), page);
     void *pages = aligned_alloc(page, rounded);
     if (pages && page == HUGE_PAGE)
         (void)madvise(pages, rounded, MADV_HUGEPAGE); /* a wish */
+    return pages;
+}
+
+int allocate_pages(void *bytes, size_t size)
+{
+    void *pages = new_pages(size);
     memcpy(bytes, &pages, sizeof pages);
     return pages ? 0 : out_of_memory();
 }
@@ -56,6 +62,12 @@ void *buffer_extend(struct buffer *buffer, size_t size)
     }
     buffer->size += size;
     return buffer->data + buffer->size - size;
+}
+
+void buffer_reserve(struct buffer *buffer, size_t size)
+{
+    if (!buffer->room && size && (buffer->data = new_pages(size)))
+        buffer->room = size;
 }
 
 void put32(struct buffer *buffer, uint32_t value)

@@ -24,6 +24,9 @@ struct reader {
 /* Returns `size` new bytes at the end for the caller to fill, or NULL. */
 void *buffer_extend(struct buffer *buffer, size_t size) SHARED(buffer_extend);
 
+/* Gives a buffer without room that much, as allocate_pages does, if it can be had. */
+void buffer_reserve(struct buffer *buffer, size_t size);
+
 static inline void put(struct buffer *buffer, const void *data, size_t size)
 {
     void *to = size ? buffer_extend(buffer, size) : NULL;

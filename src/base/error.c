@@ -26,7 +26,7 @@ static int cause_of(int code)
         {SION_CAUSE_PERMISSION, {EACCES, EPERM, EROFS}},
         {SION_CAUSE_NO_SPACE, {ENOSPC, EDQUOT, EFBIG}},
         {SION_CAUSE_NO_MEMORY, {ENOMEM}},
-        {SION_CAUSE_REJECTED, {E_REJECTED}},
+        {SION_CAUSE_REJECTED, {E_REJECTED, E_MISMATCH}},
     };
     for (size_t i = 0; i < sizeof causes / sizeof *causes; i++)
         for (int k = 0; k < 4; k++)

@@ -70,6 +70,7 @@ struct answers {
 };
 
 struct recorder;
+struct state;
 
 struct container {
     struct channel *channel; /* the current stream's; never NULL */
@@ -118,6 +119,7 @@ struct container {
     void *attachment;
     void (*free_attachment)(void *attachment);
     struct recorder *recorder; /* if not NULL, writes go there, and the stream stays as it is */
+    struct state *state;       /* while a describing function has the handle */
     bool has_waiting_lists;    /* in the attachment; they are yet to be written */
     struct answers answers;
     struct stats stats;

@@ -37,7 +37,7 @@ enum word_id {
     WORD_ROUTER, /* no word, but it meets the others like one that the program has given */
     /* Of a series. */
     WORD_KEEP, WORD_MILESTONE, WORD_EVERY, WORD_WALLTIME, WORD_SIGNAL, WORD_SAVESIGNAL,
-    WORD_RESTART, WORD_FROM, WORD_LEASE, WORD_LOCAL, WORD_DRAIN, WORD_BACKGROUND,
+    WORD_RESTART, WORD_FROM, WORD_LEASE, WORD_LOCAL, WORD_DRAIN, WORD_BACKGROUND, WORD_STEPS,
     /* Of a repair. */
     WORD_DRYRUN, WORD_FORCE,
     WORDS
@@ -86,9 +86,9 @@ enum { ASK_SLURM = -1 };
 
 struct series_words {
     int64_t keep, drain;
-    int64_t milestone, lease;      /* 0: not given */
-    int64_t every, walltime;       /* or NEVER */
-    int64_t signals, save_signals; /* a bit for each number */
+    int64_t milestone, lease, steps; /* 0: not given */
+    int64_t every, walltime;         /* or NEVER */
+    int64_t signals, save_signals;   /* a bit for each number */
     int64_t restart;
     int64_t background;                   /* the bound of a snapshot, NEVER for none, or 0 */
     char local[PATH_MAX], from[PATH_MAX]; /* or empty */

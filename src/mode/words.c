@@ -75,6 +75,8 @@ const struct word_row word_table[WORDS] = {
                         .must_agree = true, .least = 1, .most = INT64_MAX},
     [WORD_EVERY] = {{"every"}, A_DURATION, FIELD(series.every), OF_A_SERIES, .must_agree = true,
                     .otherwise = NEVER},
+    [WORD_STEPS] = {{"steps"}, A_NUMBER, FIELD(series.steps), OF_A_SERIES, .must_agree = true,
+                    .least = 1, .most = INT64_MAX},
     [WORD_WALLTIME] = {{"walltime"}, A_DURATION, FIELD(series.walltime), OF_A_SERIES,
                        .must_agree = true, .alone = ASK_SLURM, .otherwise = NEVER},
     [WORD_SIGNAL] = {{"signal"}, A_SIGNAL, FIELD(series.signals), OF_A_SERIES, .must_agree = true,

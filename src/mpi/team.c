@@ -50,16 +50,20 @@ int mpi_check_usable(const struct team *team)
                                         [IN_SERIES_DUE] = "sion_series_due",
                                         [IN_SERIES_BEGIN] = "sion_series_begin",
                                         [IN_SERIES_END] = "sion_series_end",
-                                        [IN_SERIES_CLOSE] = "sion_series_close"};
+                                        [IN_SERIES_CLOSE] = "sion_series_close",
+                                        [IN_DESCRIPTION] = "a part of the describing function"};
     const enum call *mixed = ((const struct mpi_team *)team)->mixed;
     if (mixed[0] == mixed[1])
         return mpi_check_running();
-    return fail(
-        ESHUTDOWN,
-        "some ranks have called %s while others called %s; all must make the same "
-        "collective calls in the same order%s",
-        names[mixed[0]], names[mixed[1]],
-        mixed[0] == IN_COLL_BOX_READ ? ", and one with nothing to read gives NULL as its box" : "");
+    return fail(ESHUTDOWN,
+                "some ranks have called %s while others called %s; all must make the same "
+                "collective calls in the same order%s",
+                names[mixed[0]], names[mixed[1]],
+                mixed[0] == IN_COLL_BOX_READ
+                    ? ", and one with nothing to read gives NULL as its box"
+                : mixed[0] == IN_SERIES_DUE && mixed[1] == IN_SERIES_BEGIN
+                    ? "; with sion_series_step, give all the same step and is_last"
+                    : "");
 }
 
 bool mpi_has_world(void)

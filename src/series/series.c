@@ -198,7 +198,7 @@ int series_due(struct series *series, int *due)
     return schedule_ask(&series->schedule, series->team, err, outlook, due);
 }
 
-int series_close(struct series *series, int err)
+int series_close(struct series *series, int err, bool has_failed)
 {
     struct error cause = error_take(); /* the copies must end, whatever has failed */
     schedule_pause(&series->schedule);
@@ -212,9 +212,9 @@ int series_close(struct series *series, int err)
     if (err)
         error_restore(&cause);
     err = first_error(err, unfinished);
-    series_give_up(series, err || series->has_failed ? FAILED
-                           : series->schedule.ending ? STOPPED
-                                                     : CLOSED);
+    series_give_up(series, err || has_failed || series->has_failed ? FAILED
+                           : series->schedule.ending               ? STOPPED
+                                                                   : CLOSED);
     return team_agree(series->team, first_error(err, schedule_stop(&series->schedule)));
 }
 

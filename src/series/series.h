@@ -131,8 +131,9 @@ int series_open(struct series *series, int err, const char *folder, const char *
 /* Sets *due to a SION_DUE_ constant. It waits for no other member. */
 int series_due(struct series *series, int *due);
 
-/* Ends what is under way and gives up the run, whatever has failed. */
-int series_close(struct series *series, int err);
+/* Ends what is under way and gives up the run, whatever has failed. With `has_failed` the record
+ * says that the job has. */
+int series_close(struct series *series, int err, bool has_failed);
 
 /* Not collective. */
 int series_clear(struct series *series);

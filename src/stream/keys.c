@@ -49,7 +49,7 @@ int keys_write(struct stream *stream, uint64_t key, const void *data, int64_t le
 }
 
 static int decode_head(const struct stream *stream, const void *bytes, int64_t at, int64_t end,
-                       struct record *record)
+                       struct keyval_record *record)
 {
     uint64_t head[2];
     memcpy(head, bytes, sizeof head);
@@ -65,7 +65,7 @@ static int decode_head(const struct stream *stream, const void *bytes, int64_t a
     return 0;
 }
 
-int keys_read_head(struct stream *stream, int64_t at, int64_t end, struct record *record)
+int keys_read_head(struct stream *stream, int64_t at, int64_t end, struct keyval_record *record)
 {
     char head[RECORD_HEAD] = {0};
     int64_t done = 0;
@@ -84,7 +84,7 @@ int keys_check_cut(struct stream *stream, int64_t length, uint64_t *last, uint64
     walker.bases = NULL;
     int64_t at = stream->last_cut < length ? stream->last_cut : 0;
     int err = channel_flush(stream->channel);
-    struct record record = {0};
+    struct keyval_record record = {0};
     while (!err && at < length && !(err = keys_read_head(&walker, at, length, &record)))
         at = record.at + record.length;
     *last = record.key;
@@ -110,7 +110,7 @@ static int read_heads(struct stream *stream, struct keys *keys)
     int64_t end, held_at = 0;
     int err = stream_length(stream, &end);
     for (int64_t at = 0; !err && at < end;) {
-        struct record record = {.before = keys->nrecords};
+        struct keyval_record record = {.before = keys->nrecords};
         if (at + RECORD_HEAD <= held_at + (int64_t)held.left) {
             err = decode_head(stream, held.next + (at - held_at), at, end, &record);
         } else {
@@ -130,7 +130,7 @@ static int read_heads(struct stream *stream, struct keys *keys)
 
 static int by_key(const void *left, const void *right)
 {
-    const struct record *a = left, *b = right;
+    const struct keyval_record *a = left, *b = right;
     return a->key != b->key ? (a->key > b->key) - (a->key < b->key) : compare64(a->at, b->at);
 }
 
@@ -140,7 +140,7 @@ static int group_by_key(struct keys *keys)
     sort(keys->records, keys->nrecords, sizeof *keys->records, by_key);
     int err = ALLOCATE(keys->written, keys->nrecords);
     for (int64_t i = 0; !err && i < keys->nrecords; i++) {
-        struct record *record = &keys->records[i];
+        struct keyval_record *record = &keys->records[i];
         bool first = !i || record[-1].key != record->key;
         keys->written[record->before] = i;
         record->before = first ? 0 : record[-1].before + record[-1].length;
@@ -226,7 +226,7 @@ struct key *keys_find(struct keys *keys, uint64_t key)
 
 int64_t key_total(const struct key *key)
 {
-    const struct record *last = &key->records[key->count - 1];
+    const struct keyval_record *last = &key->records[key->count - 1];
     return last->before + last->length;
 }
 
@@ -236,7 +236,7 @@ int key_read(struct stream *stream, struct key *key, void *data, size_t size, si
     *items = 0;
     if (key->current == key->count)
         return 0;
-    const struct record *record = &key->records[key->current];
+    const struct keyval_record *record = &key->records[key->current];
     size_t left = (record->length - key->offset) / size;
     int64_t bytes = (int64_t)((wanted < left ? wanted : left) * size), done;
     int err = stream_seek_joined(stream, record->at + key->offset, LATER);
@@ -280,21 +280,21 @@ int key_seek_joined(struct key *key, int64_t at)
     return key_seek(key, low, at - key->records[low].before);
 }
 
-const struct record *keys_next_record(struct keys *keys)
+const struct keyval_record *keys_next_record(struct keys *keys)
 {
     if (keys->next_record == keys->nrecords)
         return NULL;
-    const struct record *record = &keys->records[keys->written[keys->next_record++]];
+    const struct keyval_record *record = &keys->records[keys->written[keys->next_record++]];
     struct key *key = keys_find(keys, record->key);
     key->current = record - key->records;
     key->offset = 0;
     return record;
 }
 
-const struct record *keys_next_listed(struct keys *keys)
+const struct keyval_record *keys_next_listed(struct keys *keys)
 {
     while (keys->next_listed < keys->nrecords) {
-        const struct record *record = &keys->records[keys->written[keys->next_listed++]];
+        const struct keyval_record *record = &keys->records[keys->written[keys->next_listed++]];
         if (record == keys->records || record[-1].key != record->key)
             return record;
     }

@@ -11,22 +11,22 @@
 
 enum { RECORD_HEAD = 16 };
 
-struct record {
+struct keyval_record {
     uint64_t key;
     int64_t at, length; /* of the value, in the joined stream */
     int64_t before;     /* bytes in the key's earlier records */
 };
 
 struct key {
-    struct record *records; /* in written order */
+    struct keyval_record *records; /* in written order */
     int64_t count;
     int64_t current, offset; /* the key's cursor; current == count once it is used up */
 };
 
 struct keys {
-    atomic_int *users;      /* duplicates share the two arrays that never change */
-    struct record *records; /* by key */
-    int64_t *written;       /* indices into them, in written order */
+    atomic_int *users;             /* duplicates share the two arrays that never change */
+    struct keyval_record *records; /* by key */
+    int64_t *written;              /* indices into them, in written order */
     int64_t nrecords;
     struct key *keys;
     int64_t nkeys, latest;            /* the one that was found last */
@@ -48,7 +48,7 @@ void keys_end_record(struct stream *stream, bool apart);
 int keys_scan(struct stream *stream);
 
 /* The record whose head is at `at`, in a stream of `end` bytes. */
-int keys_read_head(struct stream *stream, int64_t at, int64_t end, struct record *record);
+int keys_read_head(struct stream *stream, int64_t at, int64_t end, struct keyval_record *record);
 
 /* For a writer: refuses a length that ends within a record, else gives the keys of the records
  * that end and start there. It reads the heads from the last cut on if that lies before, and
@@ -69,7 +69,7 @@ int key_seek(struct key *key, int64_t record, int64_t offset);
 int key_seek_joined(struct key *key, int64_t at);
 
 /* The next record, on which its key's cursor is put; and the next first record of a key. */
-const struct record *keys_next_record(struct keys *keys);
-const struct record *keys_next_listed(struct keys *keys);
+const struct keyval_record *keys_next_record(struct keys *keys);
+const struct keyval_record *keys_next_listed(struct keys *keys);
 
 #endif

@@ -145,6 +145,7 @@ enum call {
     IN_SERIES_BEGIN,
     IN_SERIES_END,
     IN_SERIES_CLOSE,
+    IN_DESCRIPTION, /* whose calls compare themselves, and can go on after a difference */
 };
 
 struct team {

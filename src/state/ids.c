@@ -1,0 +1,109 @@
+/* Summing up ids, and searching for two that are equal. */
+#include "state/ids.h"
+
+#include "format/crc.h"
+#include "state/directory.h"
+
+struct id_summary {
+    int64_t count, lowest, highest;
+    uint64_t sum;
+};
+
+struct checked_set {
+    int64_t name_sum;
+    uint64_t sum;
+};
+
+static struct id_summary summary_of(const int64_t *ids, int64_t count)
+{
+    struct id_summary it = {count, INT64_MAX, INT64_MIN, 0};
+    for (int64_t i = 0; i < count; i++) {
+        it.lowest = min64(it.lowest, ids[i]);
+        it.highest = max64(it.highest, ids[i]);
+        it.sum += hash_of_id(ids[i]);
+    }
+    return it;
+}
+
+/* Collective: replaces each member's summary with that of all. */
+static int join_summaries(struct team *team, struct id_summary *summary)
+{
+    struct id_summary all = summary_of(NULL, 0);
+    struct buffer bytes = {0};
+    put(&bytes, summary, sizeof *summary);
+    int err = team_gather(team, 0, &bytes);
+    for_each_item (const struct id_summary, it, bytes)
+        all = (struct id_summary){all.count + it->count, min64(all.lowest, it->lowest),
+                                  max64(all.highest, it->highest), all.sum + it->sum};
+    buffer_free(&bytes);
+    err = team_announce(team, err, NULL, &all, sizeof all);
+    *summary = all;
+    return err;
+}
+
+/* Collective. Each member sums up its share of the range. */
+static int compare_with_range(struct team *team, const struct id_summary *all, bool *is_range)
+{
+    struct id_summary range = {0};
+    *is_range = false;
+    if ((uint64_t)all->highest - (uint64_t)all->lowest != (uint64_t)all->count - 1)
+        return 0;
+    for (int64_t i = team->rank; i < all->count; i += team->size)
+        range.sum += hash_of_id(all->lowest + i);
+    int err = join_summaries(team, &range);
+    *is_range = range.sum == all->sum;
+    return err;
+}
+
+static int refuse_twice(const char *set, const struct listing *a, const struct listing *b)
+{
+    if (a->member == b->member)
+        return refuse("id %" PRId64 " of set %.200s is in two rows of rank %d", a->id, set,
+                      a->member);
+    return refuse("id %" PRId64 " of set %.200s has two owners, ranks %d and %d; a ghost must not "
+                  "be saved",
+                  a->id, set, (int)min64(a->member, b->member), (int)max64(a->member, b->member));
+}
+
+static int search_for_equal(struct team *team, const char *set, const int64_t *ids, int64_t count)
+{
+    struct directory directory = {.team = team};
+    int err = directory_make(&directory, ids, 0, count);
+    const struct listing *listings = (void *)directory.listings.data;
+    size_t listed = directory.listings.size / sizeof *listings;
+    for (size_t i = 0; !err && i < listed; i++) {
+        if (i + IDS_AHEAD < listed && listings[i + IDS_AHEAD].next)
+            __builtin_prefetch(listing_at(&directory, listings[i + IDS_AHEAD].next));
+        const struct listing *other = directory_find(&directory, listings[i].next, listings[i].id);
+        err = other ? refuse_twice(set, &listings[i], other) : 0;
+    }
+    directory_free(&directory);
+    return team_agree(team, err);
+}
+
+static struct checked_set *find_checked(struct buffer *checked, const char *set)
+{
+    struct checked_set first = {number_of_text(set), 0};
+    for_each_item (struct checked_set, it, *checked)
+        if (it->name_sum == first.name_sum)
+            return it;
+    checked->failed = false;
+    struct checked_set *added = buffer_extend(checked, sizeof first);
+    return added ? memcpy(added, &first, sizeof first) : NULL;
+}
+
+int ids_check(struct team *team, struct buffer *checked, const char *set, const int64_t *ids,
+              int64_t count)
+{
+    struct checked_set *last = find_checked(checked, set);
+    struct id_summary all = summary_of(ids, count);
+    bool is_range;
+    int err = team_agree(team, last ? 0 : out_of_memory());
+    if (err || !last || (err = join_summaries(team, &all)) || !all.count || all.sum == last->sum)
+        return err;
+    if (!(err = compare_with_range(team, &all, &is_range)) && !is_range)
+        err = search_for_equal(team, set, ids, count);
+    if (!err)
+        last->sum = all.sum;
+    return err;
+}
