@@ -14,7 +14,7 @@ struct search {
     const int64_t *wanted;
     struct directory directory;
     struct buffer as_stored, ids; /* of one round */
-    struct buffer answered, numbers;
+    struct buffer matches, answered, numbers;
     struct buckets buckets;
 };
 
@@ -56,31 +56,34 @@ static int count_kept(struct search *it, int64_t rows)
     return err;
 }
 
+static int add_answers(struct search *it, const uint32_t *rows, struct buffer *answer)
+{
+    struct move *move =
+        buffer_extend(answer, it->matches.size / sizeof(struct match) * sizeof *move);
+    if (!move)
+        return out_of_memory();
+    for_each_item (const struct match, match, it->matches) {
+        struct listing *wanted = match->listing;
+        if (wanted->is_found)
+            return refuse("id %" PRId64 " of set %.200s has been saved twice", wanted->id, it->set);
+        wanted->is_found = true;
+        *move++ = (struct move){rows[match->index], wanted->row, wanted->member};
+    }
+    return 0;
+}
+
 /* At a clerk. */
 static int answer(struct search *it, const struct message *question, struct messages *answers)
 {
-    const struct directory *directory = &it->directory;
     struct sent_ids sent = sent_ids_of(question);
-    struct buffer *moves = NULL;
-    for (size_t i = 0; i < sent.count; i++) {
-        if (i + 2 * (size_t)IDS_AHEAD < sent.count) {
-            __builtin_prefetch(head_of(directory, sent.ids[i + 2 * (size_t)IDS_AHEAD]));
-            uint32_t soon = *head_of(directory, sent.ids[i + IDS_AHEAD]);
-            if (soon)
-                __builtin_prefetch(listing_at(directory, soon), 1);
-        }
-        int64_t id = sent.ids[i];
-        for (struct listing *wanted = directory_find(directory, *head_of(directory, id), id);
-             wanted; wanted = directory_find(directory, wanted->next, id)) {
-            if (wanted->is_found)
-                return refuse("id %" PRId64 " of set %.200s has been saved twice", id, it->set);
-            wanted->is_found = true;
-            moves = moves ? moves : message_to(answers, question->from);
-            put(moves, &(struct move){sent.rows[i], wanted->row, wanted->member},
-                sizeof(struct move));
-        }
+    int err = 0;
+    for (size_t first = 0; !err && first < sent.count; first += IDS_IN_BLOCK) {
+        size_t end = min64((int64_t)first + IDS_IN_BLOCK, (int64_t)sent.count);
+        if (!(err = directory_look_up(&it->directory, sent.ids, first, end, &it->matches)) &&
+            it->matches.size)
+            err = add_answers(it, sent.rows, message_more_to(answers, question->from));
     }
-    return 0;
+    return err;
 }
 
 /* Adds the moves for `count` rows of the share, in order. */
@@ -152,6 +155,7 @@ int route_by_id(struct route *route, const char *set, const struct array *stored
     directory_free(&it.directory);
     buffer_free(&it.as_stored);
     buffer_free(&it.ids);
+    buffer_free(&it.matches);
     buffer_free(&it.answered);
     buffer_free(&it.numbers);
     buckets_free(&it.buckets);

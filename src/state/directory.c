@@ -1,6 +1,20 @@
 /* Sending ids to their clerks, and chaining those with equal hashes. */
 #include "state/directory.h"
 
+/* The table is much larger than the cache. So loops ask for the memory of later ids early, or take
+ * a block of ids along their chains together. */
+enum { AHEAD = 32, BLOCK = IDS_IN_BLOCK };
+
+static uint32_t *head_of(const struct directory *directory, int64_t id)
+{
+    return &directory->heads[(uint32_t)hash_of_id(id) * directory->nheads >> 32];
+}
+
+static struct listing *listing_at(const struct directory *directory, uint32_t number)
+{
+    return (struct listing *)(void *)directory->listings.data + number - 1;
+}
+
 int directory_send(struct directory *directory, const int64_t *ids, int64_t row, int64_t count,
                    struct messages *messages)
 {
@@ -53,8 +67,8 @@ static int chain(struct directory *directory)
         return err;
     memset(directory->heads, 0, directory->nheads * sizeof(uint32_t));
     for (size_t i = 0; i < count; i++) {
-        if (i + IDS_AHEAD < count)
-            __builtin_prefetch(head_of(directory, listings[i + IDS_AHEAD].id), 1);
+        if (i + AHEAD < count)
+            __builtin_prefetch(head_of(directory, listings[i + AHEAD].id), 1);
         uint32_t *head = head_of(directory, listings[i].id);
         listings[i].next = *head;
         *head = i + 1;
@@ -80,6 +94,77 @@ int directory_make(struct directory *directory, const int64_t *ids, int64_t firs
     }
     messages_free(&messages);
     return team_agree(team, err ? err : chain(directory));
+}
+
+/* Ids on their way along the chains. */
+struct cursors {
+    size_t count;
+    uint32_t indices[BLOCK], numbers[BLOCK]; /* of the id, and of its next listing */
+};
+
+static void add_cursor(struct cursors *cursors, size_t *count, size_t index, uint32_t number)
+{
+    cursors->indices[*count] = index;
+    cursors->numbers[*count] = number;
+    *count += number != 0;
+}
+
+/* Gives the number of matches. The loop has no branch that depends on what it loads. */
+static size_t take_step(const struct directory *directory, const int64_t *ids, size_t first,
+                        struct cursors *cursors, struct match *matches)
+{
+    size_t left = 0, found = 0;
+    for (size_t i = 0; i < cursors->count; i++)
+        __builtin_prefetch(listing_at(directory, cursors->numbers[i]));
+    for (size_t i = 0; i < cursors->count; i++) {
+        struct listing *listing = listing_at(directory, cursors->numbers[i]);
+        size_t index = cursors->indices[i];
+        matches[found] = (struct match){first + index, listing};
+        found += listing->id == ids[index];
+        add_cursor(cursors, &left, index, listing->next);
+    }
+    cursors->count = left;
+    return found;
+}
+
+int directory_look_up(const struct directory *directory, const int64_t *ids, size_t first,
+                      size_t end, struct buffer *matches)
+{
+    struct cursors cursors;
+    struct match found[BLOCK];
+    size_t count = 0;
+    matches->size = 0;
+    for (size_t i = first; i < end; i++)
+        __builtin_prefetch(head_of(directory, ids[i]));
+    for (size_t i = first; i < end; i++)
+        add_cursor(&cursors, &count, i - first, *head_of(directory, ids[i]));
+    for (cursors.count = count; cursors.count;)
+        put(matches, found,
+            take_step(directory, ids + first, first, &cursors, found) * sizeof *found);
+    return buffer_status(matches);
+}
+
+const struct listing *directory_find_repeated(const struct directory *directory,
+                                              const struct listing **other)
+{
+    const struct listing *listings = (void *)directory->listings.data;
+    size_t listed = directory->listings.size / sizeof *listings;
+    struct cursors cursors;
+    struct match found[BLOCK];
+    int64_t ids[BLOCK];
+    for (size_t first = 0; first < listed; first += BLOCK) {
+        size_t count = 0;
+        for (size_t i = 0; i < BLOCK && first + i < listed; i++) {
+            ids[i] = listings[first + i].id;
+            add_cursor(&cursors, &count, i, listings[first + i].next);
+        }
+        for (cursors.count = count; cursors.count;)
+            if (take_step(directory, ids, first, &cursors, found)) {
+                *other = found->listing;
+                return &listings[found->index];
+            }
+    }
+    return NULL;
 }
 
 void directory_free(struct directory *directory)

@@ -62,27 +62,20 @@ static inline struct sent_ids sent_ids_of(const struct message *message)
     return (struct sent_ids){ids, (const uint32_t *)(ids + count), count};
 }
 
-static inline uint32_t *head_of(const struct directory *directory, int64_t id)
-{
-    return &directory->heads[(uint32_t)hash_of_id(id) * directory->nheads >> 32];
-}
+/* One of the ids that were looked up, and a listing of it. */
+struct match {
+    size_t index;
+    struct listing *listing;
+};
 
-static inline struct listing *listing_at(const struct directory *directory, uint32_t number)
-{
-    return (struct listing *)(void *)directory->listings.data + number - 1;
-}
+/* Replaces the matches with all those of the ids from `first` up to `end`, in any order. It takes
+ * at most a block of ids. */
+enum { IDS_IN_BLOCK = 512 };
+int directory_look_up(const struct directory *directory, const int64_t *ids, size_t first,
+                      size_t end, struct buffer *matches);
 
-/* The first listing of the id, from the one with this number on; or NULL. */
-static inline struct listing *directory_find(const struct directory *directory, uint32_t number,
-                                             int64_t id)
-{
-    for (; number; number = listing_at(directory, number)->next)
-        if (listing_at(directory, number)->id == id)
-            return listing_at(directory, number);
-    return NULL;
-}
-
-/* The table is much larger than the cache, so a loop asks for the memory of later ids early. */
-enum { IDS_AHEAD = 16 };
+/* Gives a listing whose id has another one too, or NULL. */
+const struct listing *directory_find_repeated(const struct directory *directory,
+                                              const struct listing **other);
 
 #endif

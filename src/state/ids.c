@@ -69,14 +69,10 @@ static int search_for_equal(struct team *team, const char *set, const int64_t *i
 {
     struct directory directory = {.team = team};
     int err = directory_make(&directory, ids, 0, count);
-    const struct listing *listings = (void *)directory.listings.data;
-    size_t listed = directory.listings.size / sizeof *listings;
-    for (size_t i = 0; !err && i < listed; i++) {
-        if (i + IDS_AHEAD < listed && listings[i + IDS_AHEAD].next)
-            __builtin_prefetch(listing_at(&directory, listings[i + IDS_AHEAD].next));
-        const struct listing *other = directory_find(&directory, listings[i].next, listings[i].id);
-        err = other ? refuse_twice(set, &listings[i], other) : 0;
-    }
+    const struct listing *other = NULL,
+                         *one = err ? NULL : directory_find_repeated(&directory, &other);
+    if (one)
+        err = refuse_twice(set, one, other);
     directory_free(&directory);
     return team_agree(team, err);
 }

@@ -260,9 +260,9 @@ static int fill_buffer(struct channel *channel, int64_t at, size_t needed, int64
 int channel_fetch(struct channel *channel, int64_t at, size_t needed, int64_t limit, bool is_cold,
                   const char **bytes, size_t *size)
 {
-    bool is_held = at >= channel->buffer_at &&
-                   at + (int64_t)needed <= channel->buffer_at + (int64_t)channel->held;
-    int err = is_held ? 0 : fill_buffer(channel, at, needed, limit, is_cold);
+    int err = channel_holds(channel, at, (int64_t)needed)
+                  ? 0
+                  : fill_buffer(channel, at, needed, limit, is_cold);
     if (err)
         return err;
     *bytes = channel->buffer + (at - channel->buffer_at);

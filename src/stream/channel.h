@@ -32,6 +32,10 @@ struct channel {
     size_t read_ahead;
     bool has_reached_limit; /* in its last fetch */
 
+    /* Offsets in a cold stream: where its last read ends; and where the fetches for that are to
+     * end, or 0 if they may read ahead. */
+    int64_t read_end, fetch_end;
+
     /* If the channel is uncached, its buffer is a large one, and what goes through that may bypass
      * the system's cache. A writer with a size for it becomes so once it has written enough. */
     bool is_uncached;
@@ -143,6 +147,11 @@ int channel_push(struct channel *channel);
 
 /* Hands every byte written so far to the system. */
 int channel_flush(struct channel *channel);
+
+static inline bool channel_holds(const struct channel *channel, int64_t at, int64_t size)
+{
+    return at >= channel->buffer_at && at + size <= channel->buffer_at + (int64_t)channel->held;
+}
 
 /* Brings the `needed` bytes at `at` into the buffer, and perhaps more, but none from `limit` on.
  * `*size` is how many there are. `is_cold` bytes are not in the system's cache, and stay out. */

@@ -55,6 +55,20 @@ static bool reads_uncached(const struct stream *stream)
     return stream->is_cold && stream->channel->is_uncached && !stream->channel->exported.active;
 }
 
+/* Where in the chunk a fetch past the cache is to end: between two pieces, so that none is read
+ * twice. */
+static int64_t end_of_uncached_fetch(const struct stream *stream, int64_t from)
+{
+    const struct contents *contents = &stream->contents;
+    int64_t end = stream->base + from + stream->channel->large_size - uncached_unit();
+    bool ends_read = stream->channel->fetch_end && stream->channel->fetch_end <= end - MAX_PIECE;
+    int64_t last = contents_find_piece(contents, ends_read ? stream->channel->fetch_end - 1 : end);
+    if (last < contents->npieces)
+        end =
+            min64(end, ends_read ? piece_end(&contents->pieces[last]) : contents->pieces[last].at);
+    return min64(end - stream->base, stream_fill(stream));
+}
+
 /* Brings the run's bytes from `offset` on into the buffer: at least one, and all verified. */
 static int fetch(struct stream *stream, struct run run, int64_t offset, const char **bytes,
                  int64_t *size)
@@ -65,8 +79,13 @@ static int fetch(struct stream *stream, struct run run, int64_t offset, const ch
         stream->capacity < DIRECT_TRANSFER ? INT64_MAX : chunk_start + stream_fill(stream);
     bool whole = run.piece && !run.piece->verified;
     int64_t from = whole ? run.begin : offset;
+    int64_t needed = whole ? run.end - from : 1;
     size_t held = 0;
-    int err = channel_fetch(stream->channel, chunk_start + from, whole ? run.end - from : 1, limit,
+    if (reads_uncached(stream) && !channel_holds(stream->channel, chunk_start + from, needed)) {
+        limit = chunk_start + end_of_uncached_fetch(stream, from);
+        needed = max64(needed, stream->channel->fetch_end ? limit - chunk_start - from : 0);
+    }
+    int err = channel_fetch(stream->channel, chunk_start + from, needed, limit,
                             reads_uncached(stream), bytes, &held);
     if (!err && whole)
         err = verify(stream, run.piece, *bytes);
@@ -163,6 +182,15 @@ int stream_load_pieces(struct stream *stream)
     return err;
 }
 
+/* A long read after a jump is fetched at once, and nothing beyond it: the next may well jump again,
+ * as between the columns of a set. */
+static void note_cold_read(struct stream *stream, int64_t size)
+{
+    int64_t at = stream_tell(stream), end = at + min64(size, INT64_MAX - at);
+    stream->channel->fetch_end = size >= MAX_PIECE && at != stream->channel->read_end ? end : 0;
+    stream->channel->read_end = end;
+}
+
 int stream_read(struct stream *stream, void *data, int64_t size, int64_t *done)
 {
     *done = 0;
@@ -175,6 +203,8 @@ int stream_read(struct stream *stream, void *data, int64_t size, int64_t *done)
     int unloaded = size && contents_lack_pieces(&stream->contents) ? stream_load_pieces(stream) : 0;
     if (unloaded)
         return unloaded;
+    if (stream->is_cold)
+        note_cold_read(stream, size);
     while (*done < size) {
         if (stream->offset < stream_fill(stream)) {
             int64_t step;

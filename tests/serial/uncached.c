@@ -96,6 +96,32 @@ static void a_restart_bypasses_the_cache_only_if_it_is_cold(void)
     CHECK(!restores());
 }
 
+static int reads;
+
+static void count_reads(const char *call, int synced)
+{
+    (void)synced;
+    reads += strstr(call, "pread") != NULL;
+}
+
+static void a_long_cold_read_after_a_jump_is_one_call(void)
+{
+    static char bytes[MEGA];
+    save("keyval=no");
+    int series = sion_series_open(".", ""), sid = sion_series_restart(series, NULL);
+    for (int turn = 0; turn < 4; turn++) {
+        int64_t at = (turn % 2 ? STATE / 2 : 0) + 300000 * turn + 7;
+        CHECK(sion_seek(sid, SION_CURRENT_RANK, SION_ABSOLUTE_POS, at));
+        reads = 0;
+        fault_observe(count_reads);
+        CHECK_EQ(sion_fread(bytes, 1, sizeof bytes, sid), sizeof bytes);
+        fault_observe(NULL);
+        CHECK(reads <= 2); /* it may span two chunks */
+        CHECK(get(sid, 0, at + MEGA, 1000));
+    }
+    CHECK(sion_series_end(series, sid) && sion_series_close(series));
+}
+
 static void no_failed_call_spoils_the_bytes(void)
 {
     int stood_in = 0;
@@ -137,6 +163,7 @@ int main(int argc, char **argv)
     static const struct test tests[] = {TEST(a_synced_writer_leaves_little_in_the_cache),
                                         TEST(the_program_may_ask_for_the_file_at_any_time),
                                         TEST(a_restart_bypasses_the_cache_only_if_it_is_cold),
+                                        TEST(a_long_cold_read_after_a_jump_is_one_call),
                                         TEST(no_failed_call_spoils_the_bytes),
                                         TEST(nor_does_one_in_a_cold_restart)};
     int folder = open("/tmp", O_RDONLY);
