@@ -6,7 +6,7 @@ import shutil
 import statistics
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -252,25 +252,31 @@ def streams(machine: Machine, site: Site) -> list[Comparison]:
             for blocks, target in (("detected", 25), ("4 KiB", 120))]
 
 
+def milliseconds(phases: Iterable[str], seconds: str) -> Sample:
+    return {phase: float(each) * 1000 for phase, each in zip(phases, seconds.split())}
+
+
 def pieces(machine: Machine, site: Site) -> list[Comparison]:
     """many small pieces from one process: lists, keys, thin boxes and commits"""
     def measure(*arguments: str) -> Sample:
         with tempfile.TemporaryDirectory(dir=site.folders[0]) as folder:
             seconds = run([machine.build / "bench/pieces", *arguments], Path(folder))
-        return {phase: float(each) * 1000 for phase, each in zip(("write", "read"), seconds.split())}
+        return milliseconds(("write", "read"), seconds)
 
     rows = []
     for kind, full, work, plain, targets in (
             ("list", 4_000_000, "records of a list, written ten at a time", "stdio",
              {"write": None, "read": 0.5}),
             ("keys", 100_000, "keys in order", "stdio", {"write": 0.4, "read": 0.4}),
-            ("thin", 512, "planes in boxes that are 2 wide", "by hand", {"write": None, "read": 0.7}),
+            ("thin", 512, "planes in boxes that are 2 wide", "by hand",
+             {"write": None, "read": 0.7}),
             ("commits", 300, "checkpoints of 1 KiB", "a synced file each", {"write": None})):
         count = machine.scaled(full, 10)
         times = machine.in_turn({way: partial(measure, kind, way, str(count))
                                  for way in ("sion", "plain")}, 7, min)
         rows += [Comparison(f"{count:,} {work}, {phase}", plain, times["sion"][phase],
-                            times["plain"][phase], "ms", target) for phase, target in targets.items()]
+                            times["plain"][phase], "ms", target)
+                 for phase, target in targets.items()]
     return rows
 
 
@@ -283,14 +289,15 @@ def sets(machine: Machine, site: Site) -> list[Comparison]:
     def measure(way: str, ids: str, particles: int) -> Sample:
         seconds = machine.launch(site, [machine.build / "bench/rows", way, ids, str(particles)], {})
         shutil.rmtree(site.folders[0] / "rows")
-        return {phase: float(each) * 1000 for phase, each in zip(phases, seconds.split())}
+        return milliseconds(phases, seconds)
 
     kinds = {f"by {way}, {ids} ids": (way, ids) for way in ("id", "owner")
-            for ids in ("dense", "sparse")}
+             for ids in ("dense", "sparse")}
     times = machine.in_turn(
         {"list": partial(measure, "list", "dense", count),
          **{name: partial(measure, *kind, count) for name, kind in kinds.items()},
-         **{f"{name}, a tenth": partial(measure, *kind, count // 10) for name, kind in kinds.items()}},
+         **{f"{name}, a tenth": partial(measure, *kind, count // 10)
+            for name, kind in kinds.items()}},
         5, min)
     return [*(Comparison(f"{name}, {phase}", "a list and MPI_Alltoallv" if "random" in phase else
                          "a list", times[name][phase], times["list"][phase], "ms", target)
