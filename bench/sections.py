@@ -6,7 +6,7 @@ import shutil
 import statistics
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -264,6 +264,7 @@ def pieces(machine: Machine, site: Site) -> list[Comparison]:
         return milliseconds(("write", "read"), seconds)
 
     rows = []
+    targets: Mapping[str, float | None]
     for kind, full, work, plain, targets in (
             ("list", 4_000_000, "records of a list, written ten at a time", "stdio",
              {"write": None, "read": 0.5}),
