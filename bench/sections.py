@@ -6,7 +6,7 @@ import shutil
 import statistics
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -264,14 +264,14 @@ def pieces(machine: Machine, site: Site) -> list[Comparison]:
         return milliseconds(("write", "read"), seconds)
 
     rows = []
-    targets: Mapping[str, float | None]
-    for kind, full, work, plain, targets in (
+    kinds: list[tuple[str, int, str, str, dict[str, float | None]]] = [
             ("list", 4_000_000, "records of a list, written ten at a time", "stdio",
              {"write": None, "read": 0.5}),
             ("keys", 100_000, "keys in order", "stdio", {"write": 0.4, "read": 0.4}),
             ("thin", 512, "planes in boxes that are 2 wide", "by hand",
              {"write": None, "read": 0.7}),
-            ("commits", 300, "checkpoints of 1 KiB", "a synced file each", {"write": None})):
+            ("commits", 300, "checkpoints of 1 KiB", "a synced file each", {"write": None})]
+    for kind, full, work, plain, targets in kinds:
         count = machine.scaled(full, 10)
         times = machine.in_turn({way: partial(measure, kind, way, str(count))
                                  for way in ("sion", "plain")}, 7, min)

@@ -87,6 +87,7 @@ struct container {
     bool duplicate;
     bool borrows_team;      /* which its close then leaves alone */
     bool room_spans_chunks; /* the room that was last made, and is still to be filled */
+    bool has_waiting_lists; /* in the attachment; they are yet to be written */
     int forks;              /* process_forks at the open */
     struct fileset fileset;
     struct mode mode;
@@ -120,7 +121,6 @@ struct container {
     void (*free_attachment)(void *attachment);
     struct recorder *recorder; /* if not NULL, writes go there, and the stream stays as it is */
     struct state *state;       /* while a describing function has the handle */
-    bool has_waiting_lists;    /* in the attachment; they are yet to be written */
     struct answers answers;
     struct stats stats;
 

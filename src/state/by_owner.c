@@ -10,6 +10,7 @@ struct dealing {
     const struct ownership *ownership;
     const struct wanted_column *column;
     uint32_t *next; /* by owner: the row that it gets next */
+    int64_t part;   /* in rows */
     int *owners;    /* of one part */
     char *converted;
 };
@@ -50,25 +51,38 @@ static int ask_for_owners(struct dealing *it, const char *values, int64_t row, i
     return add_moves(it, row, count);
 }
 
-/* Keeps the column's share, so that it need not be read again. */
-static int find_owners(struct dealing *it)
+static int64_t stored_row_size(const struct wanted_column *wanted)
+{
+    return wanted->column.width * element_size(wanted->array->description.type);
+}
+
+/* The column's share is kept, so that it need not be read again. */
+static int provide_room(struct dealing *it)
 {
     struct route *route = it->route;
-    struct team *team = route->container->team;
-    const struct array *list = route->held_column = it->column->array;
-    int64_t width = it->column->column.width, row = 0;
-    int64_t stored = width * element_size(list->description.type);
-    int64_t wanted = width * element_size(it->column->column.type);
-    int64_t part = divide_up(PART, max64(stored, wanted));
+    const struct wanted_column *column = it->column;
+    int64_t stored = stored_row_size(column), wanted = column->column.stride;
+    it->part = divide_up(PART, max64(stored, wanted));
+    route->held_column = column->array;
     int err = allocate_pages(&route->held, route->count * stored);
-    if (!err && !(err = ALLOCATE(it->next, team->size)) && !(err = ALLOCATE(it->owners, part)))
-        err = ALLOCATE(it->converted, is_conversion(&it->column->conversion) ? part * wanted : 0);
+    if (err || (err = ALLOCATE(it->next, route->container->team->size)) ||
+        (err = ALLOCATE(it->owners, it->part)))
+        return err;
+    return ALLOCATE(it->converted, is_conversion(&column->conversion) ? it->part * wanted : 0);
+}
+
+static int find_owners(struct dealing *it)
+{
+    const struct route *route = it->route;
+    struct team *team = route->container->team;
+    int64_t width = it->column->column.width, size = stored_row_size(it->column), row = 0;
+    int err = 0;
     do {
-        int64_t end = min64(route->count, row + divide_up(round_bytes(team), stored));
-        err = share_read(route, err, list, (route->first + row) * width, (end - row) * width,
-                         err ? NULL : route->held + row * stored);
-        for (; !err && row < end; row = min64(row + part, end))
-            err = ask_for_owners(it, route->held + row * stored, row, min64(part, end - row));
+        int64_t end = min64(route->count, row + divide_up(round_bytes(team), size));
+        err = share_read(route, err, route->held_column, (route->first + row) * width,
+                         (end - row) * width, route->held + row * size);
+        for (; !err && row < end; row = min64(row + it->part, end))
+            err = ask_for_owners(it, route->held + row * size, row, min64(it->part, end - row));
     } while (exchange_round(team, &err, NULL, row < route->count));
     return err;
 }
@@ -114,8 +128,8 @@ int route_by_owner(struct route *route, const struct ownership *ownership,
                    const struct wanted_column *column, int64_t *rows)
 {
     struct dealing it = {route, ownership, .column = column};
-    int err = place_rows(&it, find_owners(&it), rows);
-    if (!err) {
+    int err = team_agree(route->container->team, provide_room(&it));
+    if (!err && !(err = place_rows(&it, find_owners(&it), rows))) {
         route->kept_to = it.next[route->container->team->rank];
         for_each_item (struct move, move, route->moves)
             move->to += it.next[move->member];

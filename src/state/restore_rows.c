@@ -127,7 +127,7 @@ int restore_rows_by_id(struct state *state, int err, const char *set, int64_t ow
     struct restored_set *it = NULL;
     const struct array *stored = NULL;
     (void)owned;
-    if (!(err = add_set(state, err, set, &it)))
+    if (!(err = add_set(state, err, set, &it)) && it)
         err = begin_by_id(state, it, &stored);
     if ((err = state_meet(state, err, FOR_ROWS_BY_ID, set, NULL)) || !it)
         return err;
@@ -167,7 +167,7 @@ int restore_rows_by_owner(struct state *state, int err, const char *set,
     struct wanted_column owners = {.column = ownership->column};
     err = add_set(state, err, set, &it);
     bool evenly = !ownership->owner || (!err && has_no_rows(state, set));
-    if (!err)
+    if (!err && it)
         err = begin_by_owner(state, it, evenly, &owners);
     err = state_meet(state, err, ownership->owner ? FOR_ROWS_BY_OWNER : FOR_EVEN_ROWS, set, NULL);
     if (!err && it) {
@@ -231,7 +231,7 @@ int restore_offsets(struct state *state, int err, const struct column *column, i
                            &(struct buffer){(char *)&lengths.array, .size = sizeof(void *)},
                            &(struct buffer){(char *)&lengths, .size = sizeof lengths});
     *last = 0;
-    for (int64_t row = 1; !err && row <= set->rows; row++) {
+    for (int64_t row = 1; !err && offsets && row <= set->rows; row++) {
         if (offsets[row] < 0 || __builtin_add_overflow(*last, offsets[row], last))
             err = refuse_lengths(column->name.text);
         offsets[row] = *last;

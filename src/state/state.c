@@ -49,11 +49,6 @@ int check_offsets(const struct column *ragged, int64_t rows)
     return 0;
 }
 
-int refuse_unnamed_set(const char *set)
-{
-    return refuse("set %.200s has not been named; its rows come before its columns", set);
-}
-
 int refuse_lengths(const char *column)
 {
     return damaged(NULL, "damaged column %.200s: the lengths of its rows do not add up", column);

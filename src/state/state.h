@@ -89,7 +89,11 @@ struct list_name lengths_name(const char *column);
 /* Refuses offsets that are negative or fall. Without rows there need be none. */
 int check_offsets(const struct column *ragged, int64_t rows);
 
-int refuse_unnamed_set(const char *set);
+static inline int refuse_unnamed_set(const char *set)
+{
+    return refuse("set %.200s has not been named; its rows come before its columns", set);
+}
+
 int refuse_lengths(const char *column);
 
 /* Each collective call starts with this. It fails on all members if one has failed before, or if
