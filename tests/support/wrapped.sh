@@ -9,7 +9,7 @@ export LC_ALL=C
 needs_no_wrapper=(
     # No system calls.
     'mem(chr|rchr|cmp|cpy|pcpy|move|set|mem)|bcmp|stpcpy|qsort(_r)?|bsearch|fnmatch|free|getenv'
-    'str(r?chr|chrnul|n?cmp|n?casecmp|n?cpy|c?spn|n?len|pbrk|str|error|tou?ll?)|v?snprintf|sscanf|fmemopen'
+    'str(r?chr|chrnul|n?cmp|n?casecmp|n?cpy|c?spn|n?len|pbrk|str|error|tou?ll?|tod)|v?snprintf|sscanf|fmemopen'
     'is(alnum|alpha|blank|digit|space|xdigit)|to(lower|upper)|sig(fill|empty|add)set|atexit|pthread_atfork'
     'gnu_dev_(major|minor)'
     'clearerr|fileno|f(try|un)?lockfile|ferror_unlocked|__fpurge|fread_unlocked' # within the buffer
