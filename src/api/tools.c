@@ -44,6 +44,16 @@ int record_members(int sid, const char *array, int index, struct record_member *
     return (int)call_end(container, err, min64((int64_t)count, INT_MAX), -1);
 }
 
+int array_is_list(int sid, const char *array)
+{
+    struct container *container;
+    struct array *found = NULL;
+    int err = call_begin(sid, A_CATALOG, &container);
+    if (!err)
+        err = catalog_find(catalog_of(container), array, &found);
+    return (int)call_end(container, err, !err && found->description.list, -1);
+}
+
 int measure_array(int sid, const char *array, int64_t *written, int64_t *stored)
 {
     struct container *container;

@@ -25,6 +25,9 @@ struct record_member {
  * They come in the order of their names, and need not fit the records: judge_arrays tells. */
 int record_members(int sid, const char *array, int index, struct record_member *member);
 
+/* Whether an array was written as a list: 1 or 0, or -1 on failure. */
+int array_is_list(int sid, const char *array);
+
 /* The bytes of all boxes of an array: as they were given, and as they are stored, which is fewer if
  * they are compressed. Returns 1, or 0 on failure. */
 int measure_array(int sid, const char *array, int64_t *written, int64_t *stored);
