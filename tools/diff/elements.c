@@ -138,8 +138,8 @@ static struct words words_of_value(const struct field *field, const struct value
 {
     if (value->is_unwritten)
         return (struct words){"unwritten"};
-    return words_of_element(is_number(field->type) ? field->type : SION_TYPE_RECORD(1),
-                            value->bytes);
+    bool has_words = is_number(field->type) || field->type == SION_TYPE_BOOL;
+    return words_of_element(has_words ? field->type : SION_TYPE_RECORD(1), value->bytes);
 }
 
 static struct words words_of_place(const struct elements *it, const struct difference *pair)

@@ -31,6 +31,8 @@ struct words words_of_type(int type, sion_int64 count)
         words_add(&words, "%lld x ", count);
     if (type == SION_TYPE_TEXT)
         words_add(&words, "text of %lld bytes", count);
+    else if (type == SION_TYPE_BOOL)
+        words_add(&words, "bool");
     else if (type < 0)
         words_add(&words, "record of %d bytes", SION_TYPE_SIZE(type));
     else
@@ -86,9 +88,11 @@ static void add_element(struct words *words, int type, const unsigned char *valu
         for (int i = 0; i < size && i < SHOWN_OF_RECORD; i++)
             words_add(words, "%02x", value[i]);
         words_add(words, "%s", size > SHOWN_OF_RECORD ? "..." : "");
+    } else if (type == SION_TYPE_BOOL && *value <= 1) {
+        words_add(words, "%s", *value ? "true" : "false");
     } else if (kind_of_type(type) == SIGNED) {
         words_add(words, "%" PRId64, signed_at(value, size));
-    } else if (kind_of_type(type) == UNSIGNED) {
+    } else if (kind_of_type(type) == UNSIGNED || type == SION_TYPE_BOOL) {
         words_add(words, "%" PRIu64, unsigned_at(value, size));
     } else if (kind_of_type(type) == REAL) {
         add_real(words, value, size, false);

@@ -6,7 +6,7 @@
 
 enum { SIGNED = 1, UNSIGNED, REAL, COMPLEX };
 
-/* One of those, or another number for text and records. */
+/* One of those, or another number for text, bools and records. */
 static inline int kind_of_type(int type)
 {
     return type < 0 ? 0 : type / 0x100;

@@ -26,6 +26,14 @@ hid_t type_of_text(size_t size, H5T_str_t padding)
                              H5Tset_strpad(type, padding) >= 0);
 }
 
+/* What h5py reads as bool. */
+static hid_t type_of_bool(void)
+{
+    hid_t type = H5Tenum_create(H5T_NATIVE_INT8);
+    return kept_if(type, type >= 0 && H5Tenum_insert(type, "FALSE", &(int8_t){0}) >= 0 &&
+                             H5Tenum_insert(type, "TRUE", &(int8_t){1}) >= 0);
+}
+
 hid_t type_of_element(int type)
 {
     static const char *const halves[] = {"r", "i", NULL}; /* what h5py reads as complex */
@@ -42,6 +50,8 @@ hid_t type_of_element(int type)
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
         if (numbers[i].ours == type)
             return H5Tcopy(numbers[i].theirs);
+    if (type == SION_TYPE_BOOL)
+        return type_of_bool();
     if (type == SION_TYPE_COMPLEX64)
         return compound_create(H5T_NATIVE_FLOAT, halves);
     if (type == SION_TYPE_COMPLEX128)
@@ -56,7 +66,7 @@ static hid_t type_of_member(const struct record_member *member)
     if (member->type == SION_TYPE_TEXT)
         return type_of_text((size_t)member->count, H5T_STR_NULLPAD);
     hid_t one = type_of_element(member->type);
-    if (one >= 0 && member->type > 0)
+    if (one >= 0 && member->type > 0 && member->type != SION_TYPE_BOOL)
         one =
             kept_if(one, H5Tset_order(one, member->big_endian ? H5T_ORDER_BE : H5T_ORDER_LE) >= 0);
     if (one < 0 || member->count == 1)
