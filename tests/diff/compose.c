@@ -2,6 +2,7 @@
  *
  * Makes a container from lines like these. Values are hex, in the byte order of the host.
  *   box TASK ARRAY TYPE NDIMS SHAPE... START... COUNT... VALUES   (VALUES repeat to fill the box)
+ *   list TASK ARRAY TYPE VALUES
  *   attribute TASK ARRAY NAME TYPE VALUES                         (ARRAY is - for the container)
  *   member TASK ARRAY NAME TYPE COUNT OFFSET */
 #include <err.h>
@@ -55,6 +56,14 @@ static int write_box(int sid, const char *array)
     return ok;
 }
 
+static int write_list(int sid, const char *array)
+{
+    int type = (int)number();
+    char *values = word();
+    return sion_list_write(sid, array, type, (sion_int64)unhex(values) / SION_TYPE_SIZE(type),
+                           values);
+}
+
 static int write_attribute(int sid, const char *array)
 {
     const char *name = word();
@@ -83,10 +92,12 @@ int main(int argc, char **argv)
         ranks[task] = task;
     }
     int sid = sion_open(argv[1], argv[2], &ntasks, &nfiles, &sizes, &fsblksize, &ranks, NULL);
-    for (char line[1024]; fgets(line, sizeof line, stdin);) {
+    static char line[1 << 20];
+    while (fgets(line, sizeof line, stdin)) {
         const char *kind = strtok(line, " ");
         if (!sion_seek(sid, (int)number(), SION_CURRENT_BLK, SION_CURRENT_POS) ||
             !(*kind == 'b'   ? write_box
+              : *kind == 'l' ? write_list
               : *kind == 'a' ? write_attribute
                              : write_member)(sid, word()))
             return EXIT_FAILURE;

@@ -5,16 +5,17 @@
 . "$(dirname "$0")/../tools/helpers.sh"
 PATH=$top_builddir/tests/diff:$PATH
 
-INT32=0x104 INT64=0x108 UINT64=0x208 DOUBLE=0x308 COMPLEX=0x410 TEXT=0x501
+INT32=0x104 INT64=0x108 UINT64=0x208 DOUBLE=0x308 COMPLEX=0x410 TEXT=0x501 BOOL=0x601
 
-# exits STATUS ARGUMENT...: the report goes to the file `out`, without the tool's name.
+# exits STATUS ARGUMENT...: the report goes to the file `out`, without the tool's name. The notes
+# on stderr must be those in $notes.
 exits() {
     local wanted=$1 status=0
     shift
     siondiff "$@" >out 2>err || status=$?
     sed -i 's/^siondiff: //' out
     [[ $status == "$wanted" ]] || fail "siondiff $* exited $status: $(cat out err)"
-    [[ $status == 2 ]] || same "$(<err)" ""
+    [[ $status == 2 ]] || same "$(sed 's/^siondiff: //' err)" "${notes:-}"
     [[ $status != 2 || -s err ]] || fail "siondiff $* gave no reason"
     [[ $status != 0 ]] || same "$(<out)" ""
 }
@@ -226,6 +227,220 @@ many_records_in_another_order_are_sorted_on_disk() {
     TMPDIR=absent exits 2 a b
 }
 
+bits_tell_zeros_and_nans_apart() {
+    zeros() {
+        compose "$1" bw,keyval 1 1 <<END
+box 0 x $DOUBLE 1 2 0 2 $(hex d 1)$2
+list 0 r -16 $(hex ll 1 "$3")$2
+member 0 r n $INT32 1 0
+member 0 r x $DOUBLE 1 8
+attribute 0 - t $COMPLEX $(hex d 1)$2
+END
+    }
+    zeros a "$(hex d 0)" 0
+    zeros b "$(hex d 0)" 99 # in the padding
+    exits 0 --bits a b
+    zeros b "$(hex Q $((1 << 63)))" 0
+    exits 0 a b
+    exits 1 --bits a b
+    same "$(grep first out)" "$(printf '  first at %s\n' '[0]: 1+0i vs 1-0i' '[0].x: 0 vs -0' '[1]: 0 vs -0')"
+    zeros a "$(hex Q $((0x7ff8 << 48)))" 0
+    zeros b "$(hex Q $((0x7ff8 << 48 | 1)))" 0
+    exits 0 a b
+    exits 0 --bits b b
+    exits 1 --bits a b
+    grep -F 'at [1]: nan vs nan, with the bits 7ff8000000000000 vs 7ff8000000000001' out
+    exits 2 --bits --abs 0 a a
+    exits 2 --rel 1e-9 --bits a a
+}
+
+bools_are_true_or_false() {
+    flags() {
+        compose "$1" bw,keyval 1 1 <<END
+list 0 r -2 $2
+member 0 r on $BOOL 2 0
+box 0 x $BOOL 1 2 0 2 $2
+attribute 0 - t $BOOL $2
+END
+    }
+    flags a 0100
+    flags b 0101
+    exits 1 --abs 5 a b
+    same "$(grep -c -E 'first at (\[0].on)?\[1]: false vs true$' out)" 3
+    siondump a >out
+    grep -F 't: 2 x bool = true, false' out
+    grep -F 'on: 2 x bool at byte 0' out
+    grep -F 'x: bool, 2' out
+}
+
+# list NAME TYPE TEMPLATE VALUE..., and column WIDTH with the same: lines for compose.
+list() {
+    echo "list 0 $1 $2 $(hex "$3*" "${@:4}")"
+}
+
+column() {
+    list "${@:2}"
+    mark "$2" width "$1"
+}
+
+mark() {
+    echo "attribute 0 $1 $2 $INT64 $(hex q "$3")"
+}
+
+# cells ID...: a set in which each value follows from its id.
+cells() {
+    local id x=() lengths=() corners=()
+    for id; do
+        x+=("$id" "$id.5")
+        lengths+=($((id & 3)))
+        mapfile -t -O ${#corners[@]} corners < <(seq "$id" $((id + (id & 3) - 1)))
+    done
+    column 1 mesh/c/id "${id_type:-$INT64}" "${id_template:-q}" "$@"
+    column 2 mesh/c/x $DOUBLE d "${x[@]}"
+    column 0 mesh/c/corners $INT32 l "${corners[@]}"
+    list mesh/c/corners/lengths $INT64 q "${lengths[@]}"
+    column 1 mesh/c/tag -4 l "$@"
+    echo "member 0 mesh/c/tag n $INT32 1 0"
+}
+
+save() {
+    compose "$1" "bw,keyval${2:-}" 2 1
+}
+
+rows_are_matched_by_id() {
+    cells 9 -3 4 6 7 | save a
+    { cells 4 7 -3 | sed 's/ 0 / 1 /' && cells 9 6; } | save b ,endianness=big
+    exits 0 --bits a b
+    cells 7 11 9 6 12 | save b
+    exits 1 a b
+    says 'set mesh/c: 2 of 5 rows only in a; first at id -3' \
+        'set mesh/c: 2 of 5 rows only in b; first at id 11'
+    cells 7 6 4 -3 9 | sed "s/$(hex d 6.5)/$(hex d 6.75)/; /corners /s/$(hex l 8)/$(hex l 10)/" | save b
+    exits 1 a b
+    says 'array mesh/c/corners: 1 of 7 elements differ' '  first at [id 7][1]: 8 vs 10, off by 2' \
+        '  largest at [id 7][1]: 8 vs 10, off by 2' 'array mesh/c/x: 1 of 10 elements differ' \
+        '  first at [id 6][1]: 6.5 vs 6.75, off by 0.25' '  largest at [id 6][1]: 6.5 vs 6.75, off by 0.25'
+    exits 0 --abs 2 a b
+    id_type=$INT32 id_template=l cells 7 6 4 -3 9 | save b
+    exits 1 a b
+    says 'array mesh/c/id: int64, 5 vs int32, 5'
+}
+
+ragged_rows_may_have_any_length() {
+    ragged() {
+        column 1 s/id $UINT64 Q "$1" "$2"
+        list s/r/lengths $INT64 q "$3" "$4"
+        column 0 s/r $INT32 l "${@:5}"
+    }
+    ragged 18446744073709551615 2 1 20000 0 {1..20000} | save a
+    ragged 2 18446744073709551615 20000 1 {1..19999} 5 0 | save b
+    exits 1 a b
+    grep -Fx 'array s/r: 1 of 20001 elements differ' out
+    grep -F 'first at [id 2][19999]: 20000 vs 5' out
+    ragged 2 18446744073709551615 20000 0 {1..20000} | save b
+    exits 1 a b
+    grep -Fx '  first at [id 18446744073709551615]: 1 vs 0, off by 1' out
+    for lengths in '1 1' '-1 4' '9223372036854775807 1'; do
+        # shellcheck disable=SC2086 # two words
+        ragged 2 3 $lengths 1 2 3 | save b
+        exits 2 a b
+        grep 'lengths of array s/r in b do not add up' err
+    done
+}
+
+records_are_matched_by_their_member_id() {
+    atoms() {
+        list "$1" -8 l "${@:2}"
+        printf '%s\n' "member 0 $1 n $INT32 1 0" "member 0 $1 id $INT32 1 4"
+    }
+    atoms p 10 1 20 2 21 2 | save a
+    atoms p 20 2 10 1 21 2 | save b
+    local notes
+    notes=$(printf 'array p: ids repeat in %s, first id 2; such rows are matched in their order\n' a b)
+    exits 0 a b
+    notes=
+    { atoms s/p 10 1 20 2 && mark s/p width 1 && column 1 s/m $INT32 l 5 6; } | save a
+    { atoms s/p 20 2 11 1 && mark s/p width 1 && column 1 s/m $INT32 l 6 5; } | save b
+    exits 1 a b
+    says 'array s/p: 1 of 2 elements differ' '  first at [id 1].n: 10 vs 11, off by 1' \
+        '  largest at [id 1].n: 10 vs 11, off by 1'
+    # In an array the place has a meaning.
+    atoms p 10 1 20 2 | sed 's/^list 0 p -8/box 0 p -8 1 2 0 2/' | save a
+    atoms p 20 2 10 1 | sed 's/^list 0 p -8/box 0 p -8 1 2 0 2/' | save b
+    exits 1 a b
+}
+
+without_ids_the_order_counts() {
+    { column 2 s/x $INT32 l 1 2 3 4 && column 1 s/y $INT32 l 5 6 && list z $INT32 l 1 2; } | save a
+    { column 2 s/x $INT32 l 3 4 1 2 && column 1 s/y $INT32 l 6 5 && list z $INT32 l 2 1; } | save b
+    exits 1 a b
+    grep -F 'first at [row 0][0]: 1 vs 3' out
+    grep '^set s: only the order differs' out
+    grep '^array z: only the order differs' out
+    { column 2 s/x $INT32 l 3 4 1 2 && column 1 s/y $INT32 l 5 6 && list z $INT32 l 2 3; } | save b
+    exits 1 a b
+    ! grep order out || fail "other rows are taken for another order"
+}
+
+plain_lists_are_a_set_only_if_all_fit() {
+    { list X/id $INT32 l 1 2 && list X/v $INT32 l 1 1 2 2; } | tee lines-a | save a
+    { list X/id $INT32 l 2 1 && list X/v $INT32 l 2 2 1 1; } | tee lines-b | save b
+    exits 0 a b
+    for side in a b; do
+        { cat lines-$side && list X/history $INT32 l 7 8 9; } | save $side
+    done
+    exits 1 a b
+    grep '^array X/id: only the order differs' out
+    ! grep history out || fail "an unrelated list was reordered"
+}
+
+per_rank_entries_count_on_as_many_ranks() {
+    seeds() {
+        list seed $INT32 l "$@"
+        mark seed ranks $#
+    }
+    seeds 1 2 | save a
+    seeds 1 2 3 | save b
+    notes='array seed is per rank, of 2 ranks vs 3, and is not compared' exits 0 --bits a b
+    exits 0 -q a b
+    seeds 1 3 | save b
+    exits 1 a b
+}
+
+many_rows_are_sorted_on_disk() {
+    particles one 400000 1
+    particles two 400000 2
+    particles three 400000 3 123456
+    local step=step-0000000001.sion
+    stays_small siondiff --bits one/$step two/$step
+    exits 1 one/$step three/$step
+    says 'array p/x: 1 of 1200000 elements differ' '  first at [id 123456][1]: 123456 vs 123457, off by 1' \
+        '  largest at [id 123456][1]: 123456 vs 123457, off by 1'
+    TMPDIR=absent exits 0 one/$step one/$step
+    TMPDIR=absent exits 2 one/$step two/$step
+}
+
+rows_of_all_sizes_are_sorted_on_disk() {
+    # rows STEP ID: in the order of the multiples of STEP. The row with the ID ends otherwise.
+    rows() {
+        perl -e '($step, $odd) = @ARGV;
+            for $id (map { $_ * $step % 1009 } 0 .. 1008) {
+                @row = ($id) x ($id * $id % 9001);
+                $row[-1]++ if $id == $odd;
+                printf "list 0 s/%s %s %s\n", $$_[0], $$_[1], unpack "H*", $$_[2]
+                    for ["id", 0x108, pack "q", $id << 40], ["r/lengths", 0x108, pack "q", 0 + @row],
+                        @row ? ["r", 0x104, pack "l*", @row] : ();
+            }' "$@"
+        mark s/id width 1
+        mark s/r width 0
+    }
+    rows 5 2000 | save a
+    rows 333 1 | save b
+    exits 1 a b
+    grep -x 'array s/r: 1 of [0-9]* elements differ' out
+    grep -F "first at [id $((1 << 40))][0]: 1 vs 2" out
+}
+
 trouble_is_2() {
     local value
     printf victim >one
@@ -257,4 +472,8 @@ run_tests storage_makes_no_difference random_boxes_match_the_model tolerances_ap
     long_integers_are_exact records_go_by_their_members names_types_and_attributes_count \
     sparse_levels_cost_what_was_written streams_and_keys_are_compared memory_is_bounded \
     many_records_in_another_order_are_sorted_on_disk trouble_is_2 \
-    slabs_of_columns_keep_the_order_of_elements
+    slabs_of_columns_keep_the_order_of_elements bits_tell_zeros_and_nans_apart \
+    bools_are_true_or_false rows_are_matched_by_id ragged_rows_may_have_any_length \
+    records_are_matched_by_their_member_id without_ids_the_order_counts \
+    plain_lists_are_a_set_only_if_all_fit per_rank_entries_count_on_as_many_ranks \
+    many_rows_are_sorted_on_disk rows_of_all_sizes_are_sorted_on_disk

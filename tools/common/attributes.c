@@ -55,3 +55,22 @@ bool attributes_find_fill(const struct input *in, const char *array, int type, v
     }
     return ok;
 }
+
+bool attributes_find_mark(const struct input *in, const char *array, const char *name,
+                          sion_int64 *mark)
+{
+    int count = sion_attr_count(in->sid, array), type;
+    *mark = -1;
+    for (int index = 0; index < count; index++) {
+        const char *found = sion_attr_name(in->sid, array, index, &type);
+        if (!found)
+            return false;
+        if (type != SION_TYPE_INT64 || strcmp(found, name) != 0)
+            continue;
+        sion_int64 values = sion_attr_read(in->sid, array, name, type, 1, mark);
+        if (values != 1)
+            *mark = -1;
+        return values >= 0;
+    }
+    return count >= 0;
+}

@@ -23,4 +23,9 @@ bool is_fill_value(const struct input_attribute *attribute, int type);
 /* Gives the fill value, from malloc, or NULL if the array is not sparse. */
 bool attributes_find_fill(const struct input *in, const char *array, int type, void **fill);
 
+/* Gives the `width` of a column or the `ranks` of a per-rank entry, with which a described state
+ * marks its lists. It is negative if the array has no such mark. */
+bool attributes_find_mark(const struct input *in, const char *array, const char *name,
+                          sion_int64 *mark);
+
 #endif

@@ -1,8 +1,10 @@
-/* Arrays and lists, by name. Each is read as a restart would read it, a slab at a time. */
+/* Arrays and lists, by name. Those that are not matched by id are read as a restart would read
+ * them, a slab at a time. */
 #include <stdlib.h>
 
 #include "../common/progress.h"
 #include "api/tools.h"
+#include "arrays.h"
 #include "regions.h"
 
 struct job {
@@ -83,7 +85,7 @@ static bool compare_region(const sion_box *region, const enum content contents[S
     return true;
 }
 
-static bool compare_elements(struct job *job, const bool is_flawless[SIDES])
+static bool compare_elements(struct job *job, const struct array pair[SIDES])
 {
     struct elements *elements = &job->elements;
     struct promise promises[SIDES];
@@ -92,11 +94,7 @@ static bool compare_elements(struct job *job, const bool is_flawless[SIDES])
     sion_int64 all = elements_in(&whole), capacity = slab_capacity(elements->type);
     size_t bytes = (size_t)(all < capacity ? all : capacity) * SION_TYPE_SIZE(elements->type);
     for (enum side side = A; side < SIDES; side++) {
-        void *fill;
-        if (!attributes_find_fill(&job->diff->in[side], job->name, elements->type, &fill))
-            return false;
-        promises[side] = (struct promise){fill != NULL, !fill && is_flawless[side]};
-        free(fill);
+        promises[side] = pair[side].promise;
         if (all > capacity && !grain_estimate(&job->diff->in[side], job->name, &job->grains[side]))
             return false;
         if (bytes && !(job->slabs[side] = malloc(bytes)))
@@ -110,25 +108,72 @@ static bool compare_elements(struct job *job, const bool is_flawless[SIDES])
     return true;
 }
 
-static bool compare_array(struct diff *diff, const char *name, const bool is_flawless[SIDES])
+/* Each rank has its own share, so there is nothing to match on another number of ranks. */
+static bool are_of_other_ranks(const struct array pair[SIDES])
 {
-    struct job job = {diff, name, .elements.tolerance = diff->tolerance};
-    struct elements *a = &job.elements, b = {0};
-    if (!sion_array_inquire(diff->in[A].sid, name, &a->type, &a->ndims, a->shape) ||
-        !sion_array_inquire(diff->in[B].sid, name, &b.type, &b.ndims, b.shape))
-        return false;
+    return pair[A].ranks > 0 && pair[B].ranks > 0 && pair[A].ranks != pair[B].ranks &&
+           pair[A].type == pair[B].type;
+}
+
+void report_types_and_shapes(struct diff *diff, const char *name, const struct array *pair)
+{
+    diff_report(diff, "array %s: %s vs %s", name,
+                words_of_array(pair[A].type, pair[A].ndims, pair[A].shape).text,
+                words_of_array(pair[B].type, pair[B].ndims, pair[B].shape).text);
+}
+
+static bool compare_in_order(struct diff *diff, const char *name, const struct array pair[SIDES])
+{
+    const struct array *a = &pair[A], *b = &pair[B];
+    struct job job = {diff, name, .elements = {a->type, a->ndims, .tolerance = diff->tolerance}};
+    memcpy(job.elements.shape, a->shape, sizeof a->shape);
     bool alike =
-        a->type == b.type && a->ndims == b.ndims && !memcmp(a->shape, b.shape, sizeof b.shape);
+        a->type == b->type && a->ndims == b->ndims && !memcmp(a->shape, b->shape, sizeof a->shape);
     if (!alike)
-        diff_report(diff, "array %s: %s vs %s", name,
-                    words_of_array(a->type, a->ndims, a->shape).text,
-                    words_of_array(b.type, b.ndims, b.shape).text);
-    bool ok = compare_members(diff, name, a) && (!alike || compare_elements(&job, is_flawless)) &&
-              compare_attributes(diff, name);
-    free(a->fields);
+        report_types_and_shapes(diff, name, pair);
+    bool ok =
+        compare_members(diff, name, &job.elements) && (!alike || compare_elements(&job, pair));
+    if (ok && job.elements.unequal > 1 && a->is_list && b->is_list)
+        ok = report_if_list_is_reordered(diff, name, &job.elements);
+    free(job.elements.fields);
     free(job.slabs[A]);
     free(job.slabs[B]);
+    return ok && compare_attributes(diff, name);
+}
+
+static bool compare_array(struct diff *diff, struct entry *entry)
+{
+    struct array pair[SIDES];
+    if (!inquire_pair(diff, entry, pair))
+        return false;
+    if (are_of_other_ranks(pair)) {
+        diff_note(diff, "array %s is per rank, of %lld ranks vs %lld, and is not compared",
+                  entry->name, pair[A].ranks, pair[B].ranks);
+        return true;
+    }
+    return compare_records_by_id(diff, entry, pair) &&
+           (entry->is_compared || compare_in_order(diff, entry->name, pair));
+}
+
+static bool inquire(const struct input *in, const char *name, bool is_flawless, struct array *it)
+{
+    void *fill = NULL;
+    *it = (struct array){0};
+    int is_list = array_is_list(in->sid, name);
+    bool ok = is_list >= 0 && sion_array_inquire(in->sid, name, &it->type, &it->ndims, it->shape) &&
+              attributes_find_mark(in, name, "width", &it->width) &&
+              attributes_find_mark(in, name, "ranks", &it->ranks) &&
+              attributes_find_fill(in, name, it->type, &fill);
+    it->is_list = is_list > 0;
+    it->promise = (struct promise){fill != NULL, !fill && is_flawless};
+    free(fill);
     return ok;
+}
+
+bool inquire_pair(const struct diff *diff, const struct entry *entry, struct array pair[SIDES])
+{
+    return inquire(&diff->in[A], entry->name, diff->is_flawless[A], &pair[A]) &&
+           inquire(&diff->in[B], entry->name, diff->is_flawless[B], &pair[B]);
 }
 
 static void ignore_flaw(const char *flaw, void *context)
@@ -152,18 +197,10 @@ static bool survey(const struct input *in, int *count, bool *is_flawless, long l
     return *count >= 0 && flaws >= 0;
 }
 
-bool compare_arrays(struct diff *diff)
+/* Joins the names of both sides, in their order. */
+static bool list_entries(const struct input *in, const int counts[SIDES], struct entry *entries,
+                         size_t *count)
 {
-    const struct input *in = diff->in;
-    int counts[SIDES];
-    bool is_flawless[SIDES], ok = true;
-    long long bytes = 0;
-    for (enum side side = A; side < SIDES; side++)
-        if (!survey(&in[side], &counts[side], &is_flawless[side], &bytes))
-            return false;
-    progress_hide();
-    progress_start(is_flawless[A] && is_flawless[B] ? bytes : 0);
-
     for (int next[SIDES] = {0}; next[A] < counts[A] || next[B] < counts[B];) {
         const char *names[SIDES] = {0};
         for (enum side side = A; side < SIDES; side++)
@@ -171,12 +208,41 @@ bool compare_arrays(struct diff *diff)
                 !(names[side] = sion_array_name(in[side].sid, next[side])))
                 return false;
         const char *name = keep_first_name(names);
-        if (!names[A] || !names[B])
-            diff_report(diff, "array %s: only in %s", name, in[names[A] ? A : B].path);
-        else if (!compare_array(diff, name, is_flawless))
-            ok = tool_fail("cannot compare the array %s", name);
+        entries[(*count)++] = (struct entry){name, .is_in = {names[A] != NULL, names[B] != NULL}};
         next[A] += names[A] != NULL;
         next[B] += names[B] != NULL;
     }
+    return true;
+}
+
+static bool compare_entries(struct diff *diff, struct entry *entries, size_t count)
+{
+    bool ok = compare_sets(diff, entries, count);
+    for (struct entry *it = entries; it < entries + count; it++)
+        if (!is_in_both(it))
+            diff_report(diff, "array %s: only in %s", it->name,
+                        diff->in[it->is_in[A] ? A : B].path);
+        else if (!it->is_compared && !compare_array(diff, it))
+            ok = tool_fail("cannot compare the array %s", it->name);
+    return ok;
+}
+
+bool compare_arrays(struct diff *diff)
+{
+    int counts[SIDES];
+    long long bytes = 0;
+    for (enum side side = A; side < SIDES; side++)
+        if (!survey(&diff->in[side], &counts[side], &diff->is_flawless[side], &bytes))
+            return false;
+    progress_hide();
+    progress_start(diff->is_flawless[A] && diff->is_flawless[B] ? bytes : 0);
+
+    size_t count = 0;
+    struct entry *entries = calloc((size_t)counts[A] + (size_t)counts[B] + 1, sizeof *entries);
+    if (!entries)
+        return tool_fail("out of memory for the names of the arrays");
+    bool ok =
+        list_entries(diff->in, counts, entries, &count) && compare_entries(diff, entries, count);
+    free(entries);
     return ok;
 }

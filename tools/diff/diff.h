@@ -12,10 +12,12 @@ enum side { A, B, SIDES };
 
 struct tolerance {
     double absolute, relative;
+    bool is_bitwise;
 };
 
 struct diff {
     struct input in[SIDES];
+    bool is_flawless[SIDES]; /* its arrays have no holes or disputes */
     struct tolerance tolerance;
     bool quiet, differs;
 };
@@ -23,6 +25,9 @@ struct diff {
 /* One line on stdout about a difference. */
 #define diff_report(diff, ...)                                                                     \
     ((diff)->differs = true, (diff)->quiet ? (void)0 : tool_say(__VA_ARGS__))
+
+/* One line on stderr about how something was compared. */
+#define diff_note(diff, ...) ((diff)->quiet ? (void)0 : tool_note(__VA_ARGS__))
 
 /* What a line is about, such as "attribute unit of array T". There is room for two names. */
 struct subject {

@@ -1,6 +1,7 @@
 /* When two elements are equal, and how far apart they are if not. */
 #include "elements.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 enum { NO_DISTANCE = -1 };
@@ -88,7 +89,14 @@ static bool are_equal(struct tolerance tolerance, struct difference *pair)
     struct gap gap = kind_of_type(type) <= UNSIGNED ? between_integers(type, a->bytes, b->bytes)
                                                     : between_reals(type, a->bytes, b->bytes);
     pair->distance = gap.distance;
+    if (tolerance.is_bitwise)
+        return !memcmp(a->bytes, b->bytes, sizeof a->bytes);
     return gap.distance <= tolerance.absolute || gap.distance <= tolerance.relative * gap.magnitude;
+}
+
+static bool comes_before(const struct difference *a, const struct difference *b)
+{
+    return a->key != b->key ? a->key < b->key : a->index < b->index;
 }
 
 void elements_compare_alike(struct elements *it, sion_int64 index, sion_int64 count, const void *a,
@@ -98,15 +106,15 @@ void elements_compare_alike(struct elements *it, sion_int64 index, sion_int64 co
     for (const struct field *field = it->fields; field < it->fields + it->nfields; field++)
         for (int item = 0; item < items_of(field); item++) {
             struct difference pair = {
-                index, field, item,
+                it->key, index, field, item,
                 .values = {value_of(field, A, a, item), value_of(field, B, b, item)}};
             if (are_equal(it->tolerance, &pair))
                 continue;
             bool is_only = !it->unequal && !differs;
-            if (is_only || index < it->first.index)
+            if (is_only || comes_before(&pair, &it->first))
                 it->first = pair;
             if (is_only || pair.distance > it->largest.distance ||
-                (pair.distance == it->largest.distance && index < it->largest.index))
+                (pair.distance == it->largest.distance && comes_before(&pair, &it->largest)))
                 it->largest = pair;
             differs = true;
         }
@@ -142,6 +150,16 @@ static struct words words_of_value(const struct field *field, const struct value
     return words_of_element(has_words ? field->type : SION_TYPE_RECORD(1), value->bytes);
 }
 
+struct words words_of_key(enum key_kind kind, uint64_t key)
+{
+    struct words words = {""};
+    if (kind == SIGNED_ID)
+        words_add(&words, "id %" PRId64, (int64_t)(key - SIGNED_ID_BIAS));
+    else
+        words_add(&words, "%s %" PRIu64, kind == ROW_NUMBER ? "row" : "id", key);
+    return words;
+}
+
 static struct words words_of_place(const struct elements *it, const struct difference *pair)
 {
     const struct field *field = pair->field;
@@ -149,7 +167,9 @@ static struct words words_of_place(const struct elements *it, const struct diffe
     sion_int64 indices[SION_MAX_DIMS], rest = pair->index;
     for (int dim = it->ndims - 1; dim >= 0; rest /= it->shape[dim--])
         indices[dim] = rest % it->shape[dim];
-    for (int dim = 0; dim < it->ndims; dim++)
+    if (it->key_kind)
+        words_add(&words, "[%s]", words_of_key(it->key_kind, pair->key).text);
+    for (int dim = 0; dim < it->ndims && !it->is_one_per_row; dim++)
         words_add(&words, "[%lld]", indices[dim]);
     if (field->name)
         words_add(&words, items_of(field) > 1 ? ".%.200s[%d]" : ".%.200s", field->name, pair->item);
@@ -158,17 +178,31 @@ static struct words words_of_place(const struct elements *it, const struct diffe
     return words;
 }
 
+static struct words words_of_bits(int type, const struct value *value)
+{
+    struct words words = {""};
+    int size = SION_TYPE_SIZE(type) / parts_of(type);
+    for (int at = 0; at < SION_TYPE_SIZE(type); at += size)
+        words_add(&words, "%s%0*" PRIx64, at ? " " : "", 2 * size,
+                  unsigned_at(value->bytes + at, size));
+    return words;
+}
+
 static void report_pair(const struct elements *it, struct diff *diff, const char *label,
                         const struct difference *pair)
 {
-    struct words distance = {""};
+    const struct field *field = pair->field;
+    struct words a = words_of_value(field, &pair->values[A]), how = {""};
+    struct words b = words_of_value(field, &pair->values[B]);
     if (pair->distance > 0 && isfinite(pair->distance))
-        words_add(&distance,
-                  kind_of_type(pair->field->type) <= UNSIGNED ? ", off by %.0Lf" : ", off by %Lg",
+        words_add(&how, kind_of_type(field->type) <= UNSIGNED ? ", off by %.0Lf" : ", off by %Lg",
                   pair->distance);
-    diff_report(diff, "  %s at %s: %s vs %s%s", label, words_of_place(it, pair).text,
-                words_of_value(pair->field, &pair->values[A]).text,
-                words_of_value(pair->field, &pair->values[B]).text, distance.text);
+    else if (!strcmp(a.text, b.text)) /* two NaNs */
+        words_add(&how, ", with the bits %s vs %s",
+                  words_of_bits(field->type, &pair->values[A]).text,
+                  words_of_bits(field->type, &pair->values[B]).text);
+    diff_report(diff, "  %s at %s: %s vs %s%s", label, words_of_place(it, pair).text, a.text,
+                b.text, how.text);
 }
 
 void elements_report(const struct elements *it, struct diff *diff, const char *subject)

@@ -16,9 +16,18 @@ struct field {
     bool swap[SIDES]; /* it is not in the host's byte order */
 };
 
+/* A row of a table is known by its key, which is its id or else its number. */
+enum key_kind { NO_KEY, ROW_NUMBER, SIGNED_ID, UNSIGNED_ID };
+
+/* Added to a signed id, it gives a key with the same order. */
+#define SIGNED_ID_BIAS (UINT64_C(1) << 63)
+
+struct words words_of_key(enum key_kind kind, uint64_t key);
+
 /* Where two elements differ most. */
 struct difference {
-    sion_int64 index; /* row-major */
+    uint64_t key;
+    sion_int64 index; /* row-major, or within the row that has the key */
     const struct field *field;
     int item;
     long double distance; /* infinite beside a NaN; negative if they are not two numbers */
@@ -34,6 +43,11 @@ struct elements {
     struct field *fields;
     size_t nfields;
     struct tolerance tolerance;
+
+    /* Of a column, whose shape is the number of elements that were compared. */
+    enum key_kind key_kind;
+    uint64_t key; /* of the row that is being compared */
+    bool is_one_per_row;
 
     sion_int64 unequal;
     struct difference first, largest;

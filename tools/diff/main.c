@@ -7,7 +7,7 @@
 #include "../common/records.h"
 #include "diff.h"
 
-enum { ABSOLUTE = FIRST_LONG_OPTION, RELATIVE };
+enum { ABSOLUTE = FIRST_LONG_OPTION, RELATIVE, BITS };
 enum { SAME, DIFFERENT, TROUBLE };
 
 static const struct tool siondiff = {
@@ -17,15 +17,18 @@ static const struct tool siondiff = {
                      {"relative", required_argument, NULL, RELATIVE},
                      {"atol", required_argument, NULL, ABSOLUTE},
                      {"rtol", required_argument, NULL, RELATIVE},
+                     {"bits", no_argument, NULL, BITS},
                      {"brief", no_argument, NULL, 'q'},
                      {"quiet", no_argument, NULL, 'q'}},
     .synopsis = "A B",
     .operands = 2,
     .help = "Compare the streams, keys, arrays and attributes of the containers A and B.\n"
+            "The rows of a set, and records with a member id, are matched by their ids.\n"
             "The exit status is 0 if they are equal, 1 if they differ, and 2 for trouble.\n"
             "The folder of a series means the checkpoint that a restart would take.\n\n"
             "  --absolute X   numbers are equal if they differ by at most X; also --abs, --atol\n"
             "  --relative X   or by at most X times the larger magnitude; also --rel, --rtol\n"
+            "  --bits         or only if all their bits are, so 0 differs from -0\n"
             "  -q, --quiet    print no differences; also --brief\n",
 };
 
@@ -90,18 +93,23 @@ static void turn_failure_into_trouble(int status, void *diff)
 int main(int argc, char **argv)
 {
     static struct diff diff;
-    bool ok = on_exit(turn_failure_into_trouble, &diff) == 0;
+    bool ok = on_exit(turn_failure_into_trouble, &diff) == 0, has_tolerance = false;
 
     tool_start(&siondiff, argc, argv);
     tool_ignore_tuning();
     for (int option; (option = tool_next_option());) {
+        has_tolerance |= option == ABSOLUTE || option == RELATIVE;
         if (option == ABSOLUTE)
             ok &= read_tolerance("--absolute", &diff.tolerance.absolute);
         else if (option == RELATIVE)
             ok &= read_tolerance("--relative", &diff.tolerance.relative);
+        else if (option == BITS)
+            diff.tolerance.is_bitwise = true;
         else if (option == 'q')
             diff.quiet = true;
     }
+    if (has_tolerance && diff.tolerance.is_bitwise)
+        ok = tool_fail("option --bits allows no difference, so it does not go with a tolerance");
     if (tool_finish(ok && compare_operands(&diff, argv + optind)) != EXIT_SUCCESS)
         return TROUBLE;
     return diff.differs ? DIFFERENT : SAME;

@@ -1,4 +1,4 @@
-/* Puts the records of a stream in the order of their keys, in bounded memory. */
+/* Puts items in the order of their keys, in bounded memory. */
 #ifndef TOOLS_DIFF_SORTER_H
 #define TOOLS_DIFF_SORTER_H
 
@@ -6,28 +6,35 @@
 #include <stdint.h>
 #include <stdio.h>
 
-struct record {
+#include "base/buffer.h"
+
+struct item {
     uint64_t key;
-    int64_t at, length; /* of the value; `at` is 0 past the last record */
+    size_t size;
+    const void *data; /* NULL past the last item */
 };
 
 /* It starts as all 0. */
 struct sorter {
-    struct record *items; /* the batch that is being gathered, and then the runs' windows */
-    size_t count, room;
+    struct buffer batch;  /* the items that are being gathered, and then the runs' windows */
+    struct buffer places; /* of the items in the batch, and then a heap of the runs */
+    struct buffer runs;
     FILE *file; /* has the batches, unless all fit in one */
-    struct run *runs;
-    size_t nruns;
+    char *file_buffer;
     int64_t stored;
+    size_t largest, window; /* the bytes of the largest item, and of each window */
+    size_t given;           /* items */
 };
 
-bool sorter_add(struct sorter *sorter, struct record record);
+/* Copies the data. */
+bool sorter_add(struct sorter *sorter, struct item item);
 
 /* After the last add. */
 bool sorter_sort(struct sorter *sorter);
 
-/* The records of one key come in the order of the stream. */
-bool sorter_next(struct sorter *sorter, struct record *record);
+/* Items of one key come as they were added. The data is aligned for 64 bits, and lasts until the
+ * next call. */
+bool sorter_next(struct sorter *sorter, struct item *item);
 
 void sorter_free(struct sorter *sorter);
 

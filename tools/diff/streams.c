@@ -66,6 +66,11 @@ static bool compare_plain(struct diff *diff, int task)
 
 /* Walking through the program's records in two streams at once */
 
+struct record {
+    uint64_t key;
+    int64_t at, length; /* of the value; `at` is 0 past the last record */
+};
+
 struct walk {
     const struct input *in;
     int task;
@@ -150,9 +155,20 @@ static bool compare_values(const struct diff *diff, int task, struct record reco
 static bool sort_rest(struct walk *walk, struct sorter *sorter)
 {
     while (walk->record.at)
-        if (!sorter_add(sorter, walk->record) || !skip(walk))
+        if (!sorter_add(sorter,
+                        (struct item){walk->record.key, sizeof walk->record, &walk->record}) ||
+            !skip(walk))
             return false;
     return sorter_sort(sorter);
+}
+
+static bool next_sorted(struct sorter *sorter, struct record *record)
+{
+    struct item item;
+    if (!sorter_next(sorter, &item))
+        return false;
+    *record = item.data ? *(const struct record *)item.data : (struct record){0};
+    return true;
 }
 
 static bool go_to(const struct input *in, int task, struct record record)
@@ -175,17 +191,17 @@ static bool compare_sorted(const struct diff *diff, int task, struct sorter sort
                            struct unequal_records *found)
 {
     struct record next[SIDES], *a = &next[A], *b = &next[B];
-    bool ok = sorter_next(&sorted[A], a) && sorter_next(&sorted[B], b);
+    bool ok = next_sorted(&sorted[A], a) && next_sorted(&sorted[B], b);
     while (ok && (a->at || b->at)) {
         if (a->at && b->at && a->key == b->key) {
-            ok = compare_pair(diff, task, *a, *b, found) && sorter_next(&sorted[A], a) &&
-                 sorter_next(&sorted[B], b);
+            ok = compare_pair(diff, task, *a, *b, found) && next_sorted(&sorted[A], a) &&
+                 next_sorted(&sorted[B], b);
             continue;
         }
         enum side side = !b->at || (a->at && a->key < b->key) ? A : B;
         if (count_record(found, side, next[side]))
             words_add(&found->how, "only in %s", diff->in[side].path);
-        ok = sorter_next(&sorted[side], &next[side]);
+        ok = next_sorted(&sorted[side], &next[side]);
     }
     return ok;
 }
