@@ -63,7 +63,7 @@ provide_for_test_build() {
     set -- header:blosc.h=libblosc-dev
     # Debian's HDF5 would bring Open MPI with it, and make that the machine's default MPI.
     if present debian:libopenmpi-dev; then
-        set -- "$@" libhdf5-openmpi-dev program:h5dump=hdf5-tools
+        set -- "$@" libhdf5-openmpi-dev program:h5dump=hdf5-tools program:ncdump=netcdf-bin
     fi
     provide_optional "$@"
 }

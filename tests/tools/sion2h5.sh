@@ -43,6 +43,7 @@ every_type_keeps_its_meaning_and_bytes() {
         [0x304]=H5T_IEEE_F32 [0x308]=H5T_IEEE_F64
         [0x408]='H5T_COMPOUND H5T_IEEE_F32 r H5T_IEEE_F32 i'
         [0x410]='H5T_COMPOUND H5T_IEEE_F64 r H5T_IEEE_F64 i'
+        [0x601]='H5T_ENUM H5T_STD_I8 FALSE 0 TRUE 1'
         [-7]='H5T_OPAQUE OPAQUE_TAG sion record'
     )
     local words=()
@@ -247,6 +248,64 @@ unfit_outputs_are_refused() {
     cmp basic.sion out.sion-new
 }
 
+bools_are_enums_everywhere() {
+    pack-arrays a.sion attribute 0x601 01 :on list -2 1 r member 0x601 2x0 r:flags
+    sion2h5 a.sion out.h5
+    [[ $(attribute /on) == *ENUM*'DATA TRUE' ]]
+    [[ $(declaration /r) == *'ARRAY [2] H5T_ENUM'* ]]
+    same "$(values -d /r | tr -d '{}[]' | xargs)" 'FALSE TRUE'
+}
+
+columns_have_rows_and_a_width() {
+    local three wide
+    three=$(perl -e 'print unpack "H*", pack "q", 3')
+    wide=$(perl -e 'print unpack "H*", pack "q", 600000')
+    pack-arrays a.sion list 0x104 12 s/x attribute 0x108 "$three" s/x:width \
+        list 0x104 13 s/odd attribute 0x108 "$three" s/odd:width \
+        list 0x104 12 alone attribute 0x108 "$three" alone:width \
+        list 0x308 1800000 s/wide attribute 0x108 "$wide" s/wide:width
+    sion2h5 a.sion out.h5
+    [[ $(declaration /s/x) == *'SIMPLE ( 4, 3 )'* && $(declaration /s/odd) == *'SIMPLE ( 13 )'* ]]
+    [[ $(declaration /alone) == *'SIMPLE ( 12 )'* ]]
+    holds_pattern /s/x 48
+    holds_pattern /s/wide 14400000
+}
+
+netcdf_sees_the_axes() {
+    local words=() name shape axes
+    while read -r name shape axes; do
+        words+=(array 0x101 "$shape" "$name")
+        [[ -z $axes ]] || words+=(attribute 0x501 "$axes" "$name:dimensions")
+    done <<END
+u 2x3 y x
+v 3x3 x  x
+x 3
+w 4 x
+t 5 t
+none 0x2 zero y
+plain 7
+few 8x9 y
+slash 10 a/b
+g/a 2x3 y x
+g/b 6 y
+h/a 6 y
+z 11x11
+zz 11 z
+END
+    pack-arrays a.sion "${words[@]}" array 0x101 12 own attribute 0x501 q own:dimensions \
+        attribute 0x501 IMAGE own:CLASS
+    sion2h5 a.sion out.h5 2>said
+    same "$(grep -c 'warning: the axes of array' said) $(grep -c 'name is taken' said)" '3 3'
+    [[ $(attribute /u/DIMENSION_LIST) == *'/y'*'/x'* && $(attribute /x/CLASS) == *DIMENSION_SCALE ]]
+    holds_pattern /x 3
+    if ! command -v ncdump >/dev/null; then
+        echo "skipped: ncdump is not installed"
+        return
+    fi
+    same "$(ncdump out.h5 | sed -n 's/phony_dim_[0-9]*/?/g; s/ //g; s/^\s*byte\(.*\);/\1/p' | xargs)" \
+        'few(?,?) none(zero,y) own(?) plain(?) slash(?) t(t) u(y,x) v(x,x) w(w_x) x(x) z(zz_z,?) zz(zz_z) a(y,x) b(b_y) a(y)'
+}
+
 many_names_share_a_place() {
     local words=() name=a
     for _ in {0..11}; do
@@ -284,5 +343,6 @@ run_tests plain_streams_become_byte_datasets unfit_outputs_are_refused \
     groups_are_of_the_kind_that_scales attributes_are_kept_through_defragmenting \
     members_make_a_compound_if_they_fit only_the_written_part_is_stored holes_stop_nothing \
     boxes_in_any_order_are_joined_only_where_they_touch \
-    a_summary_is_no_stream_and_outlasts_a_copy \
+    a_summary_is_no_stream_and_outlasts_a_copy bools_are_enums_everywhere \
+    columns_have_rows_and_a_width netcdf_sees_the_axes \
     compressed_arrays_are_expanded_also_after_defragmenting

@@ -15,6 +15,7 @@
 struct job {
     const struct input *in;
     hid_t file;
+    struct buffer *datasets;
     bool has_flaws; /* then any array may have holes */
 };
 
@@ -28,6 +29,19 @@ static struct extents extents(const struct array *array, const sion_int64 *numbe
     for (int dim = 0; dim < array->ndims; dim++)
         result.along[dim] = (hsize_t)numbers[dim];
     return result;
+}
+
+static bool read_slab(const struct input *in, const struct array *array, const sion_box *slab,
+                      void *data)
+{
+    if (!array->is_column)
+        return sion_array_read(in->sid, array->name, slab->start, NULL, slab->count, NULL, data);
+    sion_int64 width = array->shape[1], start = slab->start[0] * width + slab->start[1];
+    if (slab->count[1] == width)
+        return sion_array_read(in->sid, array->name, &start, NULL, &(sion_int64){elements_in(slab)},
+                               NULL, data);
+    return sion_array_read(in->sid, array->name, &start, &width, &slab->count[0], &slab->count[1],
+                           data);
 }
 
 static bool copy_box(const struct input *in, const struct array *array, const sion_box *box,
@@ -45,7 +59,7 @@ static bool copy_box(const struct input *in, const struct array *array, const si
     bool ok;
     do {
         progress_advance(elements_in(slab) * size);
-        ok = sion_array_read(in->sid, array->name, slab->start, NULL, slab->count, NULL, data) &&
+        ok = read_slab(in, array, slab, data) &&
              dataset_write(dataset, type, extents(array, slab->start).along,
                            extents(array, slab->count).along, data);
     } while (ok && slabs_advance(&slabs));
@@ -124,12 +138,32 @@ static bool write_dataset(const struct job *job, const struct array *array, cons
                                : dataset_create(job->file, path, type, array->ndims,
                                                 extents(array, array->shape).along, layout);
     bool ok = dataset >= 0 && copy_elements(job->in, array, dataset, type) &&
-              export_attributes(job->in, array, dataset);
+              export_attributes(job->in, array, dataset) &&
+              datasets_add(job->datasets, job->in, array, path, dataset);
     if (ok && strcmp(array->name, path) != 0) {
         tool_note("the array %s is stored as /%s", array->name, path);
         ok = add_label(dataset, "sion_name", array->name);
     }
     return release(type, release(layout, release(dataset, ok)));
+}
+
+/* A list has no gaps, so the rest of the export does not look at its boxes. */
+static bool shape_if_column(const struct input *in, struct array *array)
+{
+    sion_int64 width;
+    int is_list = array_is_list(in->sid, array->name);
+    if (is_list < 0 || !attributes_find_mark(in, array->name, "width", &width))
+        return false;
+    array->is_column = is_list && strchr(array->name, '/') && !array->fill && width > 1 &&
+                       array->shape[0] % width == 0;
+    if (array->is_column) {
+        array->ndims = 2;
+        array->shape[0] /= width;
+        array->shape[1] = width;
+        array->grain = (struct grain){{array->grain.sides[0] / (double)width, (double)width}};
+        array->may_have_gaps = false;
+    }
+    return true;
 }
 
 static bool export_array(const struct job *job, const char *name, const char *path)
@@ -142,7 +176,7 @@ static bool export_array(const struct job *job, const char *name, const char *pa
         !attributes_find_fill(in, name, array.type, &array.fill))
         return false;
     array.may_have_gaps = array.fill || job->has_flaws;
-    bool ok = write_dataset(job, &array, path);
+    bool ok = shape_if_column(in, &array) && write_dataset(job, &array, path);
     free(array.fill);
     return ok;
 }
@@ -184,7 +218,7 @@ static void warn_of_flaw(const char *flaw, void *unused)
     tool_note("warning: %s", flaw);
 }
 
-bool export_arrays(const struct input *in, hid_t file)
+bool export_arrays(const struct input *in, hid_t file, struct buffer *datasets)
 {
     if (in->is_part)
         return records_arrays_are_whole(in);
@@ -194,7 +228,7 @@ bool export_arrays(const struct input *in, hid_t file)
     int flaws = in->keyval ? judge_arrays(in->sid, warn_of_flaw, NULL) : 0;
     if (flaws < 0 || count == 0)
         return flaws >= 0;
-    struct job job = {in, file, flaws > 0};
+    struct job job = {in, file, datasets, flaws > 0};
     bool *done = calloc((size_t)count, sizeof *done);
     if (!done)
         return tool_fail("%s: %s", in->path, strerror(errno));

@@ -19,16 +19,23 @@ static hid_t create_type(const struct owner *owner, const struct input_attribute
     return type_of_element(it->type);
 }
 
+bool add_attribute(hid_t object, const char *name, hid_t type, const hsize_t *count,
+                   const void *values)
+{
+    hid_t space = count ? H5Screate_simple(1, count, NULL) : H5Screate(H5S_SCALAR);
+    hid_t attribute = H5Acreate2(object, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
+    return release(space,
+                   release(attribute, attribute >= 0 && H5Awrite(attribute, type, values) >= 0));
+}
+
 static bool write_attribute(const struct input_attribute *it, void *context)
 {
     const struct owner *owner = context;
     hid_t type = create_type(owner, it);
-    hid_t space = it->type == SION_TYPE_TEXT || it->count == 1
-                      ? H5Screate(H5S_SCALAR)
-                      : H5Screate_simple(1, &(hsize_t){(hsize_t)it->count}, NULL);
-    hid_t attribute = H5Acreate2(owner->object, it->name, type, space, H5P_DEFAULT, H5P_DEFAULT);
-    bool ok = release(attribute, attribute >= 0 && H5Awrite(attribute, type, it->values) >= 0);
-    return release(type, release(space, ok));
+    hsize_t count = (hsize_t)it->count;
+    bool is_scalar = it->type == SION_TYPE_TEXT || count == 1;
+    return release(
+        type, add_attribute(owner->object, it->name, type, is_scalar ? NULL : &count, it->values));
 }
 
 bool export_attributes(const struct input *in, const struct array *array, hid_t object)

@@ -8,9 +8,10 @@
 
 #include "../common/input.h"
 #include "../common/slabs.h"
+#include "base/buffer.h"
 
-/* An array's name, made fit for HDF5, and a number to tell it from others. */
-enum { MAX_H5_PATH = 1024 + 24 };
+/* An array's name, made fit for HDF5, that of an axis, and numbers to tell them from others. */
+enum { MAX_AXIS_NAME = 200, MAX_H5_PATH = 1024 + 1 + MAX_AXIS_NAME + 2 * 24 };
 
 /* HDF5 keeps a dataset's type and its fill value in messages of less than 64 KiB. */
 enum { MAX_H5_MESSAGE = 63 << 10 };
@@ -19,6 +20,7 @@ struct array {
     const char *name;
     int type, ndims;
     sion_int64 shape[SION_MAX_DIMS];
+    bool is_column; /* a list, whose shape here is its rows and its width */
     sion_int64 boxes;
     struct grain grain;
     void *fill; /* NULL unless it is sparse */
@@ -26,11 +28,21 @@ struct array {
 };
 
 /* arrays.c and streams.c. The arrays come first, so that they keep their names. */
-bool export_arrays(const struct input *in, hid_t file);
+bool export_arrays(const struct input *in, hid_t file, struct buffer *datasets);
 bool export_streams(const struct input *in, hid_t file);
+
+/* axes.c. They come last, from what was noted of each array in a buffer that starts as all 0. */
+bool datasets_add(struct buffer *datasets, const struct input *in, const struct array *array,
+                  const char *path, hid_t dataset);
+bool export_axes(struct buffer *datasets, hid_t file);
+void datasets_free(struct buffer *datasets);
 
 /* attributes.c. `array` is NULL for those of the container. */
 bool export_attributes(const struct input *in, const struct array *array, hid_t object);
+
+/* One of any type, from `count` values; or from one, as a scalar, if that is NULL. */
+bool add_attribute(hid_t object, const char *name, hid_t type, const hsize_t *count,
+                   const void *values);
 
 /* Adds an attribute of text, unless the name is taken. */
 bool add_label(hid_t object, const char *name, const char *text);

@@ -18,7 +18,8 @@ static const struct tool sion2h5 = {
     .operands = 2,
     .help = "Convert the container FILE to HDF5. Each array becomes a dataset at its name, and\n"
             "the other data of each task a dataset of bytes: /streams/00000, ...\n"
-            "Attributes are kept. Of a sparse array only the written part is stored.\n"
+            "Attributes are kept, and the axes that `dimensions` names become dimension scales.\n"
+            "Of a sparse array only the written part is stored.\n"
             "An existing OUT.h5 is replaced only once the conversion is complete.\n"
             "The folder of a series means the checkpoint that a restart would take.\n\n",
 };
@@ -67,7 +68,11 @@ static bool write_file(const struct input *in, char *path)
         return tool_fail("cannot start HDF5");
     hid_t file = create_file(path);
     progress_start(input_total(in));
-    return file >= 0 && release(file, export_arrays(in, file) && export_streams(in, file));
+    struct buffer datasets = {0};
+    bool ok = file >= 0 && export_arrays(in, file, &datasets) && export_streams(in, file) &&
+              export_axes(&datasets, file);
+    datasets_free(&datasets);
+    return release(file, ok);
 }
 
 static bool convert(char *path, const char *out)
