@@ -33,6 +33,7 @@ include tools/Local.am
 include tools/manage/Local.am
 include tools/diff/Local.am
 include tools/pack/Local.am
+include tools/run/Local.am
 include tools/partest/Local.am
 include tools/python/Local.am
 include fortran/Local.am

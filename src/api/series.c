@@ -69,6 +69,7 @@ int series_find(int number, enum call call, struct open_series **it)
     if ((*it)->forks != process_forks)
         return refuse("a forked child cannot use its parent's series");
     (*it)->series.team->call = call;
+    (*it)->series.progress.calls++;
     return 0;
 }
 
@@ -152,7 +153,9 @@ int sion_series_restart(int series, sion_int64 *step)
         return series_report(it, -1);
     bool quiet = it->series.quiet || it->series.restart.stop.code; /* then the end has told it */
     schedule_pause(&it->series.schedule);
+    launch_tell(&it->series.launch);
     err = series_restart(&it->series);
+    launch_tell_result(&it->series.launch, err);
     if (!it->series.current) {
         schedule_resume(&it->series.schedule, false);
         return err ? report_in(&it->series, it->series.run.folder.name, -1, quiet)
@@ -191,8 +194,11 @@ int sion_series_begin(int series, sion_int64 step)
     int err = series_enter(series, IN_SERIES_BEGIN, &it);
     if (err || prepare_open(&it->series) || series_clear_background(&it->series))
         return series_report(it, -1);
-    if (!series_begin(&it->series, step))
+    err = series_begin(&it->series, step);
+    it->series.progress.calls++;
+    if (!err)
         return it->series.current->sid;
+    launch_tell_result(&it->series.launch, err == REFUSED ? err : 0);
     schedule_resume(&it->series.schedule, false);
     return series_report(it, -1);
 }
@@ -216,6 +222,10 @@ int sion_series_end(int series, int sid)
     bool writes = container->mode.writes;
     err = writes ? series_end_writing(&it->series, err) : series_end_restore(&it->series, err);
     schedule_resume(&it->series.schedule, !err);
+    it->series.progress.calls++;
+    /* The program may not call the restart again, which would give it the refusal. */
+    if (!writes)
+        launch_tell_result(&it->series.launch, it->series.restart.stop.code);
     /* Of a checkpoint that the restart passes over, there has been a warning. */
     bool quiet = it->series.quiet || (!writes && !it->series.restart.stop.code);
     return err ? report_in(&it->series, it->series.run.folder.name, SION_NOT_SUCCESS, quiet)
@@ -257,12 +267,16 @@ int sion_series_close(int series)
     struct team *team = it->series.team;
     bool is_own = it->forks == process_forks;
     team->call = IN_SERIES_CLOSE;
+    it->series.progress.calls++;
     int err = is_own ? team_agree(team, schedule_settle(&it->series.schedule, team)) : 0;
     if (it->series.current)
         err = discard_current(&it->series, err);
     bool has_failed = it->restore_has_failed || it->step_has_failed;
     if (is_own)
-        err = series_close(&it->series, err, has_failed);
+        err = series_close(&it->series, err,
+                           has_failed           ? FAILED
+                           : it->has_saved_last ? CLOSED
+                                                : UNKNOWN_END);
     if (is_own)
         err = first_error(err, team_release(team));
     int result = err ? series_report(it, SION_NOT_SUCCESS) : !has_failed;

@@ -15,7 +15,7 @@ struct open_series {
     sion_describe *describe;
     void *context;
     struct buffer checked_ids;
-    bool restore_has_failed, step_has_failed;
+    bool restore_has_failed, step_has_failed, has_saved_last;
     bool has_warned_of_steps;
 };
 

@@ -85,7 +85,10 @@ static int save_if_due(struct open_series *it, sion_int64 step, bool is_last)
     if (!due && !is_last && (!steps || step % steps))
         return 0;
     int sid = sion_series_begin(series, step);
-    return sid < 0 || !describe_and_end(series, sid) ? -1 : is_last || due == SION_DUE_LAST;
+    if (sid < 0 || !describe_and_end(series, sid))
+        return -1;
+    it->has_saved_last = is_last;
+    return is_last || due == SION_DUE_LAST;
 }
 
 int sion_series_step(int series, sion_int64 step, int is_last)

@@ -15,6 +15,13 @@
  * libraries need from another library, and gives them a symbol that cannot collide. */
 #define SHARED(name) __asm__("_sion_private_" #name)
 
+/* The name of a variable of the environment. The variant for tracing tools has its own. */
+#ifdef TOOLS_VARIANT
+#define VARIABLE(name) "LSION_" name
+#else
+#define VARIABLE(name) "SION_" name
+#endif
+
 #define KiB ((int64_t)1 << 10)
 #define MiB ((int64_t)1 << 20)
 

@@ -117,8 +117,8 @@ void error_report(const char *name, int rank, int thread, int result, bool quiet
     last_cause = pending.cause;
     escape_text(last, sizeof last, last_raw);
 
-    if (quiet || filtered_out("SION_ERROR_MSG_RANK", rank) ||
-        filtered_out("SION_ERROR_MSG_THREAD", thread))
+    if (quiet || filtered_out(VARIABLE("ERROR_MSG_RANK"), rank) ||
+        filtered_out(VARIABLE("ERROR_MSG_THREAD"), thread))
         return;
     (void)fprintf(stderr, "SION_ERROR_RETURN on rank %d, rc=%d: %s\n", rank, result, last);
 }
@@ -142,7 +142,7 @@ static void print_warning(int rank, const char *raw)
 {
     char text[sizeof last];
     escape_text(text, sizeof text, raw);
-    if (!filtered_out("SION_ERROR_MSG_RANK", rank))
+    if (!filtered_out(VARIABLE("ERROR_MSG_RANK"), rank))
         (void)fprintf(stderr, "SION_WARNING on rank %d: %s\n", rank, text);
 }
 

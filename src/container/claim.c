@@ -107,7 +107,7 @@ int find_machine(struct team *team, int64_t *machine)
 
 int64_t node_on(int64_t machine)
 {
-    const char *named = getenv("SION_NODE");
+    const char *named = getenv(VARIABLE("NODE"));
     return named && *named ? number_of_text(named) : machine;
 }
 

@@ -76,7 +76,7 @@ void stats_print(struct container *container)
         own.stats.spent[COMMIT] = max64(0, own.stats.spent[COMMIT] - *waits->idle);
     }
     struct buffer all = {0};
-    const char *node = getenv("SION_NODE");
+    const char *node = getenv(VARIABLE("NODE"));
     if (node && *node)
         (void)snprintf(own.node, sizeof own.node, "%s", node);
     else

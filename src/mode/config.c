@@ -55,7 +55,7 @@ int config_read(const char *path, const char *name, struct buffer *words)
     struct buffer text = {0};
     int err = text_load(path, MAX_CONFIG, &text);
     if (err)
-        error_append(" (SION_CONFIG names this file)");
+        error_append(" (" VARIABLE("CONFIG") " names this file)");
     char *rest = err ? NULL : text.data + (strncmp(text.data, byte_order_mark, 3) ? 0 : 3);
     bool applies = true;
     for (int number = 1; !err && rest; number++) {

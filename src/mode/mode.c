@@ -111,19 +111,20 @@ void mode_warn(const struct mode *mode, const char *text, const char *name, int 
 
 static void read_variables(struct mode *mode)
 {
-    const char *keyval = getenv("SION_KEYVALUE_MODE"), *collsize = getenv("SION_COLLSIZE");
+    const char *keyval = getenv(VARIABLE("KEYVALUE_MODE")),
+               *collsize = getenv(VARIABLE("COLLSIZE"));
     if (!mode->said[WORD_KEYVAL].is_own && keyval && strstr(keyval, "inline"))
         turn(mode, WORD_KEYVAL, mode->keyval = true);
     if (collsize) {
         mode->collsize = lenient_number(collsize);
         turn(mode, WORD_COLLSIZE, mode->collsize);
     } else {
-        mode->collnum = lenient_number(getenv("SION_COLLNUM"));
+        mode->collnum = lenient_number(getenv(VARIABLE("COLLNUM")));
     }
     if (collsize || mode->collnum > 0)
         turn(mode, WORD_COLLECTIVE, mode->packed = !collsize || mode->collsize);
-    mode->hints = lenient_number(getenv("SION_HINTS")) == 1;
-    mode->turn_width = lenient_number(getenv("SION_SERBLOCKSIZE"));
+    mode->hints = lenient_number(getenv(VARIABLE("HINTS"))) == 1;
+    mode->turn_width = lenient_number(getenv(VARIABLE("SERBLOCKSIZE")));
 }
 
 static int check_direction(const char *text, enum kind kind)

@@ -5,17 +5,17 @@
 
 static int join_words(const char *from_file, const char *roots, char **words)
 {
-    const char *own = getenv("SION_OPTIONS"), *options = own ? own : roots;
+    const char *own = getenv(VARIABLE("OPTIONS")), *options = own ? own : roots;
     if (words_read(&(struct words){0}, options, A_SITE)) {
         struct error cause = error_take();
-        return refuse("SION_OPTIONS: %.400s", cause.text);
+        return refuse(VARIABLE("OPTIONS") ": %.400s", cause.text);
     }
     return *from_file || *options ? print_new(words, "%s%s", from_file, options) : 0;
 }
 
 int site_post(const struct team *team, const char *name, struct messages *messages, char **words)
 {
-    const char *path = getenv("SION_CONFIG"), *options = getenv("SION_OPTIONS");
+    const char *path = getenv(VARIABLE("CONFIG")), *options = getenv(VARIABLE("OPTIONS"));
     struct buffer from_file = {0};
     int err = path && *path ? config_read(path, name, &from_file) : 0;
     if (!err && from_file.size) {

@@ -17,28 +17,45 @@ void copy_as_word(char *word, size_t room, const char *text)
             *word = '?';
 }
 
-/* Gives the start of the process, or 0 if that is unknown. */
-static int64_t read_status(int64_t pid, bool *is_zombie)
+/* What is unknown is 0. */
+struct status {
+    int64_t parent, started;
+    bool is_zombie;
+};
+
+static struct status read_status(int64_t pid)
 {
-    enum { STATE = 3, THREADS = 20, STARTED = 22 }; /* the fields, as proc(5) counts them */
+    enum {
+        STATE = 3,
+        PARENT = 4,
+        THREADS = 20,
+        STARTED = 22
+    }; /* the fields, as proc(5) counts them */
     char path[64];
     struct buffer text = {0};
-    int64_t started = 0;
+    struct status it = {0};
     (void)snprintf(path, sizeof path, "/proc/%" PRId64 "/stat", pid);
     /* The program's name, in brackets, comes before the state and may hold anything. */
     const char *field = text_load(path, 16 * KiB, &text) ? NULL : strrchr(text.data, ')');
     for (int number = STATE; field && (field = strchr(field, ' ')); number++) {
         field++;
         if (number == STATE)
-            *is_zombie = *field == 'Z';
+            it.is_zombie = *field == 'Z';
+        if (number == PARENT)
+            it.parent = strtoll(field, NULL, 10);
         if (number == THREADS) /* the state is that of the first thread alone */
-            *is_zombie &= strtoll(field, NULL, 10) <= 1;
+            it.is_zombie &= strtoll(field, NULL, 10) <= 1;
         if (number == STARTED)
-            started = strtoll(field, NULL, 10);
+            it.started = strtoll(field, NULL, 10);
     }
     buffer_free(&text);
     error_forget();
-    return started;
+    return it;
+}
+
+int64_t process_parent(int64_t pid)
+{
+    return read_status(pid).parent;
 }
 
 static void name_machine(struct process_name *name)
@@ -59,7 +76,7 @@ int process_name_self(struct process_name *name)
 {
     char host[HOST_NAME_MAX + 1];
     *name = (struct process_name){.pid = getpid()};
-    name->started = read_status(name->pid, &(bool){false});
+    name->started = read_status(name->pid).started;
     name_machine(name);
     int err = host_name(host);
     copy_as_word(name->host, sizeof name->host, host);
@@ -68,22 +85,21 @@ int process_name_self(struct process_name *name)
 
 int64_t process_age(void)
 {
-    int64_t ticks = read_status(getpid(), &(bool){false}), tick = SECOND / sysconf(_SC_CLK_TCK);
+    int64_t ticks = read_status(getpid()).started, tick = SECOND / sysconf(_SC_CLK_TCK);
     return ticks ? max64(0, read_clock(CLOCK_BOOTTIME) - ticks * tick) : 0;
 }
 
 bool process_is_dead(const struct process_name *name)
 {
     struct process_name here;
-    bool is_zombie = false;
     name_machine(&here);
     if (!here.space || here.space != name->space || strcmp(here.boot, name->boot) != 0 ||
         name->pid <= 0 || name->pid > INT_MAX)
         return false;
     if (kill((pid_t)name->pid, 0) && errno == ESRCH)
         return true;
-    int64_t started = read_status(name->pid, &is_zombie);
-    return started && name->started && (is_zombie || started != name->started);
+    struct status now = read_status(name->pid);
+    return now.started && name->started && (now.is_zombie || now.started != name->started);
 }
 
 unsigned process_user(void)

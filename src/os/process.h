@@ -17,6 +17,9 @@ struct process_name {
 
 int process_name_self(struct process_name *name);
 
+/* 0 if that is unknown. */
+int64_t process_parent(int64_t pid);
+
 /* In nanoseconds, or 0 if that is unknown. */
 int64_t process_age(void);
 

@@ -294,7 +294,10 @@ static int note_commit(struct series *series)
     series->has_state = true;
     series->restart.is_under_way = false;
     series->words.series.restart = NEWEST;
-    series->base = series->previous = step;
+    series->progress.newest = series->base = series->previous = step;
+    /* A crash may follow at once, and sionrun does not see the nodes' disks. */
+    if (series->launch.id && has_two_levels(series))
+        lease_beat_now(&series->lease);
     series->newest_local = has_two_levels(series) ? step : -1;
     series->highest = max64(series->highest, step);
 

@@ -11,7 +11,8 @@
 
 /* No beat is shorter than the one before, so each can be written over the last. */
 #define BEAT "beat %" PRId64 "\nlease %" PRId64 "\nprocess %" PRId64 " %" PRId64 " "
-enum { BEAT_ROOM = 320 };
+#define PROGRESS(step) "calls %" PRId64 "\nfrom " step " newest " step "\n"
+enum { BEAT_ROOM = 480 };
 
 #define LONGEST_LEASE (10 * 366 * 86400 * SECOND)
 
@@ -26,8 +27,11 @@ static int64_t beat_interval(int64_t lease)
 static const char *print_beat(const struct writer *it, char text[BEAT_ROOM])
 {
     const struct process_name *process = &it->process;
-    (void)snprintf(text, BEAT_ROOM, BEAT "%s %" PRId64 "\nhost %s\n", it->beat, it->lease,
-                   process->pid, process->started, process->boot, process->space, process->host);
+    const struct progress_of_job *progress = &it->progress;
+    (void)snprintf(text, BEAT_ROOM,
+                   BEAT "%s %" PRId64 "\nhost %s\nlaunch " ID "\n" PROGRESS("%20" PRId64), it->beat,
+                   it->lease, process->pid, process->started, process->boot, process->space,
+                   process->host, it->launch, progress->calls, progress->from, progress->newest);
     return text;
 }
 
@@ -42,10 +46,13 @@ int lease_read(const struct folder *folder, int64_t job, struct writer *writer)
         err = unless(EILSEQ, text_load(path, MiB, &text));
     /* After a loss of power the file may hold anything. Its job is then a silent one. */
     const char *beat = err || !text.data ? "" : text.data;
+    int64_t calls = 0, from = -1, newest = -1;
     bool is_sound =
         /* NOLINTNEXTLINE(cert-err34-c): the numbers are only compared, but for the lease */
-        sscanf(beat, BEAT "%39s %" SCNd64 " host %64s", &it.beat, &it.lease, &process->pid,
-               &process->started, process->boot, &process->space, process->host) == 7;
+        sscanf(beat, BEAT "%39s %" SCNd64 " host %64s launch %" SCNx64 " " PROGRESS("%" SCNd64),
+               &it.beat, &it.lease, &process->pid, &process->started, process->boot,
+               &process->space, process->host, (uint64_t *)&it.launch, &calls, &from, &newest) >= 7;
+    it.progress = (struct progress_of_job){calls, from, newest};
     *writer = is_sound && it.lease > 0 && it.lease <= LONGEST_LEASE
                   ? it
                   : (struct writer){job, .lease = DEFAULT_LEASE, .process.host = "-"};
@@ -136,6 +143,8 @@ static int outlast(struct lease *lease, const struct folder *folder, const struc
     int64_t patience =
         bid->lease ? max64(bid->lease, MISSED_BEATS * beat_interval(first.lease)) : first.lease;
     bool has_told = bid->quiet;
+    if (!err && first.launch && first.launch == bid->ended_launch)
+        patience = 0;
     for (int64_t waited = 0, pause = 0; !err && !process_is_dead(&first.process); waited += pause) {
         if (!has_told && waited > 2 * SECOND && (has_told = true))
             tell_of_wait(folder, &first, patience);
@@ -167,6 +176,13 @@ static int replace_others(struct lease *lease, const struct folder *folder, cons
     return err;
 }
 
+static void copy_progress(struct writer *writer, const struct lease *lease)
+{
+    const struct progress_of_job *now = lease->progress;
+    if (now)
+        writer->progress = (struct progress_of_job){now->calls, now->from, now->newest};
+}
+
 static void *keep_beating(void *argument)
 {
     struct lease *lease = argument;
@@ -178,6 +194,7 @@ static void *keep_beating(void *argument)
             return NULL;
         int64_t time = read_clock(CLOCK_MONOTONIC);
         self.beat = ++lease->begun_beats;
+        copy_progress(&self, lease);
         int err = text_overwrite(lease->heartbeat, print_beat(&self, text));
         error_forget(); /* the next beat may get through, and the job's own writes will tell */
         lease->is_replaced = (err == -ENOENT || err == -ESTALE) && path_exists(lease->record);
@@ -200,7 +217,10 @@ static int start_beating(struct lease *lease, const struct folder *folder)
 
 int lease_take(struct lease *lease, struct folder *folder, const struct bid *bid)
 {
-    *lease = (struct lease){.self = {bid->job, .lease = bid->lease ? bid->lease : DEFAULT_LEASE}};
+    *lease = (struct lease){
+        .self = {bid->job, .lease = bid->lease ? bid->lease : DEFAULT_LEASE, .launch = bid->launch},
+        .progress = bid->progress};
+    copy_progress(&lease->self, lease);
     int err = replace_others(lease, folder, bid, &(bool){false});
     if (err || (err = process_name_self(&lease->self.process)))
         return err;
@@ -231,6 +251,12 @@ int lease_confirm(struct lease *lease)
             back_off(&pause, SECOND / 100);
     }
     return lease->is_replaced ? check_permit(lease->heartbeat) : 0;
+}
+
+void lease_beat_now(struct lease *lease)
+{
+    if (lease->is_held)
+        wakeup_send(lease->wakeup);
 }
 
 void lease_forget(struct lease *lease)

@@ -15,11 +15,19 @@
 
 #define DEFAULT_LEASE (30 * SECOND)
 
+/* How far a job has come. Its heartbeat reads that while the job goes on. */
+struct progress_of_job {
+    _Atomic int64_t calls;        /* of the series */
+    _Atomic int64_t from, newest; /* the step that it has restored, and committed last; or -1 */
+};
+
 /* What a heartbeat says. */
 struct writer {
     int64_t id;
     int64_t beat, lease;
     struct process_name process;
+    int64_t launch; /* or 0 */
+    struct progress_of_job progress;
 };
 
 struct lease {
@@ -29,6 +37,7 @@ struct lease {
     atomic_bool is_replaced; /* by another job, as the last beat has found */
 
     /* For lease.c alone. */
+    const struct progress_of_job *progress;
     char *heartbeat, *record;
     pthread_t thread;
     int wakeup; /* a descriptor */
@@ -42,6 +51,9 @@ struct bid {
     int64_t lease;     /* 0: not given */
     int64_t ended_job; /* one that is known to have closed, or 0 */
     bool quiet;
+    int64_t launch;                         /* this job's, or 0 */
+    int64_t ended_launch;                   /* one whose jobs have been ended, or 0 */
+    const struct progress_of_job *progress; /* or NULL */
 };
 
 /* Takes the folder from those whose leases its list shows, waiting for a silent one; and lists it
@@ -51,6 +63,9 @@ int lease_take(struct lease *lease, struct folder *folder, const struct bid *bid
 /* Fails if another job has taken the lease. It does not wait long for a folder that has stalled,
  * and takes a folder that is out of reach for no loss. */
 int lease_confirm(struct lease *lease);
+
+/* Lets the next beat come at once, if the lease is held. */
+void lease_beat_now(struct lease *lease);
 
 /* Gives it up, if it is held. */
 int lease_release(struct lease *lease, const struct folder *folder);

@@ -7,7 +7,8 @@
 #define RECORD ".sion-run"
 #define LEASE ".sion-job-" /* before the ID of a job */
 #define HEARTBEAT "heartbeat"
-#define SCRATCH ".sion-tmp-" /* what anybody who has taken the run may remove */
+#define SCRATCH ".sion-tmp-"   /* what anybody who has taken the run may remove */
+#define LAUNCH ".sion-launch-" /* before the ID of a sionrun */
 #define SET_ASIDE "set-aside"
 
 #define ID "%016" PRIx64

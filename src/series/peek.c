@@ -120,8 +120,7 @@ static int peek_once(struct peek *peek, const char *name, int64_t *highest)
     }
     if (!err && !folder->exists)
         err = fail_in(name, ENOENT, "there is no such folder");
-    const struct job *last = record_last_counting(&run.record, 0);
-    peek->may_have_local = last && last->local && !has_ended_well(last);
+    peek->may_have_local = record_may_have_local(&run.record);
     peek->has_record = run.record.jobs.size;
     peek->has_damaged_record = run.is_damaged;
     peek->is_series = peek->has_record || run.is_damaged || folder->nfiles || folder->leases.size ||

@@ -8,6 +8,7 @@ void record_free(struct record *record)
     buffer_free(&record->jobs);
     buffer_free(&record->milestones);
     buffer_free(&record->spares);
+    buffer_free(&record->local_names);
     *record = NO_RECORD;
 }
 
@@ -44,6 +45,12 @@ const struct job *record_last_counting(const struct record *record, int64_t othe
         if ((it->counts || it == (void *)record->jobs.data) && it->id != other_than)
             last = it;
     return last;
+}
+
+bool record_may_have_local(const struct record *record)
+{
+    const struct job *last = record_last_counting(record, 0);
+    return last && last->local && !has_ended_well(last);
 }
 
 static bool has_all_jobs(const struct record *record)

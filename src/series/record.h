@@ -34,6 +34,10 @@ struct record {
     struct range aside;
     int64_t aside_in;
     struct buffer jobs, milestones, spares; /* of their structures, and of ranges */
+
+    /* Of the last job that had local=DIR, two texts: the path at its root, and the word's value if
+     * that has variables, which may differ between nodes. */
+    struct buffer local_names;
 };
 
 #define NO_RECORD ((struct record){.newest = -1, .left = -1, .aside = NO_STEPS})
@@ -71,6 +75,9 @@ static inline bool has_ended_well(const struct job *job)
 {
     return job && (job->end == CLOSED || job->end == STOPPED);
 }
+
+/* Whether the nodes' disks may have checkpoints that the folder lacks. */
+bool record_may_have_local(const struct record *record);
 
 /* Whether the job is provably none of this record's. */
 bool record_lacks_job(const struct record *record, int64_t job);

@@ -24,10 +24,23 @@ enum { FORMAT = 1 };
 #define LEFT "left " N
 #define ASIDE "aside " N " to " N " in " N
 #define CLAIM "claim " X
+#define LOCAL "local "
 #define CHECKSUM "checksum %08" PRIx32 "\n"
 
 static const char *const endings[] = {
     [UNKNOWN_END] = "unknown", [CLOSED] = "closed", [STOPPED] = "stopped", [FAILED] = "failed"};
+
+/* A blank ends each text. Bytes that are not printable are written as in a URL. */
+static void print_names(const struct buffer *names, struct buffer *text)
+{
+    put_formatted(text, LOCAL);
+    for_each_item (const unsigned char, it, *names)
+        if (!*it || (*it > ' ' && *it <= '~' && *it != '%'))
+            put(text, *it ? (const char *)it : " ", 1);
+        else
+            put_formatted(text, "%%%02X", *it);
+    put_formatted(text, "\n");
+}
 
 int record_print(const struct record *record, struct buffer *text)
 {
@@ -47,6 +60,8 @@ int record_print(const struct record *record, struct buffer *text)
         put_formatted(text, ASIDE "\n", record->aside.low, record->aside.high, record->aside_in);
     if (record->claim)
         put_formatted(text, CLAIM "\n", record->claim);
+    if (record->local_names.size)
+        print_names(&record->local_names, text);
     put_formatted(text, CHECKSUM, crc32c(0, text->data, text->size));
     put_text(text, "");
     /* A record that has lost lines for want of memory must not be written. */
@@ -73,6 +88,20 @@ static int parse_job(struct record *record, const char *line)
     for (enum ending it = CLOSED; it <= FAILED; it++)
         job.end = strcmp(end, endings[it]) ? job.end : it;
     return record_put_job(record, &job);
+}
+
+static int parse_names(struct buffer *names, const char *line)
+{
+    names->size = 0;
+    for (int length = 0; *line && *line != '\n'; line += length) {
+        unsigned char byte = *line == ' ' ? 0 : *line;
+        char escape[4] = "";
+        memcpy(escape, line, strnlen(line, 3));
+        if (sscanf(escape, "%%%2hhx%n", &byte, &length) != 1)
+            length = 1;
+        put(names, &byte, 1);
+    }
+    return buffer_status(names);
 }
 
 static int parse_line(struct record *it, const char *line)
@@ -117,7 +146,9 @@ int record_parse(struct record *record, const char *text, const char *path)
         char line[400];
         length = strcspn(text, "\n");
         (void)snprintf(line, sizeof line, "%.*s", (int)min64((int64_t)length, sizeof line), text);
-        err = parse_line(record, line);
+        err = strncmp(text, LOCAL, strlen(LOCAL))
+                  ? parse_line(record, line)
+                  : parse_names(&record->local_names, text + strlen(LOCAL));
     }
     if (!err && (record->run <= 0 || record->disk < 0 || record->revision < 0 ||
                  record->revision > MAX_REVISION))

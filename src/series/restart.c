@@ -370,7 +370,7 @@ static void note_restored(struct series *series)
     /* A program that looks at older checkpoints too still goes on from the first. */
     if (!series->has_state) {
         series->base = it->run == &series->run ? it->step : -1;
-        series->previous = it->step;
+        series->progress.from = series->previous = it->step;
         series->newest_local = it->is_local ? it->step : -1;
         series->must_leave |= series->highest > series->base;
     }

@@ -9,10 +9,6 @@
 #include "series/signals.h"
 #include "sion_series.h"
 
-/* Before the deadline a tenth of the job's time is kept free, but no more than this. It is for a
- * first checkpoint, whose cost nobody knows, and for the program's own end. */
-#define MOST_MARGIN (300 * SECOND)
-
 static int64_t now(void)
 {
     return read_clock(CLOCK_MONOTONIC);
@@ -53,15 +49,19 @@ static int ask_slurm(const struct series_words *words, const char *name, int64_t
 }
 
 static int set_deadline(struct schedule *schedule, const struct series_words *words,
-                        const char *name)
+                        bool asks_slurm, const char *name)
 {
-    if (words->walltime == NEVER)
+    int64_t end = NEVER;
+    asks_slurm = words->walltime == ASK_SLURM || (asks_slurm && getenv("SLURM_JOB_END_TIME"));
+    if (words->walltime == NEVER && !asks_slurm)
         return 0;
-    int64_t start = process_start(), end = start + words->walltime;
-    int err = words->walltime == ASK_SLURM ? ask_slurm(words, name, &end) : 0;
+    int64_t start = process_start();
+    int err = asks_slurm ? ask_slurm(words, name, &end) : 0;
+    if (words->walltime != ASK_SLURM && words->walltime != NEVER)
+        end = min64(end, start + words->walltime);
     if (!err && end != NEVER)
-        schedule->deadline = end - max64(0, min64((end - start) / 10, MOST_MARGIN));
-    schedule->extends = words->walltime == ASK_SLURM || getenv("SLURM_JOB_ID");
+        schedule->deadline = end - margin_before_end(end - start);
+    schedule->extends = asks_slurm || getenv("SLURM_JOB_ID");
     return err;
 }
 
@@ -75,14 +75,15 @@ static bool has_arrived(const struct watch *watch)
     return signal_arrivals(watch->signals) != watch->arrivals;
 }
 
-int schedule_start(struct schedule *schedule, const struct series_words *words, const char *name)
+int schedule_start(struct schedule *schedule, const struct series_words *words, bool asks_slurm,
+                   const char *name)
 {
     *schedule = (struct schedule){.every = words->every,
                                   .deadline = NEVER,
                                   .to_end = watch_of(words->signals),
                                   .to_save = watch_of(words->save_signals)};
     schedule->last_checkpoint = schedule->last_call = now();
-    int err = set_deadline(schedule, words, name);
+    int err = set_deadline(schedule, words, asks_slurm, name);
     if (schedule->deadline != NEVER && signal_is_free(SIGCONT))
         schedule->to_continue = watch_of((uint64_t)1 << SIGCONT);
     for (uint64_t rest = words->signals | words->save_signals | schedule->to_continue.signals;

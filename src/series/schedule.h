@@ -28,8 +28,17 @@ struct schedule {
     bool ending;    /* the team knows that the job is about to end */
 };
 
-/* It must be stopped, even after an error. `name` is NULL, or that of a series that may warn. */
-int schedule_start(struct schedule *schedule, const struct series_words *words, const char *name);
+/* Before a job's end a tenth of its time is kept free, but at most 5 minutes. That is for a first
+ * checkpoint, whose cost nobody knows, and for the program's own end. */
+static inline int64_t margin_before_end(int64_t time_of_job)
+{
+    return max64(0, min64(time_of_job / 10, 300 * SECOND));
+}
+
+/* It must be stopped, even after an error. With `asks_slurm` the end that Slurm has set counts
+ * whatever the words say. `name` is NULL, or that of a series that may warn. */
+int schedule_start(struct schedule *schedule, const struct series_words *words, bool asks_slurm,
+                   const char *name);
 int schedule_stop(struct schedule *schedule);
 
 /* What one member knows besides its clock and its signals. */

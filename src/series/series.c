@@ -1,8 +1,11 @@
 /* A job's open and close, and its lists of both levels. */
 #include "series/series.h"
 
+#include <stdio.h>
+
 #include "format/crc.h"
 #include "mode/site.h"
+#include "mode/syntax.h"
 #include "os/thread.h"
 
 void series_warn(const struct series *series)
@@ -16,13 +19,13 @@ void series_warn(const struct series *series)
 /* The root tells what has failed on any member, unless the user has asked to hear another. */
 static bool is_silent(const struct team *team)
 {
-    return team->rank != ROOT && !getenv("SION_ERROR_MSG_RANK");
+    return team->rank != ROOT && !getenv(VARIABLE("ERROR_MSG_RANK"));
 }
 
 static int resolve_words(struct series *series, int err, const char *folder, const char *text)
 {
     char *site, *name = NULL;
-    series->quiet = mode_is_quiet(text) || mode_is_quiet(getenv("SION_OPTIONS"));
+    series->quiet = mode_is_quiet(text) || mode_is_quiet(getenv(VARIABLE("OPTIONS")));
     if (!err)
         err = checkpoint_name(folder ? folder : "", 0, &name);
     err = site_words(series->team, err, name, &site);
@@ -49,16 +52,23 @@ static int name_job(struct series *series, int err)
     if (!err && series->team->rank == ROOT && !(err = new_identity(&job->id, &(int64_t){0})) &&
         !(err = process_name_self(&self))) {
         const char *count = getenv("SLURM_RESTART_COUNT"), *batch = getenv("SLURM_JOB_ID");
-        copy_as_word(job->batch, sizeof job->batch, batch);
+        bool has_batch = batch && *batch;
+        char launch[BATCH_ROOM];
+        (void)snprintf(launch, sizeof launch, ID, series->launch.id);
+        copy_as_word(job->batch, sizeof job->batch,
+                     has_batch || !series->launch.id ? batch : launch);
         copy_as_word(job->host, sizeof job->host, self.host);
         job->local = has_two_levels(series) ? number_of_text(series->words.series.local) : 0;
         put(&bytes, job, sizeof *job);
-        put32(&bytes, batch && *batch && count && strtol(count, NULL, 10) > 0);
+        put32(&bytes, (has_batch && lenient_number(count) > 0) || series->launch.try > 1);
+        put(&bytes, series->local_names.data, series->local_names.size);
     }
     if (!(err = team_spread(series->team, err, &bytes))) {
         struct reader rest = reader_of(&bytes);
         take(&rest, job, sizeof *job);
         series->is_requeued = take32(&rest);
+        series->local_names.size = 0;
+        put(&series->local_names, rest.next, rest.left);
     }
     buffer_free(&bytes);
     job->restart = series->words.series.restart;
@@ -112,7 +122,7 @@ static int start_afresh(struct series *series)
     return err ? err : series_leave(series, -1, -1);
 }
 
-int series_open(struct series *series, int err, const char *folder, const char *mode)
+static int open_series(struct series *series, int err, const char *folder, const char *mode)
 {
     struct series_words *words = &series->words.series;
     bool same;
@@ -120,10 +130,17 @@ int series_open(struct series *series, int err, const char *folder, const char *
     series->highest_seen = NEVER;
     series->must_leave = true;
     err = resolve_words(series, err, folder, mode);
+    if (series->local_of_rescue)
+        (void)snprintf(words->local, sizeof words->local, "%s", series->local_of_rescue);
     if (!err)
         err = working_folder(&series->working_folder);
     if (!err)
-        err = schedule_start(&series->schedule, words, series_speaks(series) ? folder : NULL);
+        err = series_name_local(series, mode);
+    /* sionrun tells of the job's end, whether the program asks or not. */
+    bool asks_slurm = series->launch.id && !series->words.mode.said[WORD_WALLTIME].was_turned_off;
+    if (!err)
+        err = schedule_start(&series->schedule, words, asks_slurm,
+                             series_speaks(series) ? folder : NULL);
     err = team_compare(series->team, err, words_signature(&series->words), &same);
     if (!err && !same)
         err = refuse("the ranks have given different words for the series; give all the same");
@@ -136,6 +153,17 @@ int series_open(struct series *series, int err, const char *folder, const char *
         words->restart = NEWEST;
     if (words->restart == AFRESH && (err = start_afresh(series)))
         series_give_up(series, FAILED);
+    return err;
+}
+
+int series_open(struct series *series, int err, const char *folder, const char *mode)
+{
+    series->progress.from = series->progress.newest = -1;
+    if (series->team->rank == ROOT)
+        launch_find(&series->launch, folder);
+    launch_tell(&series->launch);
+    err = open_series(series, err, folder, mode);
+    launch_tell_result(&series->launch, err);
     return err;
 }
 
@@ -198,7 +226,7 @@ int series_due(struct series *series, int *due)
     return schedule_ask(&series->schedule, series->team, err, outlook, due);
 }
 
-int series_close(struct series *series, int err, bool has_failed)
+int series_close(struct series *series, int err, enum ending ending)
 {
     struct error cause = error_take(); /* the copies must end, whatever has failed */
     schedule_pause(&series->schedule);
@@ -212,15 +240,18 @@ int series_close(struct series *series, int err, bool has_failed)
     if (err)
         error_restore(&cause);
     err = first_error(err, unfinished);
-    series_give_up(series, err || has_failed || series->has_failed ? FAILED
-                           : series->schedule.ending               ? STOPPED
-                                                                   : CLOSED);
+    if (ending == UNKNOWN_END)
+        ending = series->schedule.ending ? STOPPED : CLOSED;
+    series_give_up(series, err || series->has_failed ? FAILED : ending);
+    launch_tell(&series->launch);
     return team_agree(series->team, first_error(err, schedule_stop(&series->schedule)));
 }
 
 int series_clear(struct series *series)
 {
     lease_forget(&series->lease);
+    launch_free(&series->launch);
+    buffer_free(&series->local_names);
     recorder_free(&series->background.recorder);
     local_free(&series->local);
     run_free(&series->run);

@@ -7,6 +7,7 @@
  *   background.c  writing and committing one while the program computes
  *   going_back.c  setting aside the steps that the run has left
  *   copying.c     the copies from the local level
+ *   rescue.c      a job that only makes those
  *
  * Every member holds the same lists of steps and comes to the same decisions. All calls are
  * collective and have one outcome, unless they say otherwise. Errors stay pending for the edge. */
@@ -14,6 +15,7 @@
 #define SERIES_SERIES_H
 
 #include "background/recorder.h"
+#include "series/launch.h"
 #include "series/lease.h"
 #include "series/local.h"
 #include "series/queue.h"
@@ -80,6 +82,8 @@ struct series {
 
     struct job job;
     struct lease lease;
+    struct launch launch; /* at the root */
+    struct progress_of_job progress;
     int64_t last_at_open; /* the last job in the record on this member's disk */
     int64_t highest_seen; /* when the job chose what to go on from, or NEVER */
 
@@ -97,6 +101,8 @@ struct series {
 
     /* With two levels. While the queue has copies, the list of the series' folder is theirs. */
     struct local local;
+    const char *local_of_rescue; /* if not NULL, it takes the place of the word's path */
+    struct buffer local_names;   /* for the record; the root's */
     struct copy_queue copies;
     int64_t commits;
     int64_t newest_local; /* the step that this job has last written or restored there, or -1 */
@@ -124,16 +130,17 @@ static inline struct folder *first_level(struct series *series)
 
 /* series.c */
 
-/* `series` is zeroed but for its team, and must not move. It must be cleared, even after an error.
+/* `series` is zeroed but for its team and a rescue's path, and must not move. It must be cleared,
+ * even after an error.
  */
 int series_open(struct series *series, int err, const char *folder, const char *mode);
 
 /* Sets *due to a SION_DUE_ constant. It waits for no other member. */
 int series_due(struct series *series, int *due);
 
-/* Ends what is under way and gives up the run, whatever has failed. With `has_failed` the record
- * says that the job has. */
-int series_close(struct series *series, int err, bool has_failed);
+/* Ends what is under way and gives up the run, whatever has failed. Unless something has, the
+ * record gets this ending; with UNKNOWN_END the schedule decides between CLOSED and STOPPED. */
+int series_close(struct series *series, int err, enum ending ending);
 
 /* Not collective. */
 int series_clear(struct series *series);
@@ -261,5 +268,14 @@ int series_committed_locally(struct series *series, int64_t step, bool is_milest
 
 /* At the close. Fails if the newest checkpoint cannot be copied. */
 int series_finish_copies(struct series *series);
+
+/* rescue.c */
+
+/* Not collective: sets the series' local_names. */
+int series_name_local(struct series *series, const char *mode);
+
+/* Copies the newest local checkpoint that the team's nodes can restore, and the milestones. Sets
+ * *step to the one that a restart on those nodes takes, or to -1. */
+int series_rescue(struct team *team, const char *folder, int64_t *step);
 
 #endif

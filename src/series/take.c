@@ -36,7 +36,7 @@ static int take_disk(struct series *series, struct record *own)
     struct run *run = &series->run;
     struct folder *folder = &run->folder;
     struct bid bid = {series->job.id, series->words.series.lease, run_ended_job(run),
-                      series->quiet};
+                      series->quiet,  series->launch.id,          .progress = &series->progress};
     bool has_removed = false;
     int err = folder_fence(folder, bid.job);
     if (!err && !(err = folder_provide(folder->path)) && !(err = check_no_newcomer(series, own)) &&
@@ -67,6 +67,11 @@ static int enter_job(struct series *series)
     const struct series_words *words = &series->words.series;
     struct record *record = &series->run.record;
     int err = record_put_job(record, &series->job);
+    if (!err && series->local_names.size) {
+        record->local_names.size = 0;
+        put(&record->local_names, series->local_names.data, series->local_names.size);
+        err = first_error(buffer_status(&series->local_names), buffer_status(&record->local_names));
+    }
     if (!err && words->restart >= 0)
         err = record_spare(record, only(words->restart));
     /* Nothing tells since when an adopted folder has had its milestones. */
@@ -221,7 +226,7 @@ void series_give_up(struct series *series, enum ending ending)
     struct run *run = &series->run;
     struct error cause = error_take();
     int err = 0;
-    series->job.end = ending;
+    series->job.end = series->launch.note.end = ending;
     if (series->lease.is_held && record_last_id(&run->record) == series->job.id) {
         run->record.revision++;
         if (!(err = record_put_job(&run->record, &series->job)))

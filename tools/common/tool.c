@@ -17,7 +17,7 @@ static struct {
     const struct tool *tool;
     int argc;
     char **argv;
-    int option;
+    int option, long_index;
 } running;
 
 void tool_start(const struct tool *tool, int argc, char **argv)
@@ -70,7 +70,8 @@ int tool_next_option(void)
     };
     memcpy(long_options + 2, tool->long_options, sizeof tool->long_options);
 
-    running.option = getopt_long(running.argc, running.argv, tool->options, long_options, NULL);
+    running.option =
+        getopt_long(running.argc, running.argv, tool->options, long_options, &running.long_index);
     switch (running.option) {
     case 'h':
         exit_with_help();
@@ -101,8 +102,11 @@ int tool_option_number(int min, int max)
     char *end;
     long long number = strtoll(optarg, &end, 10);
     if (end == optarg || *end || number < min || number > max) {
-        tool_note("option -%c takes a whole number from %d to %d, not '%s'", running.option, min,
-                  max, optarg);
+        bool is_long = running.option >= FIRST_LONG_OPTION;
+        tool_note("option -%c%s takes a whole number from %d to %d, not '%s'",
+                  is_long ? '-' : running.option,
+                  is_long ? running.tool->long_options[running.long_index - 2].name : "", min, max,
+                  optarg);
         exit_with_usage();
     }
     return (int)number;

@@ -1,8 +1,7 @@
 /* The ranks of an MPI job. A failed MPI call ends the job, by MPI's default error handler. */
-#include <stdlib.h>
-
 #include <sion_mpi.h>
 
+#include "../common/launcher.h"
 #include "ranks.h"
 
 enum { SLICE = 1 << 20 }; /* MPI counts in ints, and a reduction takes buffers of this size */
@@ -49,19 +48,6 @@ static int open_container(char *path, const char *mode, int64_t chunk_size)
 static void leave(void)
 {
     MPI_Finalize();
-}
-
-/* Starting MPI takes longer than packing most folders, so it is left out where nobody is waiting.
- * These are the variables by which launchers tell an MPI library of its job. */
-static bool is_launched(void)
-{
-    static const char *const signs[] = {
-        "OMPI_COMM_WORLD_SIZE", "PMIX_RANK",  "PMI_RANK", "PMI_FD", "PMI_PORT",
-        "PALS_RANKID",          "ALPS_APP_PE"};
-    for (size_t i = 0; i < sizeof signs / sizeof *signs; i++)
-        if (getenv(signs[i]))
-            return true;
-    return false;
 }
 
 struct ranks ranks_join(void)

@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# Sourced by the scripts here, in place of ../common.sh.
+
+# shellcheck source=tests/common.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../common.sh"
+
+unset "${!SLURM_@}"
+sionrun=$top_builddir/tools/sionrun
+solver=$top_builddir/tests/run/solver
+
+# ends STATUS ARGUMENT...: runs sionrun. The job's output is in "out", and the events in "log".
+ends() {
+    local status=0
+    timeout --kill-after=5 60 "$sionrun" "${@:2}" >out 2>log || status=$?
+    ((status == $1)) || fail "exit status $status, not $1: $(<log)"
+    ! compgen -G 'run/.sion-launch-*' || fail "the launch's note is left"
+}
+
+tells() {
+    grep -qF -- "$1" log || fail "expected \"$1\" in: $(<log)"
+}
+
+# went_on_from STEP...: for each start that has restored.
+went_on_from() {
+    [[ $(sed -n 's/^from //p' out | xargs) == "$*" ]] || fail "not from $*: $(<out) $(<log)"
+}
+
+started() {
+    [[ $(stat -c %s starts) == "$1" ]] || fail "$(stat -c %s starts) starts, not $1: $(<log)"
+}
+
+holds() {
+    [[ $(find run -maxdepth 1 -name 'step-*.sion' | sort | sed -E 's/.*step-0*([0-9]+).*/\1/' | xargs) == "$*" ]] ||
+        fail "not the steps $*: $(ls run) $(<log)"
+}
+
+await() {
+    local deadline=$((SECONDS + 30))
+    until "$@"; do
+        ((SECONDS < deadline)) || fail "gave up waiting for $*: $(<log)"
+        sleep 0.02
+    done
+}
+
+is_gone() {
+    [[ ! -e /proc/$1 || $(<"/proc/$1/stat") == *') Z '* ]]
+}
