@@ -20,6 +20,7 @@ check_LTLIBRARIES =
 check_DATA =
 dist_check_SCRIPTS =
 TESTS =
+TEST_EXTENSIONS = .sh
 BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = NEWS README.md bootstrap src/packaging/prerequisites.sh doc
@@ -29,6 +30,9 @@ EXTRA_DIST += $(wildcard $(srcdir)/tools/*.1) $(wildcard $(srcdir)/tools/*/*.1)
 
 include src/Local.am
 include src/packaging/Local.am
+if TOOLS_VARIANT
+include src/packaging/Variant.am
+else
 include tools/Local.am
 include tools/manage/Local.am
 include tools/diff/Local.am
@@ -40,3 +44,4 @@ include fortran/Local.am
 include examples/Local.am
 include bench/Local.am
 include tests/Local.am
+endif

@@ -1,10 +1,13 @@
 AC_PREREQ([2.69])
-AC_INIT([libsion], [1.7.6])
+AC_INIT([libsion], [1.2])
 AC_CONFIG_SRCDIR([include/sion.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([m4])
 AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
+
+dnl The release of SIONlib that libsion stands in for. Clients' builds ask for this one.
+AC_SUBST([SIONLIB_VERSION], [1.7.6])
 
 SION_PACKAGER_SWITCHES
 SION_SWITCH([mpi], [the MPI interface])
@@ -13,6 +16,7 @@ SION_SWITCH([ompi], [the hybrid MPI and OpenMP interface])
 SION_SWITCH([fortran], [the Fortran interfaces])
 SION_SWITCH([cxx], [the C++ interface])
 SION_SWITCH([parutils], [the parallel benchmarks])
+SION_TOOLS_VARIANT
 
 AC_PROG_CC
 AS_IF([test "$enable_cxx" = no], [CXX=false])
@@ -59,5 +63,6 @@ AC_CONFIG_FILES([Makefile tests/config.sh
 AC_OUTPUT
 
 AC_MSG_NOTICE([$PACKAGE_STRING will be installed in $prefix
+  Variant for tracing tools: $enable_tools_variant
   MPI: $enable_mpi, OpenMP: $enable_omp, hybrid: $enable_ompi, benchmarks: $enable_parutils
   Fortran: $enable_fortran, C++: $enable_cxx, Blosc: $with_blosc, HDF5: $with_hdf5])

@@ -2,17 +2,22 @@
 #ifndef SION_SION_CONST_H
 #define SION_SION_CONST_H
 
+#include "sion_platform.h"
+
 /* The SIONlib release whose interface and file format this library provides. */
 #define SION_MAIN_VERSION 1
 #define SION_SUB_VERSION 7
 #define SION_VERSION_PATCHLEVEL 6
 #define SION_FILEFORMAT_VERSION 5
-#define SION_GIT_VERSION "libsion"
+#define SION_GIT_VERSION "libsion-" LIBSION_VERSION_TEXT
 #define SION_SVN_VERSION SION_GIT_VERSION
+#ifndef SION_LVERSION_PREFIX /* "l" in the variant for tracing tools */
 #define SION_LVERSION_PREFIX ""
+#endif
 
-/* libsion's own version, as 100 * major + minor. SIONlib does not define this. */
-#define LIBSION_VERSION 101
+/* libsion's own version, as 100 * major + minor, and as text. SIONlib does not define these. */
+#define LIBSION_VERSION 102
+#define LIBSION_VERSION_TEXT "1.2"
 
 /* Results of calls. */
 #define SION_SUCCESS 1

@@ -4,6 +4,8 @@
 
 #include <stdio.h>
 
+#include "sion_platform.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif

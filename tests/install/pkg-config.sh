@@ -8,7 +8,7 @@ command -v pkg-config >/dev/null || skip "pkg-config is not installed"
 export PKG_CONFIG_PATH=$prefix/lib/pkgconfig
 
 for interface in "${interfaces[@]}"; do
-    expect version "$PACKAGE_VERSION" "$(pkg-config --modversion "sion-$interface")"
+    expect version "$SIONLIB_VERSION" "$(pkg-config --modversion "sion-$interface")"
     # shellcheck disable=SC2046 # a list of words
     $CC "$clients/$interface.c" $(pkg-config --cflags --libs "sion-$interface") -o client
     if [[ $(needs client) != *libsion-$interface.so.1* ]]; then

@@ -18,11 +18,16 @@ refuses() {
 declare -a arguments
 eval "arguments=($("$prefix/../build/config.status" --config))"
 
-configure "${arguments[@]}" --mpi=openmpi --compiler=gnu --enable-python=3 --without-hdf5 \
-    --disable-{mpi,omp,ompi,fortran,cxx,parutils,mic} || fail "$(tail -n 3 output)"
+configure "${arguments[@]}" --mpi=openmpi --compiler=gnu --enable-python=3 --without-hdf5 --force-64 \
+    --disable-{mpi,omp,ompi,fortran,cxx,parutils,mic,cuda,sionfwd} || fail "$(tail -n 3 output)"
 expect "parts that are still built" "" \
     "$(grep -E '^built_(mpi|omp|ompi|fortran|cxx|parutils|hdf5)=yes' tests/config.sh)"
 
 refuses 'unknown compiler "abacus"' --compiler=abacus
 refuses '--enable-mpi needs MPI 3' "${arguments[@]}" --without-hdf5 --disable-{fortran,cxx} \
     --mpi=mpich3 --enable-mpi MPI_LIBS=-lno-such-mpi
+refuses 'I/O forwarding' --enable-sionfwd=/opt/sionfwd
+refuses 'copy them to the host' --enable-cuda
+refuses "by a machine's modules" --msa=hostname-regex
+refuses 'only the C libraries' --enable-tools-variant --enable-fortran
+type -P armclang >/dev/null || refuses 'no C compiler of the kind "arm"' --compiler=arm CC=

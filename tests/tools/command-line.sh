@@ -21,7 +21,8 @@ help_and_version_go_to_stdout() {
         grep -q "^Usage: $tool " short
         cmp short long
         "$tool" -V >version 2>>errors
-        same "$(<version)" "SIONlib utility $tool (Version 1.7p6, fileformat version 5)"
+        same "$(<version)" "SIONlib utility $tool (Version 1.7p6, fileformat version 5)
+libsion $PACKAGE_VERSION"
         same "$(<errors)" ""
     done
 }

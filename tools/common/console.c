@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/escape.h"
+#include "sion_const.h"
 
 bool console_reserve(void)
 {
@@ -52,4 +53,11 @@ void console_line(FILE *to, const char *format, ...)
     va_start(args, format);
     console_vline(to, NULL, format, args);
     va_end(args);
+}
+
+void console_version(const char *tool)
+{
+    printf("SIONlib utility %s (Version %d.%dp%d, fileformat version %d)\nlibsion %s\n", tool,
+           SION_MAIN_VERSION, SION_SUB_VERSION, SION_VERSION_PATCHLEVEL, SION_FILEFORMAT_VERSION,
+           LIBSION_VERSION_TEXT);
 }

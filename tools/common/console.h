@@ -19,4 +19,7 @@ void console_line(FILE *to, const char *format, ...) __attribute__((format(print
 void console_vline(FILE *to, const char *speaker, const char *format, va_list args)
     __attribute__((format(printf, 3, 0)));
 
+/* What --version prints: SIONlib's line, which scripts parse, and then libsion's own version. */
+void console_version(const char *tool);
+
 #endif

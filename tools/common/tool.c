@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <sion.h>
-
 #include "console.h"
 #include "progress.h"
 
@@ -47,10 +45,7 @@ static _Noreturn void exit_with_help(void)
 
 static _Noreturn void exit_with_version(void)
 {
-    int major, minor, patch, format;
-    sion_get_version(&major, &minor, &patch, &format);
-    printf("SIONlib utility %s (Version %d.%dp%d, fileformat version %d)\n", running.tool->name,
-           major, minor, patch, format);
+    console_version(running.tool->name);
     exit(tool_finish(true));
 }
 

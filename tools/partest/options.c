@@ -90,6 +90,7 @@ static const struct setting settings[] = {
     {'p', NUMBER, "bgtaskperionode", FIELD(ignored_number), INT_MIN, INT_MAX, NULL, "ignored"},
     {'Y', NUMBER, "bgtasksort", FIELD(ignored_number), INT_MIN, INT_MAX, NULL, "ignored"},
     {'h', SWITCH, "help", FIELD(help), 0, 1, NULL, "print this text"},
+    {0, SWITCH, "version", FIELD(version), 0, 1, NULL, "print the version"},
 };
 
 enum { SETTINGS = sizeof settings / sizeof *settings };

@@ -17,7 +17,7 @@ struct options {
     int64_t buffer_size, local_size, total_size, first_call_size;
     int64_t reads, writes, repetitions, task_offset, at_a_time, hint_buffer_kb;
     double factor, compute_seconds;
-    bool report_all, report_first, report_last, json, help;
+    bool report_all, report_first, report_last, json, help, version;
     bool unverified, posix, fileptr, sync, unlink;
     bool collective_write, collective_read, collmsa;
     bool hint_large_block, hint_sparse;

@@ -112,8 +112,8 @@ int program_main(const struct program *program, int argc, char **argv)
         return EXIT_FAILURE;
     struct options options;
     options_parse(&options, argc, argv);
-    if (options.help) {
-        options_print_help(program->name);
+    if (options.help || options.version) {
+        (options.help ? options_print_help : console_version)(program->name);
         return fflush(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;
     }
 
