@@ -20,6 +20,7 @@ check_LTLIBRARIES =
 check_DATA =
 dist_check_SCRIPTS =
 TESTS =
+TEST_EXTENSIONS = .sh
 BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = NEWS README.md bootstrap src/packaging/prerequisites.sh doc
@@ -29,13 +30,18 @@ EXTRA_DIST += $(wildcard $(srcdir)/tools/*.1) $(wildcard $(srcdir)/tools/*/*.1)
 
 include src/Local.am
 include src/packaging/Local.am
+if TOOLS_VARIANT
+include src/packaging/Variant.am
+else
 include tools/Local.am
 include tools/manage/Local.am
 include tools/diff/Local.am
 include tools/pack/Local.am
+include tools/run/Local.am
 include tools/partest/Local.am
 include tools/python/Local.am
 include fortran/Local.am
 include examples/Local.am
 include bench/Local.am
 include tests/Local.am
+endif
