@@ -6,9 +6,10 @@
  *     mpirun -n 4 ./heat plate 100 20 keep=3 */
 #include <math.h>
 #include <mpi.h>
-#include <sion_series.h>
+#include <sion_state.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,7 +25,6 @@ struct tile {
 
 static int rank, ranks;
 
-/* The library has already said on stderr what went wrong. */
 static void require(bool ok)
 {
     if (ok)
@@ -112,38 +112,15 @@ static void advance(struct tile *tile)
     tile->next = now;
 }
 
-/* A write that fails makes the end fail on all ranks, so only the end needs a check. */
-static void save(int series, sion_int64 step, const struct tile *tile)
+/* Saves and restores. Each rank names the tile that it has now, whoever has saved it. */
+static void state(int sid, void *context)
 {
     static const char axes[] = "row column";
-    int sid = sion_series_begin(series, step);
-    require(sid >= 0);
-    sion_box_write(sid, "temperature", SION_TYPE_FLOAT64, &tile->box, tile->now);
-    sion_attr_write(sid, "temperature", "dimensions", SION_TYPE_TEXT, sizeof axes - 1, axes);
-    sion_attr_write(sid, NULL, "diffusivity", SION_TYPE_FLOAT64, 1, &DIFFUSIVITY);
-    require(sion_series_end(series, sid));
-}
-
-/* Each rank asks for the tile that it has now, whoever wrote it. Returns the step. */
-static sion_int64 restore_or_start(int series, struct tile *tile)
-{
-    sion_int64 step = 0;
-    int sid;
-    while ((sid = sion_series_restart(series, &step)) >= 0) {
-        double diffusivity = 0;
-        sion_attr_read(sid, NULL, "diffusivity", SION_TYPE_FLOAT64, 1, &diffusivity);
-        sion_coll_box_read(sid, "temperature", SION_TYPE_FLOAT64, &tile->box, tile->now);
-        if (diffusivity != DIFFUSIVITY)
-            sion_reject(sid, "it is not of a plate with this diffusivity");
-        if (sion_series_end(series, sid)) {
-            if (rank == 0)
-                printf("resuming after step %lld on %d ranks\n", (long long)step, ranks);
-            return step;
-        }
-    }
-    require(sid == SION_SERIES_EMPTY);
-    heat_up(tile);
-    return 0;
+    struct tile *tile = context;
+    sion_field(sid, "temperature", SION_TYPE_FLOAT64, &tile->box, tile->now);
+    sion_expect(sid, "diffusivity", SION_TYPE_FLOAT64, 1, &DIFFUSIVITY);
+    if (!sion_restoring(sid))
+        sion_attr_write(sid, "temperature", "dimensions", SION_TYPE_TEXT, sizeof axes - 1, axes);
 }
 
 /* The cells' bits are added as integers, so the order of the sum makes no difference. */
@@ -161,22 +138,28 @@ static void print_result(sion_int64 step, const struct tile *tile)
                (unsigned long long)sum);
 }
 
-static void run(const char *folder, const char *words, sion_int64 last, sion_int64 interval)
+/* After any failure the close fails too, and the library has said on stderr what went wrong. */
+static bool run(const char *folder, const char *words, sion_int64 last)
 {
-    int series = sion_series_open_mpi(folder, words, MPI_COMM_WORLD);
-    require(series >= 0);
     struct tile tile = make_tile();
-    sion_int64 step = restore_or_start(series, &tile);
-    for (int due = SION_DUE_NOT; step < last && due != SION_DUE_LAST;) {
+    heat_up(&tile);
+
+    int series = sion_series_open_mpi(folder, words, MPI_COMM_WORLD);
+    sion_int64 step = 0;
+    if (sion_series_restore(series, state, &tile, &step) == 1 && rank == 0)
+        printf("resuming after step %lld on %d ranks\n", (long long)step, ranks);
+    while (step < last) {
         advance(&tile);
         step++;
-        due = sion_series_due(series);
-        if (due > 0 || step % interval == 0 || step == last)
-            save(series, step, &tile);
+        if (sion_series_step(series, step, step == last))
+            break;
     }
-    require(sion_series_close(series));
-    print_result(step, &tile);
+    bool ok = sion_series_close(series);
+
+    if (ok)
+        print_result(step, &tile);
     free_tile(&tile);
+    return ok;
 }
 
 /* 0 unless the text is a number of 1 to 18 digits. */
@@ -191,11 +174,15 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    bool understood = (argc == 4 || argc == 5) && count_in(argv[2]) && count_in(argv[3]);
-    if (understood && ranks <= ROWS)
-        run(argv[1], argc == 5 ? argv[4] : "", count_in(argv[2]), count_in(argv[3]));
-    else if (rank == 0)
+    bool ok = (argc == 4 || argc == 5) && count_in(argv[2]) && count_in(argv[3]) && ranks <= ROWS;
+    if (ok) {
+        const char *more = argc == 5 ? argv[4] : "";
+        char words[strlen(more) + 32];
+        snprintf(words, sizeof words, "steps=%lld,%s", (long long)count_in(argv[3]), more);
+        ok = run(argv[1], words, count_in(argv[2]));
+    } else if (rank == 0) {
         fprintf(stderr, "usage: heat FOLDER STEPS INTERVAL [WORDS], on at most %d ranks\n", ROWS);
+    }
     MPI_Finalize();
-    return understood && ranks <= ROWS ? EXIT_SUCCESS : EXIT_FAILURE;
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -4,7 +4,8 @@
 # shellcheck source=tests/examples/restart.sh
 . "$(dirname "$0")/restart.sh"
 
-falls_back atoms
+falls_back atoms/position
+starts_on 1 2
 kill_run between-checkpoints 3 25 'step *'
 resumes between-checkpoints 20 3
 all_end_as_the_whole_run

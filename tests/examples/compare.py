@@ -34,16 +34,49 @@ def heat(whole, restarted):
         assert load(run, "temperature").tobytes() == plate.tobytes(), run
 
 
+def by_id(run, rows, column):
+    """A column of a set, as a list of its rows in the order of their ids."""
+    ids = load(run, f"{rows}/id")
+    elements = load(run, f"{rows}/{column}")
+    if column == "conductances":
+        parts = numpy.split(elements, numpy.cumsum(load(run, f"{rows}/{column}/lengths"))[:-1])
+    else:
+        parts = elements.reshape(len(ids), -1)
+    return [parts[row] for row in numpy.argsort(ids)]
+
+
+def compare_sets(whole, restarted, rows, columns):
+    for column in columns:
+        expected = [row.tobytes() for row in by_id(whole, rows, column)]
+        for run in restarted:
+            assert [row.tobytes() for row in by_id(run, rows, column)] == expected, (run, column)
+
+
+def forces_between(positions):
+    """Of all pairs, so that a missing ghost shows."""
+    apart = positions[:, None] - positions
+    apart -= 10 * numpy.rint(apart / 10)
+    distance2 = (apart**2).sum(axis=2)
+    distance2[(distance2 == 0) | (distance2 >= 2.5**2)] = numpy.inf
+    strength = 24 * distance2**-4 * (2 * distance2**-3 - 1)
+    return (strength[..., None] * apart).sum(axis=1)
+
+
 def atoms(whole, restarted):
-    def load_atoms(run):
-        return numpy.sort(load(run, "atoms"), order="id")
-
-    state = load_atoms(whole)
-    assert_array_equal(state["id"], range(216))
-    with sionlib.Series(whole).open(STEPS) as checkpoint:
-        assert len({stream.size for stream in checkpoint.streams[1:]}) > 1, "the shares are equal"
-    for run in restarted:
-        assert load_atoms(run).tobytes() == state.tobytes(), run
+    assert_array_equal(numpy.sort(load(whole, "atoms/id")), range(216))
+    positions = numpy.array(by_id(whole, "atoms", "position"))
+    assert_allclose(by_id(whole, "atoms", "force"), forces_between(positions), atol=1e-9)
+    slabs = (load(whole, "atoms/position")[::3] / 10 * 4).astype(int)
+    assert_array_equal(slabs, numpy.sort(slabs), "a rank holds atoms of another's slab")
+    compare_sets(whole, restarted, "atoms", ["id", "position", "velocity", "force"])
 
 
-{"heat": heat, "atoms": atoms}[sys.argv[1]](sys.argv[2], sys.argv[3:])
+def mesh(whole, restarted):
+    temperatures = load(whole, "nodes/temperature")
+    assert_allclose(temperatures.sum(), 100 * 10 * 30, err_msg="heat is lost")
+    assert len(set(temperatures)) > 500, "the heat has not spread"
+    assert len({len(row) for row in by_id(whole, "nodes", "conductances")}) > 4
+    compare_sets(whole, restarted, "nodes", ["id", "temperature", "conductances"])
+
+
+{"heat": heat, "atoms": atoms, "mesh": mesh}[sys.argv[1]](sys.argv[2], sys.argv[3:])

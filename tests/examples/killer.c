@@ -59,7 +59,7 @@ static void brake(void)
     usleep(200000);
 }
 
-/* Each example asks once in a step. */
+/* sion_series_step asks once in a step. */
 __typeof__(sion_series_due) __real_sion_series_due, __wrap_sion_series_due;
 int __wrap_sion_series_due(int series)
 {

@@ -8,6 +8,7 @@
 require mpi
 require_modules crc32c numpy
 example=$(basename "$0" .sh)
+[[ ! -e $top_srcdir/examples/$example/$example.cpp ]] || require cxx
 program=$top_builddir/examples/$example/$example
 restarted=()
 mpi_run 4 "$program" whole 40 10 >whole.log
@@ -53,6 +54,12 @@ falls_back() {
             fail "the damage is not named: $(<damaged-$ranks.errors)"
         cmp {damaged,damaged-$ranks/set-aside/1}/step-0000000030.sion
     done
+}
+
+# starts_on RANKS...: the result does not depend on the ranks, even without a restart.
+starts_on() {
+    mkdir afresh
+    resumes afresh 0 "$@"
 }
 
 all_end_as_the_whole_run() {

@@ -1,0 +1,62 @@
+#!/usr/bin/env bash
+# sion_state.hpp compiles without a warning, and refuses buffers that a restore cannot fill.
+
+# shellcheck source=tests/common.sh
+. "$(dirname "$0")/../common.sh"
+require cxx
+
+# compiles COMPILER STANDARD FILE
+compiles() {
+    local compiler
+    read -ra compiler <<<"$1"
+    "${compiler[@]}" -std="$2" -pedantic -Wall -Wextra -Werror -I"$top_srcdir/include" \
+        -fsyntax-only "$3"
+}
+
+compilers=("$CXX")
+standards=(c++11)
+if [[ ${SION_TEST_FULL:-} ]]; then
+    standards+=(c++14 c++17 c++2a)
+    ! command -v clang++ >/dev/null || compilers+=(clang++)
+fi
+for compiler in "${compilers[@]}"; do
+    for standard in "${standards[@]}"; do
+        compiles "$compiler" "$standard" "$top_srcdir/tests/cxx/serial.cpp"
+    done
+done
+
+cat >generic.cpp <<'END'
+#include <sion_state.hpp>
+using Doubles = std::vector<double>;
+
+template <class Data> auto takes(sion::State &io, Data &&data, int)
+    -> decltype(io.field("u", sion_box(), std::forward<Data>(data)), std::true_type());
+template <class Data> auto takes(sion::State &io, Data &&data, long)
+    -> decltype(io.column("s", "c", std::forward<Data>(data)), std::true_type());
+std::false_type takes(sion::State &, ...);
+
+void use(sion::Series &run, Doubles &u, const Doubles &fixed)
+{
+    run.restore([&](auto &io) {
+        io.rows_by_owner("s", 0, "c", [](double x) noexcept { return x > 0; });
+        io.template rows_by_owner<double>("t", 0, "c", [](auto x) { return x > 0; });
+        static_assert(decltype(takes(io, u, 0))::value, "a variable");
+        static_assert(!decltype(takes(io, Doubles(), 0))::value, "a temporary");
+        static_assert(!decltype(takes(io, std::move(fixed), 0))::value, "a const temporary");
+    });
+}
+END
+compiles "$CXX" c++17 generic.cpp
+
+cat >refused.cpp <<'END'
+#include <sion_state.hpp>
+void use(sion::State &io, std::vector<bool> &bits, std::vector<int *> &pointers, const int *fixed)
+{
+    io.value("bits", bits);
+    io.value("pointers", pointers);
+    io.value("fixed", fixed, 1);
+}
+END
+! compiles "$CXX" c++11 refused.cpp 2>log || fail "buffers of the wrong kinds are taken"
+(($(grep -c 'error.*sion stores numbers' log) == 2)) || fail "$(<log)"
+grep -q 'error.*cannot fill what is const' log || fail "$(<log)"
