@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # The tutorial's batch script, as it is printed, under a real Slurm of three nodes. Each job must end
 # with the same plate as a run that nothing has disturbed. Most of the time goes into waiting for
-# Slurm, which looks at time limits twice a minute.
+# time limits, which are at least a minute, and for Slurm to give up a node.
 
 # shellcheck source=tests/common.sh
 . "$(dirname "$0")/../common.sh"
@@ -22,7 +22,7 @@ export ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 # no MPI frees all its memo
 
 # await COMMAND...: until it succeeds.
 await() {
-    local deadline=$((SECONDS + 120))
+    local deadline=$((SECONDS + 180))
     until "$@"; do
         ((SECONDS < deadline)) || fail "gave up waiting for $*: $(cat log; scontrol show job "$job")"
         sleep 0.2
@@ -48,7 +48,11 @@ submit() {
     mkdir -p examples/heat
     ln -s "$top_builddir/tests/examples/doomed_heat" examples/heat/heat
     touch brake log
-    job=$(BRAKE=$PWD/brake sbatch --parsable --output=log "${@:2}" heat.sbatch $last ${1:+"$1"})
+    mkdir bin # the default limit for a hang is ten minutes
+    printf '#!/bin/sh\nexec "%s" --hang=%s "$@"\n' "$top_builddir/tools/sionrun" "${HANG:-15s}" \
+        >bin/sionrun
+    chmod +x bin/sionrun
+    job=$(PATH=$PWD/bin:$PATH BRAKE=$PWD/brake sbatch --parsable --output=log "${@:2}" heat.sbatch $last ${1:+"$1"})
     goes_on
 }
 
@@ -70,9 +74,8 @@ resumes_where_it_ended() {
     [[ $resumed == "$ended" ]] || fail "it ended at '$ended', and resumed at '$resumed': $(<log)"
 }
 
-# Six minutes are the least that leave some before the script's signal.
 a_run_outlasts_its_time_limits() {
-    submit "" --time=6
+    submit "" --time=1
     resumes_where_it_ended 1
     resumes_where_it_ended 2
     finish 2
@@ -95,18 +98,39 @@ a_suspension_and_a_requeue_lose_nothing() {
     finish 1
 }
 
-# Nothing is copied to the shared folder before the crash, so only the parity can save the run.
-a_run_outlasts_a_node() {
-    submit "local=$SLURM_LOCAL,parity,drain=1000,savesignal=USR2" --nodes=2
-    job_has ' NodeList=n\[1-2\]' || fail "the job is on other nodes: $(scontrol show job "$job")"
-    scancel --signal=USR2 "$job"
+# Nothing is copied to the shared folder before the job's end, so only the parity can save the run.
+a_run_outlasts_a_hang_a_node_and_a_time_limit() {
+    submit "local=$SLURM_LOCAL,parity,drain=1000,every=2s" --nodes=3 --ntasks=6 --time=3
     await has_local_checkpoint n1
     goes_on
-    ! compgen -G 'long-run/step-*' || fail "the checkpoint has been copied"
-    "$SLURM/crash" n2
+    pkill -STOP -n -x heat
+    await has_resumed 1
+    grep -q 'try 1 hangs' log || fail "no hang was seen: $(<log)"
+
+    goes_on
+    ! compgen -G 'long-run/step-*' || fail "a checkpoint has been copied"
+    "$SLURM/crash" n3
+    await has_resumed 2
+    grep -q '^resuming after .* on 4 ranks' log || fail "not on the nodes that are left: $(<log)"
+    job_has 'JobState=RUNNING.*Restarts=0 ' || fail "the crash has ended the job: $(<log)"
+
+    "$SLURM/boot" n3
+    await has_resumed 3
+    [[ $(grep '^resuming after' log | tail -n 1) == "resuming after $(grep -o '^step [0-9]*' log) "* ]] ||
+        fail "steps were lost at the time limit: $(<log)"
+    finish 1
+}
+
+# The job hangs until its time is up, and the next one finds the nodes' disks empty.
+the_newest_checkpoint_is_rescued_before_a_requeue() {
+    HANG=1h submit "local=$SLURM_LOCAL,drain=1000,every=2s" --nodes=2 --time=1
+    await has_local_checkpoint n1
+    pkill -STOP -n -x heat
+    await job_has 'Restarts=1 '
+    rm -r "$SLURM"/n*/local/sion-*
     await has_resumed 1
     finish 1
 }
 
 run_tests a_run_outlasts_its_time_limits a_suspension_and_a_requeue_lose_nothing \
-    a_run_outlasts_a_node
+    a_run_outlasts_a_hang_a_node_and_a_time_limit the_newest_checkpoint_is_rescued_before_a_requeue

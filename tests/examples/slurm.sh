@@ -1,46 +1,33 @@
 #!/usr/bin/env bash
-# The tutorial's batch script requeues itself until the last step is saved, and not after a failure.
-# Functions stand in for srun and scontrol. real-slurm.sh, which is slow, has the real ones.
+# The tutorial's batch script is requeued until the last step is saved, and goes on after a kill.
+# Scripts stand in for Slurm's commands. real-slurm.sh, which is slow, has the real ones.
 
-# shellcheck source=tests/common.sh
-. "$(dirname "$0")/../common.sh"
+# shellcheck source=tests/run/common.sh
+. "$(dirname "$0")/../run/common.sh"
 require mpi
 
 sed -n '/^#!\/bin\/bash/,/^```/p' "$top_srcdir/doc/tutorial.md" | sed '$d' >heat.sbatch
 mkdir -p examples/heat
 ln -s "$top_builddir/tests/examples/doomed_heat" examples/heat/heat
-
-# shellcheck disable=SC2317 # the batch script calls these
-{
-    srun() { mpi_run 3 "$@"; }
-    scontrol() { echo "scontrol $*"; }
-}
-export -f srun scontrol mpi_run
-export MPIEXEC SLURM_JOB_ID=42
+PATH=$top_builddir/tools:$PATH
+export -f mpi_run
+export MPIEXEC
 
 # job SECONDS: runs the script for 100 steps, in a job that has so much time left.
 job() {
-    SLURM_JOB_END_TIME=$((EPOCHSECONDS + $1)) bash heat.sbatch 100 >log 2>&1
+    in_slurm "$1" '1 3 n1'
+    printf '#!/usr/bin/env bash\nmpi_run 3 "$@"\n' >bin/srun
+    bash heat.sbatch 100 every=1h,steps=30,signal=USR1 >log 2>&1 || fail "$(<log)"
 }
 
-shows() {
-    grep -q -- "$1" log || fail "expected \"$1\" in: $(<log)"
-}
+KILL_RANK=1 KILL_STEP=10 KILL_AT='warning *' job 3600
+tells 'step 11:'
+is_requeued
 
-job 0 || fail "$(<log)"
-shows '^step 2:'
-shows '^scontrol requeue 42$'
-
-KILL_RANK=1 KILL_STEP=30 KILL_AT='warning *' job 3600 || fail "$(<log)"
-shows '^resuming after step 2 '
-shows '^step 33:'
-shows '^scontrol requeue 42$'
-
-KILL_RANK=1 KILL_STEP=5 KILL_AT='step *' job 3600 && fail "a killed job succeeded"
-shows '^killed as planned'
-! grep scontrol log || fail "a failed job is requeued"
-
-job 3600 || fail "$(<log)"
-shows '^resuming after step 33 '
-shows "^$(mpi_run 1 "$top_builddir/examples/heat/heat" whole 100 100)\$"
-! grep scontrol log || fail "a finished job is requeued"
+# Each try is killed in its 50th step.
+KILL_RANK=1 KILL_STEP=50 KILL_AT='step *' job 3600
+tells 'resuming after step 11 '
+tells 'killed as planned'
+tells 'resuming after step 60 '
+tells "$(mpi_run 1 "$top_builddir/examples/heat/heat" whole 100 100)"
+[[ ! -s asked ]] || fail "a finished job is requeued"

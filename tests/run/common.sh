@@ -45,3 +45,24 @@ await() {
 is_gone() {
     [[ ! -e /proc/$1 || $(<"/proc/$1/stat") == *') Z '* ]]
 }
+
+# in_slurm SECONDS [NODES]: from now on, sionrun is in a job with so much time. The file "nodes" has
+# the number of its nodes and processors, and their names.
+in_slurm() {
+    mkdir -p bin
+    echo "$((EPOCHSECONDS + $1))" >end
+    echo "${2:-3 12 n[1-3]}" >nodes
+    cat >bin/squeue <<END
+#!/bin/sh
+echo "43 0 1 1 n9"; echo "42 \$(cat "$PWD/end") \$(cat "$PWD/nodes")"
+END
+    printf '#!/bin/sh\necho "scontrol $*" >>asked\n' >bin/scontrol
+    printf '#!/bin/sh\nexit 0\n' >bin/srun
+    chmod +x bin/*
+    : >asked
+    export PATH=$PWD/bin:$PATH SLURM_JOB_ID=42 SLURM_NTASKS=6
+}
+
+is_requeued() {
+    [[ $(<asked) == "scontrol requeue 42" ]] || fail "the job is not requeued: $(<log)"
+}

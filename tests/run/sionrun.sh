@@ -166,26 +166,6 @@ a_damaged_local_checkpoint_gives_way_in_a_rescue() {
     ends 1 --rescue absent
 }
 
-# in_slurm SECONDS: from now on, sionrun is in a job with so much time. "nodes" has its nodes.
-in_slurm() {
-    mkdir -p bin
-    echo "$((EPOCHSECONDS + $1))" >end
-    echo '3 12 n[1-3]' >nodes
-    cat >bin/squeue <<END
-#!/bin/sh
-echo "43 0 1 1 n9"; echo "42 \$(cat "$PWD/end") \$(cat "$PWD/nodes")"
-END
-    printf '#!/bin/sh\necho "scontrol $*" >>asked\n' >bin/scontrol
-    printf '#!/bin/sh\nexit 0\n' >bin/srun
-    chmod +x bin/*
-    : >asked
-    export PATH=$PWD/bin:$PATH SLURM_JOB_ID=42 SLURM_NTASKS=6
-}
-
-is_requeued() {
-    [[ $(<asked) == "scontrol requeue 42" ]] || fail "the job is not requeued: $(<log)"
-}
-
 a_job_stops_in_time_and_is_requeued() (
     in_slurm 0
     ends 0 run -- "$solver" "" 9 ok
