@@ -25,9 +25,6 @@ BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = NEWS README.md bootstrap src/packaging/prerequisites.sh doc
 
-# Automake would leave out the manual pages of tools that this build does not make.
-EXTRA_DIST += $(wildcard $(srcdir)/tools/*.1) $(wildcard $(srcdir)/tools/*/*.1)
-
 include src/Local.am
 include src/packaging/Local.am
 if TOOLS_VARIANT

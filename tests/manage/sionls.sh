@@ -108,8 +108,7 @@ it_goes_on_after_a_failure() {
 manual_pages_have_every_option() {
     for tool in sionls sioncp sionmv sionrm; do
         "$tool" --version | grep "$tool"
-        diff <("$tool" --help | sed -n 's/^  \(-[-a-zA-Z]*\).*/\1/p') \
-            <(sed -n '/^\.TP/{n;s/\\//g;s/^\.B[IR]* \(-[-a-zA-Z]*\).*/\1/p}' "$top_srcdir/doc/man/$tool.1")
+        page_has_options "${tool/sionmv/sioncp}" "$tool"
     done
 }
 

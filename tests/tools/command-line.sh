@@ -29,8 +29,7 @@ libsion $PACKAGE_VERSION"
 
 manual_pages_have_every_option() {
     for tool in "${tools[@]}"; do
-        diff <("$tool" -h | sed -n 's/^  \(-[-a-zA-Z]*\).*/\1/p') \
-            <(sed -n '/^\.TP/{n;s/\\//g;s/^\.B[IR]* \(-[-a-zA-Z]*\).*/\1/p}' "$top_srcdir/doc/man/$tool.1")
+        page_has_options "$tool" "$tool"
     done
 }
 

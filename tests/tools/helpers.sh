@@ -30,6 +30,13 @@ absent() {
     done
 }
 
+# page_has_options PAGE TOOL: that manual page and sion-tools(7) list the options of --help, in order.
+page_has_options() {
+    diff <("$2" --help | sed -n 's/^  \(-[-a-zA-Z]*\).*/\1/p') \
+        <(sed -n '/^\.TP/{n;s/\\//g;s/^\.B[IR]* \(-[-a-zA-Z]*\).*/\1/p}' \
+            "$top_srcdir/doc/man/"{"$1.1",sion-tools.7})
+}
+
 # stays_small TOOL ARGUMENT...: within 16 MiB of an idle tool, which leaves room for sanitizers.
 stays_small() {
     local idle used
