@@ -53,50 +53,51 @@ int owner_of(int point)
     return int((std::atan2(y, x) / std::acos(-1.0) + 1) / 2 * ranks) % ranks;
 }
 
-struct Node {
-    std::uint64_t id;
-    double temperature;
-    std::vector<std::size_t> neighbours; /* places in Mesh::nodes */
-    std::vector<double> conductances;    /* of the edge to each */
-};
-
 /* The nodes that are exchanged with one other rank: their places, by point. */
 struct Border {
     std::map<int, std::size_t> own, ghosts;
 };
 
+/* Node i has the edges from first_edge[i] up to first_edge[i + 1]. Ghosts come last. */
 struct Mesh {
-    std::vector<Node> nodes; /* the ghosts come last */
     std::size_t owned;
-    std::map<int, Border> borders; /* by rank */
+    std::vector<std::uint64_t> ids;
+    std::vector<double> temperatures;
+    std::vector<std::size_t> first_edge;
+    std::vector<std::size_t> neighbours; /* for each edge of an owned node, the other's place */
+    std::vector<double> conductances;    /* for each edge */
+    std::map<int, Border> borders;       /* by rank */
 };
 
 Mesh make_mesh()
 {
     Mesh mesh;
+    std::vector<int> points;
     std::map<int, std::size_t> places;
     auto place_of = [&](int point) -> std::size_t {
-        if (places.emplace(point, mesh.nodes.size()).second)
-            mesh.nodes.push_back({id_of(point), point % COLUMNS < 10 ? 100.0 : 0.0, {}, {}});
+        if (places.emplace(point, points.size()).second)
+            points.push_back(point);
         return places[point];
     };
-    std::vector<int> own;
     for (int point = 0; point < COLUMNS * ROWS; point++)
-        if (owner_of(point) == rank) {
-            own.push_back(point);
+        if (owner_of(point) == rank)
             place_of(point);
-        }
-    mesh.owned = own.size();
+    mesh.owned = points.size();
     for (std::size_t i = 0; i < mesh.owned; i++)
-        for (int other : points_around(own[i])) {
-            std::size_t place = place_of(other);
-            mesh.nodes[i].neighbours.push_back(place);
-            mesh.nodes[i].conductances.push_back(MOST_CONDUCTANCE / 2);
-            if (place >= mesh.owned) {
-                mesh.borders[owner_of(other)].own[own[i]] = i;
-                mesh.borders[owner_of(other)].ghosts[other] = place;
+        for (int other : points_around(points[i])) {
+            mesh.neighbours.push_back(place_of(other));
+            if (owner_of(other) != rank) {
+                mesh.borders[owner_of(other)].own[points[i]] = i;
+                mesh.borders[owner_of(other)].ghosts[other] = place_of(other);
             }
         }
+    mesh.first_edge.push_back(0);
+    for (int point : points) {
+        mesh.ids.push_back(id_of(point));
+        mesh.temperatures.push_back(point % COLUMNS < 10 ? 100 : 0);
+        mesh.first_edge.push_back(mesh.first_edge.back() + points_around(point).size());
+    }
+    mesh.conductances.assign(mesh.first_edge.back(), MOST_CONDUCTANCE / 2);
     return mesh;
 }
 
@@ -106,31 +107,26 @@ void update_ghosts(Mesh &mesh)
     for (const auto &border : mesh.borders) {
         std::vector<double> out, in(border.second.ghosts.size());
         for (const auto &node : border.second.own)
-            out.push_back(mesh.nodes[node.second].temperature);
+            out.push_back(mesh.temperatures[node.second]);
         MPI_Sendrecv(out.data(), int(out.size()), MPI_DOUBLE, border.first, 0, in.data(),
                      int(in.size()), MPI_DOUBLE, border.first, 0, MPI_COMM_WORLD,
                      MPI_STATUS_IGNORE);
         auto next = in.begin();
         for (const auto &ghost : border.second.ghosts)
-            mesh.nodes[ghost.second].temperature = *next++;
+            mesh.temperatures[ghost.second] = *next++;
     }
 }
 
 void advance(Mesh &mesh)
 {
-    std::vector<double> gains(mesh.owned);
-    for (std::size_t i = 0; i < mesh.owned; i++) {
-        Node &node = mesh.nodes[i];
-        for (std::size_t edge = 0; edge < node.neighbours.size(); edge++) {
-            double &conductance = node.conductances[edge];
-            double flow =
-                conductance * (mesh.nodes[node.neighbours[edge]].temperature - node.temperature);
-            gains[i] += flow;
+    const std::vector<double> before = mesh.temperatures;
+    for (std::size_t i = 0; i < mesh.owned; i++)
+        for (std::size_t edge = mesh.first_edge[i]; edge < mesh.first_edge[i + 1]; edge++) {
+            double &conductance = mesh.conductances[edge];
+            double flow = conductance * (before[mesh.neighbours[edge]] - before[i]);
+            mesh.temperatures[i] += flow;
             conductance = std::min(conductance + 0.001 * std::abs(flow), MOST_CONDUCTANCE);
         }
-    }
-    for (std::size_t i = 0; i < mesh.owned; i++)
-        mesh.nodes[i].temperature += gains[i];
     update_ghosts(mesh);
 }
 
@@ -139,7 +135,7 @@ void print_result(long long step, const Mesh &mesh)
 {
     std::uint64_t bits, own = 0, sum = 0;
     for (std::size_t i = 0; i < mesh.owned; i++) {
-        std::memcpy(&bits, &mesh.nodes[i].temperature, sizeof bits);
+        std::memcpy(&bits, &mesh.temperatures[i], sizeof bits);
         own += bits;
     }
     MPI_Reduce(&own, &sum, 1, MPI_UINT64_T, MPI_SUM, 0, MPI_COMM_WORLD);
@@ -155,9 +151,9 @@ void solve(const std::string &folder, const std::string &words, long long last)
     sion::Series run(folder, words, MPI_COMM_WORLD);
     long long step = run.restore([&](sion::State &io) {
         io.expect("most_conductance", MOST_CONDUCTANCE);
-        io.rows_by_id("nodes", mesh.owned, mesh.nodes, &Node::id); /* a restore fills ghosts too */
-        io.column("nodes", "temperature", mesh.nodes, &Node::temperature);
-        io.ragged_column("nodes", "conductances", mesh.nodes, &Node::conductances);
+        io.rows_by_id("nodes", mesh.owned, mesh.ids); /* a restore fills ghosts too */
+        io.column("nodes", "temperature", mesh.temperatures);
+        io.ragged_column("nodes", "conductances", mesh.first_edge, mesh.conductances);
     });
     if (step > 0 && rank == 0)
         std::printf("resuming after step %lld on %d ranks\n", step, ranks);

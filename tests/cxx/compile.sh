@@ -27,22 +27,18 @@ done
 
 cat >generic.cpp <<'END'
 #include <sion_state.hpp>
-using Doubles = std::vector<double>;
 
-template <class Data> auto takes(sion::State &io, Data &&data, int)
-    -> decltype(io.field("u", sion_box(), std::forward<Data>(data)), std::true_type());
-template <class Data> auto takes(sion::State &io, Data &&data, long)
-    -> decltype(io.column("s", "c", std::forward<Data>(data)), std::true_type());
-std::false_type takes(sion::State &, ...);
+int side(double x) noexcept
+{
+    return x > 0;
+}
 
-void use(sion::Series &run, Doubles &u, const Doubles &fixed)
+void use(sion::Series &run, std::vector<double> &u)
 {
     run.restore([&](auto &io) {
         io.rows_by_owner("s", 0, "c", [](double x) noexcept { return x > 0; });
-        io.template rows_by_owner<double>("t", 0, "c", [](auto x) { return x > 0; });
-        static_assert(decltype(takes(io, u, 0))::value, "a variable");
-        static_assert(!decltype(takes(io, Doubles(), 0))::value, "a temporary");
-        static_assert(!decltype(takes(io, std::move(fixed), 0))::value, "a const temporary");
+        io.rows_by_owner("t", 0, "c", side);
+        io.column("t", "c", sion::span(u.data(), u.size()));
     });
 }
 END
@@ -54,9 +50,10 @@ void use(sion::State &io, std::vector<bool> &bits, std::vector<int *> &pointers,
 {
     io.value("bits", bits);
     io.value("pointers", pointers);
-    io.value("fixed", fixed, 1);
+    io.value("fixed", sion::span(fixed, 1));
+    io.field("temporary", sion_box(), std::vector<double>(1));
 }
 END
 ! compiles "$CXX" c++11 refused.cpp 2>log || fail "buffers of the wrong kinds are taken"
 (($(grep -c 'error.*sion stores numbers' log) == 2)) || fail "$(<log)"
-grep -q 'error.*cannot fill what is const' log || fail "$(<log)"
+(($(grep -c 'error.*cannot fill a constant or a temporary' log) == 2)) || fail "$(<log)"

@@ -14,7 +14,7 @@ int rank, ranks;
 struct Atom {
     long id;
     double x[3];
-    vector<int> bonds;
+    std::string label; /* which is not saved, and makes the struct no record */
 };
 
 enum { ATOMS = 100 };
@@ -22,6 +22,7 @@ enum { ATOMS = 100 };
 struct Gas {
     vector<Atom> atoms;
     vector<float> pairs;
+    vector<int> first_bond = {0}, bonds;
     std::function<int(double)> owner = [](double x) { return int(x) % 2 * 2; };
 
     void operator()(sion::State &io)
@@ -30,7 +31,7 @@ struct Gas {
         io.column("atoms", "id", atoms, &Atom::id);
         io.column("atoms", "x", atoms, &Atom::x);
         io.column("atoms", "pair", pairs, 2);
-        io.ragged_column("atoms", "bonds", atoms, &Atom::bonds);
+        io.ragged_column("atoms", "bonds", first_bond, bonds);
     }
 };
 
@@ -41,7 +42,9 @@ void save_gas()
     MPI_Comm_split(MPI_COMM_WORLD, rank < 2, rank, &two);
     Gas gas;
     for (int id = rank; id < ATOMS; id += 2) {
-        gas.atoms.push_back({id, {id / 3.0, 1, 2}, vector<int>(id % 4, id)});
+        gas.atoms.push_back({id, {id / 3.0, 1, 2}, ""});
+        gas.bonds.insert(gas.bonds.end(), id % 4, id);
+        gas.first_bond.push_back(int(gas.bonds.size()));
         gas.pairs.insert(gas.pairs.end(), {float(id), -float(id)});
     }
     if (rank < 2) {
@@ -62,24 +65,28 @@ void rows_go_to_their_owners()
     for (std::size_t i = 0; i < gas.atoms.size(); i++) {
         const Atom &it = gas.atoms[i];
         CHECK(gas.owner(it.x[0]) == rank && it.x[0] == double(it.id) / 3 && it.x[2] == 2);
-        CHECK(it.bonds == vector<int>(it.id % 4, int(it.id)));
+        auto bonds = gas.bonds.begin();
+        CHECK(vector<int>(bonds + gas.first_bond[i], bonds + gas.first_bond[i + 1]) ==
+              vector<int>(it.id % 4, int(it.id)));
         CHECK(gas.pairs.at(2 * i + 1) == -float(it.id));
     }
     sion::Series("gas", "", MPI_COMM_WORLD).restore([](sion::State &io) {
-        auto last = [](const double *x) { return x[2]; };
-        CHECK(io.rows_by_owner<double[3]>("atoms", 0, "x", last) == (rank == 2 ? ATOMS : 0));
+        auto last = [](const double(&x)[3]) { return x[2]; };
+        CHECK(io.rows_by_owner("atoms", 0, "x", last) == (rank == 2 ? ATOMS : 0));
     });
 }
 
 void each_rank_gets_its_own_size()
 {
-    vector<short> own(rank == 1 ? 0 : rank + 1, short(rank)), saved = own;
-    sion::Series run("own", "", MPI_COMM_WORLD);
-    Describe describe = [&](sion::State &io) { io.per_rank("own", own); };
-    run.restore(describe);
-    run.step(1, true);
-    own.assign(9, 9);
-    CHECK(run.restore(describe) == 1 && own == saved);
+    for (int empty = 0; empty < ranks; empty++) {
+        vector<short> own(rank == empty ? 0 : rank + 1, short(rank)), saved = own;
+        sion::Series run("own" + std::to_string(empty), "", MPI_COMM_WORLD);
+        Describe describe = [&](sion::State &io) { io.per_rank("own", own); };
+        run.restore(describe);
+        run.step(1, true);
+        own.assign(9, 9);
+        CHECK(run.restore(describe) == 1 && own == saved);
+    }
 }
 
 /* Rank 1 gets its own exception back, and the others an Error. */
@@ -167,6 +174,14 @@ int main(int argc, char **argv)
     sion::Series outliving("outliving", "background", MPI_COMM_WORLD);
     outliving.restore([](sion::State &io) { io.expect("ranks", ranks); });
     outliving.step(1, true);
+
+    /* Rank 1 leaves for MPI_Finalize, and the others must not wait for its steps for ever. */
+    CHECK(fails_all("", [] {
+        sion::Series run("deserted", "steps=1", MPI_COMM_WORLD);
+        run.restore([](sion::State &) {});
+        throw_on_one_rank();
+        run.step(1), run.step(2);
+    }));
     MPI_Finalize();
     CHECK(outliving.handle() == -1);
 }

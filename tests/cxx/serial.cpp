@@ -50,7 +50,7 @@ struct Values {
         io.value("phase", phase);
         io.value("wave", wave);
         io.value("matrix", matrix);
-        io.value("point", point.data(), 3);
+        io.value("point", sion::span(point.data(), 3));
         io.value("record", record);
         io.value("title", title);
         io.value("probes", probes);
@@ -104,22 +104,24 @@ void one_exception_lists_all_mismatches()
     CHECK(throws("no value absent", attempt) && throws("not \"other\"", attempt));
 }
 
-void records_match_by_name()
+/* Only some compilers can tell where the padding is. */
+void padding_is_not_compared()
 {
-    struct Other {
-        double spare, mass;
-    } other = {1, 0};
-    Padded padded = {'k', 4};
-    save("records", [&](sion::State &io) {
-        io.member("it", "mass", &Padded::mass);
-        io.member("it", "kind", &Padded::kind);
-        io.value("it", padded);
-    });
-    restore("records", [&](sion::State &io) {
-        io.member("it", "mass", &Other::mass);
-        io.value("it", other);
-    });
-    CHECK(other.spare == 1 && other.mass == 4);
+#if defined(__GNUC__) && __GNUC__ >= 11
+    Padded records[2];
+    auto fill = [&](int padding, double mass) {
+        std::memset(records, padding, sizeof records);
+        for (Padded &it : records)
+            it.kind = 'k', it.mass = mass;
+    };
+    Describe expect = [&](sion::State &io) { io.expect("records", records); };
+    fill(1, 4);
+    save("records", [&](sion::State &io) { io.value("records", records); });
+    fill(2, 4);
+    restore("records", expect);
+    fill(1, 5);
+    CHECK(throws("is not as expected", [&] { restore("records", expect); }));
+#endif
 }
 
 void fields_are_checked_against_their_boxes()
@@ -132,7 +134,7 @@ void fields_are_checked_against_their_boxes()
     double plain[2][3] = {};
     restore("field", [&](sion::State &io) { io.field("u", packed, plain); });
     CHECK(plain[0][0] == 1 && plain[1][2] == 6);
-    restore("field", [&](sion::State &io) { io.field("u", packed, haloed.data()); });
+    restore("field", [&](sion::State &io) { io.field("u", packed, sion::span(&haloed[0], 6)); });
     CHECK(haloed[5] == 6);
     CHECK(throws("field u has 6 elements, not 20", [&] {
         restore("field", [&](sion::State &io) { io.field("u", with_halo, plain); });
@@ -140,38 +142,48 @@ void fields_are_checked_against_their_boxes()
     CHECK(throws("dimensions", [] { sion::box({2, 3}, {0}, {2, 3}); }));
 }
 
-void ragged_columns_have_three_forms()
+void ragged_columns_are_resized()
 {
     vector<int> ids = {5, -9, 2};
     vector<unsigned> offsets = {0, 2, 2, 3};
     vector<Point> corners = {{{1, 2, 3}}, {{4, 5, 6}}, {{7, 8, 9}}};
-    vector<std::string> names = {"five", "", "two"};
+    vector<float> sizes = {50, -90, 20};
     Describe describe = [&](sion::State &io) {
-        io.rows_by_id("cells", ids.size(), ids);
+        io.rows_by_id("cells", ids.size(), vector<long>(ids.begin(), ids.end()));
         io.ragged_column("cells", "corners", offsets, corners);
-        io.ragged_column("cells", "names", names);
+        io.column("cells", "size", sizes);
     };
     save("ragged", describe);
-    ids = {2, 5}, offsets.clear(), corners.clear(), names.resize(2);
+    ids = {2, 5}, offsets.clear(), corners.clear(), sizes.resize(2);
     restore("ragged", describe);
     CHECK(offsets == vector<unsigned>{0, 1, 3} && corners.size() == 3 && corners[0][0] == 7);
-    CHECK(names == vector<std::string>{"two", "five"});
+    CHECK(sizes == vector<float>{20, 50});
 
     restore("ragged", [&](sion::State &io) {
-        vector<vector<Point>> lists;
-        sion_int64 at[4];
-        char letters[8] = "";
+        vector<int> at;
+        double flat[12], spare[4] = {};
         CHECK(io.rows_by_owner("cells", 0) == 3);
-        io.ragged_column("cells", "corners", lists);
-        CHECK(io.ragged_offsets("cells", "names", at) == 7);
-        io.ragged_column("cells", "names", at, letters);
-        CHECK(io.wait() && lists[0].size() == 2 && lists[1].empty() && lists[2][0][2] == 9);
-        CHECK(!std::strcmp(letters, "fivetwo"));
+        io.ragged_column("cells", "corners", at, flat);
+        io.column("cells", "size", spare);
+        CHECK(io.wait() && at == vector<int>{0, 6, 6, 9} && flat[8] == 9 && spare[2] == 20);
     });
-    names.clear();
-    CHECK(throws("cells/names has 0 elements, not 2", [&] { restore("ragged", describe); }));
-    names.resize(2), corners.pop_back();
+    vector<std::array<double, 2>> pairs;
+    CHECK(throws("does not fit the types", [&] {
+        restore("ragged", [&](sion::State &io) {
+            vector<int> at;
+            io.rows_by_id("cells", 2, ids);
+            io.ragged_column("cells", "corners", at, pairs);
+        });
+    }));
+    sizes.clear();
+    CHECK(throws("cells/size has 0 elements, not 2", [&] { restore("ragged", describe); }));
+    corners.pop_back();
     CHECK(throws("cells/corners has 6 elements, not 9", [&] { save("short", describe); }));
+    offsets.pop_back();
+    CHECK(throws("offsets of column cells/corners", [&] { save("short", describe); }));
+    CHECK(throws("has not been named", [&] {
+        save("unnamed", [&](sion::State &io) { io.column("cells", "size", sizes); });
+    }));
 }
 
 /* It cannot be copied, and counts its calls. */
@@ -186,21 +198,18 @@ struct Counter {
 
 void the_series_keeps_its_function_and_closes_itself()
 {
-    int number, calls = 0, step = -1;
+    int number, calls = 0;
     {
-        sion::Series first("kept", "steps=100"), run("other");
-        CHECK(!first.restore(Counter(), step) && step == -1);
-        run = std::move(first);
+        sion::Series first("kept", "steps=100");
+        CHECK(first.restore(Counter()) == 0);
+        sion::Series run(std::move(first));
         for (int i = 1; i <= 300; i++)
             CHECK(!run.step(i));
         number = run.handle();
     }
     CHECK(!sion_series_close(number));
     sion::Series run("kept");
-    CHECK(run.restore([&](sion::State &io) { io.value("calls", calls); }, step));
-    CHECK(step == 300 && calls == 3);
-    signed char small = 0;
-    CHECK(throws("300 is too large", [&] { run.restore([](sion::State &) {}, small); }));
+    CHECK(run.restore([&](sion::State &io) { io.value("calls", calls); }) == 300 && calls == 3);
     run.close();
     run.close();
     CHECK(throws("closed", [&] { run.step(301); }));
@@ -222,9 +231,9 @@ int main()
 {
     values_come_back_with_their_types_and_sizes();
     one_exception_lists_all_mismatches();
-    records_match_by_name();
+    padding_is_not_compared();
     fields_are_checked_against_their_boxes();
-    ragged_columns_have_three_forms();
+    ragged_columns_are_resized();
     the_series_keeps_its_function_and_closes_itself();
     failures_throw();
 }
