@@ -157,6 +157,7 @@ void an_exception_of_the_solver_reaches_its_handler()
 
 } // namespace
 
+/* NOLINTNEXTLINE(bugprone-exception-escape): one that escapes fails the test */
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);

@@ -227,6 +227,7 @@ void failures_throw()
 
 } // namespace
 
+/* NOLINTNEXTLINE(bugprone-exception-escape): one that escapes fails the test */
 int main()
 {
     values_come_back_with_their_types_and_sizes();
