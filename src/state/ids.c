@@ -55,6 +55,31 @@ static int compare_with_range(struct team *team, const struct id_summary *all, b
     return err;
 }
 
+struct interval {
+    int64_t first, last;
+};
+
+/* Collective: whether each member's ids ascend, within an interval that no other's meet. */
+static int compare_intervals(struct team *team, const int64_t *ids, int64_t count, bool *are_apart)
+{
+    struct buffer intervals = {0};
+    int64_t is_mixed = false;
+    for (int64_t i = 1; !is_mixed && i < count; i++)
+        is_mixed = ids[i] <= ids[i - 1];
+    if (count)
+        put(&intervals, &(struct interval){ids[0], ids[count - 1]}, sizeof(struct interval));
+    int err = team_gather(team, 0, &intervals);
+    const struct interval *sorted = (void *)intervals.data;
+    size_t nintervals = intervals.size / sizeof *sorted;
+    sort(intervals.data, nintervals, sizeof *sorted, by_number64);
+    for (size_t i = 1; i < nintervals; i++)
+        is_mixed |= sorted[i].first <= sorted[i - 1].last;
+    buffer_free(&intervals);
+    err = team_exchange(team, err, NULL, &is_mixed);
+    *are_apart = !is_mixed;
+    return err;
+}
+
 static int refuse_twice(const char *set, const struct listing *a, const struct listing *b)
 {
     if (a->member == b->member)
@@ -93,11 +118,12 @@ int ids_check(struct team *team, struct buffer *checked, const char *set, const 
 {
     struct checked_set *last = find_checked(checked, set);
     struct id_summary all = summary_of(ids, count);
-    bool is_range;
+    bool all_differ;
     int err = team_agree(team, last ? 0 : out_of_memory());
     if (err || !last || (err = join_summaries(team, &all)) || !all.count || all.sum == last->sum)
         return err;
-    if (!(err = compare_with_range(team, &all, &is_range)) && !is_range)
+    if (!(err = compare_intervals(team, ids, count, &all_differ)) && !all_differ &&
+        !(err = compare_with_range(team, &all, &all_differ)) && !all_differ)
         err = search_for_equal(team, set, ids, count);
     if (!err)
         last->sum = all.sum;

@@ -1,8 +1,8 @@
 /* The check that no id of a set is saved twice.
  *
  * The sum of the ids' hashes does not depend on their order, nor on which member has which. It
- * shows if they are those of the last checkpoint, or all the numbers of a range. Only other ids
- * have to be sent to a directory. */
+ * shows if they are those of the last checkpoint, or all the numbers of a range. Ids also differ
+ * if each member's ascend, within an interval of its own. Only others are sent to a directory. */
 #ifndef STATE_IDS_H
 #define STATE_IDS_H
 

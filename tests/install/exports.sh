@@ -11,7 +11,7 @@ defined() {
 # declarations INTERFACE: the functions in this interface's headers.
 declarations() {
     local headers=("$prefix/include/sion_$1.h")
-    [[ $1 != ser ]] || headers=("$prefix"/include/sion_{common,serial,generic,debug,array,series}.h)
+    [[ $1 != ser ]] || headers=("$prefix"/include/sion_{common,serial,generic,debug,array,series,state}.h)
     sed -n 's/^[a-zA-Z_][a-zA-Z0-9_ ]*[ *]\(_\?sion_[a-zA-Z0-9_]*\)(.*/\1/p' "${headers[@]}" | sort -u
 }
 

@@ -54,6 +54,15 @@ SERIES_TEST(an_id_has_one_owner)
     }
 }
 
+SERIES_TEST(ids_that_ascend_on_each_rank_can_still_meet)
+{
+    if (task->size == 1)
+        return;
+    for (int row = 0; row < ROWS; row++) /* each rank's first id is the last of the next rank */
+        ids[row] = 7 * (row - (ROWS - 1) * task->rank);
+    CHECK_NOT_SAVED(task, a_mesh, "has two owners");
+}
+
 SERIES_TEST(ids_are_checked_again_once_they_change)
 {
     int run = open_series(task, FOLDER, "steps=1");
