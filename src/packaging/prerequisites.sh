@@ -72,7 +72,11 @@ provide_for_tests() {
     provide_for_test_build && provide program:flock=util-linux || return
     provide_optional program:cmake=cmake program:valgrind=valgrind program:strace=strace time \
         python3-numpy python3-crc32c python3-blosc python3-pytest python3-matplotlib \
-        python3-pip python3-setuptools python3-wheel || return
+        python3-pip python3-setuptools python3-wheel python3-h5py || return
+    # Debian's mpi4py would bring Open MPI with it too.
+    if present debian:libopenmpi-dev; then
+        provide_optional python3-mpi4py
+    fi
     # With pandas, these take too long to install for every run.
     [ -z "${SION_TEST_FULL:-}" ] || provide_optional python3-xarray python3-dask
 }

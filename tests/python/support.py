@@ -27,6 +27,8 @@ def type_code(dtype):
         return -dtype.itemsize
     if dtype.kind == "S":
         return 0x501
+    if dtype.kind == "b":
+        return 0x601
     return 0x100 * ("iufc".index(dtype.kind) + 1) + dtype.itemsize
 
 

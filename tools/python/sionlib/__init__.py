@@ -1,4 +1,4 @@
-"""Read the containers of libsion and SIONlib.
+"""Checkpoints with libsion (see Run), and a reader for its containers and those of SIONlib.
 
     with sionlib.open("heat.sion") as container:
         raw = container.streams[0].read()
@@ -7,12 +7,24 @@
 
 import os
 import warnings
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 from ._container import Container
 from ._errors import DamageError, Error, PartWarning, PassedOverWarning, as_text
 from ._names import PathName
 from ._series import Series
 from ._stream import Stream
+
+if TYPE_CHECKING:
+    from ._run import Run as Run  # noqa: F401
+    from ._state import State as State  # noqa: F401
+else:
+    def __getattr__(name):
+        """These need NumPy, so they are imported at their first use, and are not in __all__."""
+        if name not in ("Run", "State"):
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module("._run", __name__), name)
 
 __all__ = ["Container", "DamageError", "Error", "PartWarning", "PassedOverWarning", "Series",
            "Stream", "open"]

@@ -19,11 +19,11 @@ from ._entries import Descriptions
 from ._errors import Error
 from ._frames import table_size
 from ._task import Task
-from ._types import IS_BIG_ENDIAN, MAX_NAME, MAX_RECORD, TYPES, VERSION, as_name, type_name
+from ._types import (IS_BIG_ENDIAN, MAX_DIMS, MAX_NAME, MAX_RECORD, TYPES, VERSION, as_name,
+                     type_name)
 
 HEAD_SIZE = 16
 IS_LIST, IS_COMPRESSED = 1, 4
-MAX_DIMS = 8
 LONGEST_START = HEAD_SIZE + 24 * MAX_DIMS  # of a description, up to its name
 MAX_BYTES = 2**63 - 1
 

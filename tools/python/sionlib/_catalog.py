@@ -13,15 +13,15 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, Optional
 from ._entries import Descriptions, find_entries
 from ._errors import Error
 from ._task import Task
-from ._types import (IS_BIG_ENDIAN, MAX_NAME, MAX_RECORD, TYPES, VERSION, as_name, byteorder,
-                     type_name)
+from ._types import (IS_BIG_ENDIAN, MAX_NAME, MAX_RECORD, TEXT, TYPES, VERSION, as_name,
+                     byteorder, type_name)
 
 if TYPE_CHECKING:
     from ._boxes import Boxes
 
 ATTRIBUTE_HEAD = struct.Struct("<IIiqq")
 IS_MEMBER = 1
-TEXT, TEXT_TYPE = 0x501, "S1"
+TEXT_TYPE = "S1"
 MAX_VALUES = 16 << 20
 
 

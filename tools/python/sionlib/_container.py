@@ -9,6 +9,7 @@ from ._values import as_values
 
 if TYPE_CHECKING:
     from ._array import Array
+    from ._sets import Set
 
 
 class Streams(Sequence[Stream]):
@@ -85,6 +86,11 @@ class Container:
     @property
     def attrs(self) -> dict[str, Any]:
         return as_values(self._source.catalog.attributes.get("", {}))
+
+    @property
+    def sets(self) -> dict[str, "Set"]:
+        from ._sets import find_sets
+        return find_sets(self._source)
 
     @property
     def is_part(self) -> bool:

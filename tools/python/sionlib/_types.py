@@ -4,6 +4,7 @@ from typing import Literal
 
 VERSION = 1
 IS_BIG_ENDIAN = 2
+MAX_DIMS = 8
 MAX_NAME = 1024
 MAX_RECORD = 2**31 - 1
 
@@ -11,8 +12,9 @@ MAX_RECORD = 2**31 - 1
 TYPES = {
     0x101: "i1", 0x102: "i2", 0x104: "i4", 0x108: "i8",
     0x201: "u1", 0x202: "u2", 0x204: "u4", 0x208: "u8",
-    0x304: "f4", 0x308: "f8", 0x408: "c8", 0x410: "c16",
+    0x304: "f4", 0x308: "f8", 0x408: "c8", 0x410: "c16", 0x601: "b1",
 }
+TEXT = 0x501
 
 
 def type_name(code: int) -> str:
