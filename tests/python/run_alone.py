@@ -124,7 +124,7 @@ def test_values_come_back_as_the_objects_that_they_were(entry):
     pairs = [(True, False), (-2**63, 0), (2**64 - 1, 0), (0.1, 0), (1j, 0.), ("Jülich", ""),
              ("", "x"), (b"\0a\0", b""), (numpy.float32(.1), numpy.float32(0)),
              (numpy.True_, numpy.False_), ([1, 2, 3], []), ([], [1.]), ((.5, 2.), (0.,)),
-             ([[1, 2], [3, 4]], [[0, 0], [0, 0]]), ([True], [])]
+             ([[1, 2], [3, 4]], [[0, 0], [0, 0]]), ([True], []), ([2**63 + 1, 1], [0, 0])]
 
     def state(io, side):
         return [getattr(io, entry)(f"v{i}", pair[side]) for i, pair in enumerate(pairs)]
@@ -194,6 +194,7 @@ FOUR = numpy.zeros(4)
     (lambda io: io.field("a", numpy.zeros(2, "f2")), TypeError, "no type for float16"),
     (lambda io: io.field("a", numpy.zeros(2, "i4,O")), TypeError, "no type for"),
     (lambda io: io.value("a", 2**70), TypeError, "no type for"),
+    (lambda io: io.value("a", [2**63, -1]), OverflowError, "neither"),
     (lambda io: io.value("a", None), TypeError, "NoneType"),
     (lambda io: io.field("a\0b", FOUR), ValueError, "NUL"),
     (lambda io: io.field("a", FOUR, shape=(4, 1)), ValueError, "has 2 numbers"),

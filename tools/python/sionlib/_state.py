@@ -24,6 +24,7 @@ from ._types import MAX_DIMS, TEXT, TYPES, as_name
 Value = TypeVar("Value")
 Sides = Union[int, Sequence[int]]
 Stored = Optional[tuple[int, int]]  # a type and a count
+NO_BUFFERS = str, bytes, int, float, complex, list, tuple, numpy.generic
 
 
 def _numbers(title: str, given: Sides, ndim: int) -> tuple[int, ...]:
@@ -66,9 +67,17 @@ def _as_elements(value: Any) -> NDArray[Any]:
         value = value.encode(errors="surrogateescape")
     if isinstance(value, bytes):
         return numpy.frombuffer(value, numpy.uint8)
-    if isinstance(value, (int, float, complex, list, tuple, numpy.generic)):
-        return numpy.array(value)
-    return as_array(value)
+    if not isinstance(value, NO_BUFFERS):
+        return as_array(value)
+    elements = numpy.array(value)
+    if elements.size and elements.dtype.kind == "f" and not isinstance(value, float):
+        # NumPy rounds a list of integers to floats if some need uint64, as a generator's state may.
+        numbers = numpy.array(value, object)
+        if all(isinstance(number, (int, numpy.integer)) for number in numbers.flat):
+            if numbers.min() < 0:
+                raise OverflowError("neither int64 nor uint64 holds all of these integers")
+            return numbers.astype(numpy.uint64)
+    return elements
 
 
 def _like(value: Any, elements: NDArray[Any]) -> Any:
@@ -277,11 +286,10 @@ class State:
                stored: Callable[[bytes], Stored]) -> Value:
         given = _as_elements(value)
         elements = packed_copy(given)
-        is_buffer = not isinstance(value, (str, bytes, int, float, complex, list, tuple,
-                                           numpy.generic))
+        is_buffer = not isinstance(value, NO_BUFFERS)
         if self._restoring and is_buffer:
             _check_writable(name, given)
-        elif self._restoring and not isinstance(value, numpy.generic):
+        elif self._restoring and not isinstance(value, (numpy.number, numpy.bool_, numpy.void)):
             elements = _room_for(value, elements, stored(c_text(name)))
         if not self._pass(function, name, value, elements) or not self._restoring:
             return value
