@@ -6,7 +6,7 @@
 
 #include "../resilience/checkpoint.h"
 #include "../support/fault.h"
-#include "waiting.h"
+#include "../support/waiting.h"
 
 enum { PAGE = 4096, LARGE = 128 * 1024, LIMIT = 8 * LARGE };
 

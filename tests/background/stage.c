@@ -8,7 +8,7 @@
 #include "../resilience/killing.h"
 #include "../resilience/replacements.h"
 #include "../support/fault.h"
-#include "waiting.h"
+#include "../support/waiting.h"
 
 static const struct replacement staged = {{"bw", 3, FIRST, false},
                                           {"bw,stage=local", 2, SECOND, false}};

@@ -1,14 +1,14 @@
 /* Each trial writes a container twice. The second open is refused and harms nothing, or every word
  * shows its effect and every kind of reader gets the model's bytes. */
 #include <stdatomic.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "../support/fault.h"
+#include "../support/waiting.h"
 #include "model.h"
 
 enum reader { AS_WRITTEN, SERIALLY, BY_RANK, ON_ANY_RANKS, READERS };
-enum { FOR_LOSS = 100, FOR_LIVE = 150, PATIENCE_MS = 5000 };
+enum { FOR_LOSS = 100, FOR_LIVE = 150 };
 
 static const char *const reader_names[] = {"the writer's open", "sion_open", "sion_open_rank",
                                            "sion_paropen_any_mpi"};
@@ -177,11 +177,9 @@ static void check_warnings(const struct trial *trial)
 }
 
 /* A close would write what the thread has not yet come to, so the thread is given time. */
-static bool is_written_in_background(int earlier_writes)
+static void await_background_write(int earlier_writes)
 {
-    for (int waited = 0; waited < PATIENCE_MS && background_writes == earlier_writes; waited++)
-        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
-    return background_writes > earlier_writes;
+    AWAIT(background_writes > earlier_writes);
 }
 
 static void check_stats(const struct trial *trial)
@@ -218,7 +216,7 @@ static void finish_writing(const struct task *task, int sid, uint64_t previous)
      * if its chunks are small. */
     if (has(trial, ASYNC) && !has(trial, PACKED | OWN_IO | ANY_SIZE) && trial->files < PROCESSES &&
         task->rank == task->size - 1)
-        CHECK(is_written_in_background(earlier_writes));
+        await_background_write(earlier_writes);
     team_barrier(task);
     if (task->rank == 0 && has(trial, ATOMIC | STAGE))
         CHECK(hash_of_files(stored_file(trial, -1, 0).text) == previous);

@@ -27,7 +27,7 @@ LEVELS_TEST(the_program_goes_on_while_the_folder_is_blocked)
     BY_HAND(task, CHECK_EQ(rename("away", FOLDER), 0));
 
     hold_copies(false);
-    CHECK(comes_to_match(file_of(3, "").text, 1) && comes_to_match(FOLDER "/*", task->size));
+    await_only_copy(task, 3);
     CHECK_EQ(restored_with(task, ""), 3);
     CHECK(sion_series_close(run));
     CHECK_NODE_HOLDS("3");
@@ -169,7 +169,7 @@ LEVELS_TEST(a_full_local_disk_loses_nothing_and_gets_room_again)
     hold_copies(true);
     save_steps(task, run, "1 2 3");
     hold_copies(false);
-    CHECK(comes_to_match(file_of(3, "").text, 1) && comes_to_match(FOLDER "/*", task->size));
+    await_only_copy(task, 3);
     watch_program(is_last(task) ? fill_disk : NULL);
     CHECK_FAILS(save_state(task, run, 4, 4), false, NO_SPACE, "step-0000000004");
     watch_program(NULL);

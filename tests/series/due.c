@@ -297,7 +297,7 @@ LEVELS_TEST(walltime_leaves_time_for_the_copy)
     save_steps(task, run, "1");
     watch_copies(task->rank == 0 ? copy_slowly : NULL);
     hold_copies(false);
-    CHECK(comes_to_match(file_of(1, "").text, 1) && comes_to_match(FOLDER "/*", task->size));
+    await_only_copy(task, 1);
     int minutes = 0;
     skipped = (time_t)10 * MINUTE;
     while (due_on_all(task, run) == SION_DUE_NOT && ++minutes < 100)

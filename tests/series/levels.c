@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "../support/fault.h"
+#include "../support/waiting.h"
 
 typedef void watcher_function(const char *call);
 
@@ -109,9 +110,8 @@ struct path local_file(int node, int step)
     return physical_file(name.text, node);
 }
 
-bool comes_to_match(const char *pattern, int count)
+void await_only_copy(const struct task *task, int step)
 {
-    for (int i = 0; i < 20000 && count_files(pattern) != count; i++)
-        usleep(1000);
-    return count_files(pattern) == count;
+    AWAIT(count_files(file_of(step, "").text) == 1);
+    AWAIT(count_files(FOLDER "/*") == task->size);
 }

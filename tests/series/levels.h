@@ -36,7 +36,7 @@ void hold_copies(bool held);
 void watch_copies(void (*watcher)(const char *call));
 void watch_program(void (*watcher)(const char *call));
 
-/* Waits without a call of the library, for at most 20 s. */
-bool comes_to_match(const char *pattern, int count);
+/* Waits, without a call of the library, until FOLDER holds this step and nothing else. */
+void await_only_copy(const struct task *task, int step);
 
 #endif
