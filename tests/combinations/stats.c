@@ -1,9 +1,35 @@
 /* The line of `stats` under each kind of open. pairs.c checks its bytes beside every other word. */
 #include <unistd.h>
 
+#include "../support/fault.h"
+#include "../support/waiting.h"
 #include "model.h"
 
-enum { SLOW_TASK = 1, PIECE = 1 << 16, PIECES = 512, LATE_US = 200000 };
+enum { SLOW_TASK = 1, PIECE = 1 << 16, PIECES = 16, LATE_US = 200000 };
+
+/* The slow task waits until all others are about to close, however long the machine takes to get
+ * them there. It then keeps them waiting in their close. */
+static void let_the_others_go_first(const struct task *task)
+{
+    if (task->rank != SLOW_TASK) {
+        save_file(path_of("closing-%d", task->rank).text, "", 0);
+        return;
+    }
+    AWAIT(count_files("closing-*") == task->size - 1);
+    CHECK_EQ(usleep(LATE_US), 0);
+}
+
+static _Thread_local const struct task *task_with_slow_disk;
+
+static void hold_first_write(const char *call, int synced)
+{
+    (void)synced;
+    const struct task *task = task_with_slow_disk;
+    if (task && strstr(call, "write")) {
+        task_with_slow_disk = NULL;
+        let_the_others_go_first(task);
+    }
+}
 
 static void write_unevenly(const struct task *task)
 {
@@ -12,8 +38,13 @@ static void write_unevenly(const struct task *task)
         open_as(task, (struct opening){NAME, "bw,stats", 1, PIECE, BLOCK, .number = task->rank});
     if (!CHECK(sid >= 0))
         return;
+    if (task->rank == SLOW_TASK)
+        task_with_slow_disk = task;
+    else
+        let_the_others_go_first(task);
     for (int piece = 0; task->rank == SLOW_TASK && piece < PIECES; piece++)
         CHECK_EQ(sion_fwrite(zeros, PIECE, 1, sid), 1);
+    CHECK(!task_with_slow_disk);
     CHECK(closes(task, sid));
 
     struct opening opening = reading(NAME);
@@ -40,7 +71,9 @@ KIND_TEST(stats_name_the_slow_task_and_its_node, ON_ALL & ~ON_HYBRID)
     bool on_world = kind->id & ON_WORLD;
     allow_messages();
     CHECK_EQ(setenv("SION_NODE", path_of("node%d", world.rank).text, 1), 0);
+    fault_observe(hold_first_write);
     run_team(kind, PROCESSES, write_unevenly, NULL);
+    fault_observe(NULL);
     CHECK_EQ(unsetenv("SION_NODE"), 0);
     if (world.rank > 0)
         return;
@@ -58,8 +91,7 @@ static void come_late(const struct task *task)
                                              BLOCK, .number = task->rank});
     if (!CHECK(sid >= 0))
         return;
-    if (task->rank == SLOW_TASK)
-        CHECK_EQ(usleep(LATE_US), 0);
+    let_the_others_go_first(task);
     CHECK(closes(task, sid));
 }
 

@@ -6,6 +6,7 @@
 
 #include "../support/fault.h"
 #include "background.h"
+#include "os/worker.h"
 
 /* Runs the body on the ranks that compute. */
 static void with_server(const struct task *task, void body(const struct task *task))
@@ -51,13 +52,20 @@ static void count_writes(const char *call)
     writes += strstr(call, "pwrite") != NULL;
 }
 
+/* Leaves out the heartbeat, which writes more often the longer the test takes. */
+static void count_writes_of_workers(const char *call)
+{
+    if (is_in_worker())
+        count_writes(call);
+}
+
 static void write_much(const struct task *task)
 {
     writes = 0;
     watch_program(count_writes);
-    watch_copies(count_writes);
+    watch_copies(count_writes_of_workers);
     CHECK(growth_for_checkpoints(task, "background") <= 16);
-    CHECK(writes < 60); /* of the record, the heartbeat, and the tables of three checkpoints */
+    CHECK(writes < 60); /* of the record, the lease, and the tables of three checkpoints */
     int run = open_series(task, FOLDER, "background,restart=no");
     CHECK(save_state(task, run, 7, 7) && asks_until_committed(task, run, 7));
     CHECK(sion_series_close(run));

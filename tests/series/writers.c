@@ -15,7 +15,7 @@ static int due_at_once(const struct task *task, int run)
 
 SERIES_TEST(a_second_job_is_refused_while_the_first_is_alive)
 {
-    int first = open_series(task, FOLDER, "keep=1,lease=2s");
+    int first = open_series(task, FOLDER, "keep=1,lease=1m");
     save_steps(task, first, "1");
     int second = open_series(task, FOLDER, "keep=1");
     CHECK_EQ(restore(task, second), 1);
