@@ -39,7 +39,8 @@ KIND_TEST(a_killed_atomic_writer_leaves_a_whole_checkpoint, ON_GENERIC)
         kill_everywhere(kind, &replacements[i], i);
 }
 
-KIND_TEST(so_does_a_killed_collective_or_mapped_writer, ON_PACKING_GENERIC | ON_MAPPED_GENERIC)
+KIND_TEST(a_killed_collective_or_mapped_writer_leaves_a_whole_checkpoint,
+          ON_PACKING_GENERIC | ON_MAPPED_GENERIC)
 {
     const struct replacement r = {{"bw", 3, FIRST, false},
                                   {"bw,atomic,collective,collsize=2", 2, SECOND, false}};

@@ -138,7 +138,7 @@ static void no_failed_call_spoils_the_bytes(void)
     CHECK(stood_in > 0);
 }
 
-static void nor_does_one_in_a_cold_restart(void)
+static void no_failed_call_spoils_a_cold_restart(void)
 {
     save("keyval=no");
     for (int nth = 1, struck = true; struck; nth += 7) {
@@ -165,7 +165,7 @@ int main(int argc, char **argv)
                                         TEST(a_restart_bypasses_the_cache_only_if_it_is_cold),
                                         TEST(a_long_cold_read_after_a_jump_is_one_call),
                                         TEST(no_failed_call_spoils_the_bytes),
-                                        TEST(nor_does_one_in_a_cold_restart)};
+                                        TEST(no_failed_call_spoils_a_cold_restart)};
     int folder = open("/tmp", O_RDONLY);
     bool applies = quirks_of(folder) & LIKES_UNCACHED;
     return close(folder) ? EXIT_FAILURE

@@ -52,7 +52,7 @@ LEVELS_TEST(a_job_on_other_nodes_is_told_what_it_may_miss)
     CHECK_WARNED(task, "may have newer checkpoints");
 }
 
-LEVELS_TEST(a_new_run_in_the_same_place_has_none)
+LEVELS_TEST(a_new_run_in_the_same_place_has_no_local_checkpoints)
 {
     run_and_miss_a_copy(task);
     BY_HAND(task, CHECK_EQ(rename(FOLDER, "moved"), 0));
@@ -64,7 +64,7 @@ LEVELS_TEST(a_new_run_in_the_same_place_has_none)
     CHECK(sion_series_close(run));
 }
 
-LEVELS_TEST(nor_has_a_copy_of_the_folder)
+LEVELS_TEST(a_copy_of_the_folder_has_no_local_checkpoints)
 {
     run_and_miss_a_copy(task);
     BY_HAND(task, (CHECK_EQ(mkdir("copy", 0755), 0), copy_file(RECORD, "copy/.sion-run")));

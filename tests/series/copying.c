@@ -70,7 +70,7 @@ LEVELS_TEST(a_step_may_be_written_again_while_it_is_copied)
     CHECK_EQ(restored_with(task, ""), 4);
 }
 
-LEVELS_TEST(its_old_copy_does_not_stay)
+LEVELS_TEST(the_old_copy_of_a_step_that_is_written_again_does_not_stay)
 {
     int run = open_levels(task, "keep=all,drain=2");
     save_steps(task, run, "1 2");

@@ -125,7 +125,7 @@ SERIES_TEST(a_long_setup_is_not_taken_for_a_long_step)
     CHECK(sion_series_close(run));
 }
 
-SERIES_TEST(nor_is_a_suspension_which_under_slurm_moves_the_end)
+SERIES_TEST(a_suspension_is_not_taken_for_a_long_step_and_under_slurm_moves_the_end)
 {
     for (int in_slurm = 0; in_slurm < 2; in_slurm++) {
         if (in_slurm)
@@ -175,7 +175,7 @@ static void take_long_to_list(const char *call, int synced)
         pass_minutes(15);
 }
 
-SERIES_TEST(nor_is_the_wait_for_the_run)
+SERIES_TEST(the_wait_for_the_run_is_not_taken_for_a_long_step)
 {
     int run = open_at_start(task, "walltime=110m");
     is_program = true;

@@ -72,7 +72,7 @@ SERIES_TEST(any_call_may_fail_and_a_checkpoint_is_left)
     fail_each_call(task, "");
 }
 
-SERIES_TEST(so_may_any_call_in_the_background)
+SERIES_TEST(any_call_in_the_background_may_fail_and_a_checkpoint_is_left)
 {
     fail_each_call(task, "background");
 }

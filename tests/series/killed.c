@@ -98,28 +98,28 @@ KIND_TEST(a_killed_process_leaves_a_checkpoint, ON_GENERIC)
     kill_each_job(kind, (struct job){.ntasks = 1, .words = "", .files = 1});
 }
 
-KIND_TEST(so_do_killed_ranks_with_one_file, ON_GENERIC)
+KIND_TEST(killed_ranks_with_one_file_leave_a_checkpoint, ON_GENERIC)
 {
     kill_each_job(kind, (struct job){.ntasks = 2, .words = "files=1", .files = 1});
 }
 
-KIND_TEST(so_do_killed_ranks_with_several_files, ON_GENERIC)
+KIND_TEST(killed_ranks_with_several_files_leave_a_checkpoint, ON_GENERIC)
 {
     kill_each_job(kind, (struct job){.ntasks = 3, .words = "files=3", .files = 3});
 }
 
-KIND_TEST(so_do_killed_buddies, ON_GENERIC)
+KIND_TEST(killed_buddies_leave_a_checkpoint, ON_GENERIC)
 {
     kill_each_job(kind, (struct job){.ntasks = 2, .words = "files=2,buddy", .files = 4});
 }
 
-KIND_TEST(so_do_killed_buddies_on_their_own_disks, ON_GENERIC)
+KIND_TEST(killed_buddies_on_their_own_disks_leave_a_checkpoint, ON_GENERIC)
 {
     kill_each_job(
         kind, (struct job){.ntasks = 3, .words = "files=3,buddy", .files = 6, .own_disks = true});
 }
 
-KIND_TEST(so_do_jobs_that_are_killed_in_the_background, ON_GENERIC)
+KIND_TEST(jobs_that_are_killed_in_the_background_leave_a_checkpoint, ON_GENERIC)
 {
     const struct death death = {.in_workers = true};
     kill_each_job(kind,

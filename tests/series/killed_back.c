@@ -101,17 +101,17 @@ KIND_TEST(a_kill_while_going_back_loses_nothing, ON_GENERIC)
     kill_each_way(kind, (struct job){.ntasks = 1, .level = ""});
 }
 
-KIND_TEST(nor_with_an_adoption, ON_GENERIC)
+KIND_TEST(a_kill_while_going_back_loses_nothing_with_an_adoption, ON_GENERIC)
 {
     kill_each_way(kind, (struct job){.ntasks = 1, .level = "", .is_adopted = true});
 }
 
-KIND_TEST(nor_with_two_levels, ON_GENERIC)
+KIND_TEST(a_kill_while_going_back_loses_nothing_with_two_levels, ON_GENERIC)
 {
     kill_each_way(kind, (struct job){.ntasks = 1, .level = "local=disk"});
 }
 
-KIND_TEST(nor_on_the_nodes_own_disks, ON_GENERIC)
+KIND_TEST(a_kill_while_going_back_loses_nothing_on_the_nodes_own_disks, ON_GENERIC)
 {
     kill_each_way(kind, (struct job){.ntasks = 2, .level = "", .own_disks = true});
 }

@@ -10,7 +10,7 @@ static int leftovers(void)
     return count_files(FOLDER "/*.sion-*");
 }
 
-SERIES_TEST(a_job_that_only_restores_leaves_them)
+SERIES_TEST(a_job_that_only_restores_clears_no_leftovers)
 {
     BY_HAND(task, kill_writer(start_writer("", 1)));
     CHECK_EQ(restored_with(task, ""), SION_SERIES_EMPTY);
@@ -44,7 +44,7 @@ SERIES_TEST(a_commit_that_was_cut_short_is_finished)
     CHECK_EQ(restored_with(task, "restart=1"), 1);
 }
 
-SERIES_TEST(that_needs_no_locks)
+SERIES_TEST(leftovers_are_cleared_without_locks)
 {
     run_job(task, "", "1");
     BY_HAND(task, kill_writer(start_writer("", 3)));

@@ -283,7 +283,7 @@ SERIES_TEST(a_refused_transfer_on_one_rank_rejects_the_checkpoint)
     CHECK_HOLDS(task, "1");
 }
 
-SERIES_TEST(a_query_that_finds_nothing_does_not)
+SERIES_TEST(a_query_that_finds_nothing_rejects_no_checkpoint)
 {
     int type, ndims;
     sion_int64 values[SION_MAX_DIMS];

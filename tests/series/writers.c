@@ -30,7 +30,7 @@ SERIES_TEST(a_second_job_is_refused_while_the_first_is_alive)
     CHECK_HOLDS(task, "2");
 }
 
-SERIES_TEST(and_if_another_has_taken_the_run_since_its_open)
+SERIES_TEST(a_job_is_refused_if_another_has_taken_the_run_since_its_open)
 {
     run_job(task, "", "1");
     int slow = open_series(task, FOLDER, ""), quick = open_series(task, FOLDER, "");
