@@ -2,6 +2,7 @@
  * peak memory. Usage: scale FILE w|r STREAMS. */
 #include "scale.h"
 
+#include "must.h"
 #include "sion_mpi.h"
 
 enum { MAX_RANKS = 1024 };
@@ -40,12 +41,6 @@ static struct traffic take_traffic(void)
     struct traffic taken = traffic;
     traffic = (struct traffic){0};
     return taken;
-}
-
-static double time_together(void)
-{
-    MPI_Barrier(MPI_COMM_WORLD);
-    return MPI_Wtime();
 }
 
 static void print_ranks(const struct figures *mine, int rank, int ranks)

@@ -200,11 +200,6 @@ void lose(const char *path)
     CHECK_EQ(unlink(path), 0);
 }
 
-void damage_table(const char *path)
-{
-    flip_bit(path, landmarks_of(path).table);
-}
-
 void cut_short(const char *path)
 {
     CHECK_EQ(truncate(path, landmarks_of(path).table / 2), 0);

@@ -60,7 +60,7 @@ enum generation restart(const struct cluster *cluster);
 
 /* Harms every file that is stored on the nodes in a bit set. */
 typedef void harm(const char *path);
-harm lose, damage_table, cut_short;
+harm lose, cut_short;
 void harm_nodes(const struct cluster *cluster, unsigned nodes, harm *how);
 
 /* Checks that this generation is read after the loss of that node. */

@@ -166,11 +166,6 @@ static void undo_close(const char *path)
     CHECK(ftruncate(fd, marks.table) == 0 && close(fd) == 0);
 }
 
-static void damage_table(const char *path)
-{
-    flip_bit(path, landmarks_of(path).table);
-}
-
 static void empty_file(const char *path)
 {
     CHECK_EQ(truncate(path, 0), 0);

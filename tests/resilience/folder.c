@@ -37,6 +37,11 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return remove(path);
 }
 
+void remove_tree(const char *path)
+{
+    CHECK_EQ(nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS), 0);
+}
+
 void enter_new_folder(void)
 {
     static int cases;
@@ -45,8 +50,7 @@ void enter_new_folder(void)
         abort();
     world_sum(0);
     if (world.rank == 0 && cases > 1 && !on_glusterfs())
-        CHECK_EQ(nftw(path_of("../case-%d", cases - 1).text, remove_entry, 4, FTW_DEPTH | FTW_PHYS),
-                 0);
+        remove_tree(path_of("../case-%d", cases - 1).text);
 }
 
 bool on_glusterfs(void)
@@ -195,4 +199,9 @@ void damage_data(const char *path)
         at--;
     free(bytes);
     flip_bit(path, at);
+}
+
+void damage_table(const char *path)
+{
+    flip_bit(path, landmarks_of(path).table);
 }

@@ -13,6 +13,8 @@ enum { FLAG2_AT = 44, PREFIX_AT = 52, RANKS_AT = 1076, SLOT_SIZE = 16, CLOSING_S
 struct path path_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
 struct path physical_file(const char *name, int number);
 
+void remove_tree(const char *path);
+
 /* Moves to an empty folder beside the current one, and drops that of the last case. For all
  * processes, outside a team. */
 void enter_new_folder(void);
@@ -51,5 +53,8 @@ struct landmarks landmarks_of(const char *path);
 
 /* Flips a bit in the last byte of data that is not 0. */
 void damage_data(const char *path);
+
+/* Flips a bit in the first byte of the table. */
+void damage_table(const char *path);
 
 #endif

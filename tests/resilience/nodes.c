@@ -50,7 +50,7 @@ static void enter_node(const struct task *task)
     change_folder(task, path_of("node%d", node_of(task, task->rank)).text);
 }
 
-int open_on_node(const struct task *task, struct opening *opening)
+static int open_on_node(const struct task *task, struct opening *opening)
 {
     int colours[MAX_TASKS], keys[MAX_TASKS] = {0};
     for (int rank = 0; rank < task->size; rank++)

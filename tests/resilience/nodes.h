@@ -30,7 +30,6 @@ void write_as_node(const struct task *task);
 
 /* For a team whose argument is a cluster. */
 int node_of(const struct task *task, int rank);
-int open_on_node(const struct task *task, struct opening *opening);
 
 /* Copy -1 is the original. */
 enum { ORIGINAL = -1 };

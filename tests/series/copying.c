@@ -1,7 +1,6 @@
 /* Two levels: what is copied and when, and what becomes of a copy that meets trouble. */
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <limits.h>
 #include <stdatomic.h>
 #include <sys/stat.h>
@@ -285,14 +284,6 @@ LEVELS_TEST(a_sites_stage_gives_way_to_the_local_level)
     }
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-    (void)status;
-    (void)type;
-    (void)place;
-    return remove(path);
-}
-
 LEVELS_TEST(a_second_user_may_name_the_local_folder_of_the_first)
 {
     enum { NOBODY = 65534 };
@@ -308,7 +299,8 @@ LEVELS_TEST(a_second_user_may_name_the_local_folder_of_the_first)
         CHECK_EQ(count_files("sion-65534-*/step-*"), 1);
         REQUIRE(seteuid(0) == 0);
     }
-    CHECK(!chdir(here) && !nftw(public, remove_entry, 4, FTW_DEPTH | FTW_PHYS));
+    CHECK_EQ(chdir(here), 0);
+    remove_tree(public);
 }
 
 LEVELS_TEST(a_forked_child_leaves_the_copy_to_its_parent)

@@ -23,13 +23,9 @@ static void treat_as(enum size size)
     }
 }
 
-/* Step 1 is on both levels, and step 2 only on the nodes. */
 static void run_and_move(const struct task *task, const char *words, int shift)
 {
-    enter_new_folder();
-    move_to_node(task->rank);
-    run_levels(task, words, "1 2");
-    BY_HAND(task, CHECK(sion_remove(file_of(2, "").text)));
+    run_without_last_copy(task, words);
     move_to_node((task->rank + shift) % task->size);
 }
 

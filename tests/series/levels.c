@@ -85,6 +85,14 @@ int restored_from_levels(const struct task *task, const char *words)
     return state;
 }
 
+void run_without_last_copy(const struct task *task, const char *words)
+{
+    enter_new_folder();
+    move_to_node(task->rank);
+    run_levels(task, words, "1 2");
+    BY_HAND(task, CHECK(sion_remove(file_of(2, "").text)));
+}
+
 void check_node_holds(const char *steps, const char *file, int line)
 {
     struct path held = {""};

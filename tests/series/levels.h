@@ -23,6 +23,9 @@ void move_to_node(int node);
 void run_levels(const struct task *task, const char *words, const char *steps);
 int restored_from_levels(const struct task *task, const char *words);
 
+/* A run in a new folder. It leaves step 1 on both levels, and step 2 only on the nodes. */
+void run_without_last_copy(const struct task *task, const char *words);
+
 /* This task's node has files of just these steps. */
 #define CHECK_NODE_HOLDS(steps) check_node_holds(steps, __FILE__, __LINE__)
 void check_node_holds(const char *steps, const char *file, int line);

@@ -9,15 +9,6 @@
 
 extern int64_t most_fetched_in_series;
 
-/* Step 1 is on both levels, and step 2 only on the nodes. */
-static void run_and_miss_a_copy(const struct task *task, const char *words)
-{
-    enter_new_folder();
-    move_to_node(task->rank);
-    run_levels(task, words, "1 2");
-    BY_HAND(task, CHECK(sion_remove(file_of(2, "").text)));
-}
-
 static void lose_node(const struct task *task, int node)
 {
     BY_HAND(task, CHECK_EQ(rename(path_of("node%d", node).text, path_of("lost%d", node).text), 0));
@@ -27,7 +18,7 @@ LEVELS_TEST(the_same_nodes_in_any_order_restart_from_their_disks)
 {
     for (int shift = 0; shift < task->size; shift++) {
         at_case("shift %d", shift);
-        run_and_miss_a_copy(task, "");
+        run_without_last_copy(task, "");
         move_to_node((task->rank + shift) % task->size);
         CHECK_EQ(restored_from_levels(task, ""), 2);
         CHECK_EQ(restored_with(task, ""), 2); /* the close has copied it */
@@ -43,7 +34,7 @@ LEVELS_TEST(a_lost_node_is_rebuilt_or_the_folder_stands_in)
     for (int i = 0; i < COUNT(schemes); i++)
         for (int lost = 0; lost < task->size; lost += 2) {
             at_case("\"%s\", node %d", schemes[i], lost);
-            run_and_miss_a_copy(task, schemes[i]);
+            run_without_last_copy(task, schemes[i]);
             CHECK_EQ(count_files(FOLDER "/*"), task->size); /* no redundancy is copied */
             lose_node(task, lost);
             CHECK_EQ(restored_from_levels(task, schemes[i]), i ? 2 : 1);
@@ -53,7 +44,7 @@ LEVELS_TEST(a_lost_node_is_rebuilt_or_the_folder_stands_in)
 
 LEVELS_TEST(fresh_nodes_restart_from_the_folder_and_their_work_is_the_newest)
 {
-    run_and_miss_a_copy(task, "parity");
+    run_without_last_copy(task, "parity");
     move_to_node(10 + task->rank);
     int run = open_levels(task, "parity");
     CHECK_EQ(restore(task, run), 1);
@@ -89,7 +80,7 @@ LEVELS_TEST(a_slow_restart_does_not_put_back_a_step_that_the_run_has_left)
 
 LEVELS_TEST(going_back_mends_the_newest_local_checkpoint_to_set_it_aside)
 {
-    run_and_miss_a_copy(task, "parity");
+    run_without_last_copy(task, "parity");
     BY_HAND(task, CHECK_EQ(unlink(local_file(1, 2).text), 0));
     run_levels(task, "parity,restart=1", "3");
     CHECK_SET_ASIDE(task, 1, "2");
@@ -198,7 +189,7 @@ LEVELS_TEST(damage_does_not_spread_to_what_is_made_for_a_lost_node)
                 int damaged = (lost + other) % task->size;
                 struct task owner = {.rank = damaged, .size = task->size};
                 at_case("%s, node %d lost and %d damaged", schemes[i], lost, damaged);
-                run_and_miss_a_copy(task, schemes[i]);
+                run_without_last_copy(task, schemes[i]);
                 BY_HAND(task, CHECK(damage_cell_in(local_file(damaged, 2).text,
                                                    (int)box_of(&owner).start[0], 2)));
                 lose_node(task, lost);
@@ -279,7 +270,7 @@ LEVELS_TEST(fewer_ranks_restart_from_what_they_can_reach)
     static const char *const schemes[] = {"", "buddy", "parity"};
     for (int i = 0; i < COUNT(schemes); i++) {
         at_case("\"%s\"", schemes[i]);
-        run_and_miss_a_copy(task, schemes[i]);
+        run_without_last_copy(task, schemes[i]);
         lose_node(task, task->size - 1);
         CHECK_EQ(restored_by_two(task, schemes[i]), i ? 2 : 1);
         CHECK_EQ(restored_with(task, ""), i ? 2 : 1);
@@ -313,7 +304,7 @@ LEVELS_TEST(fewer_ranks_restart_from_a_large_checkpoint_that_has_lost_a_node)
 {
     int64_t usual = most_fetched_in_series;
     most_fetched_in_series = 0;
-    run_and_miss_a_copy(task, "parity");
+    run_without_last_copy(task, "parity");
     lose_node(task, task->size - 1);
     CHECK_EQ(restored_by_two(task, "parity"), 2);
     most_fetched_in_series = usual;

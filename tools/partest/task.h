@@ -1,5 +1,5 @@
-/* One task's part in one phase. A task that fails says why, and still keeps its appointments
- * with the others, who hear of it at the next task_agree. */
+/* One task's part in one phase. A task that fails says why, and still makes its collective
+ * calls. The others hear of the failure at the next task_agree. */
 #ifndef PARTEST_TASK_H
 #define PARTEST_TASK_H
 
