@@ -72,6 +72,8 @@ static void describe_nodes_left(const struct slurm *slurm, const char *names, in
             text_of(max64(1, (int64_t)slurm->tasks_at_start * cpus / slurm->cpus_at_start)).text);
     (void)unsetenv("SLURM_TASKS_PER_NODE");
     (void)unsetenv("SLURM_JOB_CPUS_PER_NODE");
+    /* The step that the lost node had a part in keeps its processors on the others too. */
+    (void)setenv("SLURM_OVERLAP", "1", true);
 }
 
 static bool take_answer(struct slurm *slurm, char *answer)
