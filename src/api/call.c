@@ -31,7 +31,7 @@ static int need_catalog(struct container *container)
     return catalog_of(container) ? 0 : catalog_make(container, &alone, 0);
 }
 
-/* Its position means nothing any more. */
+/* A writer that has lost data has no valid cursor, so it is neither settled nor presented. */
 static bool is_broken_writer(const struct container *container)
 {
     return container->mode.writes && container->fault.code;
@@ -47,7 +47,8 @@ bool call_follows_failure(int number)
     return number == -1 && expects_followers;
 }
 
-/* What the program has meant to move is then missing from the checkpoint, or from its state. */
+/* For a handle that is not open. If the program has given the series' number by mistake, its data
+ * is not written or read, so the open checkpoint must fail too. */
 static int refuse_handle(int sid, int needs)
 {
     struct container *meant = has(needs, A_STREAM) ? checkpoint_of_series(sid) : NULL;

@@ -34,7 +34,8 @@ static inline int call_status(struct container *container, int err)
  * program that restarts from a series lacks a part of its state. */
 int64_t call_end_transfer(struct container *container, int err, int64_t result);
 
-/* Does that much for a call with another failure. Gives the error back. */
+/* What call_end_transfer does before call_end: makes the error the handle's fault if it belongs to
+ * a series, or if it is a refusal to a writer with `atomic` or `stage`. Returns `err`. */
 int call_reject_after(struct container *container, int err);
 
 /* Reports the pending error and gives `failure`. `team` and `name` may be NULL. */
@@ -57,8 +58,9 @@ int count_bytes(const void *data, size_t size, size_t nitems, int64_t *bytes);
 /* Exports the FILE if the program has asked for it, and the mode has one. */
 int export_if_asked(struct container *container, FILE *const *fileptr);
 
-/* After a failed call of a series, whose result -1 the program may well pass on. Calls that are
- * given -1 then fail in silence, until another failure is reported. */
+/* A program may pass on the -1 of a failed series call as a handle or as a series. After the first
+ * of these, calls that are given -1 fail without a message, until another failure is reported. The
+ * second tells whether that applies to this number. */
 void call_expect_followers(void);
 bool call_follows_failure(int number);
 

@@ -50,7 +50,8 @@ bool finish_open_series(void) SHARED(finish_open_series);
 /* Reports the pending error, and gives `failure`. `team` and `name` may be NULL. */
 int parallel_report(const struct team *team, const char *name, int failure) SHARED(parallel_report);
 
-/* `check` may be NULL, or may refuse, which leaves the handle open. */
+/* `check` may be NULL, or may refuse, which leaves the handle open. A failed close returns
+ * `failure`, and one of an unknown handle `if_not_open`. */
 int parallel_close(int sid, int check(struct team *), int failure, int if_not_open)
     SHARED(parallel_close);
 

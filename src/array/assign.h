@@ -1,5 +1,6 @@
-/* A keeper's part in a collective read: it hears who wants what of its batches, and says who reads
- * which bytes. redistribute.c has the whole. */
+/* Step 2 of the collective read in redistribute.c. A *wish* is a region that a member wants. The
+ * keeper of a stream (see catalog.h) gets the wishes for its boxes, and answers who reads which
+ * bytes. */
 #ifndef ARRAY_ASSIGN_H
 #define ARRAY_ASSIGN_H
 

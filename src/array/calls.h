@@ -1,6 +1,6 @@
-/* What each call has written of an array. As a rule that is one stored box. But a box of a list may
- * join many calls, and the record after its data then has their counts. Only a program that asks
- * for single calls has those read. */
+/* The regions that the program's single write calls have covered, for sion_box_inquire. As a rule
+ * each call is one stored box. But small calls to a list are stored together as one box, and a
+ * record after its data has the number of elements of each. That record is read only on demand. */
 #ifndef ARRAY_CALLS_H
 #define ARRAY_CALLS_H
 

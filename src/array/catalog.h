@@ -12,7 +12,7 @@
 #include "array/frames.h"
 #include "container/container.h"
 
-/* Why something cannot be relied on, and between which two tasks. */
+/* Why an array or an attribute is unusable, and which two tasks disagree about it. */
 struct flaw {
     const char *text; /* NULL: none */
     int tasks[2];
@@ -83,14 +83,16 @@ static inline struct catalog *catalog_of(const struct container *container)
     return container->attachment;
 }
 
-/* The rank that a task had when it wrote. */
+/* The rank that a task had when it wrote: its label if the labels are 0 to n - 1 in some order,
+ * else its own number. */
 static inline int64_t rank_of_task(const struct container *container, const struct catalog *catalog,
                                    int task)
 {
     return catalog->labels_are_ranks ? container->streams[task].label : task;
 }
 
-/* The keeper of a reader's stream, who can read it. */
+/* The member that scans this task's stream for a reader, and then holds its boxes. If the files lie
+ * on several nodes, it is one that can read the stream. */
 static inline int keeper_of(const struct container *container, const struct team *team, int task)
 {
     return team->size > 1 && container->is_scattered
@@ -113,7 +115,7 @@ int catalog_scan(struct container *container, int task);
 
 /* join.c */
 
-/* What the entries of one name come to. */
+/* The array, or the batch, that all entries with one name describe together. */
 struct joined {
     struct description description; /* with the shape of the whole */
     struct box_set boxes;           /* those that have elements, up to a flaw */
@@ -166,7 +168,8 @@ int array_find_boxes(struct container *container, const struct array *array,
 /* Fills in the catalog's attributes. */
 int attributes_list(const struct container *container, struct catalog *catalog);
 
-/* Drops the entries of attributes that make no difference to the list. */
+/* Shortens the catalog's entries. Of each attribute it keeps the value that counts, and the first
+ * value of another task that differs from it. */
 int attributes_drop_repeated(const struct container *container, struct catalog *catalog);
 
 /* The attributes, or the members, of an array; "" stands for the container. Gives their number. */

@@ -5,10 +5,9 @@
 #include "array/zones.h"
 
 /* Collective over `team`, for a reader or for a writer that has written all. It takes one exchange,
- * and a second only if boxes of different tasks overlap.
- *
- * For each of its zones in which tasks disagree, a member calls `found` as catalog_judge does. The
- * others are not told the result. */
+ * and a second only if boxes of different tasks overlap. For each array whose values differ within
+ * this member's zones, it calls `found` with that as the pending error. The other members do not
+ * learn of it. */
 int compare_overlaps(struct container *container, struct team *team, int err,
                      const struct zones *zones, int found(int err, void *context), void *context);
 

@@ -1,5 +1,6 @@
-/* Where a stream may be cut. One with records has to keep whole what each call wrote, or all that
- * is appended later would be misread, under valid checksums. */
+/* The lengths to which sion_truncate may cut a stream of key-value records. One array or list call
+ * writes several records. A cut among those would make readers misread all that is appended later,
+ * and no checksum would show it. */
 #ifndef ARRAY_CUT_H
 #define ARRAY_CUT_H
 

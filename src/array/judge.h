@@ -1,4 +1,5 @@
-/* Whether a program could restart from what a catalog holds. */
+/* The checks of the word `complete`: no array has gaps or a bad fill value, the members of records
+ * fit, and the tasks agree on types, shapes and attributes. */
 #ifndef ARRAY_JUDGE_H
 #define ARRAY_JUDGE_H
 

@@ -13,18 +13,18 @@ int match_member(struct catalog *catalog, const struct attribute *member);
  * what has the name. */
 int match_type(const char *noun, const char *name, int stored, int wanted);
 
-/* Nobody has had a say in the type of an array without elements. */
+/* An array without elements and without a fill value can be read as any type. */
 static inline bool array_has_type(const struct catalog *catalog, const struct array *array)
 {
     return array->nboxes || attribute_named(catalog, array->name, FILL_VALUE);
 }
 
-/* The same for the type and the shape of an array. */
+/* As match_type, and it also refuses another shape than the stored one. */
 int match_array(const struct catalog *catalog, const char *noun, const struct array *array,
                 const struct description *wanted);
 
-/* Plans a read, after which the members of that name must stay as they are. The conversion must be
- * freed, even after an error. */
+/* Works out the conversion from the stored type to the wanted one. From then on match_member
+ * refuses to move a member of these records. The conversion must be freed, even after an error. */
 int match_elements(struct catalog *catalog, const char *noun, const char *name, int stored,
                    int wanted, struct conversion *conversion);
 

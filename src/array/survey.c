@@ -30,8 +30,9 @@ struct heading {
     int32_t flawed_tasks[2];
 };
 
-/* What tells batches with the same boxes, as when all ranks have written the whole array. It
- * travels as the body of an entry whose `at` is A_CUT. */
+/* A *cut* is a checksum of a batch's corners. Equal cuts show batches with the same boxes, as when
+ * all ranks have written the whole array. It travels as the body of an entry whose `at` is
+ * A_CUT. */
 struct cut {
     uint64_t name_sum, corner_sum;
     int64_t rank;

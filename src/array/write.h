@@ -7,7 +7,7 @@
 #include "array/view.h"
 #include "container/container.h"
 
-/* Both take what has been checked. */
+/* The caller has checked the description, the view and the attribute. */
 int array_write(struct container *container, const struct description *description,
                 const struct view *view);
 int attribute_write(struct container *container, const struct attribute *attribute);
@@ -22,8 +22,9 @@ int box_add(struct container *container, const char *bytes, int64_t size);
  */
 int waiting_lists_of(struct container *container, struct waiting_lists **lists);
 
-/* What the close needs to know of the arrays so far, for a handle that goes on with the same stream
- * and has written none itself. The second takes all that the reader holds. */
+/* These move the entries (see entries.h) from the container in which a background worker has
+ * written the arrays to the program's container, whose close needs them. The second takes all that
+ * the reader holds. */
 void arrays_put_written(const struct container *container, struct buffer *state);
 int arrays_take_written(struct container *container, struct reader state);
 

@@ -27,7 +27,8 @@ void recorder_free(struct recorder *recorder);
 /* Makes it the container's recorder. If that is not possible, the handle writes by itself. */
 void recorder_attach(struct recorder *recorder, struct container *container);
 
-/* These take what has been checked. They copy it, and wait only if the snapshot is full. */
+/* The caller has checked the arguments. These copy the data to the log, and wait only if the
+ * snapshot is full. */
 int record_bytes(struct container *container, const void *data, int64_t size);
 int record_room(struct container *container, int64_t size);
 int record_value(struct container *container, uint64_t key, const void *data, int64_t size);
@@ -49,15 +50,16 @@ static inline int write_or_record_attribute(struct container *container,
     return (container->recorder ? record_attribute : attribute_write)(container, attribute);
 }
 
-/* The three steps by which the stream gets all that was logged. Only the program's thread may take
- * the first two. The second gives whether the third can now be taken in any thread, and with
- * `waits` always does. */
+/* Three steps bring all that was logged into the stream: ending the log; letting the worker start,
+ * or asking the server for its result; and taking over the stream's new state. Only the program's
+ * thread may call the first two. The second returns true once any thread may call the third, and
+ * with `waits` it waits until then. */
 void recorder_end_log(struct recorder *recorder);
 bool recorder_hear_server(struct recorder *recorder, bool waits);
 int recorder_finish(struct container *container);
 
-/* All three, for a handle that may have no recorder. After an error given to it, it writes as
- * little as it can. */
+/* Takes all three steps, if the handle has a recorder. If `err` is set, this rank's worker is
+ * cancelled and leaves the rest of the log unwritten. */
 int recorder_detach(struct container *container, int err);
 
 #endif

@@ -21,7 +21,7 @@ enum finding {
     E_MISMATCH,     /* a restart has asked for what the checkpoint does not hold */
     E_OUT_OF_REACH, /* a stream lies on another node, and has not been fetched */
     E_ELSEWHERE,    /* another task has failed, and has the cause */
-    E_FOLLOWS,      /* from a failure that has been reported */
+    E_FOLLOWS,      /* it only follows from an earlier failure, and is not printed */
 };
 
 struct error {
@@ -119,7 +119,8 @@ static inline int fail_errno(const char *path, const char *action)
     return fail_in(path, code, "cannot %s: %s", action, strerror(code));
 }
 
-/* Gives `err` back, unless it is this code, which is then no error. */
+/* Tolerates one error: if `err` is -code, it drops the pending message and gives 0. Else it gives
+ * `err`. */
 static inline int unless(int code, int err)
 {
     if (err != -code)

@@ -30,15 +30,16 @@ struct drain {
     struct fileset fileset;
     struct replacement
         replacement; /* it has the home of file 0, and at the root those of all files */
-    int64_t ticket;  /* the number in the status that is this drain's */
+    int64_t ticket;  /* the status is this drain's only while it holds this number */
     int rank;
     struct lock lock;
     struct buffer parts; /* what this member copies, in the form that `deliver` wants */
 
-    /* NULL, or the owner of a queue. Its drains run one after the other, and it joins each. */
+    /* NULL for a staged container, else the series' struct copy_queue. The drains of one queue run
+     * one after the other, and the queue joins each. */
     void *owner;
     atomic_bool is_cancelled; /* since another member has failed */
-    atomic_bool is_abandoned; /* the owner can no longer tell it so */
+    atomic_bool is_abandoned; /* no cancellation can come any more, so waits time out */
 
     /* For drain.c alone. */
     char *key; /* the same for all spellings of the container's name */
@@ -75,7 +76,8 @@ struct observer drain_observer(struct drain *drain);
 /* Waits until the root has made the status; or until it has committed, and removed it. */
 int drain_await_status(const struct drain *drain, bool exists);
 
-/* Once no part is missing: commits, and removes the status. A repair may find the commit done. */
+/* Once no part is missing: commits, and removes the status. If an earlier drain has committed
+ * already, as a repair may find, it only finishes that commit. */
 int drain_commit(struct drain *drain);
 
 /* Fails if the name has been given to a newer container than the one that is pending for it. */

@@ -28,13 +28,14 @@ struct claim {
     uint32_t name; /* a checksum of the one that the member has given */
     int64_t disk;  /* members with different numbers are known to see different folders */
     int64_t request;
-    int64_t sharers; /* a number for its communicator or node */
+    int64_t sharers; /* equal for tasks of one communicator or node, which share a file */
 };
 
 /* A reader may leave its list to the root. */
 enum wants { AS_LISTED, ALL_STREAMS, A_FAIR_SHARE };
 
-/* A task's neighbours in a transaction: members, or -1. */
+/* For sion_startof_transaction_mpi, which limits how many tasks use a file at once: this task works
+ * `after` one member and `before` another. -1 means none. */
 struct turn {
     int32_t after, before;
 };

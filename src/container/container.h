@@ -35,13 +35,13 @@ struct file {
     int number, stored_number;
     int leader;
     int slots;
-    int placeholders; /* of those, in a copy that is opened by its own name */
+    int placeholders; /* empty slots at the start of a buddy copy that is opened by its own name */
     int32_t fsblksize;
     int64_t table_at, old_size; /* of a file that exists */
-    int64_t folder;             /* the leader's `folder`; 0 if the file has no name there */
-    bool out_of_reach;          /* like all its streams */
+    int64_t folder; /* the leader's container->folder; 0 if the leader has only a temporary file */
+    bool out_of_reach; /* like all its streams */
     struct stream *first_stream;
-    struct part target; /* if the commit has redirected the channel, the file itself */
+    struct part target; /* with `stage`, the pending file, while the channel has the staged one */
 };
 
 /* A physical file that this member leads, or a redundancy file that it keeps. */
@@ -66,7 +66,7 @@ struct answers {
     sion_int64 *locations, *cursors;
     int most_chunks;
     struct buffer buddy_names;
-    FILE *empty; /* stands for that of a stream that is out of reach */
+    FILE *empty; /* an empty FILE, for the program to read in place of an unfetched stream */
 };
 
 struct recorder;
@@ -86,7 +86,7 @@ struct container {
     enum kind kind;
     bool duplicate;
     bool borrows_team;      /* which its close then leaves alone */
-    bool room_spans_chunks; /* the room that was last made, and is still to be filled */
+    bool room_spans_chunks; /* sion_ensure_free_space has promised more than one chunk holds */
     bool has_waiting_lists; /* in the attachment; they are yet to be written */
     int forks;              /* process_forks at the open */
     struct fileset fileset;
@@ -105,7 +105,7 @@ struct container {
 
     /* For the redundancy. */
     int layers;
-    int64_t folder;    /* a number for the one in which this member sees the name */
+    int64_t folder;    /* from folder_number: equal on members that see the same folder */
     int rebuilt;       /* files that the recovery has made again, or would have */
     bool is_scattered; /* some member cannot read some stream, which lies on another node */
     struct buffer redundancy_state;
@@ -116,7 +116,7 @@ struct container {
     char *relay_buffer;
     struct turn turn;
 
-    /* What a layer above keeps with the handle. */
+    /* What array/ keeps with the handle: a reader's catalog, or a writer's buffers and entries. */
     void *attachment;
     void (*free_attachment)(void *attachment);
     struct recorder *recorder; /* if not NULL, writes go there, and the stream stays as it is */
@@ -155,9 +155,9 @@ struct request {
     /* At the root of an append that has met an unsound file: whether to try again. */
     bool (*repair)(const struct container *container);
 
-    /* Lets the edge prepare what it will hand out, while a failure can still fail the open for all.
-     * A reader that starts again runs it again. It may be collective for a reader, if it says so.
-     */
+    /* NULL, or called before the members agree that the open has succeeded, to make what the public
+     * call will return. So its failure fails the open on all. It runs again if the open is retried.
+     * For a reader it may be collective, if `prepares_together` is set. */
     int (*prepare)(struct container *container, void *context);
     void *context;
     bool prepares_together;
@@ -190,8 +190,9 @@ int container_reinit(struct container *container, int err, int64_t request);
 int container_end_exports(struct container *container, int err);
 int container_close(struct container *container, int err);
 
-/* claim.c. Collective: a number that members have in common if they agree on the host's name, and
- * the team does not know better. That is also their node, unless SION_NODE names one. */
+/* claim.c. The first is collective. It gives a number that is equal on members that have the same
+ * host name and, where the team can tell, share memory. The second gives the number of the node:
+ * that of the machine, unless SION_NODE names another. */
 int find_machine(struct team *team, int64_t *machine);
 int64_t node_on(int64_t machine);
 
@@ -237,7 +238,8 @@ int container_notice_closed(struct container *container);
 /* Comes before a writer is told where bytes of that file lie; stream/sums.h has the reason. */
 int container_expose(struct container *container, struct file *file);
 
-/* Keeps an error as the container's fault, unless it is a refusal; and gives it back. */
+/* Stores the pending error in container->fault, unless it is a refusal or a fault is there already.
+ * Returns `err`. */
 int container_blame(struct container *container, int err);
 
 /* Leaves all that was written in a state that a repair can recover. */

@@ -93,7 +93,8 @@ static int open_files(struct container *container)
     return err;
 }
 
-/* A mapped handle starts in its lowest file: a writer as its arrays go, a reader as slots go. */
+/* A mapped handle starts in its lowest file: a writer at the stream that the program has listed
+ * first, a reader at the lowest slot. */
 static struct stream *first_stream(const struct container *container)
 {
     if (container->kind != MAPPED)

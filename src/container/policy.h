@@ -17,7 +17,7 @@ struct file;
 struct owned_file;
 
 struct commit_ops {
-    /* The old container is given up at the open, and the new one is in sight from then on. */
+    /* The files are written under their final names, so the open destroys the old container. */
     bool overwrites;
 
     /* Collective, before a writer's leaders create their files. */

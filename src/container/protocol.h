@@ -12,7 +12,8 @@
 
 #include "container/container.h"
 
-/* Step 1: what comes before a member's claims. */
+/* Step 1: the start of a member's message, which its claims follow. The root checks that all
+ * members agree on the name, the kind, the placing, the files and the block size. */
 struct terms {
     uint32_t base_name; /* as a checksum */
     int32_t kind, wants, nclaims;
@@ -91,7 +92,8 @@ int append_check(struct plan *plan);
 int append_adopt(struct container *container, struct owned_file *file,
                  const struct file_plan *plan);
 
-/* At a member who has its extents. */
+/* At a member who has its extents: saves each stream's fills and checksums in a progress record,
+ * since new data will overwrite the old tables. */
 int append_secure(struct container *container);
 
 /* Collective: the point after which a kill needs a repair. */

@@ -11,9 +11,8 @@ enum phase { OPENING, TRANSFER, PROTECTION, COMMIT, PHASES };
 
 /* For a checkpoint in the background. Two threads use it. */
 struct waits {
-    _Atomic int64_t
-        standstill;        /* of the program for this checkpoint, in calls that have returned */
-    _Atomic int64_t since; /* when it entered the call that it is waiting in, or 0 */
+    _Atomic int64_t standstill; /* how long the program has waited, in calls that have returned */
+    _Atomic int64_t since;      /* when it entered the call that it is waiting in, or 0 */
     int64_t background_since;
     const _Atomic int64_t *idle; /* of the worker, while it waited for the program's calls */
 };

@@ -18,9 +18,9 @@ int store_tables(const struct part *part, struct index *index, const struct prog
  * With `compact` they then move to their usual place, and what lies beyond it is given up. */
 int store_tables_behind(const struct part *part, struct index *index, bool compact);
 
-/* Writes just flag2 and the header's last two fields. In between, the header must still lead to
- * the tables. So a trailer's offset comes first and goes last, and the mark does likewise in a
- * file without a trailer. */
+/* Writes flag2 and the header's last two fields, in two writes. After a kill between them, a repair
+ * must still find the tables. So a close writes flag2 first if the file gets a trailer, and last if
+ * not. An append, which reopens the file, takes the opposite order. */
 int store_closing_fields(const struct part *part, const struct index *index, bool flag2_first,
                          bool durable);
 

@@ -27,8 +27,8 @@ int hold_locate(struct hold *hold, const char *name, file_router *router, enum p
  * the release. `source` is NULL, or what is to replace this container. */
 int hold_take(struct hold *hold, const struct hold *source);
 
-/* Why it proves nothing about an unclosed file's writer that nobody else has the lock of `first`,
- * its file 0. NULL if there is no such reason. */
+/* A free lock on `first`, which is file 0, usually proves that the writer is dead. Gives NULL if it
+ * does here, and else the reason why not, for a message. */
 const char *doubt_about_writer(const struct lock *lock, const char *first, bool has_identity);
 
 /* Refuses to give up unclosed files if no lock could tell that their writer has ended. */
@@ -43,8 +43,8 @@ int hold_remove(const struct hold *hold);
 void hold_release(struct hold *hold);
 
 enum {
-    WRITER_HAS_ENDED = 1, /* it is taken to, where no lock tells */
-    NAMED_BY_SERIES = 2,  /* an empty file is the container's, even with no other file to show it */
+    WRITER_HAS_ENDED = 1, /* assume so even where no lock can prove it */
+    NAMED_BY_SERIES = 2,  /* the name is a checkpoint's, so even a lone empty file goes */
 };
 
 /* All of the above, for sion_remove and sionrm. `how` is 0, or those flags. *done stays false,

@@ -34,8 +34,8 @@ bool belongs(const struct summary *file, struct file_id id, const struct summary
 int summarize(const char *path, struct summary *summary);
 int summarize_pending(const char *home, struct summary *summary);
 
-/* No checksum covers a summary. So its count of files is followed only so far, unless the whole
- * index of the closed file has passed this check. */
+/* No checksum covers a summary, so its number of files may be damaged. A number above MOST_UNPROVEN
+ * is believed only once check_index has verified the closed file's index. */
 enum { MOST_UNPROVEN = 64 };
 int check_index(const char *path);
 
@@ -57,8 +57,9 @@ int fileset_load_first(const struct fileset *set, struct location *location, str
  * short, or beside a link's target. If there is none, the home. */
 int fileset_find(const struct location *location, int64_t identity, char **path);
 
-/* After file 0 was found missing. An NFS client that renames a file over one that it has open first
- * moves that aside, so others can meet a gap. This waits up to a second for such a commit. */
+/* For a caller that has found file 0 missing. When an NFS client renames a file over one that it
+ * has open, the name is missing for a moment. If a commit is under way, this waits up to a second.
+ * Returns whether the name is back. */
 bool name_comes_back(const char *home);
 
 #endif

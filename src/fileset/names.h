@@ -28,7 +28,8 @@ static inline struct file_id original(int number)
 typedef char *file_namer(const char *name, int number);
 typedef int file_router(const char *name, char *path);
 
-/* What a member has missed of a checkpoint that lies on other nodes, in the tries so far. */
+/* A restart opens a checkpoint again if a member tried to read what lay on another node. This is
+ * what the member has missed so far, and what the next open fetches. */
 struct fetch_needs {
     struct buffer tasks; /* the streams, as int32_t */
     bool all_streams;
@@ -38,15 +39,18 @@ struct fetch_needs {
 /* What a series knows of a checkpoint's name. All is 0 for other containers. */
 struct series_hints {
     /* For a writer. */
-    const char *permit;  /* NULL, or a file without which nothing is created or committed */
+    /* NULL, or the heartbeat of the job's lease. Once that file is gone, another job has the run,
+     * and this one creates and commits nothing. */
+    const char *permit;
     bool replaces_links; /* a symbolic link is not followed, so what it leads to never changes */
     bool is_unused;      /* no file of an earlier container has the name, so none is sought */
 
     /* For a reader. */
-    bool changes_nothing; /* what the redundancy makes again goes to files without a name */
-    bool trusts_data;     /* it is left to the reads to verify it, as far as that is safe */
+    bool changes_nothing; /* lost files are rebuilt only as temporary files */
+    bool trusts_data;     /* the open does not verify data, where the reads safely can */
     bool is_stale;        /* the files that this member sees under the name do not count */
-    int (*check_may_mend)(const void *context); /* before such a file gets its name; or NULL */
+    /* NULL, or asked before a rebuilt file gets its name; an error forbids that. */
+    int (*check_may_mend)(const void *context);
     const void *context;
     struct fetch_needs
         *needs; /* not NULL if the open can be tried again, so that it fetches only those */

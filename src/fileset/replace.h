@@ -4,8 +4,8 @@
  * files follow; until they have, a reader who finds that one has another identity than file 0 takes
  * the pending one. The next replacement finishes those renames before it reuses the pending names.
  *
- * The pending file 0 stands for all: a writer takes it first, and holds its lock. Where there are
- * no locks a second writer takes it away, and the first one's commit then fails. */
+ * A writer creates the pending file 0 first and locks it, which reserves all the pending names.
+ * Where there are no locks a second writer takes it away, and the first one's commit then fails. */
 #ifndef FILESET_REPLACE_H
 #define FILESET_REPLACE_H
 
@@ -65,7 +65,8 @@ int complete_replacement(const char *home, int64_t identity, int how);
 /* Fails unless the file that is pending for `home` is closed and has that identity. */
 int check_pending(const char *home, int64_t identity);
 
-/* Fails with EBUSY if the file at this path, which may be NULL for none, is gone. */
+/* Fails with EBUSY if the job has lost its lease, that is, if the file at `path` is gone. With NULL
+ * it succeeds. See `permit` in names.h. */
 int check_permit(const char *path);
 
 /* Removes what earlier containers of that name have left, beside the one with this summary. They

@@ -81,7 +81,8 @@ struct source {
     const void *file;
 };
 
-/* While a file is open for writing, flag2 holds a mark: its identity under three flags. */
+/* While a file is open for writing, flag2 holds a *mark*: the three flags below in its top bits,
+ * and the container's identity in the rest. MARK_OPEN makes it negative. */
 #define IDENTITY_MASK (MARK_APPENDING - 1)
 #define MARK_OPEN INT64_MIN
 #define MARK_RELABELLED ((int64_t)1 << 62) /* the labels are not the task numbers */
@@ -145,13 +146,13 @@ int index_take(struct reader *reader, struct index *index);
 void encode_header(struct buffer *buffer, const struct index *index);
 int encode_tables(struct buffer *buffer, const struct index *index);
 
-/* decode.c. The first works on an unclosed file too; the second wants a sound one. Without
- * `verify`, checksums are left out and a damaged trailer is ignored. */
+/* decode.c. decode_header works on an unclosed file too, and decode_index only on a closed one.
+ * Without `verify`, checksums are left out and a damaged trailer is ignored. */
 int decode_header(const struct source *source, struct index *index);
 int decode_index(const struct source *source, struct index *index, bool verify);
 
-/* The header's fixed part and the stamp, with little checked. Of the stamp an open file has only
- * the identity, and a closed one without a trailer nothing. */
+/* Reads only the header's fixed part and the stamp, and verifies no checksum. The stamp of an open
+ * file has just the identity. That of a closed file without a trailer is all 0. */
 int decode_stamp(const struct source *source, struct header *header, struct stamp *stamp);
 
 /* As decode_index, for a file whose close ended between its two writes to the header. */

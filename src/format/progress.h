@@ -45,7 +45,8 @@ int64_t progress_locate(struct row row, int64_t base, int64_t offset, int64_t *s
 void progress_put_fill(struct buffer *entries, int64_t fill);
 void progress_put_piece(struct buffer *entries, const struct piece *piece);
 
-/* A head is tied to its place and to the file's mark, so that no leftover passes for one. */
+/* A head's checksum also covers the file's mark, the slot's start and `base`. So a head that
+ * another writer has left, or that lies elsewhere, is not valid. */
 void progress_put_head(struct buffer *buffer, const struct progress_head *head, int64_t mark,
                        struct row row, int64_t base);
 

@@ -34,7 +34,7 @@ enum word_id {
     WORD_STATS, WORD_FILES, WORD_NODEFILES, WORD_BUDDY, WORD_PARITY, WORD_GROUP, WORD_COMPRESS,
     WORD_STRIPES, WORD_STRIPESIZE, WORD_ASYNC, WORD_STAGE, WORD_KEEPSTAGED, WORD_COLLECTIVE,
     WORD_COLLSIZE, WORD_MERGE, WORD_MSA, WORD_BUFFERED, WORD_SIONFWD,
-    WORD_ROUTER, /* no word, but it meets the others like one that the program has given */
+    WORD_ROUTER, /* not a word: set if there is a router, so that conflicts can name it */
     /* Of a series. */
     WORD_KEEP, WORD_MILESTONE, WORD_EVERY, WORD_WALLTIME, WORD_SIGNAL, WORD_SAVESIGNAL,
     WORD_RESTART, WORD_FROM, WORD_LEASE, WORD_LOCAL, WORD_DRAIN, WORD_BACKGROUND, WORD_STEPS,
@@ -118,8 +118,8 @@ static inline bool mode_needs_no_cache(const struct mode *mode)
 
 /* mode.c */
 
-/* Whose words they are. A program's are read as leniently as SIONlib reads them, since old programs
- * must go on working. All others are refused if they are unknown. */
+/* Who has given a text of words. Unknown words in a program's mode are skipped, as SIONlib skips
+ * them, since old programs must go on working. Those of all others are refused. */
 enum speaker { A_PROGRAM = 1, A_SITE = 2, A_SERIES = 4, A_REPAIR = 8, NOBODY_SAYS = 16 };
 
 /* What bears on a mode besides its words. */
@@ -139,7 +139,8 @@ int words_read(struct words *words, const char *text, enum speaker speaker);
 /* Warns of each word that is unknown or ignored, unless this process has done so before. */
 void mode_warn(const struct mode *mode, const char *text, const char *name, int rank);
 
-/* For an edge, which must know which of its arguments are inputs. */
+/* These look at the text alone, before the open. A public call needs them to tell which of its
+ * arguments are inputs. */
 bool mode_writes(const char *text) SHARED(mode_writes);
 bool mode_has_buddy(const char *text) SHARED(mode_has_buddy);
 

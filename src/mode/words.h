@@ -30,7 +30,7 @@ struct word_row {
     const char *names[4]; /* messages use the first */
     enum value_type type;
     int field_at, field_size; /* in struct words */
-    int reach, site_reach;    /* where the program has given it, and where the site has */
+    int reach, site_reach;    /* sets of enum reach: for the program's word, and for the site's */
     bool must_agree;          /* all members of a team need the same value */
     uint8_t speakers;         /* who may give it; 0: all but a repair */
     bool stays_on;            /* "no" does not turn it off */

@@ -9,7 +9,7 @@
 /* What every reduction takes the maximum of. All have one shape, so that any two can meet. */
 struct reduced {
     int64_t failed;             /* counted from the last rank, so that the first has the maximum */
-    int64_t call, negated_call; /* the two differ in size if the ranks are in different calls */
+    int64_t call, negated_call; /* their maxima give the highest and the lowest call of any rank */
     struct maxima maxima;
 };
 

@@ -15,7 +15,7 @@
 /* One file's dealings with the thread. */
 struct async_file {
     bool in_use;
-    int forks;      /* that lay behind the process that opened it */
+    int forks;      /* the count of forks at the open; it differs in a forked child */
     atomic_int err; /* the first; nothing is written after it */
 
     /* Under the writer's lock. */

@@ -24,7 +24,7 @@ struct exported {
     int second_fd; /* a duplicate of the second FILE's descriptor */
 
     int64_t left_offset; /* what peek_offset gave when the last call returned */
-    bool was_used;       /* the program has left a trace of using it */
+    bool was_used;       /* the program has moved, flushed or closed it, so it may have written */
     bool hopped;         /* the last move was over a small read */
 
     /* In the list of the process's exported FILEs, if `part` is set. */
@@ -65,7 +65,8 @@ static inline bool exported_is_unmoved(const struct exported *exported, bool wri
     return peek_position(exported->file, writing) == exported->position;
 }
 
-/* A small transfer through the FILE. If these give false, the long way finds out why. */
+/* A small transfer through the FILE. After false, the caller takes the slow path, which finds and
+ * reports any error. */
 static inline bool exported_try_write(struct exported *exported, const void *data, size_t size)
 {
     flockfile(exported->file);

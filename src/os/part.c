@@ -379,7 +379,8 @@ int64_t part_largest_offset(const struct part *part)
     return offset;
 }
 
-/* Elsewhere, keeping a byte would first recall a file that has been moved to an archive. */
+/* On ext4 one byte stays, as a file that is cut to nothing is flushed at its close. Elsewhere none
+ * does, since keeping one would first recall a file that has been moved to an archive. */
 int part_empty(const struct part *part)
 {
     int64_t size;

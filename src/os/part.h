@@ -1,5 +1,5 @@
-/* A part is one physical file, reached by position. This folder is the only place where the
- * library touches files, so that tests can fail every such call in turn. */
+/* A part is one physical file, read and written at explicit offsets. This folder is the only place
+ * where the library touches files, so that tests can fail every such call in turn. */
 #ifndef OS_PART_H
 #define OS_PART_H
 

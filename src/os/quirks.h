@@ -1,5 +1,5 @@
-/* What has to be done differently on some kinds of file system.
- * These are hints: if a call fails here, the one that it was made for tells. */
+/* What has to be done differently on some kinds of file system. These functions ignore failures:
+ * the real open, read or write that follows reports them. */
 #ifndef OS_QUIRKS_H
 #define OS_QUIRKS_H
 
@@ -47,8 +47,9 @@ enum quirk {
 /* A set of the above. */
 unsigned quirks_of(int fd);
 
-/* Whether this process has met a file system with CACHES_NAMES. A call that always follows an open
- * in the same folder asks this first, and so costs other file systems nothing. */
+/* Whether this process has opened anything on a file system with CACHES_NAMES. Code that runs only
+ * after an open in the same folder checks this first, and so makes no extra system call on other
+ * file systems. */
 bool has_met_name_cache(void);
 
 /* Makes a client that caches names ask its server for this one. False if no such client is there.

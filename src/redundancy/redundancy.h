@@ -23,7 +23,7 @@ struct instance {
     int64_t folder; /* as container->folder */
     int32_t member; /* who can open it */
     enum { UNCHECKED, SOUND, UNSOUND } state;
-    bool is_proven; /* a checksum bears its summary out */
+    bool is_proven; /* its summary equals a verified one, or the file has no checksums */
     struct summary summary;
 };
 
@@ -106,8 +106,8 @@ static inline int compare_ids(struct file_id a, struct file_id b)
                                   : compare64(a.layer, b.layer);
 }
 
-/* A file that cannot be used is one that was not found, whatever the reason. But a reason that may
- * pass is kept, and is given if the recovery fails. */
+/* Treats a file that could not be read as missing: drops any error but ENOMEM. The first error that
+ * may be temporary, such as EIO, is kept in `outage`, and is reported if the recovery fails. */
 static inline int do_without(struct inventory *inventory, int err)
 {
     if (err == -ENOMEM)

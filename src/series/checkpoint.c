@@ -268,8 +268,9 @@ static int go_below(struct series *series, int64_t step)
     return err;
 }
 
-/* Where the run has been before, a checkpoint of that time may be put back between a milestone and
- * its multiple, and would take its place. So there the record names the milestone itself. */
+/* A milestone is the first checkpoint at or after a multiple. Among steps that were once set aside,
+ * the user may move an older one back in before it, and pruning would then remove the real
+ * milestone. So there the record lists the step itself as one to keep. */
 static int secure_milestone(struct series *series, int64_t step)
 {
     struct run *run = &series->run;

@@ -43,8 +43,9 @@ void series_mark_milestones(struct series *series)
     }
 }
 
-/* Another container in the place of the copy is replaced only if it may be what the step was before
- * it was written again. Otherwise the user has put it there, or has compacted the copy. */
+/* Whether the container `found` in the series' folder counts as the copy of the `local` one. With
+ * another identity it still does, as the user may have put it there or compacted the copy. It does
+ * not if it may date from before the step was written again. */
 static bool stands_for(const struct series *series, int64_t step, const struct stamp *found,
                        const struct stamp *local)
 {

@@ -66,17 +66,20 @@ struct folder {
     bool is_caretaker, is_shared;
     bool knows_disks; /* else two that are taken for different may be one, or the reverse */
 
-    /* Once the job has a lease here. Paths that start with the first lead nowhere after another job
-     * has taken the lease away. The second is a file that exists until then. */
+    /* Set once the job has a lease here. `fenced_path` is FOLDER/LEASE/.., which names the folder
+     * itself only until another job takes the lease away. `permit` is the heartbeat file in the
+     * lease, which is gone from then on too. */
     char *fenced_path, *permit;
 
-    int64_t horizon;        /* higher steps on this member's disk do not count */
+    /* On this member's disk, steps above this do not count: the run went back while the disk was
+     * not in use. NEVER if all count. */
+    int64_t horizon;
     int64_t lowest_horizon; /* of all disks */
     bool has_stale;         /* some disk has files above its horizon */
 
     struct checkpoint *checkpoints; /* those that count, by step */
     size_t count, room;
-    size_t spared;      /* so many of the first are known to be kept for good */
+    size_t spared;      /* so many of the first checkpoints are known never to be pruned */
     int64_t generation; /* the highest that this member has seen */
 
     /* At a caretaker. */
@@ -181,8 +184,8 @@ typedef int file_action(const struct step_file *file, const char *path, bool *is
                         void *context);
 int folder_change(struct folder *folder, struct range steps, file_action *action, void *context);
 
-/* Removes any file but one that has a checkpoint's own name, and is too short ever to have been
- * one. Its context is a struct reclaim. */
+/* Removes a file of a step. It keeps a file 0 that is not empty but shorter than a header, since
+ * that was never a checkpoint. Its context is a struct reclaim. */
 file_action remove_step_file;
 
 /* Removes the marked checkpoints, of which none is before `first`. Their room is free once the

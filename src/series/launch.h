@@ -1,9 +1,10 @@
 /* What a job tells the sionrun that has launched it, where the record cannot.
  *
  * For each try, sionrun makes the empty file LAUNCH ID in the series' folder, and gives the job
- * that ID and the number of the try in a variable. The root writes the file until it has a
- * heartbeat, and at the close. So it also tells of a job that never takes the run. A series in
- * another folder finds no such file, and has no launch. Nothing here is collective. */
+ * that ID and the number of the try in a variable. The root writes a *note* into that file at the
+ * series' open, at each restart and at the close. So sionrun hears even of a job that never gets a
+ * lease or enters the record. A series in another folder finds no such file, and has no launch.
+ * Nothing here is collective. */
 #ifndef SERIES_LAUNCH_H
 #define SERIES_LAUNCH_H
 

@@ -45,7 +45,7 @@ struct lease {
     _Atomic int64_t begun_beats, ended_beats, confirmed_at;
 };
 
-/* The terms on which a job takes a folder. */
+/* The arguments of lease_take: who asks, its lease time, and whose leases it need not wait for. */
 struct bid {
     int64_t job;
     int64_t lease;     /* 0: not given */
@@ -76,9 +76,9 @@ void lease_forget(struct lease *lease);
 /* Reads the heartbeat of a job. Fails with ENOENT if it has none. */
 int lease_read(const struct folder *folder, int64_t job, struct writer *writer);
 
-/* For a local folder, where a lease has no beat and outlasts its job. The second, for a folder that
- * is fenced for `to`, renames that of the job before, and fails if somebody else has been faster.
- */
+/* For a local folder, where a lease has no heartbeat thread and stays after its job has ended.
+ * lease_pass_on renames the lease of job `from` to that of job `to`, and fails if another job has
+ * renamed it first. folder_fence must have been called for `to`. */
 int lease_make(const struct folder *folder, const struct writer *writer);
 int lease_pass_on(const struct folder *folder, int64_t from, int64_t to);
 int lease_remove(const struct folder *folder, int64_t job);

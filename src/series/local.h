@@ -10,8 +10,8 @@
 
 struct local {
     struct folder folder;
-    char *given, *base;  /* DIR, and the folder in which a run gets its own; both as names */
-    int64_t claim;       /* what libsion 1.1 knew this series by */
+    char *given, *base; /* DIR, and the folder in which a run gets its own; both as names */
+    int64_t claim; /* a checksum of the series' path, by which libsion 1.1 found its local folder */
     int64_t last_job;    /* at a caretaker: the one whose lease is on its disk, or 0 */
     bool has_last_lease; /* some disk has that of the last job in the record */
 };
@@ -29,7 +29,8 @@ int local_find_disks(struct local *local, struct team *team, const char *working
 int local_list(struct local *local, struct team *team, int err, const char *working_folder,
                struct run *run);
 
-/* Not collective, and a wish: gives a new node the folder, so that lost files can be made there. */
+/* Not collective, and a failure is ignored: makes the folder on a new node, so that lost files can
+ * be rebuilt there. */
 void local_provide(struct local *local, const struct run *run);
 
 /* The two halves of taking the listed folder. The first removes what does not count. The second

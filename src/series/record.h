@@ -11,11 +11,11 @@ enum { BATCH_ROOM = 33 };
 
 struct job {
     int64_t id;
-    int64_t began;   /* of the steps that earlier jobs wrote, it goes on from those up to this */
-    int64_t restart; /* its word */
+    int64_t began;   /* the highest step of earlier jobs that this job keeps, or -1 */
+    int64_t restart; /* the value of its word `restart` */
     int64_t at;      /* in seconds since 1970 */
     int64_t local;   /* a checksum of its local=DIR, or 0 */
-    bool counts;     /* it has left whatever was above `began` */
+    bool counts;     /* the earlier jobs' steps above `began` no longer count */
     enum ending end;
     char batch[BATCH_ROOM], host[HOST_ROOM];
 };
@@ -64,7 +64,8 @@ static inline int64_t record_last_id(const struct record *record)
 /* Adds a job, or updates it if it is the last. */
 int record_put_job(struct record *record, const struct job *job);
 
-/* Whether a job of the same batch job has acted on the same word `restart`. */
+/* Whether an earlier try of this batch job has obeyed the same restart=STEP or restart=no. A
+ * requeued job then takes the newest checkpoint instead. */
 bool record_has_acted(const struct record *record, const struct job *job);
 
 /* The last job that counts, other than this one. NULL if there is none. */
@@ -86,7 +87,8 @@ bool record_lacks_job(const struct record *record, int64_t job);
  * was written before the record began. */
 int64_t record_horizon(const struct record *record, int64_t job);
 
-/* Whether the step is kept for good. `previous` is that of the checkpoint before it, or -1. */
+/* Whether pruning must keep the step: it is a milestone, or lies in one of the `spares`. `previous`
+ * is the step of the checkpoint before it, or -1. */
 bool record_spares(const struct record *record, int64_t step, int64_t previous);
 
 int record_spare(struct record *record, struct range steps);

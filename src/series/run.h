@@ -8,8 +8,8 @@
 struct run {
     struct folder folder;
     struct record record; /* the same on all members */
-    int64_t reader;       /* the ID of this job, which a run takes that has none yet */
-    int64_t wanted;       /* an adoption leaves no step up to this one, which restart=STEP names */
+    int64_t reader;       /* this job's ID; a run without a record gets it as its own */
+    int64_t wanted;       /* the STEP of restart=STEP, if any; an adoption keeps all up to it */
     bool is_adopted;      /* no disk has a sound record, so `record` is a new one */
     bool is_damaged;      /* and one has a damaged record */
     bool is_mixed;        /* the disks have the records of different runs */
@@ -57,8 +57,8 @@ static inline int64_t run_ended_job(const struct run *run)
     return last && last->end != UNKNOWN_END ? last->id : 0;
 }
 
-/* adoption.c: finds the checkpoint that was written last, and takes those from the lists that the
- * run had left by then. */
+/* adoption.c, for a folder without a record: finds the checkpoint that was written last, and drops
+ * all higher steps from the lists, since the run had gone back below them. */
 int run_adopt(struct run *run, struct team *team, struct folder *local);
 
 #endif

@@ -20,11 +20,11 @@ struct schedule {
     unsigned saves_at_pause; /* the arrivals of `to_save` that the open checkpoint will answer */
     int64_t last_checkpoint, last_call, began;
     int64_t longest_step, longest_checkpoint;
-    int64_t waited; /* until the others have been told */
+    int64_t waited; /* the time given to schedule_discount, until the next maximum has spread it */
     int answer;     /* that was collected last */
     bool was_asked, is_paused;
     bool extends;   /* a suspension moves the deadline */
-    bool under_way; /* a maximum */
+    bool under_way; /* a maximum has been started and not collected */
     bool ending;    /* the team knows that the job is about to end */
 };
 
@@ -54,8 +54,9 @@ int schedule_collect(struct schedule *schedule, struct team *team, bool *all_are
 int schedule_ask(struct schedule *schedule, struct team *team, int err, struct outlook outlook,
                  int *due);
 
-/* At one member, before its next question: takes a time that the series itself has waited there out
- * of the step. The others, who have waited for that member, hear of it with its answer. */
+/* At one member, before its next schedule_ask: the library has waited so long there, which must not
+ * count as part of the program's step. The other members, who had to wait for this one, subtract it
+ * too when they collect the next answer. */
 void schedule_discount(struct schedule *schedule, int64_t waited);
 
 static inline int schedule_settle(struct schedule *schedule, struct team *team)

@@ -85,7 +85,7 @@ struct series {
     struct launch launch; /* at the root */
     struct progress_of_job progress;
     int64_t last_at_open; /* the last job in the record on this member's disk */
-    int64_t highest_seen; /* when the job chose what to go on from, or NEVER */
+    int64_t highest_seen; /* `highest` when the job chose its restart; NEVER before that */
 
     struct restart restart;
     int64_t base;       /* the step of this run that the job goes on from, or -1 */
@@ -110,11 +110,12 @@ struct series {
 
     bool quiet, is_requeued;
     bool is_listed;
-    bool has_asked, was_refused; /* for the run, in sion_series_due at the root */
-    bool has_taken;              /* the run, on all disks */
-    bool has_state;              /* the program has restored a checkpoint, or committed one */
-    bool must_leave;             /* what is above the base, before the next commit */
-    bool has_failed;             /* in its last attempt to commit */
+    /* At the root: sion_series_due has tried to take the run; in vain. */
+    bool has_asked, was_refused;
+    bool has_taken;  /* the run, on all disks */
+    bool has_state;  /* the program has restored a checkpoint, or committed one */
+    bool must_leave; /* the steps above `base` must be set aside before the next commit */
+    bool has_failed; /* in its last attempt to commit */
 };
 
 static inline bool has_two_levels(const struct series *series)
@@ -226,8 +227,9 @@ void series_commit_later(struct series *series, struct container *container);
  * waiting, and adds to the outlook. */
 int series_attend_background(struct series *series, bool all_are_ready, struct outlook *outlook);
 
-/* Waits until none is under way. The second also gives the failure of the last one. The third is
- * for a begin, and gives that only once. */
+/* All three wait until no checkpoint is in the background. series_finish_background also returns
+ * the error of the last one. series_clear_background is for a begin, and returns that error only
+ * once. */
 void series_await_background(struct series *series);
 int series_finish_background(struct series *series);
 int series_clear_background(struct series *series);
@@ -237,7 +239,8 @@ int series_clear_background(struct series *series);
 /* Moves to set-aside/ what does not count in the series' folder, and stores the record. */
 int series_set_aside(struct series *series);
 
-/* Leaves the steps above `limit`. Those that earlier jobs wrote count only up to `began`. */
+/* Goes back: the steps above `limit` no longer count, and are set aside or removed. It also notes
+ * in the record that the steps of earlier jobs count only up to `began`. */
 int series_leave(struct series *series, int64_t limit, int64_t began);
 
 /* Not collective. */

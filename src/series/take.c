@@ -81,7 +81,8 @@ static int enter_job(struct series *series)
                      series->run.is_adopted && series->highest >= 0 ? 0 : series->previous);
 }
 
-/* Not where other disks, or the containers, have a say in what the record must be. */
+/* Whether the root may write the record without the other members. It may not if another disk has a
+ * newer record or another run's, or if checkpoints without a record must be adopted first. */
 static bool can_store_alone(const struct series *series, const struct record *own)
 {
     const struct run *run = &series->run;

@@ -1,12 +1,14 @@
-/* What a failed restore says of its checkpoint. Only damage lets a restart go on to an older one.
- * Anything else may pass, or be the job's own mistake, and the newer ones would be left for it. */
+/* Why a restore has failed. The restart goes on to an older checkpoint only if this one is damaged,
+ * lost or rejected. Any other failure may be temporary or the job's own mistake, and going back
+ * would then throw good checkpoints away. */
 #ifndef SERIES_VERDICT_H
 #define SERIES_VERDICT_H
 
 #include "team/team.h"
 
-/* The highest that any member has counts. Damage that one has found is a fact. But a member may
- * have rejected the checkpoint only because another could not read it. */
+/* In rising order of precedence, as the team takes the maximum. Damage is certain even if only one
+ * member has seen it. REJECTED is lowest, since a member may have rejected the checkpoint only
+ * because another could not read it. */
 enum verdict {
     NO_VERDICT,
     REJECTED,

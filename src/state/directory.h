@@ -5,7 +5,7 @@
 
 #include "state/rounds.h"
 
-/* A member has this id in this row. */
+/* One entry of the table: `member` has `id` in its row `row`. */
 struct listing {
     int64_t id;
     uint32_t row;

@@ -81,8 +81,8 @@ int state_meet(struct state *state, int err, enum meeting meeting, const char *n
                         "must name the same sets and offsets, and wait, in the same order");
 }
 
-/* A member that has failed to read may have seen mismatches only for that. But the program may have
- * rejected the checkpoint only because of a mismatch. */
+/* Chooses the error of a restore. A failed read comes before the list of mismatches, which it may
+ * have caused. The list comes before a refusal or a rejection, which a mismatch may have caused. */
 static int finish_restore(struct state *state)
 {
     int err = unless(E_FOLLOWS, restore_wait(state, 0, AT_END));

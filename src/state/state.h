@@ -102,10 +102,10 @@ enum meeting { TO_WAIT, FOR_ROWS_BY_ID, FOR_ROWS_BY_OWNER, FOR_EVEN_ROWS, FOR_OF
 int state_meet(struct state *state, int err, enum meeting meeting, const char *name,
                int64_t *maximum);
 
-/* Fails if the checkpoint has. */
+/* Fails if the checkpoint's handle has a fault. */
 int state_check(const struct state *state);
 
-/* Fails without a word, since the cause has been noted. */
+/* Fails with E_FOLLOWS, which prints nothing, since the first failure has been noted. */
 static inline int state_follow(void)
 {
     return fail(E_FOLLOWS, "an earlier call of the describing function has failed");
@@ -144,8 +144,9 @@ void saved_sets_free(struct state *state);
 
 enum use_kind { AS_FIELD, AS_VALUE, AS_PER_RANK, AS_SET, AS_COLUMN };
 
-/* `meaning` is a checksum that must be the same wherever the name is used, or 0 for no say. Only
- * the name of a field may be used again on one member, with another `box`, or with 0 for none. */
+/* Notes a use of a name, for uses_check. `meaning` is a checksum of its type, shape or value, which
+ * must be equal on all members; 0 matches any. On one member only a field's name may be used again,
+ * and only for another box. `box` is a checksum of that, or 0 for an empty one. */
 int use_name(struct state *state, enum use_kind kind, const char *name, uint64_t meaning,
              uint64_t box);
 int uses_check(struct state *state, int err);
@@ -159,8 +160,8 @@ int restore_wait(struct state *state, int err, enum meeting meeting);
 bool can_restore(const struct container *container, const char *name);
 void fields_free(struct state *state);
 
-/* Collective: sets *array to the first of those that the members give, or to NULL if all give that.
- */
+/* Collective: each member gives an array or NULL in *array. All get the one that comes first in the
+ * catalog, or NULL if none has given one. */
 int first_array_of_all(const struct state *state, int err, const struct array **array);
 
 /* restore_rows.c */

@@ -15,7 +15,8 @@
 #define UNCACHED_BUFFER (2 * MiB)  /* the usual size: one huge page */
 #define DIRECT_TRANSFER (64 * KiB) /* from here on, a copy costs more than a system call */
 
-/* A writer whose FILE is exported writes through that, and its window only counts. */
+/* The bytes from `begin` to `next` have been used, and those up to `end` may be. A writer whose
+ * FILE is exported writes through the FILE, and its window only counts the bytes. */
 struct window {
     char *next, *end, *begin;
 };
@@ -32,12 +33,12 @@ struct channel {
     size_t read_ahead;
     bool has_reached_limit; /* in its last fetch */
 
-    /* Offsets in a cold stream: where its last read ends; and where the fetches for that are to
-     * end, or 0 if they may read ahead. */
+    /* For a stream that is read past the page cache, as offsets in the stream: the end of the last
+     * read; and the offset up to which the buffer is filled for it, or 0 to read ahead. */
     int64_t read_end, fetch_end;
 
-    /* If the channel is uncached, its buffer is a large one, and what goes through that may bypass
-     * the system's cache. A writer with a size for it becomes so once it has written enough. */
+    /* An uncached channel has a buffer of `large_size` bytes, and may bypass the page cache. A
+     * writer whose `large_size` is not 0 becomes uncached once it has `written` 1 MiB. */
     bool is_uncached;
     int64_t large_size;
     int64_t written;
@@ -55,7 +56,8 @@ struct channel {
     bool durable;    /* a flush syncs */
     int64_t mark;    /* the open file's, for progress records; 0 if none are kept */
 
-    /* If set, this is called before a chunk comes into use that ends beyond `largest`. */
+    /* With `stage`: `largest` is the largest offset that the staged file can hold. Before a chunk
+     * beyond it is used, `outgrow` moves the channel to the pending file. Else it is NULL. */
     int (*outgrow)(struct channel *channel);
     int64_t largest;
 };

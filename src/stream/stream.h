@@ -29,7 +29,8 @@ struct stream {
     int64_t offset; /* in the chunk */
     int64_t base;   /* where the chunk starts in the joined stream */
 
-    /* The program has left its position outside the chunk. It stays there while the cursor does. */
+    /* The program has moved the exported file's position out of the current chunk. The library
+     * leaves it there until the cursor moves. */
     bool astray;
 
     int64_t label;

@@ -3,10 +3,10 @@
  * Bytes are summed as they pass through the library. The program's own bytes do not pass, so they
  * are left uncovered, or their piece is marked stale and summed from the file at the close.
  *
- * Once a channel is exposed, the program could change any byte unseen. A checksum must never call
- * the program's own bytes bad, so from then on all pieces are summed at the close. It must never
- * call damage good either, so a piece of an earlier run is among them only if it was sound when
- * the program was first able to change it. */
+ * Once a channel is exposed, the program could change any byte unseen. So all pieces are then
+ * summed again at the close, or its changes would look like damage. After an append that would hide
+ * real damage in the old pieces. So those are verified when the channel is exposed, and only the
+ * sound ones are summed again. */
 #ifndef STREAM_SUMS_H
 #define STREAM_SUMS_H
 
@@ -24,8 +24,8 @@ int sums_cut(struct stream *stream, int64_t shift, int64_t length);
 /* The channel is being exposed. */
 int sums_expose(struct stream *stream);
 
-/* The program has used what it was given, so the pieces of an earlier run that were sound may no
- * longer be. Returns whether there are any. */
+/* The program has used the exported file, and may have changed bytes from before the append. Marks
+ * the pieces that sums_expose found sound as stale. Returns whether there were any. */
 bool sums_doubt_inherited(struct stream *stream);
 
 /* At the close: reads back what has to be. */

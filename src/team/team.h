@@ -115,7 +115,8 @@ struct team_ops {
     /* Collective: tells the team where a task has its stream. */
     int (*join)(struct team *team, struct position position);
 
-    /* Collective, but the first waits for nobody. The second gives the maxima of the values. */
+    /* A non-blocking maximum over the team: start_maxima gives this member's values and returns at
+     * once, and finish_maxima waits for the result. */
     int (*start_maxima)(struct team *team, struct maxima values);
     int (*finish_maxima)(struct team *team, struct maxima *maxima);
 
