@@ -37,7 +37,7 @@ int store_waiting_lists(struct container *container)
     if (lists)
         lists_empty(lists);
     container->has_waiting_lists = false;
-    return err == REFUSED ? -EFBIG : err; /* the program has been told that they are written */
+    return as_loss(err); /* the program has been told that they are written */
 }
 
 static int let_wait(struct container *container, const struct description *addition,

@@ -9,12 +9,9 @@ static int copy_values(const struct attribute *it, int type, int64_t room, char 
         return refuse("attribute %.200s is of another type", it->name);
     if (room < 0 || (room && !values))
         return refuse("attribute %.200s: the room is negative, or the values are NULL", it->name);
-    int64_t bytes = min64(room, it->count) * element_size(type);
-    if (bytes)
-        memcpy(values, it->values, bytes);
-    order_for_host(values, type, bytes, it->big_endian);
+    attribute_copy(it, min64(room, it->count), values);
     if (type == SION_TYPE_TEXT && room > it->count)
-        values[bytes] = 0;
+        values[it->count] = 0;
     return 0;
 }
 

@@ -48,7 +48,7 @@ void sion_debug_on(int mask, const char *filename)
     else if (!strcmp(filename, "stdout"))
         trace = stdout;
     else
-        err = open_trace(filename);
+        err = first_error(err, open_trace(filename));
     trace_mask = trace ? mask : 0;
     process_unlock();
     report_any(err);

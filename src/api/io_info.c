@@ -33,14 +33,14 @@ static int add_entry(sion_io_stat_t *info, int wanted, int role, const char *nam
 
 static int list_files(const struct container *container, int wanted, sion_io_stat_t *info)
 {
-    int most = 1 + 2 * container->mode.buddy;
+    int most = container->mode.reads ? 1 : 1 + 2 * container->mode.buddy;
     if (ALLOCATE(info->names, most) || ALLOCATE(info->sizes, most) || ALLOCATE(info->roles, most))
         return -ENOMEM;
     if (container->mode.reads)
         return 0;
 
     const struct stream *stream = container->current;
-    int64_t size = stream->base + stream_fill(stream);
+    int64_t size = stream_end(stream);
     int hosting = stream->slot ? SION_ROLE_NOWRITER : SION_ROLE_COLLECTOR;
     struct reader names = reader_of(&container->answers.buddy_names);
     int err = add_entry(info, wanted, SION_ROLE_WRITER, container->files->name, size);

@@ -28,7 +28,7 @@ sion_int64 sion_bytes_avail_in_block(int sid)
 
 static int64_t bytes_written(const struct container *container)
 {
-    return container->current->base + stream_fill(container->current);
+    return stream_end(container->current);
 }
 
 sion_int64 sion_get_bytes_written(int sid)

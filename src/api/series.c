@@ -243,6 +243,7 @@ static int discard_current(struct series *series, int err)
     return series_close_current(series, err);
 }
 
+/* For MPI_Finalize, beside which no thread may open or close a series. So it takes no lock. */
 bool finish_open_series(void)
 {
     bool has_all = true;

@@ -38,7 +38,6 @@ int judge_arrays(int sid, void found(const char *flaw, void *context), void *con
 
 /* The same for each array in which tasks have written different values for one element. That is
  * legal with `overlaps=any`, and finding it reads data, so judge_arrays leaves it out. */
-int judge_overlaps(int sid, void found(const char *flaw, void *context), void *context)
-    SHARED(judge_overlaps);
+int judge_overlaps(int sid, void found(const char *flaw, void *context), void *context);
 
 #endif

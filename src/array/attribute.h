@@ -27,6 +27,14 @@ static inline int64_t attribute_bytes(const struct attribute *it)
     return it->count * element_size(it->type);
 }
 
+/* Stores its first `count` values, in the host's byte order. */
+static inline void attribute_copy(const struct attribute *it, int64_t count, void *to)
+{
+    if (count)
+        memcpy(to, it->values, count * element_size(it->type));
+    order_for_host(to, it->type, count * element_size(it->type), it->big_endian);
+}
+
 void attribute_put(struct buffer *buffer, const struct attribute *it);
 
 /* Takes all that the reader holds, and checks it. Names and values stay in the reader's bytes. */

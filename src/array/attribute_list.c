@@ -79,21 +79,19 @@ int attributes_drop_repeated(const struct container *container, struct catalog *
     return buffer_status(&telling);
 }
 
+static bool comes_before(struct attribute it, const struct attribute *wanted, bool to_end)
+{
+    it.name = to_end ? wanted->name : it.name;
+    return attribute_order(&it, wanted) < to_end;
+}
+
 /* The number of attributes that come before this one, or with `to_end` before the next group. */
 static size_t position_of(const struct catalog *catalog, const struct attribute *wanted,
                           bool to_end)
 {
-    size_t low = 0, high = catalog->nattributes;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        struct attribute it = catalog->attributes[middle].it;
-        it.name = to_end ? wanted->name : it.name;
-        if (attribute_order(&it, wanted) < to_end)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    int64_t at;
+    bisect(at, catalog->nattributes, comes_before(catalog->attributes[at].it, wanted, to_end));
+    return at;
 }
 
 size_t attributes_of(const struct catalog *catalog, const char *array, bool members,

@@ -32,15 +32,9 @@ void catalog_clear(struct catalog *catalog)
 
 size_t catalog_position(const struct catalog *catalog, const char *name)
 {
-    size_t low = 0;
-    for (size_t high = catalog->narrays; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (strcmp(catalog->arrays[middle].name, name) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    int64_t at;
+    bisect(at, catalog->narrays, strcmp(catalog->arrays[at].name, name) < 0);
+    return at;
 }
 
 struct array *catalog_array(const struct catalog *catalog, const char *name)

@@ -11,7 +11,7 @@
 static inline int check_cut(struct stream *stream, int64_t length)
 {
     if (stream->framing != RECORDS || length <= 0 || length == stream->last_cut ||
-        length >= stream->base + stream_fill(stream))
+        length >= stream_end(stream))
         return 0;
     uint64_t last, next;
     int err = keys_check_cut(stream, length, &last, &next);

@@ -134,7 +134,7 @@ int entries_scan(struct stream *stream, struct buffer *entries)
 
 int entries_store(struct stream *stream, const struct buffer *entries)
 {
-    int64_t at = stream->base + stream_fill(stream);
+    int64_t at = stream_end(stream);
     stream->new_piece = true;
     int err = keys_write(stream, SUMMARY_KEY, entries->data, (int64_t)entries->size);
     uint64_t footer[] = {ordered64(stream_tell(stream), false), ordered64(at, false)};

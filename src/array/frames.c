@@ -21,14 +21,14 @@ int frame_make(struct frame_writer *writer, enum codec codec, int type, struct r
 
 int frame_write(struct frame_writer *writer, struct stream *stream, struct reader stored)
 {
-    put64(&writer->table, stream->base + stream_fill(stream));
+    put64(&writer->table, stream_end(stream));
     bool apart = stored.left >= SEPARATE_DATA;
     int err = keys_begin_record(stream, FRAME_KEY, (int64_t)stored.left, apart);
     if (err)
         return err;
     err = stream_write(stream, stored.next, (int64_t)stored.left);
     keys_end_record(stream, apart);
-    return err == REFUSED ? -EFBIG : err; /* no mere refusal once the head is written */
+    return as_loss(err);
 }
 
 int frames_end(struct frame_writer *writer, const struct stream *stream)

@@ -139,8 +139,7 @@ static int fill_gap(const struct region *gap, void *context)
                 fill ? ALLOCATE(it->value, attribute_bytes(fill)) : refuse_gap(it->array, &wanted);
         if (err || !fill)
             return err;
-        memcpy(it->value, fill->values, attribute_bytes(fill));
-        order_for_host(it->value, fill->type, attribute_bytes(fill), fill->big_endian);
+        attribute_copy(fill, fill->count, it->value);
     }
     view_fill(it->view, it->value, &wanted);
     it->filled += region_elements(&wanted);

@@ -141,12 +141,6 @@ static int write_description(struct container *container, struct writer *writer)
     return write_record(container, writer, DESCRIPTION_KEY);
 }
 
-/* No error is a mere refusal once the description is written. */
-static int as_loss(int err)
-{
-    return err == REFUSED ? -EFBIG : err;
-}
-
 static int add_raw(struct stream *stream, const struct writer *writer, const void *bytes,
                    int64_t size)
 {

@@ -173,15 +173,9 @@ static int cut_arrays(struct dealing *it, struct zones *zones)
 static int zone_at(const struct cutting *cutting, int64_t coordinate)
 {
     const int64_t *borders = (void *)cutting->borders.data;
-    int low = 0, high = count_borders(cutting);
-    while (low < high) {
-        int middle = low + (high - low) / 2;
-        if (borders[middle] <= coordinate)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    int64_t zone;
+    bisect(zone, count_borders(cutting), borders[zone] <= coordinate);
+    return (int)zone;
 }
 
 static void send_to_zones(struct dealing *it, int64_t array, box_ref box)

@@ -98,6 +98,13 @@ static inline struct reader reader_of(const struct buffer *buffer)
     for (type *each = (void *)(buffer).data;                                                       \
          each && (const char *)each < (buffer).data + (buffer).size; each++)
 
+/* A binary search. `is_before` is an expression in `index` that holds for the first few of `count`
+ * items, and for no others. This sets `index` to their number. */
+#define bisect(index, count, is_before)                                                            \
+    for (int64_t low_ = 0, high_ = (int64_t)(count);                                               \
+         ((index) = low_ + (high_ - low_) / 2) < high_;)                                           \
+    (is_before) ? (low_ = (index) + 1) : (high_ = (index))
+
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Stores a formatted string from malloc. */

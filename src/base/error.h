@@ -103,6 +103,12 @@ static inline int with_cause(int cause, int err)
     return err;
 }
 
+/* Once a part of a write is stored, a refusal of the rest means that bytes are lost. */
+static inline int as_loss(int err)
+{
+    return err == -E_REFUSED ? -EFBIG : err;
+}
+
 #define refuse_absent(...) with_cause(SION_CAUSE_NOT_FOUND, refuse(__VA_ARGS__))
 
 static inline int out_of_memory(void)

@@ -107,7 +107,6 @@ int staged_file_load(struct staged_file *staged, const char *path)
         return damaged(path, "this staged file was never finished, or is damaged");
     staged->identity = note.identity;
     staged->file = note.file;
-    staged->files = note.files;
     staged->tasks = note.tasks;
 
     struct buffer list = {0};

@@ -10,7 +10,7 @@
 struct staged_file {
     struct channel channel;
     int64_t identity;
-    int file, files, tasks;
+    int file, tasks;
     struct stream *streams; /* by task */
     int nstreams;
 };

@@ -7,6 +7,7 @@
 
 #include "container/store.h"
 #include "fileset/replace.h"
+#include "os/process.h"
 #include "stream/progress.h"
 
 int append_find(struct plan *plan, int err, bool *exists)
@@ -72,9 +73,7 @@ int append_adopt(struct container *container, struct owned_file *file, const str
     index->has_trailer = index->has_checksums = !container->mode.nochecksum || plan->identity;
     index->repaired = false;
     index->stamp = (struct stamp){.identity = plan->mark & IDENTITY_MASK, .created = plan->created};
-    index->header.flag2 = plan->mark;
-    index->header.blocks = 0;
-    index->header.table_at = 0;
+    header_set_open(&index->header, plan->mark);
     return err ? err : owned_rest(container, file);
 }
 

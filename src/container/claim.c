@@ -4,6 +4,7 @@
 
 #include "format/crc.h"
 #include "mode/site.h"
+#include "os/process.h"
 
 /* Takes over the site's words, which may be NULL. */
 static int parse_mode(struct container *container, const struct request *request, char *site)

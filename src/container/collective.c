@@ -41,8 +41,8 @@ static int store(const struct relay *relay, const struct relayed_write *write, i
                     sender == OTHER_PROCESS ? relay->fsblksize : write->size);
     else
         err = channel_write(container->channel, bytes, size, write->at + done);
-    if (err == REFUSED && (done || sender == A_CALLBACK))
-        err = -EFBIG; /* bytes are lost */
+    if (done || sender == A_CALLBACK)
+        err = as_loss(err);
     container_blame(container, err);
 
     error_forget();

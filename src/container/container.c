@@ -146,7 +146,7 @@ int container_expose(struct container *container, struct file *file)
     for_each_stream_in (stream, file) {
         if (!err)
             err = sums_expose(stream);
-        if (!err && stream->base + stream_fill(stream) > stream->inherited)
+        if (!err && stream_end(stream) > stream->inherited)
             err = progress_rewrite(stream);
     }
     return first_error(err, container_select(container, current));

@@ -2,6 +2,7 @@
 #include "container/protocol.h"
 
 #include "fileset/list.h"
+#include "os/process.h"
 
 static int check_terms(const struct plan *plan, const struct terms *terms, int member)
 {

@@ -1,7 +1,7 @@
 /* The one open protocol, in four exchanges however many files and blocks there are:
  *
  *   1. members -> root      claims                                               (claim.c)
- *   2. root    -> leaders   a plan for each file, with the claims in it          (plan.c, owned.c)
+ *   2. root    -> leaders   a plan for each file, with the claims in it          (plan.c, leader.c)
  *   3. leaders -> members   extents: where each stream lies, and what it holds   (extents.c)
  *   4. all agree
  *
@@ -69,6 +69,8 @@ int locate_claims(struct plan *plan, const struct messages *claims);
 
 /* owned.c */
 bool container_verifies(const struct container *container);
+
+/* leader.c */
 int accept_plans(struct container *container, const struct messages *plans,
                  struct recovered *loaded);
 int arrange_slots(const struct container *container, struct owned_file *file, int group_size);

@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "base/base.h"
+#include "os/thread.h"
 
 enum phase { OPENING, TRANSFER, PROTECTION, COMMIT, PHASES };
 
@@ -30,9 +31,7 @@ struct stats {
 static inline int64_t stats_read_clock(struct stats *stats)
 {
     int64_t start = stats->since;
-    struct timespec now = {0};
-    (void)clock_gettime(CLOCK_MONOTONIC, &now); /* this clock always exists */
-    stats->since = nanoseconds_of(now);
+    stats->since = read_clock(CLOCK_MONOTONIC);
     return start ? stats->since - start : 0;
 }
 

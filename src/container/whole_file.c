@@ -19,10 +19,8 @@ int file_verify(struct part *part, const struct index *index)
 int file_copy(struct part *from, struct part *to, struct index *index, struct observer observer)
 {
     struct extents extents = {0};
-    index->header.flag2 =
-        index->header.format >= 5 || index->has_trailer ? MARK_OPEN | index->stamp.identity : 0;
-    index->header.blocks = 0;
-    index->header.table_at = 0;
+    bool takes_mark = index->header.format >= 5 || index->has_trailer;
+    header_set_open(&index->header, takes_mark ? MARK_OPEN | index->stamp.identity : 0);
     int err = part_reopen(to);
     if (!err && !(err = store_header(to, index)) && !(err = part_reopen(from)) &&
         !(err = extents_add_file(&extents, index)))

@@ -68,15 +68,9 @@ int64_t contents_covered(const struct contents *contents)
 
 int64_t contents_find_piece(const struct contents *contents, int64_t at)
 {
-    int64_t low = 0, high = contents->npieces;
-    while (low < high) {
-        int64_t middle = low + (high - low) / 2;
-        if (piece_end(&contents->pieces[middle]) > at)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low;
+    int64_t piece;
+    bisect(piece, contents->npieces, piece_end(&contents->pieces[piece]) <= at);
+    return piece;
 }
 
 bool contents_pieces_fit(const struct contents *contents)

@@ -93,6 +93,14 @@ static inline bool header_is_marked(const struct header *header)
     return header->format >= 5 && header->flag2 < 0;
 }
 
+/* The header as it is while its file is being written. */
+static inline void header_set_open(struct header *header, int64_t mark)
+{
+    header->flag2 = mark;
+    header->blocks = 0;
+    header->table_at = 0;
+}
+
 static inline bool metadata_is_big_endian(const struct header *header)
 {
     return header->endianness[0] & 1;

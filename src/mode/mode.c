@@ -22,12 +22,7 @@ static bool says_append(const struct word *word)
 
 static bool says_buddy(const struct word *word)
 {
-    return is(word->name, "buddy") && (!word_says_no(word) || is(word->value, "0"));
-}
-
-static bool says_quiet(const struct word *word)
-{
-    return is(word->name, "quiet") && word_says_yes(word);
+    return !word_says_no(word) || is(word->value, "0");
 }
 
 static bool any_word(const char *text, bool says(const struct word *))
@@ -38,6 +33,15 @@ static bool any_word(const char *text, bool says(const struct word *))
     return false;
 }
 
+/* Of several words with one name, the last counts. */
+static bool last_word(const char *text, const char *name, bool says(const struct word *))
+{
+    bool answer = false;
+    for (struct word word; next_word(&text, &word);)
+        answer = is(word.name, name) ? says(&word) : answer;
+    return answer;
+}
+
 bool mode_writes(const char *text)
 {
     return any_word(text, says_write) || any_word(text, says_append);
@@ -45,12 +49,12 @@ bool mode_writes(const char *text)
 
 bool mode_has_buddy(const char *text)
 {
-    return any_word(text, says_buddy);
+    return last_word(text, "buddy", says_buddy);
 }
 
 bool mode_is_quiet(const char *text)
 {
-    return any_word(text, says_quiet);
+    return last_word(text, "quiet", word_says_yes);
 }
 
 static void turn(struct mode *mode, enum word_id word, bool on)

@@ -142,10 +142,10 @@ void mode_warn(const struct mode *mode, const char *text, const char *name, int 
 /* These look at the text alone, before the open. A public call needs them to tell which of its
  * arguments are inputs. */
 bool mode_writes(const char *text) SHARED(mode_writes);
-bool mode_has_buddy(const char *text) SHARED(mode_has_buddy);
+bool mode_has_buddy(const char *text);
 
 /* For a failure that comes before the mode is known. */
-bool mode_is_quiet(const char *text) SHARED(mode_is_quiet);
+bool mode_is_quiet(const char *text);
 
 /* Appends the words that would give this mode, as a text. */
 void mode_put_words(struct buffer *text, const struct mode *mode);

@@ -42,5 +42,7 @@ int mpi_wait_at_finalize(void)
     int err = mpi_check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, finish, &key, NULL));
     if (!err)
         err = mpi_check(MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL));
+    if (err)
+        atomic_flag_clear(&asked);
     return err ? err : mpi_check(MPI_Comm_free_keyval(&key));
 }

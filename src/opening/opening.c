@@ -12,7 +12,7 @@
 
 file_router *_Atomic current_router;
 
-void choose_policies(struct container *container)
+static void choose_policies(struct container *container)
 {
     static const struct commit_ops *const commits[] = {
         [IN_PLACE] = &in_place_commit, [ATOMIC] = &atomic_commit, [STAGED_COMMIT] = &staged_commit};

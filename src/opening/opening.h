@@ -8,8 +8,6 @@
 
 extern file_router *_Atomic current_router __attribute__((visibility("hidden")));
 
-void choose_policies(struct container *container);
-
 /* Completes a request that has a name and a mode, for the open that needs no sizes. A reader gets
  * all streams and the catalog of their arrays. A writer gets one stream, which takes writes of any
  * size. */

@@ -1,5 +1,6 @@
 /* Locks that belong to an open file, so that two threads of one process exclude each other too. */
 #include "os/lock.h"
+#include "os/thread.h"
 
 #include <fcntl.h>
 #include <time.h>
@@ -25,7 +26,7 @@ static int acquire(struct lock *lock, const struct part *part, short type, int r
     for (int i = 0; (code = set_lock(fd, type) ? errno : 0) && i < retries; i++) {
         if (code != EAGAIN && code != EACCES)
             break;
-        (void)nanosleep(&(struct timespec){.tv_nsec = (long)FIRST_PAUSE_NS << i}, NULL);
+        nap((int64_t)FIRST_PAUSE_NS << i);
     }
     bool busy = code == EAGAIN || code == EACCES;
     *lock = (struct lock){fd, !code, code && !busy};

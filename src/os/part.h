@@ -71,7 +71,13 @@ int part_close(struct part *part);
 int part_reopen(struct part *part);
 void part_free(struct part *part);
 
-/* Both, after work that gave `err`. Returns the first error. */
+/* Closes a part after work that gave `err`, unless it is temporary and could not be reopened. */
+static inline int part_rest(struct part *part, int err)
+{
+    return part->temporary ? err : first_error(err, part_close(part));
+}
+
+/* Closes and frees, after work that gave `err`. Returns the first error. */
 int part_close_and_free(struct part *part, int err);
 
 /* Opens the file of `part` once more, and fails if its name has come to mean another. */

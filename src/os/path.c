@@ -185,27 +185,3 @@ int64_t folder_number(const char *path, int64_t node)
                         known && !shared ? 0 : crc_of_text(path)};
     return number_of_bytes(facts, sizeof facts);
 }
-
-int host_name(char name[HOST_NAME_MAX + 1])
-{
-    memset(name, 0, HOST_NAME_MAX + 1);
-    return gethostname(name, HOST_NAME_MAX) ? fail_errno(NULL, "find the host's name") : 0;
-}
-
-int host_number(uint32_t *number)
-{
-    char name[HOST_NAME_MAX + 1];
-    int err = host_name(name);
-    *number = crc_of_text(name);
-    return err;
-}
-
-int new_identity(int64_t *identity, int64_t *created)
-{
-    struct timespec now;
-    if (getentropy(identity, sizeof *identity) || clock_gettime(CLOCK_REALTIME, &now))
-        return fail_errno(NULL, "make an identity for the container");
-    *identity = (*identity & IDENTITY_MASK) | 1;
-    *created = nanoseconds_of(now);
-    return 0;
-}

@@ -70,11 +70,4 @@ int path_sync_name(const char *path);
  * tells local disks apart. */
 int64_t folder_number(const char *path, int64_t node);
 
-/* This machine's name, and a checksum of it. */
-int host_name(char name[HOST_NAME_MAX + 1]);
-int host_number(uint32_t *number);
-
-/* A random number to tell a container from every other, and the time in nanoseconds. */
-int new_identity(int64_t *identity, int64_t *created);
-
 #endif

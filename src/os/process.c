@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "format/crc.h"
+#include "format/index.h"
 #include "os/path.h"
 #include "os/text_file.h"
 #include "os/thread.h"
@@ -119,4 +121,28 @@ bool has_memory_to_spare(int64_t bytes)
     buffer_free(&text);
     free(probe);
     return has;
+}
+
+int host_name(char name[HOST_NAME_MAX + 1])
+{
+    memset(name, 0, HOST_NAME_MAX + 1);
+    return gethostname(name, HOST_NAME_MAX) ? fail_errno(NULL, "find the host's name") : 0;
+}
+
+int host_number(uint32_t *number)
+{
+    char name[HOST_NAME_MAX + 1];
+    int err = host_name(name);
+    *number = crc_of_text(name);
+    return err;
+}
+
+int new_identity(int64_t *identity, int64_t *created)
+{
+    struct timespec now;
+    if (getentropy(identity, sizeof *identity) || clock_gettime(CLOCK_REALTIME, &now))
+        return fail_errno(NULL, "make an identity for the container");
+    *identity = (*identity & IDENTITY_MASK) | 1;
+    *created = nanoseconds_of(now);
+    return 0;
 }

@@ -1,4 +1,5 @@
-/* Naming a process so that another can find out later whether it has died. */
+/* Facts about this process and its machine. A process is named so that another can find out later
+ * whether it has died. */
 #ifndef OS_PROCESS_H
 #define OS_PROCESS_H
 
@@ -29,6 +30,13 @@ bool process_is_dead(const struct process_name *name);
 /* Whether this process could take so many more bytes, as far as its limits and the machine's free
  * memory tell. */
 bool has_memory_to_spare(int64_t bytes);
+
+/* This machine's name, and a checksum of it. */
+int host_name(char name[HOST_NAME_MAX + 1]);
+int host_number(uint32_t *number);
+
+/* A random number to tell a container from every other, and the time in nanoseconds. */
+int new_identity(int64_t *identity, int64_t *created);
 
 /* The user whose permissions this process has. */
 unsigned process_user(void);

@@ -68,8 +68,7 @@ static int by_peer_and_key(const void *left, const void *right)
 
 static int rest_if_many(const struct copies *copies, struct part *part, int err)
 {
-    return copies->count > MANY_FILES && !part->temporary ? first_error(err, part_close(part))
-                                                          : err;
+    return copies->count > MANY_FILES ? part_rest(part, err) : err;
 }
 
 /* A member that has failed goes on sending, whatever its buffers hold. */

@@ -130,7 +130,7 @@ static int find_instances(struct inventory *inventory, int err, enum scheme sche
 {
     struct scope done = {0}, scope = {.files = FIRST_FILES, .layers[NO_REDUNDANCY] = 1};
     struct buffer all = {0};
-    scope.layers[scheme] = layers;
+    scope.layers[scheme] = (int)min64(layers, FIRST_FILES); /* the stamps tell of further ones */
     scope.files += scope.layers[scheme];
     do {
         struct buffer found = {0};

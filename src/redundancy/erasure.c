@@ -305,8 +305,8 @@ static int close_files(const struct coding *coding, int layers)
 {
     int err = 0;
     for (int i = 0; i < coding->group->size * (layers + 1); i++)
-        if (coding->shares[i].part && !coding->shares[i].part->temporary)
-            err = first_error(err, part_close(coding->shares[i].part));
+        if (coding->shares[i].part)
+            err = part_rest(coding->shares[i].part, err);
     return err;
 }
 

@@ -5,6 +5,7 @@
 #include "container/store.h"
 #include "container/whole_file.h"
 #include "os/attributes.h"
+#include "os/process.h"
 
 /* The checkpoint's own folder was made to hold this much, but a new node may lack it. */
 int make_temporary(const struct container *container, struct part *part)
@@ -88,15 +89,13 @@ int inventory_begin_file(struct inventory *inventory, struct owned_file *file)
 {
     struct container *container = inventory->container;
     struct part *part = &file->part;
-    file->index.header.flag2 = MARK_OPEN | file->index.stamp.identity;
-    file->index.header.blocks = 0;
-    file->index.header.table_at = 0;
+    header_set_open(&file->index.header, MARK_OPEN | file->index.stamp.identity);
     int err = inventory->recovering ? create_rebuilt(inventory, file)
                                     : container->commit->create(container, file);
     if (!err && !(err = part_empty(part)))
         err = store_header(part, &file->index);
     part_expect(part, file->index.stamp.identity);
-    return err || part->temporary ? err : part_close(part);
+    return err ? err : part_rest(part, 0);
 }
 
 int inventory_finish_file(struct inventory *inventory, struct owned_file *file)

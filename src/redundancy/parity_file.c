@@ -9,11 +9,6 @@ static int append_from(const struct part *part, int64_t at, int64_t size, struct
     return bytes ? part_read(part, bytes, size, at) : out_of_memory();
 }
 
-static int rest(struct part *part, int err)
-{
-    return part->temporary ? err : first_error(err, part_close(part));
-}
-
 int saved_index_put(struct buffer *buffer, struct owned_file *original)
 {
     const struct header *header = &original->index.header;
@@ -25,7 +20,7 @@ int saved_index_put(struct buffer *buffer, struct owned_file *original)
     if (!err && !(err = part_size(part, &size)) &&
         !(err = append_from(part, 0, header_size(header->slots), buffer)))
         err = append_from(part, header->table_at, max64(0, size - header->table_at), buffer);
-    return rest(part, err);
+    return part_rest(part, err);
 }
 
 /* A file of which only the two ends are there. */
@@ -111,14 +106,14 @@ int parity_file_begin(struct inventory *inventory, struct owned_file *file,
     if (!err && !(err = write_stream(file, GROUP_STREAM, reader_of(&described))))
         err = write_stream(file, INDEX_STREAM, saved_index);
     buffer_free(&described);
-    return rest(&file->part, err);
+    return part_rest(&file->part, err);
 }
 
 int parity_file_read(struct owned_file *file, int stream, struct buffer *bytes)
 {
     const struct slot *slot = &file->index.slots[stream];
     int err = part_reopen(&file->part);
-    return rest(
+    return part_rest(
         &file->part,
         err ? err : append_from(&file->part, slot->start, contents_length(&slot->contents), bytes));
 }

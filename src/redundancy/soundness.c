@@ -5,17 +5,11 @@
 
 int64_t inventory_instance(const struct inventory *inventory, struct file_id id, unsigned states)
 {
-    size_t low = 0, high = inventory->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (compare_ids(inventory->instances[middle].id, id) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    for (; low < inventory->count && !compare_ids(inventory->instances[low].id, id); low++)
-        if (states & 1U << inventory->instances[low].state)
-            return (int64_t)low;
+    int64_t at, count = (int64_t)inventory->count;
+    bisect(at, count, compare_ids(inventory->instances[at].id, id) < 0);
+    for (; at < count && !compare_ids(inventory->instances[at].id, id); at++)
+        if (states & 1U << inventory->instances[at].state)
+            return at;
     return -1;
 }
 

@@ -4,6 +4,7 @@
 
 #include "container/store.h"
 #include "fileset/hold.h"
+#include "os/process.h"
 #include "repair/examine.h"
 
 /* The files that are to be closed must match those that are. Without any, the container is as old

@@ -6,6 +6,7 @@
 
 #include "format/crc.h"
 #include "os/folders.h"
+#include "os/process.h"
 #include "os/text_file.h"
 
 void folder_share(struct folder *folder, const struct team *team)

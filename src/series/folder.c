@@ -61,15 +61,9 @@ void folder_free(struct folder *folder)
 /* The index of the first item whose step, with which it starts, is at least this one. */
 static size_t first_from(const void *items, size_t count, size_t size, int64_t step)
 {
-    size_t low = 0;
-    while (low < count) {
-        size_t middle = low + (count - low) / 2;
-        if (*(const int64_t *)(const void *)((const char *)items + middle * size) < step)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
+    int64_t at;
+    bisect(at, count, *(const int64_t *)(const void *)((const char *)items + at * size) < step);
+    return at;
 }
 
 struct step_file *folder_files_from(const struct folder *folder, int64_t step)

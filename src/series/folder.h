@@ -184,10 +184,6 @@ typedef int file_action(const struct step_file *file, const char *path, bool *is
                         void *context);
 int folder_change(struct folder *folder, struct range steps, file_action *action, void *context);
 
-/* Removes a file of a step. It keeps a file 0 that is not empty but shorter than a header, since
- * that was never a checkpoint. Its context is a struct reclaim. */
-file_action remove_step_file;
-
 /* Removes the marked checkpoints, of which none is before `first`. Their room is free once the
  * folder's reclaim has been waited for. */
 int folder_prune(struct folder *folder, struct team *team, size_t first);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "container/whole_file.h"
+#include "os/process.h"
 #include "os/thread.h"
 #include "series/names.h"
 

@@ -39,7 +39,10 @@ int folder_change(struct folder *folder, struct range steps, file_action *action
     return err ? err : error_adopt(&failure);
 }
 
-int remove_step_file(const struct step_file *file, const char *path, bool *is_gone, void *reclaim)
+/* Removes a file of a step. It keeps a file 0 that is not empty but shorter than a header, since
+ * that was never a checkpoint. */
+static int remove_step_file(const struct step_file *file, const char *path, bool *is_gone,
+                            void *reclaim)
 {
     struct inode_facts found = {0};
     bool is_in_doubt = file->parsed.kind == FIRST_FILE && !file->facts.size;

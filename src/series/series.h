@@ -3,7 +3,8 @@
  *   series.c      the open and the close, and listing both levels
  *   restart.c     which checkpoint to restore, and what a failure leads to
  *   take.c        becoming the job that writes
- *   checkpoint.c  opening and closing one, and what follows from a commit
+ *   checkpoint.c  opening and closing one
+ *   commit.c      committing one, and what follows from that
  *   background.c  writing and committing one while the program computes
  *   going_back.c  setting aside the steps that the run has left
  *   copying.c     the copies from the local level
@@ -205,7 +206,18 @@ int series_mend(struct series *series, const struct folder *folder, int64_t step
 /* Closes and frees `current`. */
 int series_close_current(struct series *series, int err);
 
+/* Its two halves. The first takes the handle from the program and its duplicates, and gives the
+ * first fault that any of them has had. The second does not free the container. */
+int series_withdraw_current(struct series *series, int err);
+int series_close_container(struct series *series, struct container *container, int err);
+
+/* Sets aside what is above the base, if the job has still to do that. */
+int series_leave_if_due(struct series *series);
+
 int series_begin(struct series *series, int64_t step);
+
+/* commit.c */
+
 int series_end_writing(struct series *series, int err);
 
 /* Closes a checkpoint that the program no longer has, and sees to what follows. It does not free

@@ -63,7 +63,7 @@ static int add_answers(struct search *it, const uint32_t *rows, struct buffer *a
     if (!move)
         return out_of_memory();
     for_each_item (const struct match, match, it->matches) {
-        struct listing *wanted = match->listing;
+        struct id_entry *wanted = match->entry;
         if (wanted->is_found)
             return refuse("id %" PRId64 " of set %.200s has been saved twice", wanted->id, it->set);
         wanted->is_found = true;
@@ -134,7 +134,7 @@ static int find_moves(struct search *it)
 
 static int check_all_found(const struct search *it)
 {
-    for_each_item (const struct listing, wanted, it->directory.listings)
+    for_each_item (const struct id_entry, wanted, it->directory.entries)
         if (!wanted->is_found)
             return refuse_absent("nobody has saved id %" PRId64
                                  " of set %.200s, which rank %d wants",

@@ -10,9 +10,9 @@ static uint32_t *head_of(const struct directory *directory, int64_t id)
     return &directory->heads[(uint32_t)hash_of_id(id) * directory->nheads >> 32];
 }
 
-static struct listing *listing_at(const struct directory *directory, uint32_t number)
+static struct id_entry *entry_at(const struct directory *directory, uint32_t number)
 {
-    return (struct listing *)(void *)directory->listings.data + number - 1;
+    return (struct id_entry *)(void *)directory->entries.data + number - 1;
 }
 
 int directory_send(struct directory *directory, const int64_t *ids, int64_t row, int64_t count,
@@ -44,19 +44,19 @@ int directory_send(struct directory *directory, const int64_t *ids, int64_t row,
     return err;
 }
 
-static int take_listings(struct directory *directory, const struct message *message)
+static int take_entries(struct directory *directory, const struct message *message)
 {
     struct sent_ids sent = sent_ids_of(message);
-    struct listing *listings = buffer_extend(&directory->listings, sent.count * sizeof *listings);
-    for (size_t i = 0; listings && i < sent.count; i++)
-        listings[i] = (struct listing){sent.ids[i], sent.rows[i], .member = message->from};
-    return buffer_status(&directory->listings);
+    struct id_entry *entries = buffer_extend(&directory->entries, sent.count * sizeof *entries);
+    for (size_t i = 0; entries && i < sent.count; i++)
+        entries[i] = (struct id_entry){sent.ids[i], sent.rows[i], .member = message->from};
+    return buffer_status(&directory->entries);
 }
 
 static int chain(struct directory *directory)
 {
-    struct listing *listings = (void *)directory->listings.data;
-    size_t count = directory->listings.size / sizeof *listings;
+    struct id_entry *entries = (void *)directory->entries.data;
+    size_t count = directory->entries.size / sizeof *entries;
     if (count >= UINT32_MAX)
         return refuse("one rank would have to hold %zu ids", count);
     /* A small table is sparse, as most ids that are looked up in it are absent. */
@@ -68,9 +68,9 @@ static int chain(struct directory *directory)
     memset(directory->heads, 0, directory->nheads * sizeof(uint32_t));
     for (size_t i = 0; i < count; i++) {
         if (i + AHEAD < count)
-            __builtin_prefetch(head_of(directory, listings[i + AHEAD].id), 1);
-        uint32_t *head = head_of(directory, listings[i].id);
-        listings[i].next = *head;
+            __builtin_prefetch(head_of(directory, entries[i + AHEAD].id), 1);
+        uint32_t *head = head_of(directory, entries[i].id);
+        entries[i].next = *head;
         *head = i + 1;
     }
     return 0;
@@ -81,15 +81,15 @@ int directory_make(struct directory *directory, const int64_t *ids, int64_t firs
     struct team *team = directory->team;
     struct messages messages = {0};
     int err = 0;
-    buffer_reserve(&directory->listings,
-                   (end - first + (end - first) / 16) * sizeof(struct listing));
+    buffer_reserve(&directory->entries,
+                   (end - first + (end - first) / 16) * sizeof(struct id_entry));
     for (bool goes_on = true; goes_on;) {
         int64_t count = min64(end - first, ids_per_round(team));
         if (!err && count)
             err = directory_send(directory, ids + first, first, count, &messages);
         first += count;
         goes_on = exchange_round(team, &err, &messages, first < end);
-        for_each_message(message, &messages) err = err ? err : take_listings(directory, message);
+        for_each_message(message, &messages) err = err ? err : take_entries(directory, message);
         messages.bytes.size = 0;
     }
     messages_free(&messages);
@@ -99,7 +99,7 @@ int directory_make(struct directory *directory, const int64_t *ids, int64_t firs
 /* Ids on their way along the chains. */
 struct cursors {
     size_t count;
-    uint32_t indices[BLOCK], numbers[BLOCK]; /* of the id, and of its next listing */
+    uint32_t indices[BLOCK], numbers[BLOCK]; /* of the id, and of its next entry */
 };
 
 static void add_cursor(struct cursors *cursors, size_t *count, size_t index, uint32_t number)
@@ -115,13 +115,13 @@ static size_t take_step(const struct directory *directory, const int64_t *ids, s
 {
     size_t left = 0, found = 0;
     for (size_t i = 0; i < cursors->count; i++)
-        __builtin_prefetch(listing_at(directory, cursors->numbers[i]));
+        __builtin_prefetch(entry_at(directory, cursors->numbers[i]));
     for (size_t i = 0; i < cursors->count; i++) {
-        struct listing *listing = listing_at(directory, cursors->numbers[i]);
+        struct id_entry *entry = entry_at(directory, cursors->numbers[i]);
         size_t index = cursors->indices[i];
-        matches[found] = (struct match){first + index, listing};
-        found += listing->id == ids[index];
-        add_cursor(cursors, &left, index, listing->next);
+        matches[found] = (struct match){first + index, entry};
+        found += entry->id == ids[index];
+        add_cursor(cursors, &left, index, entry->next);
     }
     cursors->count = left;
     return found;
@@ -144,24 +144,24 @@ int directory_look_up(const struct directory *directory, const int64_t *ids, siz
     return buffer_status(matches);
 }
 
-const struct listing *directory_find_repeated(const struct directory *directory,
-                                              const struct listing **other)
+const struct id_entry *directory_find_repeated(const struct directory *directory,
+                                               const struct id_entry **other)
 {
-    const struct listing *listings = (void *)directory->listings.data;
-    size_t listed = directory->listings.size / sizeof *listings;
+    const struct id_entry *entries = (void *)directory->entries.data;
+    size_t listed = directory->entries.size / sizeof *entries;
     struct cursors cursors;
     struct match found[BLOCK];
     int64_t ids[BLOCK];
     for (size_t first = 0; first < listed; first += BLOCK) {
         size_t count = 0;
         for (size_t i = 0; i < BLOCK && first + i < listed; i++) {
-            ids[i] = listings[first + i].id;
-            add_cursor(&cursors, &count, i, listings[first + i].next);
+            ids[i] = entries[first + i].id;
+            add_cursor(&cursors, &count, i, entries[first + i].next);
         }
         for (cursors.count = count; cursors.count;)
             if (take_step(directory, ids, first, &cursors, found)) {
-                *other = found->listing;
-                return &listings[found->index];
+                *other = found->entry;
+                return &entries[found->index];
             }
     }
     return NULL;
@@ -169,7 +169,7 @@ const struct listing *directory_find_repeated(const struct directory *directory,
 
 void directory_free(struct directory *directory)
 {
-    buffer_free(&directory->listings);
+    buffer_free(&directory->entries);
     buffer_free(&directory->clerks);
     buckets_free(&directory->buckets);
     free(directory->heads);

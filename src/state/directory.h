@@ -6,18 +6,18 @@
 #include "state/rounds.h"
 
 /* One entry of the table: `member` has `id` in its row `row`. */
-struct listing {
+struct id_entry {
     int64_t id;
     uint32_t row;
     int32_t member;
-    uint32_t next; /* the listing before it with the same hash, counted from 1; or 0 */
+    uint32_t next; /* the entry before it with the same hash, counted from 1; or 0 */
     bool is_found;
 };
 
 struct directory {
     struct team *team;
-    struct buffer listings;
-    uint32_t *heads; /* by hash: the last listing, counted from 1; or 0 */
+    struct buffer entries;
+    uint32_t *heads; /* by hash: the last entry, counted from 1; or 0 */
     uint64_t nheads;
     struct buffer clerks; /* of the ids that are being sent */
     struct buckets buckets;
@@ -62,10 +62,10 @@ static inline struct sent_ids sent_ids_of(const struct message *message)
     return (struct sent_ids){ids, (const uint32_t *)(ids + count), count};
 }
 
-/* One of the ids that were looked up, and a listing of it. */
+/* One of the ids that were looked up, and an entry of it. */
 struct match {
     size_t index;
-    struct listing *listing;
+    struct id_entry *entry;
 };
 
 /* Replaces the matches with all those of the ids from `first` up to `end`, in any order. It takes
@@ -74,8 +74,8 @@ enum { IDS_IN_BLOCK = 512 };
 int directory_look_up(const struct directory *directory, const int64_t *ids, size_t first,
                       size_t end, struct buffer *matches);
 
-/* Gives a listing whose id has another one too, or NULL. */
-const struct listing *directory_find_repeated(const struct directory *directory,
-                                              const struct listing **other);
+/* Gives an entry whose id has another one too, or NULL. */
+const struct id_entry *directory_find_repeated(const struct directory *directory,
+                                               const struct id_entry **other);
 
 #endif

@@ -80,7 +80,7 @@ static int compare_intervals(struct team *team, const int64_t *ids, int64_t coun
     return err;
 }
 
-static int refuse_twice(const char *set, const struct listing *a, const struct listing *b)
+static int refuse_twice(const char *set, const struct id_entry *a, const struct id_entry *b)
 {
     if (a->member == b->member)
         return refuse("id %" PRId64 " of set %.200s is in two rows of rank %d", a->id, set,
@@ -94,8 +94,8 @@ static int search_for_equal(struct team *team, const char *set, const int64_t *i
 {
     struct directory directory = {.team = team};
     int err = directory_make(&directory, ids, 0, count);
-    const struct listing *other = NULL,
-                         *one = err ? NULL : directory_find_repeated(&directory, &other);
+    const struct id_entry *other = NULL,
+                          *one = err ? NULL : directory_find_repeated(&directory, &other);
     if (one)
         err = refuse_twice(set, one, other);
     directory_free(&directory);

@@ -5,7 +5,7 @@
  *   save.c          fields, values and per-rank entries, in a save
  *   save_rows.c     sets of rows, in a save
  *   uses.c          the check that each name stands for one thing
- *   restore.c       fields, values and per-rank entries, in a restore
+ *   restore.c       fields and per-rank entries, in a restore; restore_values.c has the values
  *   restore_rows.c  sets of rows, in a restore; route.h tells how the rows find their ranks
  *   mismatches.c    the list of what a restore cannot give
  *

@@ -289,7 +289,7 @@ int channel_rest(struct channel *channel)
     channel->buffer = NULL;
     channel->is_uncached = false;
     channel->held = 0;
-    return err || channel->part.temporary ? err : part_close(&channel->part);
+    return err ? err : part_rest(&channel->part, 0);
 }
 
 int channel_close(struct channel *channel)

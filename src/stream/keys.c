@@ -269,15 +269,9 @@ int key_seek_joined(struct key *key, int64_t at)
     if (at < 0 || at >= key_total(key))
         return refuse("key %" PRIu64 " has %" PRId64 " bytes, so no byte %" PRId64,
                       key->records->key, key_total(key), at);
-    int64_t low = 0, high = key->count - 1;
-    while (low < high) {
-        int64_t middle = low + (high - low) / 2;
-        if (key->records[middle].before + key->records[middle].length > at)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return key_seek(key, low, at - key->records[low].before);
+    int64_t nth;
+    bisect(nth, key->count - 1, key->records[nth].before + key->records[nth].length <= at);
+    return key_seek(key, nth, at - key->records[nth].before);
 }
 
 const struct keyval_record *keys_next_record(struct keys *keys)

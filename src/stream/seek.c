@@ -67,16 +67,9 @@ int stream_seek_joined(struct stream *stream, int64_t at, enum side side)
     if (at < 0 || at > length)
         return refuse("task %d has %" PRId64 " bytes, so no position %" PRId64, stream->task,
                       length, at);
-    int low = 0, high = stream->contents.chunks - 1;
-    while (low < high) {
-        int middle = low + (high - low) / 2;
-        int64_t end = stream->bases[middle + 1];
-        if (side == EARLIER ? end >= at : end > at)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return stream_seek(stream, low, at - stream->bases[low]);
+    int64_t chunk;
+    bisect(chunk, stream->contents.chunks - 1, stream->bases[chunk + 1] < at + (side != EARLIER));
+    return stream_seek(stream, (int)chunk, at - stream->bases[chunk]);
 }
 
 void stream_return(struct stream *stream, struct cursor cursor)

@@ -83,6 +83,12 @@ static inline int64_t stream_fill(const struct stream *stream)
     return stream->contents.fills[stream->chunk];
 }
 
+/* Where the current chunk's data ends. For a writer that is the stream's length. */
+static inline int64_t stream_end(const struct stream *stream)
+{
+    return stream->base + stream_fill(stream);
+}
+
 /* For a reader that looks elsewhere in the stream, and then puts the cursor back. */
 struct cursor {
     int chunk;

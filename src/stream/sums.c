@@ -49,11 +49,6 @@ static int cover(struct stream *stream, int64_t at, const char *data, int64_t si
     return 0;
 }
 
-static int64_t stream_end(const struct stream *stream)
-{
-    return stream->base + stream_fill(stream);
-}
-
 int sums_add(struct stream *stream, const void *data, int64_t size)
 {
     const struct channel *channel = stream->channel;

@@ -97,8 +97,7 @@ int stream_write(struct stream *stream, const void *data, int64_t size)
     for (int64_t done = 0, step; done < size; done += step) {
         int err = stream_make_room(stream, 1);
         if (err)
-            return done && err == REFUSED ? -EFBIG
-                                          : err; /* no mere refusal once a part is written */
+            return done ? as_loss(err) : err;
         step = min64(size - done, stream->limit - stream->offset);
         err = write_in_chunk(stream, (const char *)data + done, step);
         if (err)

@@ -93,7 +93,32 @@ static void messages_without_a_rank_are_never_filtered(void)
     CHECK_EQ(unsetenv("SION_ERROR_MSG_RANK"), 0);
 }
 
-RUN_TESTS(TEST(version_is_that_of_the_interface), TEST(swap_reverses_items_of_any_size),
-          TEST(tutorial_swap_takes_the_opposite_flag), TEST(constants_have_names),
-          TEST(trace_holds_the_messages_that_match_its_mask),
+static void a_lost_trace_is_reported_at_once(void)
+{
+    sion_debug_on(1, "/dev/full");
+    CHECK(fputs("lost", sion_get_dfile()) >= 0);
+    capture_output();
+    sion_debug_on(1, "trace");
+    CHECK(strstr(captured_output(), "write the trace"));
+    sion_debug_off();
+    CHECK_REFUSED(sion_close(77), 0);
+    CHECK(!error_mentions("trace"));
+}
+
+static void the_last_word_decides_on_quiet(void)
+{
+    CHECK_REFUSED(try_open(NAME, "r,quiet,quiet=no"), -1);
+    CHECK_SILENT(try_open(NAME, "r,quiet=no,quiet"), -1);
+}
+
+static void a_readers_number_of_copies_sizes_no_search(void)
+{
+    CHECK_REFUSED(try_open(NAME, "r,buddy=2147483647"), -1);
+    CHECK_EQ(sion_last_cause(), SION_CAUSE_NOT_FOUND);
+}
+
+RUN_TESTS(TEST(a_lost_trace_is_reported_at_once), TEST(the_last_word_decides_on_quiet),
+          TEST(a_readers_number_of_copies_sizes_no_search), TEST(version_is_that_of_the_interface),
+          TEST(swap_reverses_items_of_any_size), TEST(tutorial_swap_takes_the_opposite_flag),
+          TEST(constants_have_names), TEST(trace_holds_the_messages_that_match_its_mask),
           TEST(trace_can_go_to_a_standard_stream), TEST(messages_without_a_rank_are_never_filtered))
