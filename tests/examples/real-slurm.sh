@@ -48,6 +48,7 @@ submit() {
     mkdir -p examples/heat
     ln -s "$top_builddir/tests/examples/doomed_heat" examples/heat/heat
     touch brake log
+    rm -rf "$SLURM"/n*/local/sion-*
     mkdir bin # the default limit for a hang is ten minutes
     printf '#!/bin/sh\nexec "%s" --hang=%s "$@"\n' "$top_builddir/tools/sionrun" "${HANG:-15s}" \
         >bin/sionrun

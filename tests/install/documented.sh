@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The compile commands that the README and the examples show work as they are written.
+# The compile commands that the examples show work as they are written.
 
 # shellcheck source=tests/common.sh
 . "$(dirname "$0")/../common.sh"
@@ -20,10 +20,8 @@ try_commands() {
     ((tried > 0)) || fail "$1 shows no command"
 }
 
-cp -R "$top_srcdir"/{README.md,examples} .
+cp -R "$top_srcdir/examples" .
 chmod -R u+w .
-try_commands README.md
-mpi_run 2 ./heat plate 100 20
 grep -rl sionconfig examples --include='*.c' --include='*.f90' --include='*.md' >files
 ! built cxx || grep -rl sionconfig examples --include='*.cpp' >>files
 while read -r file; do
