@@ -48,6 +48,7 @@ SION_DECIDE([omp], [$have_openmp], [a compiler with OpenMP])
 AS_IF([test $enable_mpi$enable_omp = yesyes], [have_hybrid=yes], [have_hybrid=no])
 SION_DECIDE([ompi], [$have_hybrid], [the MPI and OpenMP interfaces])
 SION_DECIDE([fortran], [$have_fc], [a Fortran compiler (set FC)])
+SION_FORTRAN_DESCRIPTORS
 SION_DECIDE([cxx], [$have_cxx], [a C++ compiler (set CXX)])
 SION_DECIDE([parutils], [$enable_mpi], [the MPI interface])
 

@@ -80,7 +80,7 @@ contains
         box%shape(:3) = shape(v)
         box%count = box%shape
         mode = merge('bw', 'br', writes)
-        if (way /= 'bytes' .and. way /= 'packed') mode = trim(mode) // ',keyval'
+        if (way /= 'bytes') mode = trim(mode) // ',keyval'
         chunk = 9 * items + 4096
         tasks = 1
         files = 1
@@ -88,27 +88,22 @@ contains
         label = 0
         call fsion_open(file, mode, tasks, files, chunk, block, label, sid)
         select case (trim(way) // merge(' write', ' read ', writes))
-        case ('packed write')
-            call fsion_write(v, 8_int64, items, sid, moved)
-        case ('packed read')
-            call fsion_read(v, 8_int64, items, sid, moved)
         case ('bytes write')
-            call fsion_write_section(v, 8_int64, items, sid, moved)
+            call fsion_write(v, 8_int64, items, sid, moved)
         case ('bytes read')
-            call fsion_read_section(v, 8_int64, items, sid, moved)
+            call fsion_read(v, 8_int64, items, sid, moved)
         case ('array write')
-            call fsion_array_write_section(sid, 'u', float64, 3, box%shape, box%start, box%count, &
-                                           v, ierr)
+            call fsion_array_write(sid, 'u', float64, 3, box%shape, box%start, box%count, v, ierr)
         case ('array read')
-            call fsion_array_read_section(sid, 'u', box%start, count=box%count, data=v, ierr=ierr)
+            call fsion_array_read(sid, 'u', box%start, count=box%count, data=v, ierr=ierr)
         case ('box write')
-            call fsion_box_write_section(sid, 'u', float64, box, v, ierr)
+            call fsion_box_write(sid, 'u', float64, box, v, ierr)
         case ('box read')
-            call fsion_box_read_section(sid, 'u', float64, box, v, ierr)
+            call fsion_box_read(sid, 'u', float64, box, v, ierr)
         case ('list write')
-            call fsion_list_write_section(sid, 'u', float64, items, v, ierr)
+            call fsion_list_write(sid, 'u', float64, items, v, ierr)
         case ('list read')
-            call fsion_array_read_section(sid, 'u', [1_int64], count=[items], data=v, ierr=ierr)
+            call fsion_array_read(sid, 'u', [1_int64], count=[items], data=v, ierr=ierr)
         case default
             error stop 'no such way'
         end select

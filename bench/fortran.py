@@ -13,7 +13,6 @@ ROWS = [
     ("list", "list", "inner", 0.7),
     ("box, every other element", "box", "strided", 0.7),
     ("box, planes reversed", "box", "reversed", None),
-    ("bytes, packed by the compiler", "packed", "inner", None),
 ]
 
 

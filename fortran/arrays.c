@@ -1,4 +1,5 @@
 /* Fortran's calls for lists, and for arrays in packed buffers. */
+#include "externals.h"
 #include "indices.h"
 #include "text.h"
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "array/attribute.h"
+#include "externals.h"
 #include "indices.h"
 #include "text.h"
 

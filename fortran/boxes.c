@@ -3,11 +3,20 @@
 
 #include <stdio.h>
 
+#include "externals.h"
 #include "indices.h"
 #include "text.h"
 
 /* No C call accepts this. */
 static const sion_box bad_box = {.ndims = 0};
+
+sion_box packed_box(int ndims)
+{
+    sion_box box = {.ndims = ndims};
+    for (int d = 0; d < SION_MAX_DIMS; d++)
+        box.start[d] = box.memory_start[d] = FIRST_INDEX;
+    return box;
+}
 
 static bool is_empty(const sion_box *box)
 {
@@ -108,9 +117,7 @@ void fsion_box_inquire_(const int *sid, char *name, const sion_int64 *index, sio
             sion_box_inquire(*sid, array.text, index_in_c("box", *index, count), &found, task);
     if (!found.ndims)
         return;
-    *box = (sion_box){.ndims = found.ndims};
-    for (int d = 0; d < SION_MAX_DIMS; d++)
-        box->start[d] = box->memory_start[d] = FIRST_INDEX;
+    *box = packed_box(found.ndims);
     reversed(box->shape, found.shape, found.ndims, 0);
     reversed(box->start, found.start, found.ndims, -FIRST_INDEX);
     reversed(box->count, found.count, found.ndims, 0);

@@ -4,6 +4,9 @@
 
 #include "sion_array.h"
 
+/* In Fortran's terms, with the defaults of its type(sion_box). */
+sion_box packed_box(int ndims);
+
 sion_box box_in_c(const char *name, const sion_box *box);
 
 /* Also compares the shape with the stored one. */

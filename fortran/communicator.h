@@ -44,4 +44,7 @@ static inline MPI_Comm communicator_of(fortran_handle handle)
     return can_convert(handle) ? COMM_FROM_FORTRAN(handle) : MPI_COMM_NULL;
 }
 
+/* The type(mpi_comm) of mpi_f08 holds just the handle, so one routine serves under both names. */
+#define DEFINE_FOR_F08(routine) __typeof__(routine) routine##f08_ __attribute__((alias(#routine)));
+
 #endif

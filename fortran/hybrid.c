@@ -16,3 +16,5 @@ void fsion_parclose_ompi_(const int *sid, int *ierr)
 {
     *ierr = sion_parclose_ompi(*sid) == SION_SUCCESS;
 }
+
+DEFINE_FOR_F08(fsion_paropen_ompi_)

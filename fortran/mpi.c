@@ -58,3 +58,10 @@ void fsion_wait_staged_mpi_(const fortran_handle *comm, int *ierr)
 {
     *ierr = sion_wait_staged_mpi(communicator_of(*comm)) == SION_SUCCESS;
 }
+
+DEFINE_FOR_F08(fsion_paropen_mpi_)
+DEFINE_FOR_F08(fsion_paropen_any_mpi_)
+DEFINE_FOR_F08(fsion_series_open_mpi_)
+DEFINE_FOR_F08(fsion_servers_start_mpi_)
+DEFINE_FOR_F08(fsion_servers_stop_mpi_)
+DEFINE_FOR_F08(fsion_wait_staged_mpi_)

@@ -14,24 +14,10 @@ interface
         integer(c_int), intent(out) :: series
     end subroutine
 
-    subroutine fsion_series_restart(series, step, sid)
-        import
-        integer(c_int), intent(in) :: series
-        integer(c_long_long), intent(inout) :: step
-        integer(c_int), intent(out) :: sid
-    end subroutine
-
     subroutine fsion_series_due(series, due)
         import
         integer(c_int), intent(in) :: series
         integer(c_int), intent(out) :: due
-    end subroutine
-
-    subroutine fsion_series_begin(series, step, sid)
-        import
-        integer(c_int), intent(in) :: series
-        integer(c_long_long), intent(in) :: step
-        integer(c_int), intent(out) :: sid
     end subroutine
 
     subroutine fsion_series_end(series, sid, ierr)

@@ -3,16 +3,17 @@
 
 #include "boxes.h"
 
-struct section section_of(const struct descriptor *descriptor)
+struct section section_of(const struct argument *argument)
 {
-    int64_t size = (int64_t)descriptor->element_size;
-    struct section it = {.base = descriptor->base, .bytes = size, .run = size};
-    for (int d = 0; d < descriptor->rank; d++) {
-        int64_t extent = descriptor->dims[d].extent, stride = descriptor->dims[d].stride;
+    struct section it;
+    it.base = argument->base;
+    it.bytes = it.run = argument->size;
+    it.rank = 0;
+    it.stride[0] = 0;
+    for (int d = 0; it.base && d < argument->rank; d++) {
+        int64_t extent = argument->extent[d], stride = argument->stride[d];
         int last = it.rank - 1;
-        if (extent == -1 && d == descriptor->rank - 1 && !it.rank)
-            return (struct section){.base = it.base, .bytes = INT64_MAX, .run = INT64_MAX};
-        if (extent < 1 || !size)
+        if (extent < 1 || !it.bytes)
             return (struct section){.base = it.base};
         it.bytes *= extent;
         if (!it.rank && (extent == 1 || stride == it.run)) {
@@ -24,6 +25,25 @@ struct section section_of(const struct descriptor *descriptor)
             it.stride[it.rank++] = stride;
         }
     }
+    if (!it.base)
+        it.bytes = it.run = 0;
+    return it;
+}
+
+static bool is_packed(const struct argument *argument)
+{
+    int64_t pitch = argument->size;
+    for (int d = 0; d < argument->rank; pitch *= argument->extent[d++])
+        if (argument->stride[d] != pitch)
+            return false;
+    return true;
+}
+
+struct section storage_of(const struct argument *argument)
+{
+    struct section it = section_of(argument);
+    if (it.base && (!argument->rank || (argument->may_be_assumed_size && is_packed(argument))))
+        it.bytes = it.run = INT64_MAX;
     return it;
 }
 
@@ -73,6 +93,47 @@ void section_copy(const struct section *section, enum direction direction, int64
             copy_runs(first, section->stride[0], packed, size, count, size);
         packed += count * size;
         offset += count * size;
+    }
+}
+
+static int64_t integer_at(const void *at, int64_t size)
+{
+    return size == 1   ? *(const int8_t *)at
+           : size == 2 ? *(const int16_t *)at
+           : size == 4 ? *(const int32_t *)at
+                       : *(const int64_t *)at;
+}
+
+static void resize_integers(char *to, int64_t to_size, const char *from, int64_t from_size,
+                            int64_t count)
+{
+    for (int64_t i = 0; i < count; i++) {
+        int64_t value = integer_at(from + i * from_size, from_size);
+        if (to_size == 1)
+            ((int8_t *)to)[i] = (int8_t)value;
+        else if (to_size == 2)
+            ((int16_t *)to)[i] = (int16_t)value;
+        else if (to_size == 4)
+            ((int32_t *)to)[i] = (int32_t)value;
+        else
+            memcpy(to + i * to_size, &value, sizeof value);
+    }
+}
+
+void section_convert(const struct section *section, enum direction direction, int64_t count,
+                     int64_t size, char *packed, int64_t packed_size)
+{
+    enum { AT_ONCE = 512 };
+    _Alignas(int64_t) char part[AT_ONCE * sizeof(int64_t)];
+    if (size == packed_size)
+        section_copy(section, direction, 0, count * size, packed);
+    for (int64_t done = 0; size != packed_size && done < count; done += AT_ONCE) {
+        int64_t step = min64(AT_ONCE, count - done);
+        if (direction == UNPACK)
+            resize_integers(part, size, packed + done * packed_size, packed_size, step);
+        section_copy(section, direction, done * size, step * size, part);
+        if (direction == PACK)
+            resize_integers(packed + done * packed_size, packed_size, part, size, step);
     }
 }
 

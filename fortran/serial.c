@@ -1,4 +1,5 @@
 /* Fortran's serial opens and their close. */
+#include "externals.h"
 #include "opening.h"
 #include "sion_serial.h"
 

@@ -1,58 +1,67 @@
 ! The constants, the serial opens, and the calls that work on every handle.
 !
-! The modules hold no code; the routines are the C functions in this folder. An argument
+! These modules hold no code; the routines are the C functions in this folder. An argument
 ! of an open that is an input in one direction and an output in the other has no intent: INOUT
-! would refuse constants, and IN would let the optimiser miss the output. The directives, which
-! sion_f90_transfers explains, let an array argument be a scalar, a first element or a whole array.
+! would refuse constants, and IN would let the optimiser miss the output.
 module sion_f90
-    use, intrinsic :: iso_c_binding, only: c_char, c_int, c_long_long
-    use sion_f90_transfers, only: &
+    use, intrinsic :: iso_c_binding, only: c_int, c_long_long
+    use sion_f90_buffers, only: &
         fsion_write, fsion_write_integer => fsion_write, &
         fsion_write_integer8 => fsion_write, fsion_write_real => fsion_write, &
         fsion_write_double_precision => fsion_write, fsion_write_complex => fsion_write, &
         fsion_write_logical => fsion_write, fsion_write_character => fsion_write
-    use sion_f90_transfers, only: &
+    use sion_f90_buffers, only: &
         fsion_fwrite => fsion_write, fsion_fwrite_integer => fsion_write, &
         fsion_fwrite_integer8 => fsion_write, fsion_fwrite_real => fsion_write, &
         fsion_fwrite_double_precision => fsion_write, fsion_fwrite_complex => fsion_write, &
         fsion_fwrite_logical => fsion_write, fsion_fwrite_character => fsion_write
-    use sion_f90_transfers, only: &
+    use sion_f90_buffers, only: &
         fsion_read, fsion_read_integer => fsion_read, &
         fsion_read_integer8 => fsion_read, fsion_read_real => fsion_read, &
         fsion_read_double_precision => fsion_read, fsion_read_complex => fsion_read, &
         fsion_read_logical => fsion_read, fsion_read_character => fsion_read
-    use sion_f90_transfers, only: &
+    use sion_f90_buffers, only: &
         fsion_fread => fsion_read, fsion_fread_integer => fsion_read, &
         fsion_fread_integer8 => fsion_read, fsion_fread_real => fsion_read, &
         fsion_fread_double_precision => fsion_read, fsion_fread_complex => fsion_read, &
         fsion_fread_logical => fsion_read, fsion_fread_character => fsion_read
-    use sion_f90_transfers, only: &
+    use sion_f90_buffers, only: &
         fsion_swap, fsion_swap_integer => fsion_swap, &
         fsion_swap_integer8 => fsion_swap, fsion_swap_real => fsion_swap, &
         fsion_swap_double_precision => fsion_swap, fsion_swap_complex => fsion_swap, &
         fsion_swap_logical => fsion_swap, fsion_swap_character => fsion_swap
+    use sion_f90_buffers, only: sion_box, &
+        fsion_open => fsion_checked_open, &
+        fsion_ensure_free_space => fsion_checked_ensure_free_space, &
+        fsion_truncate => fsion_checked_truncate, &
+        fsion_seek => fsion_checked_seek, &
+        fsion_get_chunksizes => fsion_checked_get_chunksizes, &
+        fsion_get_globalranks => fsion_checked_get_globalranks, &
+        fsion_get_mapping => fsion_checked_get_mapping, &
+        fsion_array_write => fsion_checked_array_write, &
+        fsion_list_write => fsion_checked_list_write, &
+        fsion_array_inquire => fsion_checked_array_inquire, &
+        fsion_array_read => fsion_checked_array_read, &
+        fsion_split => fsion_checked_split, &
+        fsion_box_write => fsion_checked_box_write, &
+        fsion_box_read => fsion_checked_box_read, &
+        fsion_coll_box_read => fsion_checked_coll_box_read, &
+        fsion_box_count => fsion_checked_box_count, &
+        fsion_box_inquire => fsion_checked_box_inquire, &
+        fsion_record_member => fsion_checked_record_member, &
+        fsion_attr_write => fsion_checked_attr_write, &
+        fsion_attr_read => fsion_checked_attr_read, &
+        fsion_attr_read_text => fsion_checked_attr_read_text, &
+        fsion_series_restart => fsion_checked_series_restart, &
+        fsion_series_begin => fsion_checked_series_begin
     implicit none
-    private :: c_char, c_int, c_long_long
+    private :: c_int, c_long_long
 
     include 'sion_f77.h'
     include 'arrays.inc'
     include 'resilience.inc'
-    include 'sections.inc' ! section_calls.inc, or nothing
 
     interface
-        subroutine fsion_open(fname, file_mode, ntasks, nfiles, chunksizes, fsblksize, &
-                              globalranks, sid)
-            import
-            character(*), intent(in) :: fname, file_mode
-            integer(c_int) :: ntasks, nfiles, fsblksize
-            !GCC$ ATTRIBUTES NO_ARG_CHECK :: chunksizes, globalranks
-            !DEC$ ATTRIBUTES NO_ARG_CHECK :: chunksizes, globalranks
-            !DIR$ IGNORE_TKR chunksizes, globalranks
-            integer(c_long_long) :: chunksizes(*)
-            integer(c_int) :: globalranks(*)
-            integer(c_int), intent(out) :: sid
-        end subroutine
-
         subroutine fsion_open_rank(fname, file_mode, chunksize, fsblksize, rank, sid)
             import
             character(*), intent(in) :: fname, file_mode
@@ -68,20 +77,6 @@ module sion_f90
             integer(c_int), intent(out) :: ierr
         end subroutine
 
-        subroutine fsion_ensure_free_space(sid, bytes, ierr)
-            import
-            integer(c_int), intent(in) :: sid
-            integer(c_long_long), intent(in) :: bytes
-            integer(c_int), intent(out) :: ierr
-        end subroutine
-
-        subroutine fsion_truncate(sid, length, ierr)
-            import
-            integer(c_int), intent(in) :: sid
-            integer(c_long_long), intent(in) :: length
-            integer(c_int), intent(out) :: ierr
-        end subroutine
-
         subroutine fsion_flush(sid, ierr)
             import
             integer(c_int), intent(in) :: sid
@@ -92,13 +87,6 @@ module sion_f90
             import
             integer(c_int), intent(in) :: sid
             integer(c_int), intent(out) :: eof
-        end subroutine
-
-        subroutine fsion_seek(sid, rank, currentblocknr, posinblk, ierr)
-            import
-            integer(c_int), intent(in) :: sid, rank, currentblocknr
-            integer(c_long_long), intent(in) :: posinblk
-            integer(c_int), intent(out) :: ierr
         end subroutine
 
         function fsion_bytes_avail_in_block(sid)
@@ -148,40 +136,10 @@ module sion_f90
             integer(c_int), intent(out) :: endianness
         end subroutine
 
-        subroutine fsion_get_chunksizes(sid, chunksizes, ierr)
-            import
-            integer(c_int), intent(in) :: sid
-            !GCC$ ATTRIBUTES NO_ARG_CHECK :: chunksizes
-            !DEC$ ATTRIBUTES NO_ARG_CHECK :: chunksizes
-            !DIR$ IGNORE_TKR chunksizes
-            integer(c_long_long) :: chunksizes(*)
-            integer(c_int), intent(out) :: ierr
-        end subroutine
-
-        subroutine fsion_get_globalranks(sid, globalranks, ierr)
-            import
-            integer(c_int), intent(in) :: sid
-            !GCC$ ATTRIBUTES NO_ARG_CHECK :: globalranks
-            !DEC$ ATTRIBUTES NO_ARG_CHECK :: globalranks
-            !DIR$ IGNORE_TKR globalranks
-            integer(c_int) :: globalranks(*)
-            integer(c_int), intent(out) :: ierr
-        end subroutine
-
         subroutine fsion_get_mapping_spec(sid, mapping_size, numfiles, ierr)
             import
             integer(c_int), intent(in) :: sid
             integer(c_int), intent(out) :: mapping_size, numfiles, ierr
-        end subroutine
-
-        subroutine fsion_get_mapping(sid, mapping, ierr)
-            import
-            integer(c_int), intent(in) :: sid
-            !GCC$ ATTRIBUTES NO_ARG_CHECK :: mapping
-            !DEC$ ATTRIBUTES NO_ARG_CHECK :: mapping
-            !DIR$ IGNORE_TKR mapping
-            integer(c_int) :: mapping(*)
-            integer(c_int), intent(out) :: ierr
         end subroutine
 
         subroutine fsion_get_locations(sid, ntasks, maxblocks, globalskip, start_of_varheader, &

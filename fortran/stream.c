@@ -2,6 +2,7 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "externals.h"
 #include "sion_common.h"
 
 /* The calls that copy a table have a failure code of their own. */

@@ -1,7 +1,8 @@
 /* Fortran's reads and writes: four operations, with counts of 4 or 8 bytes.
  *
- * The modules bind to these functions. The external names, such as fsion_write_, are synonyms
- * that exist once for each kind of count, in separate libraries, so that the link line chooses. */
+ * The modules reach these through checked_data.c. The external names, such as fsion_write_, are
+ * synonyms that exist once for each kind of count, in separate libraries, so that the link line
+ * chooses. */
 #ifndef SION_FORTRAN_TRANSFER_H
 #define SION_FORTRAN_TRANSFER_H
 

@@ -3,7 +3,7 @@
       integer, parameter :: sion_sub_version = 7
       integer, parameter :: sion_version_patchlevel = 6
       integer, parameter :: sion_fileformat_version = 5
-      integer, parameter :: libsion_version = 101
+      integer, parameter :: libsion_version = 102
 
       integer, parameter :: sion_success = 1
 
@@ -29,6 +29,7 @@
       integer, parameter :: sion_type_complex64 = 1032
       integer, parameter :: sion_type_complex128 = 1040
       integer, parameter :: sion_type_text = 1281
+      integer, parameter :: sion_type_bool = 1537
 
 ! Results of fsion_series_restart and fsion_series_due.
       integer, parameter :: sion_series_empty = -2

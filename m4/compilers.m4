@@ -24,6 +24,22 @@ AC_LINK_IFELSE([AC_LANG_PROGRAM()], [$3=yes], [$3=no $2=no])
 AC_MSG_RESULT([$$3])
 AC_LANG_POP([$1])])
 
+# SION_FORTRAN_DESCRIPTORS
+# Which of fortran/argument_*.c reads the Fortran compiler's descriptions of arrays. The module sion
+# needs one that does, and without it the other modules check no buffer.
+AC_DEFUN([SION_FORTRAN_DESCRIPTORS],
+[AC_CACHE_CHECK([whose array descriptors the Fortran compiler has], [sion_cv_fc_descriptors],
+  [AS_CASE([`$FC --version 2>&1 | sed 1q`],
+    [['GNU Fortran ('*') '[1-9][0-9].*]], [sion_cv_fc_descriptors=gfortran],
+    [[*flang*' version '19.* | *flang*' version '[2-9][0-9].*]], [sion_cv_fc_descriptors=flang],
+    [sion_cv_fc_descriptors=other])])
+AS_IF([test $enable_fortran = yes && test $sion_cv_fc_descriptors != other],
+  [have_module_sion=yes], [have_module_sion=no])
+AC_SUBST([have_module_sion])
+AM_CONDITIONAL([WITH_MODULE_SION], [test $have_module_sion = yes])
+AM_CONDITIONAL([FC_IS_GFORTRAN], [test $sion_cv_fc_descriptors = gfortran])
+AM_CONDITIONAL([FC_IS_FLANG], [test $sion_cv_fc_descriptors = flang])])
+
 # SION_OPENMP
 # Sets have_openmp, OPENMP_CFLAGS and OPENMP_FCFLAGS.
 AC_DEFUN([SION_OPENMP],

@@ -13,19 +13,20 @@ program fpartest
     integer :: rank, ierr
     real(real64) :: lap_start
 
-    call mpi_init(ierr)
-    call mpi_comm_rank(mpi_comm_world, rank, ierr)
-
     opts = parse_options()
-    if (allocated(opts%problem)) call require(.false., opts%problem // '; try --help')
-    if (opts%help) then
-        if (rank == 0) call print_usage()
+    if (opts%help) then ! these two need no launcher
+        call print_usage()
+    else if (opts%version) then
+        call print_version()
     else
+        call mpi_init(ierr)
+        call mpi_comm_rank(mpi_comm_world, rank, ierr)
+        if (allocated(opts%problem)) call require(.false., opts%problem // '; try --help')
         call prepare()
         call write_phase()
         call read_phase()
+        call mpi_finalize(ierr)
     end if
-    call mpi_finalize(ierr)
 
 contains
 

@@ -1,9 +1,10 @@
 ! The command line of fpartest.
 module fpartest_options
     use, intrinsic :: iso_fortran_env, only: int64, real64
+    use sion_f90
     implicit none
     private
-    public :: options, parse_options, print_usage, mib
+    public :: options, parse_options, print_usage, print_version, mib
 
     integer(int64), parameter :: mib = 2_int64**20
     integer(int64), parameter :: largest_size = 2_int64**60
@@ -12,7 +13,7 @@ module fpartest_options
     type :: options
         character(:), allocatable :: filename
         character(:), allocatable :: problem ! what is wrong with the command line, if anything
-        logical :: help = .false.
+        logical :: help = .false., version = .false.
         logical :: read_by_rank = .false.
         integer :: nfiles = 1
         integer :: fsblksize = int(2 * mib)
@@ -35,7 +36,16 @@ contains
             '  -b BYTES, -B MIB  data per call (10 MiB)', &
             '  -r BYTES, -R MIB  chunk size (20 MiB); -1: the share of the rank', &
             '  -q BYTES, -Q MIB  file system block size (2 MiB); -1: detect it', &
-            '  -h, --help        print this text'
+            '  -h, --help        print this text', &
+            '  --version         print the version'
+    end subroutine
+
+    ! In the words of the other tools.
+    subroutine print_version()
+        print '(4(a, i0), a, /, 2(a, i0))', 'SIONlib utility fpartest (Version ', &
+            sion_main_version, '.', sion_sub_version, 'p', sion_version_patchlevel, &
+            ', fileformat version ', sion_fileformat_version, ')', &
+            'libsion ', libsion_version / 100, '.', mod(libsion_version, 100)
     end subroutine
 
     function parse_options() result(opts)
@@ -48,7 +58,7 @@ contains
             option = argument(i)
             value = argument(i + 1)
             call take_option()
-            if (opts%help .or. allocated(opts%problem)) return
+            if (opts%help .or. opts%version .or. allocated(opts%problem)) return
         end do
 
     contains
@@ -57,6 +67,8 @@ contains
             select case (option)
             case ('-h', '--help')
                 opts%help = .true.
+            case ('--version')
+                opts%version = .true.
             case ('-f')
                 opts%filename = value
                 if (value == '') call refuse('a file name')

@@ -1,147 +1,77 @@
 ! Heat spreads over a mesh, cells that get warm are refined, and particles drift about. The program
 ! can be killed at any time, and goes on from its newest sound checkpoint on any number of ranks.
-program refined
-    use, intrinsic :: iso_c_binding, only: c_sizeof, i8 => c_long_long, dp => c_double
-    use sion_f90_mpi
+module solver
+    use, intrinsic :: iso_fortran_env, only: i8 => int64, dp => real64
+    use sion
     implicit none
     include 'mpif.h'
 
-    integer(i8), parameter :: nx = 64, ny = 48, ratio = 8, nparticles = 1000, interval = 10
+    integer, parameter :: nx = 64, ny = 48, ratio = 8, nparticles = 1000
 
     type :: patch ! refines the base cell (i, j)
-        integer(i8) :: i, j
+        integer :: i, j
         real(dp) :: u(ratio, ratio)
     end type
 
-    type, bind(c) :: particle
-        integer(i8) :: id
-        real(dp) :: x(2)
+    type :: particle
+        integer :: id
+        real(dp) :: x, y
     end type
 
     real(dp), allocatable :: u(:, :) ! columns `first` to `last`, in a halo of one cell
     type(patch), allocatable :: patches(:) ! those above these columns
     type(particle), allocatable :: particles(:)
-    type(sion_box) :: mesh, share
-    integer(i8) :: first, last, step, last_step
-    integer :: rank, ranks, record, run, sid, due, ierr
-    character(4096) :: folder, mode, steps
-
-    call mpi_init(ierr)
-    call mpi_comm_rank(mpi_comm_world, rank, ierr)
-    call mpi_comm_size(mpi_comm_world, ranks, ierr)
-    call get_command_argument(1, folder)
-    call get_command_argument(2, mode)
-    call get_command_argument(3, steps)
-    read (steps, *, iostat=ierr) last_step
-    if (ierr /= 0 .or. ranks > ny) error stop 'usage: refined FOLDER MODE STEPS, on up to 48 ranks'
-    call set_up()
-
-    call fsion_series_open_mpi(folder, mode, mpi_comm_world, run)
-    do ! the newest checkpoint, then the one before
-        call fsion_series_restart(run, step, sid)
-        if (sid < 0) exit
-        call load()
-        call fsion_series_end(run, sid, ierr)
-        if (ierr == sion_success) exit
-    end do
-    if (sid == -1) error stop 'cannot restart'
-    if (rank == 0) print '(a, i0)', 'starting from step ', step
-
-    due = sion_due_not
-    do while (step < last_step .and. due /= sion_due_last)
-        call advance()
-        step = step + 1
-        call fsion_series_due(run, due)
-        if (due > 0 .or. mod(step, interval) == 0 .or. step == last_step) then
-            call fsion_series_begin(run, step, sid)
-            call store()
-            call fsion_series_end(run, sid, ierr)
-            if (ierr /= sion_success) error stop 'cannot write a checkpoint'
-        end if
-    end do
-    call fsion_series_close(run, ierr)
-    if (ierr /= sion_success) error stop 'cannot finish the checkpoints'
-
-    call report()
-    call mpi_finalize(ierr)
+    integer :: first, last, rank, ranks, ierr
 
 contains
 
-    ! Neither store nor load checks a call: after any failure, fsion_series_end fails on all ranks.
-    subroutine store()
-        integer :: p
+    ! Saves and restores.
+    subroutine state(io)
+        type(sion_state), intent(in) :: io
+        integer :: n, p
 
-        call fsion_box_write(sid, 'base', sion_type_float64, mesh, u, ierr)
-        call fsion_attr_write_text(sid, 'base', 'dimensions', 'x y', ierr)
+        call io%field('base', u, shape=[nx, ny], start=[1, first], halo=1)
 
-        call fsion_attr_write(sid, 'fine', '_FillValue', sion_type_float64, 1_i8, -1.0_dp, ierr)
-        do p = 1, size(patches)
-            call fsion_box_write(sid, 'fine', sion_type_float64, box_of(patches(p)), &
-                                 patches(p)%u, ierr)
+        call io%rows_by_id('particles', particles%id)
+        call io%column('particles', 'x', particles%x)
+        call io%column('particles', 'y', particles%y)
+
+        n = size(patches)
+        call io%rows_by_owner('patches', n, 'j', integer_owner=rank_of)
+        if (io%restoring()) patches = [(patch(0, 0, 0), p = 1, n)]
+        call io%column('patches', 'i', patches%i)
+        call io%column('patches', 'j', patches%j)
+        if (.not. io%wait()) return ! the boxes of the fine level depend on those two columns
+
+        do p = 1, n
+            call io%field('fine', patches(p)%u, shape=[nx, ny] * ratio, &
+                          start=[patches(p)%i - 1, patches(p)%j - 1] * ratio + 1)
         end do
-
-        call fsion_list_write(sid, 'particles', record, size(particles, kind=i8), particles, ierr)
-        call fsion_record_member(sid, 'particles', 'id', sion_type_int64, 1, 0_i8, ierr)
-        call fsion_record_member(sid, 'particles', 'x', sion_type_float64, 2, 8_i8, ierr)
+        if (io%restoring()) return
+        call fsion_attr_write(io%sid, 'fine', '_FillValue', sion_type_float64, 1, -1.0_dp, ierr)
+        call fsion_attr_write_text(io%sid, 'base', 'dimensions', 'x y', ierr)
     end subroutine
 
-    subroutine load()
-        type(sion_box) :: box
-        type(patch) :: found
-        integer(i8) :: boxes, b
+    ! The rank that has the column j of the mesh.
+    integer function rank_of(j)
+        integer(i8), intent(in) :: j(*)
 
-        call fsion_coll_box_read(sid, 'base', sion_type_float64, mesh, u, ierr)
-        call fsion_coll_box_read(sid, 'particles', record, share, particles, ierr)
-
-        patches = [patch ::]
-        call fsion_box_count(sid, 'fine', boxes)
-        do b = 1, boxes
-            call fsion_box_inquire(sid, 'fine', b, box, ierr=ierr)
-            found%i = (box%start(1) - 1) / ratio + 1
-            found%j = (box%start(2) - 1) / ratio + 1
-            if (found%j < first .or. found%j > last) cycle
-            call fsion_box_read(sid, 'fine', sion_type_float64, box_of(found), found%u, ierr)
-            patches = [patches, found]
-        end do
-    end subroutine
-
-    type(sion_box) function box_of(it)
-        type(patch), intent(in) :: it
-
-        box_of%ndims = 2
-        box_of%shape(:2) = [nx, ny] * ratio
-        box_of%start(:2) = [it%i - 1, it%j - 1] * ratio + 1
-        box_of%count(:2) = ratio
+        rank_of = (int(j(1)) * ranks - 1) / ny
     end function
 
     subroutine set_up()
-        integer(i8) :: columns, id
+        integer :: id
 
-        call fsion_split(ny, ranks, rank, first, columns, ierr)
-        last = first + columns - 1
+        first = rank * ny / ranks + 1
+        last = (rank + 1) * ny / ranks
         allocate (u(0:nx + 1, first - 1:last + 1), source=0.0_dp)
-        mesh%ndims = 2
-        mesh%shape(:2) = [nx, ny]
-        mesh%start(:2) = [1_i8, first]
-        mesh%count(:2) = [nx, columns]
-        mesh%memory_shape(:2) = shape(u)
-        mesh%memory_start(:2) = 2
-
-        share%ndims = 1
-        share%shape(1) = nparticles
-        call fsion_split(nparticles, ranks, rank, share%start(1), share%count(1), ierr)
-        particles = [(particle(id, [id, 0_i8] / real(nparticles, dp)), &
-                      id = share%start(1), share%start(1) + share%count(1) - 1)]
-        record = -int(c_sizeof(particles(1)))
-
         patches = [patch ::]
-        step = 0
+        particles = [(particle(id, id / real(nparticles, dp), 0), id = rank + 1, nparticles, ranks)]
     end subroutine
 
     subroutine advance()
         logical :: covered(nx, first:last)
-        integer(i8) :: i, j
-        integer :: p
+        integer :: i, j, p
 
         if (first <= ny / 2 .and. ny / 2 <= last) u(nx / 2, ny / 2) = 1 ! the source
         call shift(last, first - 1, 1)
@@ -164,32 +94,33 @@ contains
             end do
         end do
 
-        particles%x(1) = particles%x(1) - 0.01_dp * particles%x(2)
-        particles%x(2) = particles%x(2) + 0.01_dp * particles%x(1)
+        particles%x = particles%x - 0.01_dp * particles%y
+        particles%y = particles%y + 0.01_dp * particles%x
     end subroutine
 
     ! Fills the halo column `to` from one neighbour, and sends column `from` to the other.
     subroutine shift(from, to, direction)
-        integer(i8), intent(in) :: from, to
-        integer, intent(in) :: direction
+        integer, intent(in) :: from, to, direction
 
-        call mpi_sendrecv(u(1, from), int(nx), mpi_double_precision, &
+        call mpi_sendrecv(u(1, from), nx, mpi_double_precision, &
                           modulo(rank + direction, ranks), 0, &
-                          u(1, to), int(nx), mpi_double_precision, &
+                          u(1, to), nx, mpi_double_precision, &
                           modulo(rank - direction, ranks), 0, &
                           mpi_comm_world, mpi_status_ignore, ierr)
     end subroutine
 
     ! The digests do not depend on which rank holds what.
-    subroutine report()
-        integer(i8) :: mine(4), total(4), j
-        integer :: p
+    subroutine report(step)
+        integer, intent(in) :: step
+        integer(i8) :: mine(4), total(4)
+        integer :: j, p
 
         mine(1) = size(patches)
         mine(2) = sum([(digest(u(1:nx, j), j), j = first, last)])
         mine(3) = sum([(digest([patches(p)%u], patches(p)%i + nx * patches(p)%j), &
                         p = 1, size(patches))])
-        mine(4) = sum([(digest(particles(p)%x, particles(p)%id), p = 1, size(particles))])
+        mine(4) = sum([(digest([particles(p)%x, particles(p)%y], particles(p)%id), &
+                        p = 1, size(particles))])
         call mpi_reduce(mine, total, 4, mpi_integer8, mpi_sum, 0, mpi_comm_world, ierr)
         if (rank == 0) print '(a, i0, a, i0, a, 3(1x, z0))', &
             'step ', step, ': ', total(1), ' patches, digests', total(2:)
@@ -197,13 +128,47 @@ contains
 
     pure integer(i8) function digest(values, place)
         real(dp), intent(in) :: values(:)
-        integer(i8), intent(in) :: place
+        integer, intent(in) :: place
         integer(i8), parameter :: prime = 2147483647
         integer :: k
 
         digest = place
         do k = 1, size(values)
-            digest = modulo(digest * 48271 + modulo(transfer(values(k), place), prime), prime)
+            digest = modulo(digest * 48271 + modulo(transfer(values(k), prime), prime), prime)
         end do
     end function
+end module
+
+program refined
+    use solver
+    implicit none
+
+    type(sion_series) :: run
+    character(4096) :: folder, steps, interval, words
+    integer :: step, last_step
+
+    call mpi_init(ierr)
+    call mpi_comm_rank(mpi_comm_world, rank, ierr)
+    call mpi_comm_size(mpi_comm_world, ranks, ierr)
+    call get_command_argument(1, folder)
+    call get_command_argument(2, steps)
+    call get_command_argument(3, interval)
+    call get_command_argument(4, words)
+    read (steps, *, iostat=ierr) last_step
+    if (ierr /= 0 .or. interval == '' .or. ranks > ny) &
+        error stop 'usage: refined FOLDER STEPS INTERVAL [WORDS], on at most 48 ranks'
+    call set_up()
+
+    call run%open(folder, 'steps=' // trim(interval) // ',' // words, mpi_comm_world)
+    call run%restore(state, step)
+    if (step > 0 .and. rank == 0) print '(a, i0)', 'resuming after step ', step
+    do while (step < last_step)
+        call advance()
+        step = step + 1
+        if (run%step(step, last=step == last_step)) exit
+    end do
+    call run%close()
+
+    call report(step)
+    call mpi_finalize(ierr)
 end program

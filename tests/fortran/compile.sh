@@ -22,8 +22,3 @@ compile() {
 compile_test() {
     compile "$1" "$2" "${@:4}" "$sources/checks.f90" "$sources/$3"
 }
-
-# Whether the modules have the calls for sections, which depends on the compiler.
-takes_sections() {
-    [[ -s $prefix/../build/fortran/sections.inc ]]
-}

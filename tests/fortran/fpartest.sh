@@ -27,8 +27,10 @@ mpi_run 2 "$fpartest" -f data.sion -s 10000 -F 0.5 -B 1 -r -1 -q 512 -T 1
 first=$(stream_length 0) second=$(stream_length 1)
 ((first != second && first > 10000 && first <= 15000)) || fail "shares of $first and $second bytes"
 
-mpi_run 1 "$fpartest" --help >log
+"$fpartest" --help >log
 grep '^Usage: ' log
+"$fpartest" --version >log
+"$top_builddir/tools/partest/partest" --version | sed s/partest/fpartest/ | diff - log
 
 refuses '-s needs a whole number' -s 1,5
 refuses 'unknown option -z' -z 1

@@ -18,6 +18,13 @@ compile_test "$MPIFC" "--mpi --f90" outside.f90
 mpi_run 1 ./program >output 2>log || fail "$(<log)"
 [[ $(<output) == 'went on' && $(grep -c SION_ERROR log) == 9 ]] || fail "$(cat output log)"
 
+# MPI's modules fit only the compiler that built them.
+printf 'use mpi_f08\nend\n' >probe.f90
+if "$MPIFC" -c probe.f90 2>log; then
+    compile_test "$MPIFC" "--mpi --f90" f08.f90
+    mpi_run 2 ./program
+fi
+
 compile "$CC" --ser "$sources/arrays.c"
 mv program in-c
 ./in-c write

@@ -9,10 +9,18 @@ compile_test "$FC" --f90 serial.f90 -std=f2018
 ./program 2>log || fail "$(<log)"
 grep -F 'three.sion: negative count in a transfer of -1 items of 1 bytes' log
 
-if takes_sections; then
+# The compilers that have the module sion are those whose buffers are checked.
+if built module_sion; then
     compile_test "$FC" --f90 sections.f90 -std=f2018
     ./program 2>log || fail "$(<log)"
-    grep -F 'the call needs 16 bytes, and the section has 12' log
+    grep -F 'data: the call needs 16 bytes, and the buffer has 12' log
+
+    compile_test "$FC" --f90 buffers.f90 -std=f2018
+    ./program 2>log || fail "$(<log)"
+    grep -F 'u: the buffer is real(4), not real(8)' log
+    grep -F 'chunksizes: the buffer is integer(4), not integer(8)' log
+    grep -F 'start has 1 elements, and the call needs 2' log
+    grep -F 'step is an integer(4), which cannot hold 5000000000' log
 fi
 
 compile_test "$FC" --f77 mp2c.f -std=f2018

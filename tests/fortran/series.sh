@@ -26,11 +26,4 @@ if built mpi; then
 
     compile_test "$MPIFC" "--mpi --f90" servers.f90
     mpi_run 4 ./program 2>log || fail "$(<log)"
-
-    if takes_sections; then
-        rm -r none one two
-        sed -E 's/fsion_(box_write|coll_box_read)/&_section/' "$sources/servers.f90" >in_place.f90
-        compile "$MPIFC" "--mpi --f90" "$sources/checks.f90" in_place.f90
-        mpi_run 4 ./program 2>log || fail "$(<log)"
-    fi
 fi

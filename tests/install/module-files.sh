@@ -21,17 +21,25 @@ chmod +x ftn
 declare -a arguments
 eval "arguments=($("$prefix/../build/config.status" --config))"
 "$prefix/../source/configure" "${arguments[@]}" --prefix="$scratch/cray" FC="$scratch/ftn" \
+    sion_cv_fc_descriptors=other \
     --disable-{mpi,omp,ompi,parutils,cxx} --without-hdf5 >output 2>&1 || fail "$(tail -n 3 output)"
 unset MAKEFLAGS DESTDIR
 
 ! WRITES_MODULES=no make install-data-local >output 2>&1 || fail "installs without module files"
-grep -F 'wrote no file for the module sion_f90_transfers' output || fail "$(<output)"
+grep -F 'wrote no file for the module sion_f90_buffers' output || fail "$(<output)"
 [[ ! -e cray ]] || fail "something was installed all the same"
 
 make install-data-local
-expect "module files" "SION_F90.mod SION_F90_TRANSFERS.mod" \
+expect "module files" "SION_F90.mod SION_F90_BUFFERS.mod" \
     "$(find cray/include/mod_64 -type f -size +0 -printf '%f\n' | LC_ALL=C sort | xargs)"
 expect "empty files" "" "$(find cray -type f -empty)"
+
+# Such a compiler passes bare addresses. Its programs work too.
+make fortran/libserial.la
+use_modules=(-I"$scratch/fortran" "$top_srcdir"/tests/fortran/{checks,indices}.f90)
+for file in fortran/SION*.mod; do cp "$file" "${file,,}"; done
+$FC "${use_modules[@]}" fortran/.libs/libserial.a -L"$prefix/lib" -lsionser_64 -o program
+./program 2>log || fail "$(<log)"
 
 make uninstall-local
 expect "files left by uninstall" "" "$(find cray -type f)"

@@ -1,0 +1,8 @@
+/* With any other compiler the modules pass a bare address (see unchecked.sed), and where an integer
+ * is meant the compiler has seen to it that it has 8 bytes. */
+#include "argument.h"
+
+struct argument argument_of(const struct descriptor *descriptor)
+{
+    return (struct argument){.base = (char *)descriptor, .size = sizeof(int64_t)};
+}

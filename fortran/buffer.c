@@ -1,0 +1,196 @@
+/* Checks buffers and integers, and packs those that need it. */
+#include "buffer.h"
+
+#include <sys/mman.h>
+
+#include "array/description.h"
+#include "boxes.h"
+
+#define HUGE_PAGE (2 * MiB)
+
+int64_t bytes_of(int type, int ndims, const sion_int64 *shape)
+{
+    int64_t bytes = ndims < 1 || ndims > SION_MAX_DIMS ? 0 : element_size(type);
+    for (int d = 0; bytes && d < ndims; d++)
+        bytes = product(bytes, shape[d]);
+    return bytes;
+}
+
+char *allocate_copy(int64_t bytes)
+{
+    bool is_huge = bytes >= HUGE_PAGE && bytes < PTRDIFF_MAX - HUGE_PAGE;
+    int64_t rounded = is_huge ? round_up(bytes, HUGE_PAGE) : 0;
+    char *copy = is_huge ? aligned_alloc(HUGE_PAGE, rounded) : malloc(max64(bytes, 1));
+    if (!copy)
+        (void)out_of_memory();
+    else if (is_huge)
+        (void)madvise(copy, rounded, MADV_HUGEPAGE); /* faults cost more than the copy */
+    return copy;
+}
+
+struct kind {
+    enum family family;
+    int64_t size; /* for a complex number, of each part */
+};
+
+static struct kind kind_of(enum family family, int64_t size)
+{
+    return (struct kind){family, family == COMPLEX ? size / 2 : size};
+}
+
+static struct kind kind_of_type(int type)
+{
+    return kind_of(is_integer_type(type)                                         ? INTEGER
+                   : type == SION_TYPE_FLOAT32 || type == SION_TYPE_FLOAT64      ? REAL
+                   : type == SION_TYPE_COMPLEX64 || type == SION_TYPE_COMPLEX128 ? COMPLEX
+                   : type == SION_TYPE_BOOL                                      ? LOGICAL
+                   : type == SION_TYPE_TEXT                                      ? CHARACTER
+                                                                                 : UNKNOWN,
+                   element_size(type));
+}
+
+static int refuse_kind(const char *name, struct kind given, struct kind wanted)
+{
+    static const char *const words[] = {[INTEGER] = "integer",
+                                        [LOGICAL] = "logical",
+                                        [REAL] = "real",
+                                        [COMPLEX] = "complex",
+                                        [CHARACTER] = "character"};
+    return refuse("%.200s: the buffer is %s(%" PRId64 "), not %s(%" PRId64 ")", name,
+                  words[given.family], given.size, words[wanted.family], wanted.size);
+}
+
+static bool is_floating(enum family family)
+{
+    return family == REAL || family == COMPLEX;
+}
+
+/* Bytes, strings and derived types may hold anything, and anything may be taken as bytes or
+ * records. A complex number is two real ones, and a logical is an integer. */
+static int check_kind(const char *name, const struct argument *buffer, int type)
+{
+    if (type == ANY_TYPE || buffer->size == 1 || buffer->family == UNKNOWN ||
+        buffer->family == CHARACTER || buffer->family == DERIVED)
+        return 0;
+    struct kind given = kind_of(buffer->family, buffer->size), wanted = kind_of_type(type);
+    return wanted.family == UNKNOWN || (given.size == wanted.size &&
+                                        is_floating(given.family) == is_floating(wanted.family))
+               ? 0
+               : refuse_kind(name, given, wanted);
+}
+
+struct stand_in stand_in_check(const char *name, const struct argument *buffer, int type,
+                               int64_t bytes)
+{
+    struct stand_in it = {buffer->base, 0, storage_of(buffer)};
+    if (bytes && (check_kind(name, buffer, type) ||
+                  (bytes > it.section.bytes &&
+                   refuse("%.200s: the call needs %" PRId64 " bytes, and the buffer has %" PRId64,
+                          name, bytes, it.section.bytes))))
+        it.data = NULL;
+    return it;
+}
+
+void stand_in_make_room(struct stand_in *it, int64_t bytes, int64_t most)
+{
+    if (it->data && bytes > it->section.run && (it->data = allocate_copy(min64(bytes, most))))
+        it->room = min64(bytes, most);
+}
+
+struct stand_in stand_in_for(const char *name, const struct argument *buffer, int type,
+                             int64_t bytes, bool is_packed)
+{
+    struct stand_in it = stand_in_check(name, buffer, type, bytes);
+    stand_in_make_room(&it, bytes, bytes);
+    if (is_packed)
+        section_copy(&it.section, PACK, 0, it.room, it.data);
+    return it;
+}
+
+struct stand_in stand_in_for_box(const char *name, const struct argument *buffer, int type,
+                                 sion_box *box, enum direction direction)
+{
+    int64_t wanted = bytes_of(type, box->ndims, box->count);
+    int64_t bytes = wanted ? bytes_of(type, box->ndims, buffer_shape(box)) : 0;
+    struct stand_in it = stand_in_check(name, buffer, type, bytes);
+    if (!it.data || bytes <= it.section.run || section_widen(&it.section, element_size(type), box))
+        return it;
+    stand_in_make_room(&it, bytes, bytes);
+    /* A read leaves alone the halos, and the members of a record that it does not name. */
+    if (direction == PACK || wanted < bytes || type < 0)
+        section_copy(&it.section, PACK, 0, it.room, it.data);
+    return it;
+}
+
+void stand_in_release(const struct stand_in *it, bool was_filled)
+{
+    if (!it->room)
+        return;
+    if (was_filled)
+        section_copy(&it->section, UNPACK, 0, it->room, it->data);
+    free(it->data);
+}
+
+static int check_integers(const char *name, const struct argument *it,
+                          const struct section *section, int64_t count)
+{
+    bool is_integer =
+        it->family == INTEGER ? it->size <= 8 : it->family == UNKNOWN && it->size == 8;
+    if (count && it->base && !is_integer)
+        return refuse("%.200s must be an integer of up to 8 bytes", name);
+    return product(count, max64(it->size, 1)) <= section->bytes
+               ? 0
+               : refuse("%.200s has %" PRId64 " elements, and the call needs %" PRId64, name,
+                        section->bytes / max64(it->size, 1), count);
+}
+
+int take_integers(const char *name, const struct argument *from, int64_t count, sion_int64 *to)
+{
+    struct section section = storage_of(from);
+    int err = check_integers(name, from, &section, count);
+    if (!err)
+        section_convert(&section, PACK, count, from->size, (char *)to, sizeof *to);
+    return err;
+}
+
+int give_integers(const char *name, const struct argument *to, int64_t count,
+                  const sion_int64 *from)
+{
+    struct section section = storage_of(to);
+    int err = check_integers(name, to, &section, count);
+    for (int64_t i = 0; !err && to->size < 8 && i < count; i++)
+        if (from[i] >> (8 * to->size - 1) > 0)
+            err = refuse("%.200s is an integer(%" PRId64 "), which cannot hold %lld", name,
+                         to->size, from[i]);
+    if (!err)
+        section_convert(&section, UNPACK, count, to->size, (char *)from, sizeof *from);
+    return err;
+}
+
+sion_int64 take_integer(const char *name, const struct descriptor *from)
+{
+    struct argument argument = argument_of(from);
+    sion_int64 value = -1;
+    (void)take_integers(name, &argument, 1, &value);
+    return value;
+}
+
+int give_integer(const char *name, const struct descriptor *to, sion_int64 value)
+{
+    struct argument argument = argument_of(to);
+    return give_integers(name, &argument, 1, &value);
+}
+
+void give_count(int sid, const struct descriptor *to, sion_int64 count)
+{
+    if (!give_integer("count", to, count))
+        return;
+    (void)give_integer("count", to, -1);
+    (void)report_refusal(sid);
+}
+
+int report_refusal(int sid)
+{
+    /* As a transfer, it also fails the checkpoint or the restart. */
+    return sion_box_read(sid, NULL, 0, NULL, NULL);
+}
