@@ -6,7 +6,7 @@
 #include "os/text_file.h"
 
 /* No note is shorter than the one before, so each can be written over the last. */
-#define NOTE "calls %" PRId64 " end %d refused %d\n"
+#define NOTE "calls %" PRId64 " end %d refused %d warned %d\n"
 
 void launch_find(struct launch *launch, const char *folder)
 {
@@ -31,11 +31,12 @@ void launch_find(struct launch *launch, const char *folder)
 void launch_tell(struct launch *launch)
 {
     struct launch_note *note = &launch->note;
-    char text[64];
+    char text[80];
     if (!launch->id)
         return;
     struct error own = error_take();
-    (void)snprintf(text, sizeof text, NOTE, ++note->calls, (int)note->end, note->is_refused);
+    (void)snprintf(text, sizeof text, NOTE, ++note->calls, (int)note->end, note->is_refused,
+                   note->was_warned);
     (void)text_overwrite(launch->path, text); /* sionrun then goes by the record alone */
     error_restore(&own);
 }
@@ -57,12 +58,13 @@ struct launch_note launch_read(const char *path)
 {
     struct buffer text = {0};
     int64_t calls;
-    int end, is_refused;
+    int end, is_refused, was_warned;
     /* NOLINTNEXTLINE(cert-err34-c): the numbers are only compared */
     bool is_sound = !text_load(path, KiB, &text) &&
-                    sscanf(text.data, NOTE, &calls, &end, &is_refused) == 3 && end >= UNKNOWN_END &&
-                    end <= FAILED;
+                    sscanf(text.data, NOTE, &calls, &end, &is_refused, &was_warned) == 4 &&
+                    end >= UNKNOWN_END && end <= FAILED;
     error_forget();
     buffer_free(&text);
-    return is_sound ? (struct launch_note){calls, end, is_refused} : (struct launch_note){0};
+    return is_sound ? (struct launch_note){calls, end, is_refused, was_warned}
+                    : (struct launch_note){0};
 }

@@ -18,6 +18,7 @@ struct launch_note {
     int64_t calls;
     enum ending end;
     bool is_refused; /* for a reason that another try cannot cure */
+    bool was_warned; /* by a signal that announces the job's end */
 };
 
 struct launch {

@@ -93,6 +93,11 @@ int schedule_start(struct schedule *schedule, const struct series_words *words, 
     return err;
 }
 
+bool schedule_was_warned(const struct schedule *schedule)
+{
+    return has_arrived(&schedule->to_end);
+}
+
 int schedule_stop(struct schedule *schedule)
 {
     bool is_ending = schedule->ending || has_arrived(&schedule->to_end);

@@ -35,6 +35,9 @@ static inline int64_t margin_before_end(int64_t time_of_job)
     return max64(0, min64(time_of_job / 10, 300 * SECOND));
 }
 
+/* Whether this process has had a signal that announces the job's end. */
+bool schedule_was_warned(const struct schedule *schedule);
+
 /* It must be stopped, even after an error. With `asks_slurm` the end that Slurm has set counts
  * whatever the words say. `name` is NULL, or that of a series that may warn. */
 int schedule_start(struct schedule *schedule, const struct series_words *words, bool asks_slurm,

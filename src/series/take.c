@@ -228,6 +228,7 @@ void series_give_up(struct series *series, enum ending ending)
     struct error cause = error_take();
     int err = 0;
     series->job.end = series->launch.note.end = ending;
+    series->launch.note.was_warned = schedule_was_warned(&series->schedule);
     if (series->lease.is_held && record_last_id(&run->record) == series->job.id) {
         run->record.revision++;
         if (!(err = record_put_job(&run->record, &series->job)))

@@ -125,6 +125,7 @@ struct outcome watch_end_try(struct watch_of_run *watch)
     struct job last = last_job_in(&watch->folder, &it.may_have_local);
     int64_t highest = highest_in(&watch->folder);
     bool has_taken = last.id != watch->last_job;
+    it.is_unwarned = watch->note.end != UNKNOWN_END && !watch->note.was_warned;
     it.has_opened = has_taken || watch->note.calls;
     it.end = has_taken || !watch->note.calls ? last.end : watch->note.end;
     it.newest = max64(progress->newest, highest != watch->highest ? highest : -1);

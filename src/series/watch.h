@@ -23,6 +23,7 @@ struct watch_of_run {
 struct outcome {
     bool has_opened; /* the series, as far as can be told */
     bool is_refused;
+    bool is_unwarned; /* it is known that no signal has announced the job's end to the series */
     enum ending end;
     int64_t from, newest; /* the step that it has restored, and that it has committed last; or -1 */
     bool may_have_local;  /* checkpoints of the run that have no copy */

@@ -39,7 +39,9 @@ int save_mark(struct state *state, const char *list, const char *mark, int64_t n
 
 int save_per_rank(struct state *state, const struct description *list, const struct view *view)
 {
-    int err = use_name(state, AS_PER_RANK, list->name, (uint32_t)list->type, 0);
+    /* An empty share has no say in the type. */
+    int err =
+        use_name(state, AS_PER_RANK, list->name, list->count[0] ? (uint32_t)list->type : 0, 0);
     if (!err)
         err = write_or_record_box(state->container, list, view);
     return err ? err : save_mark(state, list->name, RANKS, state_team(state)->size);

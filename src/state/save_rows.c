@@ -222,8 +222,10 @@ static int end_set(struct state *state, struct saved_set *set)
     struct list_name name;
     struct view view;
     int err = use_name(state, AS_SET, set->name, set->owned ? set->columns : 0, 0);
-    if (err || !set->is_empty || set->lists.size ||
-        (err = name_column(set->name, ID_COLUMN, &name)) ||
+    if (err || (err = name_column(set->name, ID_COLUMN, &name)) || find_list(set, name.text))
+        return err;
+    /* Readers would take anything else of that name for the set's ids. */
+    if ((err = use_name(state, AS_COLUMN, name.text, 0, 0)) || !set->is_empty || set->lists.size ||
         (err = select_share(name.text, SION_TYPE_INT64, 0, NULL, &empty, &view)))
         return err;
     return write_or_record_box(state->container, &empty, &view);

@@ -6,6 +6,7 @@
 
 unset "${!SLURM_@}"
 sionrun=$top_builddir/tools/sionrun
+# shellcheck disable=SC2034 # the scripts use it
 solver=$top_builddir/tests/run/solver
 
 # ends STATUS ARGUMENT...: runs sionrun. The job's output is in "out", and the events in "log".

@@ -124,6 +124,22 @@ a_job_that_has_stopped_by_itself_goes_on() {
     went_on_from 0 3
 }
 
+a_signal_to_save_does_not_announce_the_end() {
+    begin run -- "$solver" savesignal=USR2,signal=ALRM,walltime=3s 9000 crawl@1 ok
+    kill -USR2 "$pid"
+    finishes 0
+}
+
+each_try_gets_all_of_the_input() {
+    local job=(run -- sh -c 'cksum >>sums; exit 1')
+    seq 100000 >deck
+    ends 1 --tries=2 "${job[@]}" <deck
+    ends 1 --tries=2 "${job[@]}" < <(cat deck)
+    [[ $(uniq -c sums | xargs) == "4 $(cksum <deck)" ]] || fail "the tries have read $(<sums)"
+    mkfifo open
+    ends 0 run -- "$solver" "" 4 crash@1 ok <>open # a pipe that never ends is not waited for
+}
+
 the_job_does_not_outlast_sionrun() {
     begin run -- "$solver" "" 9000 crawl@1
     local job
@@ -176,6 +192,12 @@ a_job_stops_in_time_and_is_requeued() (
     [[ ! -s asked ]] || fail "a finished run is requeued"
 )
 
+a_job_of_an_array_is_requeued_alone() (
+    in_slurm 0
+    SLURM_ARRAY_JOB_ID=42 SLURM_ARRAY_TASK_ID=3 ends 0 run -- "$solver" "" 9 ok
+    [[ $(<asked) == "scontrol requeue 42_3" ]] || fail "Slurm was asked: $(<asked)"
+)
+
 a_job_that_hangs_until_its_end_is_requeued_only_if_it_has_gained_something() (
     in_slurm 3
     ends 0 run -- "$solver" steps=1,walltime=no 9 hang@2
@@ -189,8 +211,8 @@ a_job_that_hangs_until_its_end_is_requeued_only_if_it_has_gained_something() (
 a_job_goes_on_with_the_nodes_that_are_left() (
     in_slurm 3600
     # shellcheck disable=SC2016 # the job's shell expands these
-    ends 0 --tries=2 run -- sh -c 'echo $SLURM_NTASKS $SLURM_JOB_NODELIST; echo 2 8 n1,n3 >nodes; exit 1'
-    [[ $(xargs <out) == "6 4 n1,n3" ]] || fail "the command was told: $(<out)"
+    ends 0 --tries=2 run -- sh -c 'echo $SLURM_NTASKS $SLURM_JOB_NODELIST $SLURM_TASKS_PER_NODE; echo 2 8 n1,n3 >nodes; exit 1'
+    [[ $(xargs <out) == "6 4 n1,n3 2(x2)" ]] || fail "the command was told: $(<out)"
     tells "2 of 3 nodes are left"
     is_requeued
 )
@@ -202,4 +224,5 @@ run_tests it_goes_on_after_crashes_that_leave_something_new it_gives_up_after_tr
     another_job_is_left_alone local_commits_are_progress_and_are_rescued \
     a_damaged_local_checkpoint_gives_way_in_a_rescue a_job_stops_in_time_and_is_requeued \
     a_job_that_hangs_until_its_end_is_requeued_only_if_it_has_gained_something \
-    a_job_goes_on_with_the_nodes_that_are_left
+    a_job_goes_on_with_the_nodes_that_are_left a_signal_to_save_does_not_announce_the_end \
+    each_try_gets_all_of_the_input a_job_of_an_array_is_requeued_alone

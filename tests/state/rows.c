@@ -75,6 +75,30 @@ SERIES_TEST(ids_are_checked_again_once_they_change)
     CHECK(!sion_series_close(run));
 }
 
+DESCRIPTION(an_entry_named_as_ids)
+{
+    sion_rows_by_owner(sid, "nodes", ROWS, NULL, 0, 0, NULL, NULL);
+    sion_column(sid, "nodes", "x", SION_TYPE_FLOAT64, 2, x, 0);
+    sion_per_rank(sid, "nodes/id", SION_TYPE_INT64, 1, ids);
+}
+
+SERIES_TEST(nothing_else_has_the_name_of_a_sets_ids)
+{
+    CHECK_NOT_SAVED(task, an_entry_named_as_ids, "the name nodes/id is given to");
+}
+
+DESCRIPTION(an_empty_share)
+{
+    sion_per_rank(sid, "links", is_last(task) ? SION_TYPE_INT32 : SION_TYPE_FLOAT64, is_last(task),
+                  links);
+}
+
+SERIES_TEST(an_empty_per_rank_entry_may_have_any_type)
+{
+    CHECK_EQ(save_with(task, "", an_empty_share), 1);
+    CHECK_EQ(restore_with(task, an_empty_share), 1);
+}
+
 DESCRIPTION(other_columns)
 {
     sion_rows_by_id(sid, "nodes", ROWS, ROWS, ids);

@@ -67,14 +67,14 @@ static void put_launcher(const struct supervisor *it, struct buffer *arguments)
             put_word(arguments, *word);
 }
 
-static void rescue_newest(struct supervisor *it)
+static bool rescue_newest(struct supervisor *it)
 {
     struct buffer arguments = {0};
     struct command command;
     char self[PATH_MAX] = "";
     tool_note("rescuing the newest checkpoint from the nodes' disks");
     if (!clear_leases(it))
-        return;
+        return false;
     put_launcher(it, &arguments);
     const char *words[] = {self, "--rescue", it->watch.folder.path, NULL};
     put(&arguments, (const void *)words, sizeof words);
@@ -85,15 +85,15 @@ static void rescue_newest(struct supervisor *it)
     buffer_free(&arguments);
     if (code) {
         tool_note("cannot start the rescue: %s", strerror(code));
-        return;
+        return false;
     }
     /* Slurm's signal at the time limit leaves it some more seconds, so that is not passed on. */
     while (command.pid && !it->is_orphaned && it->end_signal != SIGINT)
         it->is_orphaned = command_await(&command, SECOND).means_to_quit;
-    if (command.pid || command.status) {
+    bool is_rescued = !command.pid && !command.status;
+    if (!is_rescued)
         end_descendants(&command);
-        tool_note("warning: the newest checkpoints may be only on the nodes' disks");
-    }
+    return is_rescued;
 }
 
 static void note_progress(struct history *history, const struct outcome *outcome)
@@ -159,7 +159,7 @@ static enum verdict judge(struct supervisor *it, const struct try *try, struct h
         return give_up("a signal has asked for the end");
     if (it->slurm.job && (has_stopped || is_time_short(it, 1)) && !outcome->is_refused)
         return requeue_if_useful(it, history);
-    if (has_stopped && it->had_signal)
+    if (has_stopped && it->had_signal && !outcome->is_unwarned)
         return give_up("a signal has announced the job's end");
     if (!outcome->is_refused && history->futile < it->most_tries)
         return TRY_AGAIN;
@@ -192,12 +192,14 @@ int supervise(struct supervisor *it)
         return EXIT_SUCCESS;
     }
     if (history.needs_rescue && !it->is_orphaned && it->end_signal != SIGINT)
-        rescue_newest(it);
+        history.needs_rescue = !rescue_newest(it);
     else if (!it->is_orphaned && it->watch.writer.id)
         clear_leases(it); /* so that the next job need not wait */
+    if (history.needs_rescue)
+        tool_note("warning: the newest checkpoints may be only on the nodes' disks; see --rescue");
     if (verdict == GIVE_UP)
         return it->end_signal ? 128 + it->end_signal : EXIT_FAILURE;
-    tool_note("requeuing job %s", it->slurm.job);
+    tool_note("requeuing job %s", it->slurm.name);
     watch_end(&it->watch); /* Slurm may kill this process at any time from here on */
     return slurm_requeue(&it->slurm) ||
                    tool_fail("scontrol cannot requeue the job; submit it again")

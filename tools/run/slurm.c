@@ -61,17 +61,32 @@ static void set_both(const char *name, const char *other, const char *value)
     (void)setenv(other, value, true);
 }
 
-/* The job's own variables still name the lost nodes, and srun would insist on those. */
+/* Slurm's form for a number on each node, as in 3(x2),2(x5). */
+static void set_shares(const char *name, int64_t total, int nodes)
+{
+    char text[80] = "";
+    int64_t share = total / nodes, larger = total % nodes;
+    int length =
+        larger ? snprintf(text, sizeof text, "%" PRId64 "(x%" PRId64 "),", share + 1, larger) : 0;
+    (void)snprintf(text + length, sizeof text - length, "%" PRId64 "(x%" PRId64 ")", share,
+                   nodes - larger);
+    (void)setenv(name, text, true);
+}
+
+/* The job's own variables still name the lost nodes, and srun and mpirun would insist on those. */
 static void describe_nodes_left(const struct slurm *slurm, const char *names, int cpus)
 {
+    const char *each = getenv("SLURM_TASKS_PER_NODE");
+    int64_t tasks =
+        max64(slurm->nodes, slurm->tasks_at_start
+                                ? (int64_t)slurm->tasks_at_start * cpus / slurm->cpus_at_start
+                                : slurm->nodes * min64(each ? strtol(each, NULL, 10) : 0, cpus));
     set_both("SLURM_JOB_NODELIST", "SLURM_NODELIST", names);
     set_both("SLURM_JOB_NUM_NODES", "SLURM_NNODES", text_of(slurm->nodes).text);
     if (slurm->tasks_at_start)
-        set_both(
-            "SLURM_NTASKS", "SLURM_NPROCS",
-            text_of(max64(1, (int64_t)slurm->tasks_at_start * cpus / slurm->cpus_at_start)).text);
-    (void)unsetenv("SLURM_TASKS_PER_NODE");
-    (void)unsetenv("SLURM_JOB_CPUS_PER_NODE");
+        set_both("SLURM_NTASKS", "SLURM_NPROCS", text_of(tasks).text);
+    set_shares("SLURM_TASKS_PER_NODE", tasks, slurm->nodes);
+    set_shares("SLURM_JOB_CPUS_PER_NODE", cpus, slurm->nodes);
     /* The step that the lost node had a part in keeps its processors on the others too. */
     (void)setenv("SLURM_OVERLAP", "1", true);
 }
@@ -122,6 +137,11 @@ void slurm_begin(struct slurm *slurm)
     const char *job = getenv("SLURM_JOB_ID"), *end = getenv("SLURM_JOB_END_TIME");
     *slurm = (struct slurm){job && *job ? job : NULL, end ? max64(0, strtoll(end, NULL, 10)) : 0,
                             .tasks_at_start = number_of_variable("SLURM_NTASKS")};
+    const char *array = getenv("SLURM_ARRAY_JOB_ID"), *task = getenv("SLURM_ARRAY_TASK_ID");
+    if (slurm->job && array && task)
+        (void)snprintf(slurm->name, sizeof slurm->name, "%s_%s", array, task);
+    else if (slurm->job)
+        (void)snprintf(slurm->name, sizeof slurm->name, "%s", job);
     if (slurm->job && !slurm_update(slurm))
         tool_note("warning: squeue does not tell of job %s, so %s", slurm->job,
                   slurm->end ? "its nodes are not known" : "its nodes and its end are not known");
@@ -148,11 +168,11 @@ bool slurm_nodes_answer(const struct slurm *slurm)
 
 bool slurm_signal_tasks(const struct slurm *slurm, int signal)
 {
-    return ask((const char *[]){"scancel", "--signal", text_of(signal).text, slurm->job, NULL},
+    return ask((const char *[]){"scancel", "--signal", text_of(signal).text, slurm->name, NULL},
                NULL);
 }
 
 bool slurm_requeue(const struct slurm *slurm)
 {
-    return ask((const char *[]){"scontrol", "requeue", slurm->job, NULL}, NULL);
+    return ask((const char *[]){"scontrol", "requeue", slurm->name, NULL}, NULL);
 }

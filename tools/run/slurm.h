@@ -9,6 +9,8 @@ struct slurm {
     int64_t end;     /* in seconds since 1970, or 0 if that is unknown */
     int nodes;       /* 0 if Slurm has not answered */
     int nodes_at_start, cpus_at_start, tasks_at_start;
+    char
+        name[64]; /* for commands, to which the ID of an array's last job would mean all its jobs */
 };
 
 /* Both ask for the job's end and its nodes, and put those in the environment of later commands. The

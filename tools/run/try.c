@@ -6,6 +6,7 @@
 
 #include "../common/names.h"
 #include "../common/tool.h"
+#include "input.h"
 #include "os/thread.h"
 #include "series/schedule.h"
 
@@ -109,6 +110,8 @@ static bool start(struct supervisor *it, struct command *command)
     (void)snprintf(value, sizeof value, LAUNCH_VALUE, it->watch.launch, ++it->tries);
     if (!succeeds(it->folder, watch_begin_try(&it->watch)))
         return tool_fail("%s", error_last_raw());
+    if (!input_renew())
+        return false;
     if (it->slurm.nodes)
         tool_note("try %d: starting %s on %d node%s", it->tries, *it->arguments, it->slurm.nodes,
                   it->slurm.nodes == 1 ? "" : "s");

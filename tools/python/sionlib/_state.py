@@ -70,6 +70,8 @@ def _as_elements(value: Any) -> NDArray[Any]:
     if not isinstance(value, NO_BUFFERS):
         return as_array(value)
     elements = numpy.array(value)
+    if elements.ndim > 1:
+        raise TypeError("a nested list would come back flat, so give an array")
     if elements.size and elements.dtype.kind == "f" and not isinstance(value, float):
         # NumPy rounds a list of integers to floats if some need uint64, as a generator's state may.
         numbers = numpy.array(value, object)
