@@ -1,4 +1,4 @@
-/* The descriptor that gfortran has had since version 8. */
+/* The descriptor of gfortran. Version 10 does not always fill it in rightly, and 11 is untried. */
 #include "argument.h"
 
 struct descriptor {

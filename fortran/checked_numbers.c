@@ -31,8 +31,8 @@ static bool begin_table(int sid, const char *name, const struct descriptor *tabl
                         int width, struct stand_in *it, int *ierr)
 {
     struct argument argument = argument_of(table);
-    int tasks = 0, chunks;
-    sion_int64 number, *list;
+    int tasks = 0, chunks = 0;
+    sion_int64 number = 0, *list;
     *ierr = -1;
     if (!sion_get_locations(sid, &tasks, &chunks, &number, &number, &list, &list, &list, &list))
         return false;
@@ -59,7 +59,7 @@ void fsion_checked_get_globalranks_(const int *sid, const struct descriptor *glo
 void fsion_checked_get_mapping_(const int *sid, const struct descriptor *mapping, int *ierr)
 {
     struct stand_in it = {0};
-    int tasks = 0, files;
+    int tasks = 0, files = 0;
     fsion_get_mapping_spec_(sid, &tasks, &files, ierr);
     if (tasks < 1) /* one physical file has no mapping */
         *ierr = -1;

@@ -62,7 +62,7 @@ static bool has_array(int sid, const char *name)
 
 int stored_shape(int sid, const char *name, sion_int64 shape[SION_MAX_DIMS])
 {
-    int ndims;
+    int ndims = 0;
     sion_int64 in_c[SION_MAX_DIMS];
     if (!has_array(sid, name) || !sion_array_inquire(sid, name, NULL, &ndims, in_c))
         return 0;

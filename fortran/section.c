@@ -123,11 +123,13 @@ static void resize_integers(char *to, int64_t to_size, const char *from, int64_t
 void section_convert(const struct section *section, enum direction direction, int64_t count,
                      int64_t size, char *packed, int64_t packed_size)
 {
-    enum { AT_ONCE = 512 };
-    _Alignas(int64_t) char part[AT_ONCE * sizeof(int64_t)];
-    if (size == packed_size)
+    if (size == packed_size) {
         section_copy(section, direction, 0, count * size, packed);
-    for (int64_t done = 0; size != packed_size && done < count; done += AT_ONCE) {
+        return;
+    }
+    enum { AT_ONCE = 128 };
+    _Alignas(int64_t) char part[AT_ONCE * sizeof(int64_t)] = {0};
+    for (int64_t done = 0; done < count; done += AT_ONCE) {
         int64_t step = min64(AT_ONCE, count - done);
         if (direction == UNPACK)
             resize_integers(part, size, packed + done * packed_size, packed_size, step);

@@ -30,7 +30,8 @@ AC_LANG_POP([$1])])
 AC_DEFUN([SION_FORTRAN_DESCRIPTORS],
 [AC_CACHE_CHECK([whose array descriptors the Fortran compiler has], [sion_cv_fc_descriptors],
   [AS_CASE([`$FC --version 2>&1 | sed 1q`],
-    [['GNU Fortran ('*') '[1-9][0-9].*]], [sion_cv_fc_descriptors=gfortran],
+    [['GNU Fortran ('*') '1[2-9].* | 'GNU Fortran ('*') '[2-9][0-9].*]],
+    [sion_cv_fc_descriptors=gfortran],
     [[*flang*' version '19.* | *flang*' version '[2-9][0-9].*]], [sion_cv_fc_descriptors=flang],
     [sion_cv_fc_descriptors=other])])
 AS_IF([test $enable_fortran = yes && test $sion_cv_fc_descriptors != other],

@@ -20,12 +20,12 @@ module described
         real(real32) :: dt, table(2, 2, 2)
         integer :: passed_on(6, 6), count, offsets(5)
         logical :: mask(0:3, 2), is_done, flags(3)
-        type(atom) :: atoms(6), first
+        type(atom) :: atoms(6), copies(4), first
         integer(int16) :: short
         integer(int8) :: tiny
         logical(1) :: small
         character(12) :: title, line
-        character(4) :: names(2)
+        character(6) :: names(2)
     end type
 
     type(everything) :: it
@@ -48,6 +48,7 @@ contains
         it%mask = reshape([(mod(value + i, 3) == 0, i = 1, 8)], [4, 2])
         it%atoms = [(atom(value + i, real(value * i), mod(value + i, 2) == 0), i = 1, 6)]
         it%first = it%atoms(1)
+        it%copies = it%atoms(3:)
         it%offsets = [1, 3, 3, 4 + value, 7]
         it%corners = [(value + i, i = 1, 7)]
         it%wave = cmplx(value, -value, real64)
@@ -84,7 +85,7 @@ contains
     subroutine state(io)
         type(sion_state), intent(in) :: io
         real(real64) :: local(1)
-        integer :: letters
+        integer :: letters, ierr
 
         calls = calls + 1
         call io%field('u', it%u, shape=[4, 3], start=[1_i8, 1_i8], halo=1)
@@ -127,6 +128,8 @@ contains
         call io%column('atoms', 'is fixed', it%atoms%is_fixed)
         call io%ragged_offsets('atoms', 'corners', it%offsets)
         call io%ragged_column('atoms', 'corners', it%offsets, it%corners)
+        call fsion_record_member(io%sid, 'atoms/all', 'id', sion_type_int32, 1, 0, ierr)
+        call io%column('atoms', 'all', it%copies)
         call make_mistake(io)
     end subroutine
 
@@ -303,6 +306,8 @@ contains
         wanted%x(:, 5:) = before%x(:, 5:)
         wanted%atoms(5:)%id = before%atoms(5:)%id
         wanted%atoms(5:)%is_fixed = before%atoms(5:)%is_fixed
+        wanted%copies = it%copies
+        wanted%copies%id = saved%copies%id
         wanted%corners(7) = before%corners(7)
         call check(all(transfer(it, [0]) == transfer(wanted, [0])), 'the state comes back')
     end subroutine

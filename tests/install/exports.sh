@@ -17,7 +17,7 @@ declarations() {
 
 defined "$prefix"/lib/libsion-static.a >static
 expect "internal names in the archive" "" \
-    "$(grep -vE '^(_?sion_|fsion_|__sion_|_QMsion_|_QM__fortran_)' static)"
+    "$(grep -vE '^(_?sion_|fsion_|__sion_|_QMsion_|_QM__fortran_|_QQcl)' static)"
 
 for interface in "${interfaces[@]}"; do
     declarations "$interface" >declared
