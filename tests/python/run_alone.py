@@ -195,6 +195,7 @@ FOUR = numpy.zeros(4)
     (lambda io: io.field("a", numpy.zeros(2, "i4,O")), TypeError, "no type for"),
     (lambda io: io.value("a", 2**70), TypeError, "no type for"),
     (lambda io: io.value("a", [2**63, -1]), OverflowError, "neither"),
+    (lambda io: io.value("a", [[1], [2]]), TypeError, "nested list"),
     (lambda io: io.value("a", None), TypeError, "NoneType"),
     (lambda io: io.field("a\0b", FOUR), ValueError, "NUL"),
     (lambda io: io.field("a", FOUR, shape=(4, 1)), ValueError, "has 2 numbers"),
