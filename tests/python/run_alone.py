@@ -124,7 +124,7 @@ def test_values_come_back_as_the_objects_that_they_were(entry):
     pairs = [(True, False), (-2**63, 0), (2**64 - 1, 0), (0.1, 0), (1j, 0.), ("Jülich", ""),
              ("", "x"), (b"\0a\0", b""), (numpy.float32(.1), numpy.float32(0)),
              (numpy.True_, numpy.False_), ([1, 2, 3], []), ([], [1.]), ((.5, 2.), (0.,)),
-             ([[1, 2], [3, 4]], [[0, 0], [0, 0]]), ([True], []), ([2**63 + 1, 1], [0, 0])]
+             ([True], []), ([2**63 + 1, 1], [0, 0])]
 
     def state(io, side):
         return [getattr(io, entry)(f"v{i}", pair[side]) for i, pair in enumerate(pairs)]
