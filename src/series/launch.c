@@ -13,8 +13,8 @@ void launch_find(struct launch *launch, const char *folder)
     const char *value = getenv(LAUNCH_VARIABLE);
     struct launch found = {0};
     char *here = NULL, *name = NULL;
-    /* NOLINTNEXTLINE(cert-err34-c): a wrong number names no file */
     if (!value || !folder ||
+        /* NOLINTNEXTLINE(cert-err34-c): a wrong number names no file */
         sscanf(value, "%" SCNx64 ":%d", (uint64_t *)&found.id, &found.try) != 2)
         return;
     struct error own = error_take();
@@ -59,8 +59,8 @@ struct launch_note launch_read(const char *path)
     struct buffer text = {0};
     int64_t calls;
     int end, is_refused, was_warned;
-    /* NOLINTNEXTLINE(cert-err34-c): the numbers are only compared */
     bool is_sound = !text_load(path, KiB, &text) &&
+                    /* NOLINTNEXTLINE(cert-err34-c): the numbers are only compared */
                     sscanf(text.data, NOTE, &calls, &end, &is_refused, &was_warned) == 4 &&
                     end >= UNKNOWN_END && end <= FAILED;
     error_forget();

@@ -70,7 +70,7 @@ static void put_launcher(const struct supervisor *it, struct buffer *arguments)
 static bool rescue_newest(struct supervisor *it)
 {
     struct buffer arguments = {0};
-    struct command command;
+    struct command command = {0};
     char self[PATH_MAX] = "";
     tool_note("rescuing the newest checkpoint from the nodes' disks");
     if (!clear_leases(it))

@@ -125,7 +125,7 @@ static bool start(struct supervisor *it, struct command *command)
 
 struct try run_try(struct supervisor *it)
 {
-    struct command command;
+    struct command command = {0};
     if (!start(it, &command))
         return (struct try){.stop = NOT_STARTED};
     struct try try = {.stop = watch_command(it, &command)};
