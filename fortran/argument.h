@@ -25,7 +25,15 @@ struct argument {
     int64_t extent[MAX_RANK], stride[MAX_RANK]; /* the second in bytes */
 };
 
+/* For small transfers, which would be slowed by a copy of the struct. */
+void argument_read(const struct descriptor *descriptor, struct argument *it);
+
 /* The descriptor of an absent argument is NULL. */
-struct argument argument_of(const struct descriptor *descriptor);
+static inline struct argument argument_of(const struct descriptor *descriptor)
+{
+    struct argument it = {0};
+    argument_read(descriptor, &it);
+    return it;
+}
 
 #endif

@@ -36,19 +36,19 @@ static enum family family_of(int type)
     }
 }
 
-struct argument argument_of(const struct descriptor *descriptor)
+void argument_read(const struct descriptor *descriptor, struct argument *it)
 {
-    if (!descriptor)
-        return (struct argument){0};
-    struct argument it;
-    it.base = descriptor->base;
-    it.family = family_of(descriptor->type);
-    it.rank = descriptor->rank;
-    it.size = (int64_t)descriptor->element_size;
-    it.may_be_assumed_size = it.rank && descriptor->dims[it.rank - 1].extent == -1;
-    for (int d = 0; d < it.rank; d++) {
-        it.extent[d] = descriptor->dims[d].extent;
-        it.stride[d] = descriptor->dims[d].stride;
+    if (!descriptor) {
+        *it = (struct argument){0};
+        return;
     }
-    return it;
+    it->base = descriptor->base;
+    it->family = family_of(descriptor->type);
+    it->rank = descriptor->rank;
+    it->size = (int64_t)descriptor->element_size;
+    it->may_be_assumed_size = it->rank && descriptor->dims[it->rank - 1].extent == -1;
+    for (int d = 0; d < it->rank; d++) {
+        it->extent[d] = descriptor->dims[d].extent;
+        it->stride[d] = descriptor->dims[d].stride;
+    }
 }

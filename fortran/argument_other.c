@@ -2,7 +2,7 @@
  * is meant the compiler has seen to it that it has 8 bytes. */
 #include "argument.h"
 
-struct argument argument_of(const struct descriptor *descriptor)
+void argument_read(const struct descriptor *descriptor, struct argument *it)
 {
-    return (struct argument){.base = (char *)descriptor, .size = sizeof(int64_t)};
+    *it = (struct argument){.base = (char *)descriptor, .size = sizeof(int64_t)};
 }

@@ -15,11 +15,10 @@
 
 typedef TRANSFER(transfer, 8);
 
-static count8 write_items(transfer *write, const struct descriptor *data, count8 size,
-                          count8 nitems, int sid)
+static count8 write_section(transfer *write, const struct argument *buffer, count8 size,
+                            count8 nitems, int sid)
 {
-    struct argument buffer = argument_of(data);
-    struct stand_in it = stand_in_for("data", &buffer, ANY_TYPE, product(size, nitems), true);
+    struct stand_in it = stand_in_for("data", buffer, ANY_TYPE, product(size, nitems), true);
     count8 items;
     write(it.data, &size, &nitems, &sid, &items);
     stand_in_release(&it, false);
@@ -27,12 +26,11 @@ static count8 write_items(transfer *write, const struct descriptor *data, count8
 }
 
 /* This serves for the collective read too, which does not communicate. */
-static count8 read_items(transfer *read, const struct descriptor *data, count8 size, count8 nitems,
-                         int sid)
+static count8 read_section(transfer *read, const struct argument *buffer, count8 size,
+                           count8 nitems, int sid)
 {
-    struct argument buffer = argument_of(data);
     count8 bytes = product(size, nitems), done = 0;
-    struct stand_in part = stand_in_check("data", &buffer, ANY_TYPE, bytes);
+    struct stand_in part = stand_in_check("data", buffer, ANY_TYPE, bytes);
     stand_in_make_room(&part, bytes, PART);
     if (!part.room) {
         read(part.data, &size, &nitems, &sid, &done);
@@ -47,18 +45,25 @@ static count8 read_items(transfer *read, const struct descriptor *data, count8 s
     return done / size;
 }
 
-#define DEFINE_TRANSFER(operation, bytes, move)                                                    \
+/* Programs make many small transfers, so a packed buffer goes straight to the C call. */
+#define DEFINE_TRANSFER(operation, bytes, move_section)                                            \
     TRANSFER(fsion_checked_##operation##bytes##_, bytes)                                           \
     {                                                                                              \
-        *rc = (count##bytes)move(_sion_fortran_##operation##8, data, *size, *nitems, *sid);        \
+        struct argument buffer;                                                                    \
+        argument_read(data, &buffer);                                                              \
+        if (holds_packed(&buffer, product(*size, *nitems)))                                        \
+            _sion_fortran_##operation##bytes(buffer.base, size, nitems, sid, rc);                  \
+        else                                                                                       \
+            *rc = (count##bytes)move_section(_sion_fortran_##operation##8, &buffer, *size,         \
+                                             *nitems, *sid);                                       \
     }
 
-DEFINE_TRANSFER(write, 4, write_items)
-DEFINE_TRANSFER(write, 8, write_items)
-DEFINE_TRANSFER(read, 4, read_items)
-DEFINE_TRANSFER(read, 8, read_items)
-DEFINE_TRANSFER(coll_write, 4, write_items)
-DEFINE_TRANSFER(coll_write, 8, write_items)
+DEFINE_TRANSFER(write, 4, write_section)
+DEFINE_TRANSFER(write, 8, write_section)
+DEFINE_TRANSFER(read, 4, read_section)
+DEFINE_TRANSFER(read, 8, read_section)
+DEFINE_TRANSFER(coll_write, 4, write_section)
+DEFINE_TRANSFER(coll_write, 8, write_section)
 
 void fsion_checked_swap_(const struct descriptor *target, const struct descriptor *source,
                          const int *size, const int *n, const int *do_swap, int *rc)

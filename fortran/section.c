@@ -33,7 +33,7 @@ struct section section_of(const struct argument *argument)
 static bool is_packed(const struct argument *argument)
 {
     int64_t pitch = argument->size;
-    for (int d = 0; d < argument->rank; pitch *= argument->extent[d++])
+    for (int d = 0; d < argument->rank; pitch *= max64(argument->extent[d++], 0))
         if (argument->stride[d] != pitch)
             return false;
     return true;
@@ -45,6 +45,13 @@ struct section storage_of(const struct argument *argument)
     if (it.base && (!argument->rank || (argument->may_be_assumed_size && is_packed(argument))))
         it.bytes = it.run = INT64_MAX;
     return it;
+}
+
+bool holds_packed(const struct argument *argument, int64_t bytes)
+{
+    int last = argument->rank - 1;
+    return argument->base && is_packed(argument) &&
+           (last < 0 || bytes <= argument->stride[last] * max64(argument->extent[last], 0));
 }
 
 /* From the base to a byte of the section, in memory. */

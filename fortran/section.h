@@ -23,6 +23,10 @@ struct section section_of(const struct argument *argument);
  */
 struct section storage_of(const struct argument *argument);
 
+/* Whether that storage has so many bytes, all adjacent. It is much quicker than finding a section.
+ */
+bool holds_packed(const struct argument *argument, int64_t bytes);
+
 enum direction { PACK, UNPACK };
 
 /* Copies between `packed` and the section's bytes from `offset` on. */

@@ -78,8 +78,7 @@ static int describe_field(const struct io *io, const char *name, struct argument
     struct entry *entry;
     sion_box box;
     if (argument->rank < 1 || argument->rank > SION_MAX_DIMS)
-        return refuse("field %.200s must be an allocated array of 1 to %d dimensions", name,
-                      SION_MAX_DIMS);
+        return refuse("field %.200s must be an array of 1 to %d dimensions", name, SION_MAX_DIMS);
     int err = leave_out_halo(name, halo, argument);
     if (err || (err = elements_of(name, argument, &it)) ||
         (err = place_field(name, argument, shape, start, &box)))

@@ -96,6 +96,7 @@ contains
         call io%field('mask', it%mask, halo=[1, 0])
         call io%field('wave', it%wave)
         call io%field('masses', it%atoms(5:)%mass)
+        call io%field('masses', it%atoms(5:4)%mass, shape=[2])
         call pass_on(io, it%passed_on(::2, 2::2))
         local = it%local
         call io%field('local', local)
@@ -170,7 +171,7 @@ contains
         case ('real shape')
             call io%field('w', it%wave, shape=[3.0])
         case ('unallocated')
-            call io%field('w', absent)
+            call io%field('w', absent, shape=[3])
         case ('no set')
             call io%column('cells', 'w', it%x)
         case ('few rows')
