@@ -43,8 +43,9 @@ int refuse_undamaged(const struct error *failure)
         error_append("; no older checkpoint is tried: use a build that can read this one, or say "
                      "restart=STEP");
     else if (err == -E_MISMATCH)
-        error_append("; that is no damage, so no older checkpoint is tried: start the job with the "
-                     "input that wrote this one, or say restart=STEP or restart=no");
+        error_append(
+            "; that is no damage, so no older checkpoint is tried: mend the program, or give it "
+            "the input that wrote this one, or say restart=STEP or restart=no");
     else
         error_append(
             "; that may pass, so no older checkpoint is tried: start the job again once it "

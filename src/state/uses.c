@@ -76,9 +76,12 @@ static int check_on_two_members(const struct use *a, const struct use *b)
                       nouns[a->kind], a->member, nouns[b->kind], b->member);
     if (!a->meaning || !b->meaning || a->meaning == b->meaning)
         return 0;
-    return refuse("ranks %d and %d give different %s %.200s%s", a->member, b->member,
-                  differences[a->kind], a->name,
-                  a->kind == AS_VALUE ? "; what differs belongs in a per-rank entry" : "");
+    return refuse(
+        "ranks %d and %d give different %s %.200s%s", a->member, b->member, differences[a->kind],
+        a->name,
+        a->kind == AS_VALUE
+            ? "; what differs belongs in a per-rank entry, and the padding of a record counts too"
+            : "");
 }
 
 /* Leaves one use of each name. */

@@ -12,7 +12,7 @@ defined() {
 declarations() {
     local headers=("$prefix/include/sion_$1.h")
     [[ $1 != ser ]] || headers=("$prefix"/include/sion_{common,serial,generic,debug,array,series,state}.h)
-    sed -n 's/^[a-zA-Z_][a-zA-Z0-9_ ]*[ *]\(_\?sion_[a-zA-Z0-9_]*\)(.*/\1/p' "${headers[@]}" | sort -u
+    sed -n '/^typedef/d; s/^[a-zA-Z_][a-zA-Z0-9_ ]*[ *]\(_\?sion_[a-zA-Z0-9_]*\)(.*/\1/p' "${headers[@]}" | sort -u
 }
 
 defined "$prefix"/lib/libsion-static.a >static
