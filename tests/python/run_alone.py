@@ -372,3 +372,18 @@ def test_a_missing_library_is_named_and_reading_needs_none(script, cause):
     assert result.stdout == "5\n"
     with pytest.raises(sionlib.Error, match=cause):
         raise sionlib.Error(result.stderr)
+
+
+def test_a_summary_with_long_runs_of_equal_entries_is_read():
+    names = ["a", "b", "ab", "n" * 31 + "x", "n" * 31 + "y", "n" * 40 + "x", "n" * 40 + "y"]
+
+    def state(io):
+        for first, end in (0, 700), (700, 701), (701, 1000):
+            for number, name in enumerate(names):
+                for i in range(first, end):
+                    io.field(name, numpy.array([i + number]), 1000, i)
+    save(state)
+    with sionlib.Series("run").open() as checkpoint:
+        assert list(checkpoint.arrays) == sorted(names)
+        for number, name in enumerate(names):
+            assert checkpoint.arrays[name][...].tolist() == list(range(number, number + 1000))

@@ -9,7 +9,7 @@ verdict, any number may be nonsense, and none is used as an offset without being
 """
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any, NamedTuple, Union
 
 import numpy
@@ -26,6 +26,8 @@ HEAD_SIZE = 16
 IS_LIST, IS_COMPRESSED = 1, 4
 LONGEST_START = HEAD_SIZE + 24 * MAX_DIMS  # of a description, up to its name
 MAX_BYTES = 2**63 - 1
+COMPARED_BYTES = 32  # a longer name is taken to differ from the one before, until it is looked up
+LOW_BYTES = numpy.array([*(256**count - 1 for count in range(8)), -1], numpy.int64)  # masks
 
 Numbers = NDArray[numpy.int64]
 Mask = NDArray[numpy.bool_]
@@ -91,10 +93,6 @@ class Verdict:
             raise self._errors[-1]
 
 
-def _column(numbers: Iterable[int], count: int) -> Numbers:
-    return numpy.fromiter(numbers, numpy.int64, count)
-
-
 def _gather(raw: bytes, dtype: str, offsets: Numbers) -> Numbers:
     at_each_byte: NDArray[Any] = numpy.ndarray(len(raw) - 7, dtype, raw, strides=(1,))
     return at_each_byte[offsets].astype(numpy.int64, copy=False)
@@ -111,10 +109,10 @@ def _bytes_in(counts: Numbers, itemsize: Numbers) -> Numbers:
 
 def decode_boxes(tasks: list[Task], found: Descriptions) -> tuple[Boxes, dict[str, slice]]:
     """Also gives the boxes of each name, in the order in which they count. Names are sorted."""
-    count = len(found.bodies)
-    at, lengths = _column(found.at, count), _column(map(len, found.bodies), count)
-    owners = numpy.searchsorted(found.firsts, numpy.arange(count), "right") - 1
-    raw, offsets = b"".join([*found.bodies, bytes(LONGEST_START + 8)]), lengths.cumsum() - lengths
+    offsets, lengths, at, ends = (numpy.frombuffer(column, numpy.int64) for column in
+                                  (found.starts, found.lengths, found.at, found.ends))
+    owners = numpy.searchsorted(found.firsts, numpy.arange(len(at)), "right") - 1
+    raw = b"".join([found.raw, bytes(LONGEST_START + COMPARED_BYTES + 8)])
     version, flags, code, ndims = (_gather(raw, dtype, offsets + 4 * field)
                                    for field, dtype in enumerate(["<u4", "<u4", "<i4", "<i4"]))
     verdict = Verdict(tasks, owners, at)
@@ -130,7 +128,7 @@ def decode_boxes(tasks: list[Task], found: Descriptions) -> tuple[Boxes, dict[st
                     lambda box: f"it has {ndims[box]} dimensions")
 
     dims = ndims.clip(1, MAX_DIMS)
-    names, named = _number_names(found.bodies, HEAD_SIZE + 24 * dims)
+    names, named = _number_names(raw, offsets + HEAD_SIZE + 24 * dims, offsets + lengths)
     is_proper = numpy.array([1 <= len(name) <= MAX_NAME and 0 not in name for name in names])
     verdict.require(is_proper[named], lambda _: "it has no proper name")
 
@@ -144,7 +142,8 @@ def decode_boxes(tasks: list[Task], found: Descriptions) -> tuple[Boxes, dict[st
     shape[0] -= calls
     boxes = Boxes(owners, at, flags, code, ndims, calls, shape, start, extent)
     _check_places(verdict, boxes)
-    _check_sizes(verdict, boxes, _column(found.room, count), numpy.array(found.is_exact)[owners])
+    room = numpy.where((at >= 0) & (ends >= 0), ends - at, -1)
+    _check_sizes(verdict, boxes, room, numpy.array(found.is_exact)[owners])
     verdict.pronounce()
 
     edges = [0, *numpy.bincount(named).cumsum().tolist()]
@@ -153,11 +152,19 @@ def decode_boxes(tasks: list[Task], found: Descriptions) -> tuple[Boxes, dict[st
     return boxes, dict(zip(map(as_name, names), map(slice, edges, edges[1:])))
 
 
-def _number_names(bodies: list[bytes], offsets: Numbers) -> tuple[list[bytes], Numbers]:
-    """The distinct names, and which of them each description has."""
-    names = [body[offset:] for body, offset in zip(bodies, offsets.tolist())]
+def _number_names(raw: bytes, starts: Numbers, ends: Numbers) -> tuple[list[bytes], Numbers]:
+    """The distinct names, and which of them each description has. Most repeat the one before."""
+    lengths = (ends - starts).clip(0)
+    is_new = lengths > COMPARED_BYTES
+    is_new[0] = True
+    is_new[1:] |= lengths[1:] != lengths[:-1]
+    for done in range(0, min(lengths.max(), COMPARED_BYTES), 8):
+        words = _gather(raw, "<i8", starts + done) & LOW_BYTES[(lengths - done).clip(0, 8)]
+        is_new[1:] |= words[1:] != words[:-1]
+    names = [raw[start:end] for start, end in zip(starts[is_new].tolist(), ends[is_new].tolist())]
     numbers = {name: number for number, name in enumerate(sorted(dict.fromkeys(names)))}
-    return list(numbers), _column(map(numbers.__getitem__, names), len(names))
+    named = numpy.fromiter(map(numbers.__getitem__, names), numpy.int64, len(names))
+    return list(numbers), named[is_new.cumsum() - 1]
 
 
 def _check_places(verdict: Verdict, boxes: Boxes) -> None:

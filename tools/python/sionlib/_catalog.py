@@ -45,24 +45,24 @@ class Catalog:
         self.members: dict[str, dict[str, Attribute]] = {}
         self._boxes: Optional["Boxes"] = None
         self._shares: dict[str, slice] = {}
-        self._undecoded = Descriptions([], [], [], [], [])
+        self._undecoded = Descriptions()
         failure = None
         try:
             for task in self.tasks if tasks[0].header.keyval else []:
                 find_entries(task, self._undecoded, partial(_add_attribute, self, task))
         except Error as error:
             failure = error  # a description before it may be the first damage
-        self.is_empty = not (self._undecoded.bodies or self.attributes or self.members)
+        self.is_empty = not (self._undecoded.at or self.attributes or self.members)
         with suppress(ImportError):  # attributes can do without NumPy
             self._decode()
         if failure:
             raise failure
 
     def _decode(self) -> None:
-        if self._undecoded.bodies:
+        if self._undecoded.at:
             from ._boxes import decode_boxes
             self._boxes, self._shares = decode_boxes(self.tasks, self._undecoded)
-            self._undecoded = Descriptions([], [], [], [], [])
+            self._undecoded = Descriptions()
 
     @property
     def names(self) -> Collection[str]:

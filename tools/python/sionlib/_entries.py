@@ -1,8 +1,10 @@
 """Finding a stream's descriptions and attributes: in its summary, or else record by record."""
 
 import struct
+import sys
+from array import array
 from collections.abc import Callable
-from typing import NamedTuple, Optional
+from typing import Optional
 
 from ._task import RECORD_HEAD_SIZE, Record, Task
 
@@ -14,16 +16,19 @@ FOOTER_VALUE = struct.Struct("<QQ")  # the offsets of the footer and of the summ
 FOOTER_SIZE = RECORD_HEAD_SIZE + FOOTER_VALUE.size
 MAX_BODY = 17 << 20  # more than any description or attribute has
 NO_RECORD = 0, 0, 0, b""
+LEAST_RUN = 64  # so many entries of one size make it likely that more follow
 
 
-class Descriptions(NamedTuple):
+class Descriptions:
     """In columns, since an object for each would take longer than all else that is done to it."""
 
-    bodies: list[bytes]
-    at: list[int]  # of a box's data
-    room: list[int]  # the bytes that the data may have; negative if there is none
-    firsts: list[int]  # by task: the number of its first description
-    is_exact: list[bool]  # by task: whether the data must fill its room
+    def __init__(self) -> None:
+        self.raw = bytearray()  # holds their bodies
+        self.starts, self.lengths = array("q"), array("q")  # of those
+        self.at = array("q")  # of a box's data
+        self.ends = array("q")  # where the data may end; -1 if there is none
+        self.firsts: list[int] = []  # by task: the number of its first description
+        self.is_exact: list[bool] = []  # by task: whether the data must end just there
 
 
 AddAttribute = Callable[[bytes, int], None]  # gets the body and its offset
@@ -31,7 +36,7 @@ AddAttribute = Callable[[bytes, int], None]  # gets the body and its offset
 
 def find_entries(task: Task, found: Descriptions, add_attribute: AddAttribute) -> None:
     summary = _find_summary(task)
-    found.firsts.append(len(found.bodies))
+    found.firsts.append(len(found.at))
     found.is_exact.append(not summary)
     if summary:
         _from_summary(task, summary, found, add_attribute)
@@ -40,14 +45,17 @@ def find_entries(task: Task, found: Descriptions, add_attribute: AddAttribute) -
 
 
 def _from_records(task: Task, found: Descriptions, add_attribute: AddAttribute) -> None:
-    bodies, offsets, rooms = found[:3]
+    raw, start, length, place, end = (found.raw, found.starts.append, found.lengths.append,
+                                      found.at.append, found.ends.append)
     records = task.records({DESCRIPTION_KEY, ATTRIBUTE_KEY}, MAX_BODY)
     for key, at, size, body in records:
         if key == DESCRIPTION_KEY:
             key, data_at, size, _ = next(records, NO_RECORD)
-            bodies.append(body)
-            offsets.append(data_at if key == DATA_KEY else at)
-            rooms.append(size if key == DATA_KEY else -1)
+            start(len(raw))
+            length(len(body))
+            raw += body
+            place(data_at if key == DATA_KEY else at)
+            end(data_at + size if key == DATA_KEY else -1)
         elif key == ATTRIBUTE_KEY:
             add_attribute(body, at)
 
@@ -65,20 +73,48 @@ def _find_summary(task: Task) -> Optional[Record]:
     return summary if summary.key == SUMMARY_KEY else None
 
 
+def _take_run(raw: bytes, first: int, size: int, most: int, found: Descriptions) -> int:
+    """Takes up to `most` descriptions of this size at once, and gives the offset after them.
+
+    A slice with a step picks one byte of each entry's head."""
+    step = ENTRY_HEAD.size + size
+    count = min(most, (len(raw) - first) // step)
+    head = ENTRY_HEAD.pack(0, 0, size)
+    for byte in *range(4, 8), *range(16, 20):
+        count -= len(raw[first + byte:first + count * step:step].lstrip(head[byte:byte + 1]))
+    end, offsets = first + count * step, bytearray(8 * count)
+    for byte in range(8):
+        place = byte if sys.byteorder == "little" else 7 - byte
+        offsets[place::8] = raw[first + 8 + byte:end:step]
+    found.at.frombytes(offsets)
+    base = len(found.raw) - len(raw) + ENTRY_HEAD.size
+    found.starts.extend(range(base + first, base + end, step))
+    found.lengths += array("q", [size]) * count
+    return end
+
+
 def _from_summary(task: Task, summary: Record, found: Descriptions,
                   add_attribute: AddAttribute) -> None:
-    bodies, offsets, rooms = found[:3]
-    raw, end, limit = bytes(task.read(summary.at, summary.size)), 0, summary.at
+    raw, end, base = bytes(task.read(summary.at, summary.size)), 0, len(found.raw)
     unpack, head_size, length = ENTRY_HEAD.unpack_from, ENTRY_HEAD.size, len(raw)
-    while (start := end + head_size) <= length:
-        is_attribute, at, size = unpack(raw, end)
-        if (end := start + size) > length:
-            break
-        if is_attribute:
-            add_attribute(raw[start:end], at)
-        else:
-            bodies.append(raw[start:end])
-            offsets.append(at)
-            rooms.append(limit - at if at >= 0 else -1)
+    found.raw += raw
+    run = last_size = 0
+    try:
+        while (start := end + head_size) <= length:
+            is_attribute, at, size = unpack(raw, end)
+            if (end := start + size) > length:
+                break
+            if is_attribute:
+                add_attribute(raw[start:end], at)
+                continue
+            found.starts.append(base + start)
+            found.lengths.append(size)
+            found.at.append(at)
+            run, last_size = run + 1 if size == last_size else 0, size
+            if run >= LEAST_RUN:
+                before, end = end, _take_run(raw, end, size, 4 * run, found)
+                run = (end - before) // (head_size + size)
+    finally:
+        found.ends += array("q", [summary.at]) * (len(found.at) - len(found.ends))
     if end != length:
         raise task.damage("summary", summary.at, "an entry is cut short")
