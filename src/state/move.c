@@ -296,7 +296,9 @@ static int load(struct moving *it, int err, struct transit *transit, int64_t row
 
 static int run_rounds(struct moving *it)
 {
-    int err = 0;
+    /* If all members keep their rows, none need wait for another. */
+    int64_t must_meet = it->moves < it->moves_end || share_is_read_together(it->route);
+    int err = team_exchange(it->team, 0, NULL, &must_meet);
     bool goes_on = true;
     for (int64_t row = 0, end; goes_on; row = end) {
         size_t nmoves = 0;
@@ -307,7 +309,8 @@ static int run_rounds(struct moving *it)
             err = load(it, err, transit, row, end, row < end && !nmoves && end <= it->route->kept);
         if (!err && !(err = store_kept(it, row, end)) && nmoves)
             err = send_moved(it, row, nmoves);
-        goes_on = exchange_round(it->team, &err, &it->messages, end < it->route->count);
+        goes_on = must_meet ? exchange_round(it->team, &err, &it->messages, end < it->route->count)
+                            : !err && end < it->route->count;
         for_each_message(message, &it->messages) err = err ? err : store_message(it, message);
         it->messages.bytes.size = 0;
     }

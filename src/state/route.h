@@ -60,8 +60,13 @@ int route_begin(struct route *route, struct container *container, const struct a
                 int64_t width, bool evenly);
 void route_free(struct route *route);
 
-/* Reads elements of a list as they are stored. All members must call it equally often, but as a
- * rule it does not communicate, and its errors are not shared. */
+static inline bool share_is_read_together(const struct route *route)
+{
+    return route->container->is_scattered && !route->is_as_saved;
+}
+
+/* Reads elements of a list as they are stored. If the share is read together, all members must call
+ * it equally often. Otherwise it does not communicate, and its errors are not shared. */
 int share_read(const struct route *route, int err, const struct array *list, int64_t first,
                int64_t count, void *data);
 

@@ -98,7 +98,7 @@ int share_read(const struct route *route, int err, const struct array *list, int
     struct container *container = route->container;
     struct view view = view_of(&(struct region){1, {first}, {first + count}},
                                element_size(list->description.type), data);
-    if (container->is_scattered && !route->is_as_saved)
+    if (share_is_read_together(route))
         return array_read_together(container, container->team, err, list, &view, 1);
     return err ? err : array_read(container, list, &view);
 }
