@@ -5,6 +5,8 @@
 #include "fileset/list.h"
 #include "fileset/replace.h"
 #include "format/crc.h"
+#include "os/quirks.h"
+#include "os/thread.h"
 
 /* Fails unless the file is the one that the plan asks for, and its header agrees with file 0's. */
 static int check_against_plan(const struct container *container, const struct owned_file *file,
@@ -30,18 +32,24 @@ static int check_against_plan(const struct container *container, const struct ow
     return 0;
 }
 
-/* A commit may rename the file between the search and the load, but only once. */
+/* A commit may rename the file between the search and the load, but only once. A client that caches
+ * names can go on missing the new one, so there the search is repeated for a few ticks. */
 static int load_later_file(const struct container *container, struct owned_file *file,
                            int64_t identity)
 {
     bool verify = container_verifies(container);
     int err = load_closed(&file->part, file->location.home, &file->index, verify);
-    for (int searches = 0; searches < 2; searches++) {
+    for (int searches = 0; searches < (err == -ENOENT && has_met_name_cache() ? 6 : 2);
+         searches++) {
         char *path;
         if (err ? !is_absent_or_unsound(err) && err != -ESTALE : file->part.identity == identity)
             break;
         error_forget();
         unload_closed(&file->part, &file->index);
+        if (searches >= 2) {
+            nap(SECOND / 100);
+            quirk_announce_name(file->location.home);
+        }
         if (!(err = fileset_find(&file->location, identity, &path)))
             err = load_closed(&file->part, path, &file->index, verify);
         free(path);

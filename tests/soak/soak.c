@@ -56,6 +56,7 @@ static struct job *start(const struct plan *plan)
 static void judge(const struct job *job)
 {
     take_survey(&after);
+    note_rebuilt(&before, &after);
     tell_survey(&after);
     earlier_model = model;
     learn_from_job(&model, job, &before, &after);

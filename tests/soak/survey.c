@@ -175,6 +175,21 @@ void note_harm(const struct file *file, enum harm harm)
     harmed[nharmed++] = changed;
 }
 
+void note_rebuilt(const struct survey *before, struct survey *after)
+{
+    for (struct file *file = after->files; file < after->files + after->count; file++) {
+        bool was_there = false, has_harmed_source = false;
+        for_each_file (old, before) {
+            was_there |= !strcmp(old->path, file->path);
+            has_harmed_source |= old->harm && old->level == file->level &&
+                                 old->step == file->step &&
+                                 (old->state == file->state || old->role == PARITY_FILE);
+        }
+        if (file->role == ORIGINAL && !file->harm && !was_there && has_harmed_source)
+            note_harm(file, file->harm = PERHAPS_DAMAGED);
+    }
+}
+
 void forget_harm(void)
 {
     nharmed = 0;

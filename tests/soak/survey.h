@@ -55,4 +55,8 @@ bool is_unchanged_in(const struct survey *survey, const struct file *file);
 void note_harm(const struct file *file, enum harm harm);
 void forget_harm(void);
 
+/* A series rebuilds a lost original without verifying the other files first. So one that has come
+ * back beside a harmed file may have its damage. */
+void note_rebuilt(const struct survey *before, struct survey *after);
+
 #endif
