@@ -124,7 +124,7 @@ a_run_outlasts_a_hang_a_node_and_a_time_limit() {
 
 # The job hangs until its time is up, and the next one finds the nodes' disks empty.
 the_newest_checkpoint_is_rescued_before_a_requeue() {
-    HANG=1h submit "local=$SLURM_LOCAL,drain=1000,every=2s" --nodes=2 --time=1
+    HANG=1h submit "local=$SLURM_LOCAL,drain=1000,every=2s" --nodes=2 --time=3
     await has_local_checkpoint n1
     pkill -STOP -n -x heat
     await job_has 'Restarts=1 '

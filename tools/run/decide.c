@@ -151,7 +151,7 @@ static enum verdict judge(struct supervisor *it, const struct try *try, struct h
     note_progress(history, outcome);
     tell_of_end(it, try, history);
     attend(it, NULL, 0);
-    if (!it->end_signal && !has_stopped)
+    if (!it->end_signal && !has_stopped && try->stop != FOR_TIME)
         await_nodes(it);
 
     /* Slurm sends TERM at the time limit too. After a preemption it requeues by itself. */

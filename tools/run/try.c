@@ -96,7 +96,7 @@ static enum stop watch_command(struct supervisor *it, struct command *command)
             return FOR_HANGING;
         }
         quiet = has_called ? 0 : quiet;
-        if (it->watch.note.end == UNKNOWN_END && is_time_short(it, 4)) {
+        if (it->watch.note.end == UNKNOWN_END && is_time_short(it, 2)) {
             tool_note("the time is up, and try %d has not stopped; ending it", it->tries);
             return FOR_TIME;
         }
