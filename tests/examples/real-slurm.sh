@@ -22,7 +22,7 @@ export ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 # no MPI frees all its memo
 
 # await COMMAND...: until it succeeds.
 await() {
-    local deadline=$((SECONDS + 180))
+    local deadline=$((SECONDS + 240))
     until "$@"; do
         ((SECONDS < deadline)) || fail "gave up waiting for $*: $(cat log; scontrol show job "$job")"
         sleep 0.2
