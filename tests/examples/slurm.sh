@@ -17,7 +17,7 @@ export MPIEXEC
 job() {
     in_slurm "$1" '1 3 n1'
     printf '#!/usr/bin/env bash\nmpi_run 3 "$@"\n' >bin/srun
-    bash heat.sbatch 100 every=1h,steps=30,signal=USR1 >log 2>&1 || fail "$(<log)"
+    bash heat.sbatch 100 every=1h,steps=30 >log 2>&1 || fail "$(<log)"
 }
 
 KILL_RANK=1 KILL_STEP=10 KILL_AT='warning *' job 3600
