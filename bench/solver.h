@@ -126,21 +126,15 @@ static inline void advance(struct solver *solver)
     MPI_Barrier(solver->comm);
 }
 
-static inline double time_steps_alone(struct solver *solver, int steps)
+/* The steps alone are a cycle too, of a way that does nothing. They must run the same machine code:
+ * two inlined copies of the loop can differ by a quarter in speed. */
+__attribute__((noinline, unused)) static struct cycle
+time_cycle(struct solver *solver, const struct way *way, int number, int steps)
 {
     MPI_Barrier(solver->comm);
     double start = MPI_Wtime();
-    for (int step = 0; step < steps; step++)
-        advance(solver);
-    return slowest(solver, MPI_Wtime() - start);
-}
-
-static inline struct cycle time_cycle(struct solver *solver, const struct way *way, int number,
-                                      int steps)
-{
-    MPI_Barrier(solver->comm);
-    double start = MPI_Wtime();
-    way->save(solver, number);
+    if (way->save)
+        way->save(solver, number);
     double saving = MPI_Wtime() - start, attending = 0;
     for (int step = 0; step < steps; step++) {
         advance(solver);
@@ -154,6 +148,11 @@ static inline struct cycle time_cycle(struct solver *solver, const struct way *w
     cycle.standstill = slowest(solver, saving + attending);
     cycle.attending = slowest(solver, attending);
     return cycle;
+}
+
+static inline double time_steps_alone(struct solver *solver, int steps)
+{
+    return time_cycle(solver, &(struct way){0}, 0, steps).whole;
 }
 
 /* A run in a new folder. Returns the seconds of a cold restart from its last checkpoint. */
