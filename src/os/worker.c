@@ -156,11 +156,16 @@ bool worker_is_done(const struct worker *worker, bool *has_failed)
     return is_done;
 }
 
+bool worker_is_of_parent(const struct worker *worker)
+{
+    return worker->forks != forks;
+}
+
 int worker_join(struct worker *worker)
 {
     int err = 0;
     pthread_mutex_lock(&mutex);
-    if (worker->is_started && worker->forks == forks) {
+    if (worker->is_started && !worker_is_of_parent(worker)) {
         while (!worker->is_done)
             pthread_cond_wait(&finished, &mutex);
         err = worker->error.code ? error_adopt(&worker->error) : 0;

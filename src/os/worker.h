@@ -1,5 +1,5 @@
 /* A worker is a thread that does one job beside the program: a drain, the writing or the commit of
- * a checkpoint in the background, or freeing the room of removed files.
+ * a checkpoint in the background, reading ahead, or freeing the room of removed files.
  *
  * A process waits for its workers when it exits. A forked child has none of them. */
 #ifndef OS_WORKER_H
@@ -39,6 +39,9 @@ void worker_run_here(struct worker *worker);
 void worker_fail(struct worker *worker, int err);
 
 bool worker_is_done(const struct worker *worker, bool *has_failed);
+
+/* Whether it was started before a fork, and this is the child. Its job then never goes on. */
+bool worker_is_of_parent(const struct worker *worker);
 
 /* Waits, and gives the job's error. The worker can then be started again. One that has not been
  * started gives 0. */

@@ -270,6 +270,24 @@ int channel_fetch(struct channel *channel, int64_t at, size_t needed, int64_t li
     return 0;
 }
 
+static void end_prefetch(struct channel *channel)
+{
+    prefetch_free(channel->prefetch);
+    channel->prefetch = NULL;
+}
+
+bool channel_take_prefetched(struct channel *channel, struct extent wanted)
+{
+    struct extent held;
+    if (!channel->prefetch || !prefetch_take(channel->prefetch, wanted, &channel->buffer, &held)) {
+        end_prefetch(channel);
+        return false;
+    }
+    channel->buffer_at = held.at;
+    channel->held = held.size;
+    return true;
+}
+
 int channel_read_back(struct channel *channel, int64_t at, size_t size, const char **bytes)
 {
     size_t found = size;
@@ -285,6 +303,7 @@ int channel_read_back(struct channel *channel, int64_t at, size_t size, const ch
 int channel_rest(struct channel *channel)
 {
     int err = channel_flush(channel);
+    end_prefetch(channel);
     free(channel->buffer);
     channel->buffer = NULL;
     channel->is_uncached = false;
@@ -302,6 +321,7 @@ int channel_close(struct channel *channel)
 
 void channel_free(struct channel *channel)
 {
+    end_prefetch(channel);
     async_close(&channel->async);
     exported_free(&channel->exported);
     backlog_free(&channel->backlog);

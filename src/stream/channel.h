@@ -9,6 +9,7 @@
 
 #include "os/async.h"
 #include "os/exported.h"
+#include "os/prefetch.h"
 #include "stream/backlog.h"
 
 #define CHANNEL_BUFFER MAX_PIECE
@@ -19,6 +20,14 @@
  * FILE is exported writes through the FILE, and its window only counts the bytes. */
 struct window {
     char *next, *end, *begin;
+};
+
+/* For a stream that is read past the page cache. Offsets are those of the stream. */
+struct cold_reads {
+    int64_t last_end;         /* of the last read */
+    int64_t fetch_end;        /* up to which the buffer is filled for it, or 0 to read ahead */
+    int64_t last_fetch;       /* where it began */
+    int64_t fetched_in_order; /* bytes up to there */
 };
 
 struct channel {
@@ -33,9 +42,8 @@ struct channel {
     size_t read_ahead;
     bool has_reached_limit; /* in its last fetch */
 
-    /* For a stream that is read past the page cache, as offsets in the stream: the end of the last
-     * read; and the offset up to which the buffer is filled for it, or 0 to read ahead. */
-    int64_t read_end, fetch_end;
+    struct cold_reads cold;
+    struct prefetch *prefetch; /* or NULL */
 
     /* An uncached channel has a buffer of `large_size` bytes, and may bypass the page cache. A
      * writer whose `large_size` is not 0 becomes uncached once it has `written` 1 MiB. */
@@ -159,6 +167,9 @@ static inline bool channel_holds(const struct channel *channel, int64_t at, int6
  * `*size` is how many there are. `is_cold` bytes are not in the system's cache, and stay out. */
 int channel_fetch(struct channel *channel, int64_t at, size_t needed, int64_t limit, bool is_cold,
                   const char **bytes, size_t *size);
+
+/* The same if the prefetch has the bytes next. Otherwise that is ended. */
+bool channel_take_prefetched(struct channel *channel, struct extent wanted);
 
 /* Reads up to CHANNEL_BUFFER bytes of a flushed file; what lies past its end reads as zero. */
 int channel_read_back(struct channel *channel, int64_t at, size_t size, const char **bytes);

@@ -3,7 +3,7 @@
 #include "stream/stream.h"
 
 #include "format/crc.h"
-#include "os/uncached.h"
+#include "stream/cold.h"
 
 /* A run of the current chunk that is one piece, or that lies between pieces. */
 struct run {
@@ -37,38 +37,6 @@ static int verify(const struct stream *stream, struct piece *piece, const void *
                    piece->at, piece_end(piece) - 1, stream->task);
 }
 
-void stream_expect_one_pass(struct stream *stream)
-{
-    int middle = (stream->contents.chunks - 1) / 2;
-    int64_t half = stream->contents.fills[middle] / 2;
-    if (stream->out_of_reach || stream->capacity < MiB ||
-        contents_length(&stream->contents) < 4 * UNCACHED_BUFFER ||
-        !part_is_cold(&stream->channel->part, stream_chunk_start(stream, middle) + half, half))
-        return;
-    channel_make_uncached(stream->channel, UNCACHED_BUFFER);
-    stream->is_cold = true;
-}
-
-/* What the program has been given reads through the same descriptor. */
-static bool reads_uncached(const struct stream *stream)
-{
-    return stream->is_cold && stream->channel->is_uncached && !stream->channel->exported.active;
-}
-
-/* Where in the chunk a fetch past the cache is to end: between two pieces, so that none is read
- * twice. */
-static int64_t end_of_uncached_fetch(const struct stream *stream, int64_t from)
-{
-    const struct contents *contents = &stream->contents;
-    int64_t end = stream->base + from + stream->channel->large_size - uncached_unit();
-    bool ends_read = stream->channel->fetch_end && stream->channel->fetch_end <= end - MAX_PIECE;
-    int64_t last = contents_find_piece(contents, ends_read ? stream->channel->fetch_end - 1 : end);
-    if (last < contents->npieces)
-        end =
-            min64(end, ends_read ? piece_end(&contents->pieces[last]) : contents->pieces[last].at);
-    return min64(end - stream->base, stream_fill(stream));
-}
-
 /* Brings the run's bytes from `offset` on into the buffer: at least one, and all verified. */
 static int fetch(struct stream *stream, struct run run, int64_t offset, const char **bytes,
                  int64_t *size)
@@ -81,10 +49,8 @@ static int fetch(struct stream *stream, struct run run, int64_t offset, const ch
     int64_t from = whole ? run.begin : offset;
     int64_t needed = whole ? run.end - from : 1;
     size_t held = 0;
-    if (reads_uncached(stream) && !channel_holds(stream->channel, chunk_start + from, needed)) {
-        limit = chunk_start + end_of_uncached_fetch(stream, from);
-        needed = max64(needed, stream->channel->fetch_end ? limit - chunk_start - from : 0);
-    }
+    if (reads_uncached(stream) && !channel_holds(stream->channel, chunk_start + from, needed))
+        cold_prepare_fetch(stream, from, &needed, &limit);
     int err = channel_fetch(stream->channel, chunk_start + from, needed, limit,
                             reads_uncached(stream), bytes, &held);
     if (!err && whole)
@@ -182,15 +148,6 @@ int stream_load_pieces(struct stream *stream)
     return err;
 }
 
-/* A long read after a jump is fetched at once, and nothing beyond it: the next may well jump again,
- * as between the columns of a set. */
-static void note_cold_read(struct stream *stream, int64_t size)
-{
-    int64_t at = stream_tell(stream), end = at + min64(size, INT64_MAX - at);
-    stream->channel->fetch_end = size >= MAX_PIECE && at != stream->channel->read_end ? end : 0;
-    stream->channel->read_end = end;
-}
-
 int stream_read(struct stream *stream, void *data, int64_t size, int64_t *done)
 {
     *done = 0;
@@ -204,7 +161,7 @@ int stream_read(struct stream *stream, void *data, int64_t size, int64_t *done)
     if (unloaded)
         return unloaded;
     if (stream->is_cold)
-        note_cold_read(stream, size);
+        cold_note_read(stream, size);
     while (*done < size) {
         if (stream->offset < stream_fill(stream)) {
             int64_t step;

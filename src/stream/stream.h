@@ -147,9 +147,6 @@ int stream_check_in_reach(struct stream *stream);
 /* Loads the checksums, if the open has left that for later. The reads here do so by themselves. */
 int stream_load_pieces(struct stream *stream);
 
-/* A hint for the current stream, which is settled: it will be read once, and by nobody else. */
-void stream_expect_one_pass(struct stream *stream);
-
 /* Reads from the cursor on; `*done` falls short at the end of the stream and at an error. */
 int stream_read(struct stream *stream, void *data, int64_t size, int64_t *done);
 int stream_follow_reader(struct stream *stream, int64_t position);
@@ -158,6 +155,10 @@ int stream_follow_reader(struct stream *stream, int64_t position);
  */
 int stream_verify(struct stream *stream, void on_damage(void *, sion_int64, sion_int64),
                   void *context);
+
+/* cold.c. A hint for the current stream, which is settled: it will be read once, and by nobody
+ * else. */
+void stream_expect_one_pass(struct stream *stream);
 
 /* seek.c, for reading */
 void stream_next_chunk(struct stream *stream);

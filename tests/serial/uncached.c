@@ -1,6 +1,8 @@
 /* Large synced writes and cold restarts bypass the system's cache, with the same results. */
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 
 #include "../support/fault.h"
 #include "fixture.h"
@@ -96,12 +98,15 @@ static void a_restart_bypasses_the_cache_only_if_it_is_cold(void)
     CHECK(!restores());
 }
 
-static int reads;
+static _Thread_local int reads;
+static atomic_int reads_of_all_threads;
 
 static void count_reads(const char *call, int synced)
 {
     (void)synced;
-    reads += strstr(call, "pread") != NULL;
+    bool is_read = strstr(call, "pread") != NULL;
+    reads += is_read;
+    reads_of_all_threads += is_read;
 }
 
 static void a_long_cold_read_after_a_jump_is_one_call(void)
@@ -120,6 +125,67 @@ static void a_long_cold_read_after_a_jump_is_one_call(void)
         CHECK(get(sid, 0, at + MEGA, 1000));
     }
     CHECK(sion_series_end(series, sid) && sion_series_close(series));
+}
+
+/* Opens the series, and reads so much that a thread is reading ahead. */
+static int restart_half(int *series)
+{
+    *series = sion_series_open(".", "quiet");
+    int sid = sion_series_restart(*series, NULL);
+    REQUIRE(move_all(get, sid, 0, STATE / 2));
+    return sid;
+}
+
+static void a_thread_reads_ahead_of_a_cold_restart(void)
+{
+    int series;
+    save("keyval=no");
+    reads = reads_of_all_threads = 0;
+    fault_observe(count_reads);
+    int sid = restart_half(&series), own = reads;
+    CHECK(move_all(get, sid, STATE / 2, STATE));
+    fault_observe(NULL);
+    CHECK(reads == own && reads_of_all_threads > own);
+    CHECK(sion_series_end(series, sid) && sion_series_close(series));
+}
+
+static bool succeeds(pid_t child)
+{
+    int status;
+    return waitpid(child, &status, 0) == child && status == 0;
+}
+
+static void a_child_reads_on_without_that_thread(void)
+{
+    int series;
+    save("keyval=no");
+    int sid = restart_half(&series);
+    pid_t child = fork();
+    if (!child)
+        _exit(!move_all(get, sid, STATE / 2, STATE));
+    CHECK(move_all(get, sid, STATE / 2, STATE) && succeeds(child));
+    CHECK(sion_series_end(series, sid) && sion_series_close(series));
+}
+
+static int late_sid = -1;
+
+/* It is registered first, so it runs after the library's own handler. */
+static void read_on_at_exit(void)
+{
+    if (late_sid >= 0)
+        _exit(!move_all(get, late_sid, STATE / 2, STATE));
+}
+
+static void the_exit_ends_that_thread_and_a_handler_can_read_on(void)
+{
+    int series;
+    save("keyval=no");
+    pid_t child = fork();
+    if (!child) {
+        late_sid = restart_half(&series);
+        exit(EXIT_FAILURE);
+    }
+    CHECK(succeeds(child));
 }
 
 static void no_failed_call_spoils_the_bytes(void)
@@ -158,17 +224,42 @@ static void no_failed_call_spoils_a_cold_restart(void)
     }
 }
 
+/* From before the thread starts, through its reads. */
+static void no_failed_call_spoils_the_reading_ahead(void)
+{
+    int stood_in = 0;
+    save("keyval=no");
+    for (int nth = 1, struck = true; struck; nth++) {
+        at_case("call %d", nth);
+        static char bytes[STATE / 2];
+        int series = sion_series_open(".", "quiet"), sid = sion_series_restart(series, NULL);
+        CHECK(get(sid, 0, 0, 4L * MEGA));
+        fault_arm(nth, EIO);
+        size_t size = sion_fread(bytes, 1, sizeof bytes, sid);
+        struck = fault_disarm() != NULL;
+        CHECK(payload_matches(bytes, 0, 4L * MEGA, size) && (size == sizeof bytes || struck));
+        stood_in += struck && size == sizeof bytes;
+        (void)sion_series_end(series, sid); /* a fault may have made it fail */
+        (void)sion_series_close(series);
+    }
+    CHECK(stood_in > 0);
+}
+
 int main(int argc, char **argv)
 {
     static const struct test tests[] = {TEST(a_synced_writer_leaves_little_in_the_cache),
                                         TEST(the_program_may_ask_for_the_file_at_any_time),
                                         TEST(a_restart_bypasses_the_cache_only_if_it_is_cold),
                                         TEST(a_long_cold_read_after_a_jump_is_one_call),
+                                        TEST(a_thread_reads_ahead_of_a_cold_restart),
+                                        TEST(a_child_reads_on_without_that_thread),
+                                        TEST(the_exit_ends_that_thread_and_a_handler_can_read_on),
                                         TEST(no_failed_call_spoils_the_bytes),
+                                        TEST(no_failed_call_spoils_the_reading_ahead),
                                         TEST(no_failed_call_spoils_a_cold_restart)};
     int folder = open("/tmp", O_RDONLY);
     bool applies = quirks_of(folder) & LIKES_UNCACHED;
-    return close(folder) ? EXIT_FAILURE
-           : applies     ? run_tests(tests, COUNT(tests), argc, argv)
-                         : SKIPPED;
+    return close(folder) || atexit(read_on_at_exit) ? EXIT_FAILURE
+           : applies                                ? run_tests(tests, COUNT(tests), argc, argv)
+                                                    : SKIPPED;
 }
