@@ -34,8 +34,6 @@ int allocate(void *array, size_t count, size_t item)
     return items ? 0 : out_of_memory();
 }
 
-#define HUGE_PAGE (2 * MiB)
-
 static void *new_pages(size_t size)
 {
     int64_t page = size > HUGE_PAGE / 4 ? HUGE_PAGE : 4 * KiB,

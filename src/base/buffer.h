@@ -78,6 +78,8 @@ int allocate(void *array, size_t count, size_t item) SHARED(allocate);
 int grow(void *array, size_t *room, size_t count, size_t item);
 #define ALLOCATE(array, count) allocate(&(array), count, sizeof *(array))
 
+#define HUGE_PAGE (2 * MiB)
+
 /* Room for the system to copy into, not zeroed. It starts on a page: at the few bytes past one
  * where malloc puts large blocks, some processors copy at a fifth of their speed. Large room
  * is in huge pages if the system gives them, from which another process copies faster. */

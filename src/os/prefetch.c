@@ -19,6 +19,7 @@ struct prefetch {
     struct buffer extents;
     size_t taken; /* how many of those */
     struct fetched slots[PREFETCH_DEPTH];
+    size_t buffer_size;
     sem_t empty, filled;
     atomic_bool is_cancelled; /* by the caller, by an error or by the exit */
 };
@@ -67,11 +68,12 @@ struct prefetch *prefetch_start(const struct part *part, struct buffer *extents,
         error_forget();
         return NULL;
     }
-    *it = (struct prefetch){{read_extents, cancel, .owner = it}, .extents = *extents};
+    *it = (struct prefetch){
+        {read_extents, cancel, .owner = it}, .extents = *extents, .buffer_size = buffer_size};
     sem_init(&it->empty, 0, PREFETCH_DEPTH);
     sem_init(&it->filled, 0, 0);
     for (int i = 0; !err && i < PREFETCH_DEPTH; i++)
-        err = allocate_pages(&it->slots[i].buffer, buffer_size);
+        err = (it->slots[i].buffer = uncached_buffer_new(buffer_size)) ? 0 : -ENOMEM;
     if (!err && !part_open_again(&it->part, part) && !worker_start(&it->worker))
         return it;
     prefetch_free(it);
@@ -113,7 +115,7 @@ void prefetch_free(struct prefetch *prefetch)
     sem_destroy(&prefetch->empty);
     sem_destroy(&prefetch->filled);
     for (int i = 0; i < PREFETCH_DEPTH; i++)
-        free(prefetch->slots[i].buffer);
+        uncached_buffer_free(prefetch->slots[i].buffer, prefetch->buffer_size);
     buffer_free(&prefetch->extents);
     part_free(&prefetch->part);
     free(prefetch);

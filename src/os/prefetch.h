@@ -20,7 +20,7 @@ struct prefetch *prefetch_start(const struct part *part, struct buffer *extents,
                                 size_t buffer_size);
 
 /* If the next extent holds the `wanted` bytes, waits for it and sets *held to it. Its buffer is
- * exchanged for *buffer, which must be of the same size and come from allocate_pages. After
+ * exchanged for *buffer, which must be of the same size and come from uncached_buffer_new. After
  * false, the prefetch is of no more use. */
 bool prefetch_take(struct prefetch *prefetch, struct extent wanted, char **buffer,
                    struct extent *held);

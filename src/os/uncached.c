@@ -15,6 +15,25 @@ int64_t uncached_unit(void)
     return sysconf(_SC_PAGESIZE);
 }
 
+char *uncached_buffer_new(size_t size)
+{
+    char *map =
+        mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (map == MAP_FAILED)
+        return NULL;
+    size_t before = -(uintptr_t)map % HUGE_PAGE;
+    uncached_buffer_free(map, before);
+    uncached_buffer_free(map + before + size, HUGE_PAGE - before);
+    (void)madvise(map + before, size, MADV_HUGEPAGE); /* a wish */
+    return map + before;
+}
+
+void uncached_buffer_free(char *buffer, size_t size)
+{
+    if (buffer && size)
+        (void)munmap(buffer, size); /* as with free, nothing could be done about a failure */
+}
+
 bool part_is_cold(const struct part *part, int64_t at, int64_t size)
 {
     enum { MOST_PAGES = 256 };

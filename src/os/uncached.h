@@ -10,6 +10,11 @@
 /* Such a transfer starts and ends on a multiple of this, in the file and in memory. */
 int64_t uncached_unit(void);
 
+/* A buffer for such transfers, of whole huge pages; or NULL. From small pages they are much slower,
+ * and malloc would often give memory that has been in use as those. */
+char *uncached_buffer_new(size_t size);
+void uncached_buffer_free(char *buffer, size_t size); /* it takes NULL too */
+
 /* Whether reading these bytes past the cache is likely to be faster, since they are not in it. */
 bool part_is_cold(const struct part *part, int64_t at, int64_t size);
 

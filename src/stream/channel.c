@@ -13,16 +13,24 @@ static int need_buffer(struct channel *channel)
     return channel->buffer ? 0 : allocate_pages(&channel->buffer, CHANNEL_BUFFER);
 }
 
+static void free_buffer(struct channel *channel)
+{
+    if (channel->is_uncached)
+        uncached_buffer_free(channel->buffer, channel->large_size);
+    else
+        free(channel->buffer);
+    channel->buffer = NULL;
+    channel->is_uncached = false;
+    channel->held = 0;
+}
+
 void channel_make_uncached(struct channel *channel, int64_t size)
 {
-    char *large;
-    if (allocate_pages(&large, size)) {
-        error_forget();
+    char *large = uncached_buffer_new(size);
+    if (!large)
         return;
-    }
-    free(channel->buffer);
+    free_buffer(channel);
     channel->buffer = large;
-    channel->held = 0;
     channel->is_uncached = true;
     channel->large_size = size;
 }
@@ -304,10 +312,7 @@ int channel_rest(struct channel *channel)
 {
     int err = channel_flush(channel);
     end_prefetch(channel);
-    free(channel->buffer);
-    channel->buffer = NULL;
-    channel->is_uncached = false;
-    channel->held = 0;
+    free_buffer(channel);
     return err ? err : part_rest(&channel->part, 0);
 }
 
@@ -325,6 +330,6 @@ void channel_free(struct channel *channel)
     async_close(&channel->async);
     exported_free(&channel->exported);
     backlog_free(&channel->backlog);
-    free(channel->buffer);
+    free_buffer(channel);
     part_free(&channel->part);
 }

@@ -13,7 +13,7 @@
 #include "stream/backlog.h"
 
 #define CHANNEL_BUFFER MAX_PIECE
-#define UNCACHED_BUFFER (2 * MiB)  /* the usual size: one huge page */
+#define UNCACHED_BUFFER HUGE_PAGE  /* the usual size */
 #define DIRECT_TRANSFER (64 * KiB) /* from here on, a copy costs more than a system call */
 
 /* The bytes from `begin` to `next` have been used, and those up to `end` may be. A writer whose
