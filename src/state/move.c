@@ -1,5 +1,6 @@
 /* Moving the columns of a set along its route. In each round a member reads the next rows of its
- * share from all columns, stores those that it keeps, and sends the others.
+ * share from all columns, stores those that it keeps, and sends the others. If all members keep
+ * their rows, none waits for another, and each reads one column after the other.
  *
  * A message has the number of its rows, the row that each is to become, and then the elements of
  * each column. Those of a ragged column come after their rows' offsets. Each part is padded to a
@@ -29,6 +30,7 @@ struct moving {
     const struct route *route;
     struct team *team;
     struct buffer transits;
+    bool must_meet;                       /* after each round */
     const struct move *moves, *moves_end; /* that are left */
     struct messages messages;
     struct buffer members;
@@ -259,10 +261,11 @@ static int64_t bytes_of_rows(const struct moving *it, int64_t row, int64_t end)
 
 static int64_t end_of_round(const struct moving *it, int64_t row)
 {
+    /* A round without an exchange is cheap, and a smaller one stays in the cache. */
+    int64_t most = round_bytes(it->team) / (it->must_meet ? 1 : 8);
     int64_t end = min64(row + 1, it->route->count);
     for (int64_t step = (int64_t)1 << 30; step; step /= 2)
-        if (end + step <= it->route->count &&
-            bytes_of_rows(it, row, end + step) <= round_bytes(it->team))
+        if (end + step <= it->route->count && bytes_of_rows(it, row, end + step) <= most)
             end += step;
     return end;
 }
@@ -294,11 +297,8 @@ static int load(struct moving *it, int err, struct transit *transit, int64_t row
                       place ? place : transit->room.data);
 }
 
-static int run_rounds(struct moving *it)
+static int run_rounds(struct moving *it, int err)
 {
-    /* If all members keep their rows, none need wait for another. */
-    int64_t must_meet = it->moves < it->moves_end || share_is_read_together(it->route);
-    int err = team_exchange(it->team, 0, NULL, &must_meet);
     bool goes_on = true;
     for (int64_t row = 0, end; goes_on; row = end) {
         size_t nmoves = 0;
@@ -309,12 +309,33 @@ static int run_rounds(struct moving *it)
             err = load(it, err, transit, row, end, row < end && !nmoves && end <= it->route->kept);
         if (!err && !(err = store_kept(it, row, end)) && nmoves)
             err = send_moved(it, row, nmoves);
-        goes_on = must_meet ? exchange_round(it->team, &err, &it->messages, end < it->route->count)
-                            : !err && end < it->route->count;
+        goes_on = it->must_meet
+                      ? exchange_round(it->team, &err, &it->messages, end < it->route->count)
+                      : !err && end < it->route->count;
         for_each_message(message, &it->messages) err = err ? err : store_message(it, message);
         it->messages.bytes.size = 0;
     }
-    return team_agree(it->team, err);
+    return err;
+}
+
+/* That is the order of the file, so it can be read ahead. */
+static int run_column_by_column(const struct moving *all, int err)
+{
+    for_each_item (struct transit, transit, all->transits) {
+        struct moving one = {all->route, all->team,
+                             .transits = {(char *)transit, .size = sizeof *transit}};
+        err = run_rounds(&one, err);
+        buffer_free(&transit->room);
+    }
+    return err;
+}
+
+static int move_rows(struct moving *it)
+{
+    int64_t must_meet = it->moves < it->moves_end || share_is_read_together(it->route);
+    int err = team_exchange(it->team, 0, NULL, &must_meet);
+    it->must_meet = must_meet;
+    return team_agree(it->team, must_meet ? run_rounds(it, err) : run_column_by_column(it, err));
 }
 
 /* Preparing. */
@@ -380,7 +401,7 @@ int move_columns(const struct route *route, int err, const struct buffer *lists,
         if (!err && transit->width == RAGGED)
             err = find_starts(&it, transit);
     if (!err)
-        err = run_rounds(&it);
+        err = move_rows(&it);
     for_each_item (struct transit, transit, it.transits) {
         free(transit->starts);
         buffer_free(&transit->room);
