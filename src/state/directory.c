@@ -44,8 +44,9 @@ int directory_send(struct directory *directory, const int64_t *ids, int64_t row,
     return err;
 }
 
-static int take_entries(struct directory *directory, const struct message *message)
+static int take_entries(void *context, const struct message *message)
 {
+    struct directory *directory = context;
     struct sent_ids sent = sent_ids_of(message);
     struct id_entry *entries = buffer_extend(&directory->entries, sent.count * sizeof *entries);
     for (size_t i = 0; entries && i < sent.count; i++)
@@ -76,24 +77,31 @@ static int chain(struct directory *directory)
     return 0;
 }
 
-int directory_make(struct directory *directory, const int64_t *ids, int64_t first, int64_t end)
+int directory_send_all(struct directory *directory, const int64_t *ids, int64_t first, int64_t end,
+                       int take(void *context, const struct message *), void *context)
 {
     struct team *team = directory->team;
     struct messages messages = {0};
     int err = 0;
-    buffer_reserve(&directory->entries,
-                   (end - first + (end - first) / 16) * sizeof(struct id_entry));
     for (bool goes_on = true; goes_on;) {
         int64_t count = min64(end - first, ids_per_round(team));
         if (!err && count)
             err = directory_send(directory, ids + first, first, count, &messages);
         first += count;
         goes_on = exchange_round(team, &err, &messages, first < end);
-        for_each_message(message, &messages) err = err ? err : take_entries(directory, message);
+        for_each_message(message, &messages) err = err ? err : take(context, message);
         messages.bytes.size = 0;
     }
     messages_free(&messages);
-    return team_agree(team, err ? err : chain(directory));
+    return err;
+}
+
+int directory_make(struct directory *directory, const int64_t *ids, int64_t first, int64_t end)
+{
+    buffer_reserve(&directory->entries,
+                   (end - first + (end - first) / 16) * sizeof(struct id_entry));
+    int err = directory_send_all(directory, ids, first, end, take_entries, directory);
+    return team_agree(directory->team, err ? err : chain(directory));
 }
 
 /* Ids on their way along the chains. */
@@ -142,29 +150,6 @@ int directory_look_up(const struct directory *directory, const int64_t *ids, siz
         put(matches, found,
             take_step(directory, ids + first, first, &cursors, found) * sizeof *found);
     return buffer_status(matches);
-}
-
-const struct id_entry *directory_find_repeated(const struct directory *directory,
-                                               const struct id_entry **other)
-{
-    const struct id_entry *entries = (void *)directory->entries.data;
-    size_t listed = directory->entries.size / sizeof *entries;
-    struct cursors cursors;
-    struct match found[BLOCK];
-    int64_t ids[BLOCK];
-    for (size_t first = 0; first < listed; first += BLOCK) {
-        size_t count = 0;
-        for (size_t i = 0; i < BLOCK && first + i < listed; i++) {
-            ids[i] = entries[first + i].id;
-            add_cursor(&cursors, &count, i, entries[first + i].next);
-        }
-        for (cursors.count = count; cursors.count;)
-            if (take_step(directory, ids, first, &cursors, found)) {
-                *other = found->entry;
-                return &entries[found->index];
-            }
-    }
-    return NULL;
 }
 
 void directory_free(struct directory *directory)

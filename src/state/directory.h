@@ -48,6 +48,11 @@ void directory_free(struct directory *directory);
 int directory_send(struct directory *directory, const int64_t *ids, int64_t row, int64_t count,
                    struct messages *messages);
 
+/* Collective: does so in rounds for the rows from `first` up to `end`, and gives each message to
+ * `take` at its clerk. The members must then agree on the outcome. */
+int directory_send_all(struct directory *directory, const int64_t *ids, int64_t first, int64_t end,
+                       int take(void *context, const struct message *), void *context);
+
 /* The ids in one such message. */
 struct sent_ids {
     const int64_t *ids;
@@ -73,9 +78,5 @@ struct match {
 enum { IDS_IN_BLOCK = 512 };
 int directory_look_up(const struct directory *directory, const int64_t *ids, size_t first,
                       size_t end, struct buffer *matches);
-
-/* Gives an entry whose id has another one too, or NULL. */
-const struct id_entry *directory_find_repeated(const struct directory *directory,
-                                               const struct id_entry **other);
 
 #endif

@@ -1,4 +1,4 @@
-/* Summing up ids, and searching for two that are equal. */
+/* Summing up ids, to spare the search for two that are equal. */
 #include "state/ids.h"
 
 #include "format/crc.h"
@@ -80,28 +80,6 @@ static int compare_intervals(struct team *team, const int64_t *ids, int64_t coun
     return err;
 }
 
-static int refuse_twice(const char *set, const struct id_entry *a, const struct id_entry *b)
-{
-    if (a->member == b->member)
-        return refuse("id %" PRId64 " of set %.200s is in two rows of rank %d", a->id, set,
-                      a->member);
-    return refuse("id %" PRId64 " of set %.200s has two owners, ranks %d and %d; a ghost must not "
-                  "be saved",
-                  a->id, set, (int)min64(a->member, b->member), (int)max64(a->member, b->member));
-}
-
-static int search_for_equal(struct team *team, const char *set, const int64_t *ids, int64_t count)
-{
-    struct directory directory = {.team = team};
-    int err = directory_make(&directory, ids, 0, count);
-    const struct id_entry *other = NULL,
-                          *one = err ? NULL : directory_find_repeated(&directory, &other);
-    if (one)
-        err = refuse_twice(set, one, other);
-    directory_free(&directory);
-    return team_agree(team, err);
-}
-
 static struct checked_set *find_checked(struct buffer *checked, const char *set)
 {
     struct checked_set first = {number_of_text(set), 0};
@@ -124,7 +102,7 @@ int ids_check(struct team *team, struct buffer *checked, const char *set, const 
         return err;
     if (!(err = compare_intervals(team, ids, count, &all_differ)) && !all_differ &&
         !(err = compare_with_range(team, &all, &all_differ)) && !all_differ)
-        err = search_for_equal(team, set, ids, count);
+        err = refuse_equal_ids(team, set, ids, count, all.count);
     if (!err)
         last->sum = all.sum;
     return err;
