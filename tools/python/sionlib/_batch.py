@@ -21,7 +21,7 @@ BATCH_BYTES = 128 << 10  # bounds the memory, as each element takes several offs
 class Batch(NamedTuple):
     task: Task
     flags: int
-    at: Numbers  # of the first element of each share
+    at: Numbers  # of the first element of each share, ascending
     spans: Numbers  # the bytes from there to the end of its last
     strides: Numbers
     lows: Numbers  # where it lies in the result
@@ -40,13 +40,17 @@ class Batch(NamedTuple):
                        numpy.broadcast_to(strides, self.counts.shape))
 
     def read(self, result: NDArray[Any]) -> None:
-        raw = self.task.read_many(self.at.tolist(), self.spans.tolist())
-        stored: NDArray[Any] = numpy.ndarray(
-            len(raw) - result.itemsize + 1, result.dtype.newbyteorder(byteorder(self.flags)), raw,
-            strides=(1,))
-        offsets = _spread(self.spans.cumsum() - self.spans, self.counts, self.strides)
+        offsets = _spread(self.at, self.counts, self.strides)
+        values = numpy.empty(len(offsets), result.dtype.newbyteorder(byteorder(self.flags)))
+        edges = numpy.append(0, self.counts.prod(0).cumsum())
+        ends = numpy.maximum.accumulate(self.at + self.spans)
+        for shares, raw in self.task.windows(self.at.data, self.spans.data, ends.data):
+            stored: NDArray[Any] = numpy.ndarray(len(raw) - values.itemsize + 1, values.dtype, raw,
+                                                 strides=(1,))
+            elements = slice(edges[shares.start], edges[shares.stop])
+            values[elements] = stored[offsets[elements] - self.at[shares.start]]
         # Of the values for one place NumPy keeps the last, as overlapping boxes need.
-        result.reshape(-1)[self._places_in(result)] = stored[offsets]
+        result.reshape(-1)[self._places_in(result)] = values
 
 
 def _spread(firsts: Numbers, counts: Numbers, strides: Numbers) -> Numbers:
@@ -73,7 +77,7 @@ def batches(tasks: list[Task], boxes: Boxes, sides: list[Side],
     spans = itemsize + ((counts - 1) * strides).sum(0)
 
     is_small = (spans <= MAX_GAP) & (boxes.flags & IS_COMPRESSED == 0)
-    traits = numpy.vstack([is_small, boxes.task, boxes.flags,
+    traits = numpy.vstack([is_small, boxes.task, boxes.flags, (numpy.diff(at, prepend=0) < 0).cumsum(),
                            (spans * is_small).cumsum() // BATCH_BYTES])
     edges = [0, *(numpy.diff(traits).any(0).nonzero()[0] + 1).tolist(), len(at)]
     single = 0

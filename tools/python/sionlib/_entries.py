@@ -73,7 +73,7 @@ def _find_summary(task: Task) -> Optional[Record]:
     return summary if summary.key == SUMMARY_KEY else None
 
 
-def _take_run(raw: bytes, first: int, size: int, most: int, found: Descriptions) -> int:
+def _take_run(raw: bytearray, first: int, size: int, most: int, found: Descriptions) -> int:
     """Takes up to `most` descriptions of this size at once, and gives the offset after them.
 
     A slice with a step picks one byte of each entry's head."""
@@ -95,7 +95,7 @@ def _take_run(raw: bytes, first: int, size: int, most: int, found: Descriptions)
 
 def _from_summary(task: Task, summary: Record, found: Descriptions,
                   add_attribute: AddAttribute) -> None:
-    raw, end, base = bytes(task.read(summary.at, summary.size)), 0, len(found.raw)
+    raw, end, base = task.read(summary.at, summary.size), 0, len(found.raw)
     unpack, head_size, length = ENTRY_HEAD.unpack_from, ENTRY_HEAD.size, len(raw)
     found.raw += raw
     run = last_size = 0
@@ -105,7 +105,7 @@ def _from_summary(task: Task, summary: Record, found: Descriptions,
             if (end := start + size) > length:
                 break
             if is_attribute:
-                add_attribute(raw[start:end], at)
+                add_attribute(bytes(raw[start:end]), at)
                 continue
             found.starts.append(base + start)
             found.lengths.append(size)

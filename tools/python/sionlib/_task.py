@@ -6,7 +6,7 @@ without `atomic` uses the same file again, and from then on only a new match vou
 
 import struct
 from bisect import bisect_right
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from crc32c import crc32c
@@ -142,16 +142,18 @@ class Task:
                 end = min(end, piece_end) if self._verified[index] else piece_end
         return bytes(self.read(at, min(end, self.size) - at))
 
-    def read_many(self, offsets: list[int], sizes: list[int]) -> bytes:
-        """Joins short ranges, which must lie within the stream. It is fastest if they ascend."""
-        parts, window, base, end, wish = [], b"", 0, 0, LEAST_AHEAD
-        for at, size in zip(offsets, sizes):
-            if at < base or at + size > end:
-                wish = _next_wish(wish, abs(at - end))
-                window = self._read_ahead(at, size, wish)
-                base, end = at, at + len(window)
-            parts.append(window[at - base:at - base + size])
-        return b"".join(parts)
+    def windows(self, offsets: Sequence[int], sizes: Sequence[int],
+                ends: Sequence[int]) -> Iterator[tuple[slice, bytes]]:
+        """Reads short ranges within the stream, whose offsets ascend. `ends` has the highest end up
+        to each. Gives some ranges at a time, and bytes from the first on that hold them."""
+        done, end, wish = 0, 0, LEAST_AHEAD
+        while done < len(offsets):
+            at = offsets[done]
+            wish = _next_wish(wish, abs(at - end))
+            window = self._read_ahead(at, sizes[done], wish)
+            first, end = done, at + len(window)
+            done = bisect_right(ends, end, first + 1)
+            yield slice(first, done), window
 
     def records(self, wanted: Container[int] = (),
                 most: int = 0) -> Iterator[tuple[int, int, int, bytes]]:
