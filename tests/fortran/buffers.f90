@@ -3,6 +3,7 @@
 program buffers
     use, intrinsic :: iso_fortran_env, only: int8, real32, real64
     use checks
+    use one_file
     use sion_f90
     implicit none
 
@@ -19,7 +20,7 @@ program buffers
     real(real32) :: single(4, 8) = 3
     integer(i8) :: long(4, 4) = 4
     type(sion_box) :: box, inner
-    integer :: sid, ierr, items, i
+    integer :: items, i
 
     box%ndims = 2
     box%shape(:2) = 4
@@ -36,19 +37,6 @@ program buffers
     call integers_have_any_kind
 
 contains
-
-    subroutine open_with(mode)
-        character(*), intent(in) :: mode
-
-        call fsion_open('buffers.sion', mode, 1, 1, 1000000_i8, 512, 0, sid)
-        call check(sid >= 0, 'the open succeeds')
-    end subroutine
-
-    subroutine close_and_read
-        call fsion_close(sid, ierr)
-        call check(ierr == 1, 'the writes succeed')
-        call open_with('br')
-    end subroutine
 
     subroutine refused(what)
         character(*), intent(in) :: what

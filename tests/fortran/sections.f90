@@ -1,13 +1,15 @@
 ! The modules move of a section what they move of a packed copy, whatever the strides.
 program sections
     use checks
+    use one_file
     use sion_f90
     implicit none
 
     integer, parameter :: int32 = sion_type_int32, n = 48
     integer, allocatable, target :: u(:, :, :)
-    integer :: sid, ierr, i
+    integer :: i
 
+    chunk_size = 8000000
     allocate (u(0:n + 1, 0:n + 1, 0:n + 1))
     call try(u)
     call try(u(1:n, 1:n, 1:n))
@@ -29,19 +31,6 @@ program sections
     call too_little_is_refused
 
 contains
-
-    subroutine open_with(mode)
-        character(*), intent(in) :: mode
-
-        call fsion_open('sections.sion', mode, 1, 1, 8000000_i8, 512, 0, sid)
-        call check(sid >= 0, 'the open succeeds')
-    end subroutine
-
-    subroutine close_and_read
-        call fsion_close(sid, ierr)
-        call check(ierr == 1, 'the writes succeed')
-        call open_with('br')
-    end subroutine
 
     subroutine try(v)
         integer, intent(inout), target :: v(:, :, :)

@@ -11,11 +11,11 @@ grep -F 'three.sion: negative count in a transfer of -1 items of 1 bytes' log
 
 # The compilers that have the module sion are those whose buffers are checked.
 if built module_sion; then
-    compile_test "$FC" --f90 sections.f90 -std=f2018
+    compile "$FC" --f90 -std=f2018 "$sources"/{checks,one_file,sections}.f90
     ./program 2>log || fail "$(<log)"
     grep -F 'data: the call needs 16 bytes, and the buffer has 12' log
 
-    compile_test "$FC" --f90 buffers.f90 -std=f2018
+    compile "$FC" --f90 -std=f2018 "$sources"/{checks,one_file,buffers}.f90
     ./program 2>log || fail "$(<log)"
     grep -F 'u: the buffer is real(4), not real(8)' log
     grep -F 'chunksizes: the buffer is integer(4), not integer(8)' log
