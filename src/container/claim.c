@@ -145,6 +145,7 @@ int send_claims(struct container *container, const struct request *request, int 
 
     if (!err && is_root(container))
         container->steps = mode_steps(&container->mode, request->kind);
+    CAN_BE_NEWS(container->steps);
     err = team_announce(team, err, messages, &container->steps, sizeof container->steps);
     request->choose_policies(container);
     if (!err && !is_root(container)) {

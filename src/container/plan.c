@@ -180,6 +180,7 @@ int plan_announce(struct container *container, struct plan *plan, int err,
     _Static_assert(sizeof container->overview <= sizeof(struct maxima), "it must fit an exchange");
     if (!err)
         container->overview = plan->overview;
+    CAN_BE_NEWS(container->overview);
     err = team_announce(container->team, err, messages, &container->overview,
                         sizeof container->overview);
     if (plan->overview.files > 1) {

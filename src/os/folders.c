@@ -61,10 +61,15 @@ static int remove_entry(const char *name, enum entry_type type, void *folder)
     return err;
 }
 
+int folder_remove(const char *path)
+{
+    return rmdir(path) && errno != ENOENT ? fail_errno(path, "remove the folder") : 0;
+}
+
 int folder_remove_flat(const char *path)
 {
     int err = unless(ENOENT, folder_visit(path, remove_entry, (void *)path));
-    return !err && rmdir(path) && errno != ENOENT ? fail_errno(path, "remove the folder") : err;
+    return err ? err : folder_remove(path);
 }
 
 /* Not every file system gives the type with the name. */
@@ -136,11 +141,11 @@ int folder_visit_alike(const char *path, path_visitor *visit, void *context)
 
 int folder_lasting_inode(const char *path, int64_t *inode)
 {
-    struct path_facts facts = {0};
+    struct inode_facts facts = {0};
     unsigned quirks = 0;
     int err = look_into(path, &quirks);
     if (!err && !(quirks & INVENTS_INODES))
         err = path_examine(path, &facts);
-    *inode = facts.inode;
+    *inode = (int64_t)(facts.number & INT64_MAX);
     return err;
 }

@@ -14,7 +14,8 @@ int folder_provide(const char *path);
 /* Fails unless this process may create files in the folder. */
 int folder_check_writable(const char *path);
 
-/* Removes a folder and the files in it. Removing what is not there succeeds. */
+/* Removes an empty folder, or a folder and the files in it. Removing what is not there succeeds. */
+int folder_remove(const char *path);
 int folder_remove_flat(const char *path);
 
 /* Links are not followed. */

@@ -7,27 +7,6 @@
 
 #include "os/quirks.h"
 
-int inode_examine(const char *path, struct inode_facts *facts)
-{
-    struct stat status;
-    *facts = (struct inode_facts){0};
-    if (stat_current(path, &status, false))
-        return errno == ENOENT ? 0 : fail_errno(path, "examine the file");
-    *facts = (struct inode_facts){
-        .exists = true,
-        .is_regular = S_ISREG(status.st_mode),
-        .is_link = S_ISLNK(status.st_mode),
-        .is_folder = S_ISDIR(status.st_mode),
-        .device = status.st_dev,
-        .number = status.st_ino,
-        .size = status.st_size,
-        .allocated = status.st_blocks * S_BLKSIZE,
-        .accessed = status.st_atim,
-        .changed = status.st_mtim,
-    };
-    return 0;
-}
-
 int is_same_entry(const char *left, const char *right, bool *same)
 {
     char folder[PATH_MAX + 1];

@@ -2,21 +2,8 @@
 #ifndef OS_INODE_H
 #define OS_INODE_H
 
-#include <time.h>
-
 #include "format/extents.h"
 #include "os/part.h"
-
-/* All 0 if there is no file. */
-struct inode_facts {
-    bool exists, is_regular, is_link, is_folder;
-    uint64_t device, number;
-    int64_t size, allocated;
-    struct timespec accessed, changed;
-};
-
-/* It does not follow a symbolic link in the last part of the path. */
-int inode_examine(const char *path, struct inode_facts *facts);
 
 static inline bool is_same_inode(const struct inode_facts *a, const struct inode_facts *b)
 {

@@ -52,7 +52,7 @@ bool mount_shares_locks(char *table, uint64_t device)
 
 bool locks_reach_all_nodes(const char *path)
 {
-    struct path_facts file;
+    struct inode_facts file;
     struct buffer table = {0};
     int err = path_examine(path, &file);
     if (!err)

@@ -30,22 +30,35 @@ bool path_is_archived(const char *path)
     return stat(path, &status) == 0 && status.st_blocks <= 1 && status.st_size > MiB;
 }
 
-int path_examine(const char *path, struct path_facts *facts)
+static int examine(const char *path, bool follows, struct inode_facts *facts)
 {
     struct stat status;
-    *facts = (struct path_facts){0};
-    if (stat_current(path, &status, true))
+    *facts = (struct inode_facts){0};
+    if (stat_current(path, &status, follows))
         return errno == ENOENT ? 0 : fail_errno(path, "examine the file");
-    *facts = (struct path_facts){.exists = true,
-                                 .is_regular = S_ISREG(status.st_mode),
-                                 .is_folder = S_ISDIR(status.st_mode),
-                                 .is_public = status.st_mode & S_IWOTH,
-                                 .owner = status.st_uid,
-                                 .device = status.st_dev,
-                                 .inode = (int64_t)(status.st_ino & INT64_MAX),
-                                 .size = status.st_size,
-                                 .changed = nanoseconds_of(status.st_mtim)};
+    *facts = (struct inode_facts){.exists = true,
+                                  .is_regular = S_ISREG(status.st_mode),
+                                  .is_link = S_ISLNK(status.st_mode),
+                                  .is_folder = S_ISDIR(status.st_mode),
+                                  .is_public = status.st_mode & S_IWOTH,
+                                  .owner = status.st_uid,
+                                  .device = status.st_dev,
+                                  .number = status.st_ino,
+                                  .size = status.st_size,
+                                  .allocated = status.st_blocks * S_BLKSIZE,
+                                  .accessed = status.st_atim,
+                                  .changed = status.st_mtim};
     return 0;
+}
+
+int path_examine(const char *path, struct inode_facts *facts)
+{
+    return examine(path, true, facts);
+}
+
+int inode_examine(const char *path, struct inode_facts *facts)
+{
+    return examine(path, false, facts);
 }
 
 int path_remove(const char *path)

@@ -23,16 +23,18 @@ bool path_is_empty(const char *path);
 bool path_is_archived(const char *path);
 
 /* What can be known of a file without opening it. All 0 if there is none. */
-struct path_facts {
-    bool exists, is_regular, is_folder;
+struct inode_facts {
+    bool exists, is_regular, is_link, is_folder;
     bool is_public; /* everybody may write to it */
     unsigned owner;
-    uint64_t device;
-    int64_t inode;
-    int64_t size, changed; /* in nanoseconds since 1970 */
+    uint64_t device, number;
+    int64_t size, allocated;
+    struct timespec accessed, changed;
 };
 
-int path_examine(const char *path, struct path_facts *facts);
+/* The second does not follow a symbolic link in the last part of the path. */
+int path_examine(const char *path, struct inode_facts *facts);
+int inode_examine(const char *path, struct inode_facts *facts);
 
 /* Removing what is not there succeeds. */
 int path_remove(const char *path);

@@ -63,13 +63,13 @@ int64_t process_parent(int64_t pid)
 static void name_machine(struct process_name *name)
 {
     struct buffer boot = {0};
-    struct path_facts space = {0};
+    struct inode_facts space = {0};
     bool is_known = !text_load("/proc/sys/kernel/random/boot_id", KiB, &boot) &&
                     !path_examine("/proc/self/ns/pid", &space);
     if (is_known)
         boot.data[strcspn(boot.data, "\n")] = 0;
     copy_as_word(name->boot, sizeof name->boot, is_known ? boot.data : NULL);
-    name->space = space.inode;
+    name->space = (int64_t)(space.number & INT64_MAX);
     buffer_free(&boot);
     error_forget();
 }

@@ -6,7 +6,7 @@
 #define BUFFERS (32 * MiB)
 #define MANY_FILES 64
 
-static int go_through(struct range *range, int err, char *data, int64_t size, bool writes)
+static int go_through(struct file_range *range, int err, char *data, int64_t size, bool writes)
 {
     range->done += size;
     for (int64_t step; size; data += step, size -= step) {
@@ -24,7 +24,7 @@ static int go_through(struct range *range, int err, char *data, int64_t size, bo
     return err;
 }
 
-void range_skip(struct range *range, int64_t size)
+void range_skip(struct file_range *range, int64_t size)
 {
     range->done += size;
     range->offset += size;
@@ -32,12 +32,12 @@ void range_skip(struct range *range, int64_t size)
         range->offset -= range->extents.items[range->next++].size;
 }
 
-int range_read(struct range *range, int err, void *data, int64_t size)
+int range_read(struct file_range *range, int err, void *data, int64_t size)
 {
     return go_through(range, err || !size ? err : part_reopen(range->part), data, size, false);
 }
 
-int range_write(struct range *range, int err, const void *data, int64_t size)
+int range_write(struct file_range *range, int err, const void *data, int64_t size)
 {
     return go_through(range, err || !size ? err : part_reopen(range->part), (char *)data, size,
                       true);

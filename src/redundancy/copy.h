@@ -8,7 +8,7 @@
 
 /* The bytes of some extents of a file, taken as one run, and how far they have been gone through.
  */
-struct range {
+struct file_range {
     struct part *part;
     struct extents extents;
     size_t next;
@@ -16,23 +16,23 @@ struct range {
     int64_t done;
 };
 
-static inline int64_t range_left(const struct range *range)
+static inline int64_t range_left(const struct file_range *range)
 {
     return range->extents.bytes - range->done;
 }
 
-void range_skip(struct range *range, int64_t size);
+void range_skip(struct file_range *range, int64_t size);
 
 /* Both go through the next `size` bytes, even if they fail or are given an error. */
-int range_read(struct range *range, int err, void *data, int64_t size);
-int range_write(struct range *range, int err, const void *data, int64_t size);
+int range_read(struct file_range *range, int err, void *data, int64_t size);
+int range_write(struct file_range *range, int err, const void *data, int64_t size);
 
 /* One side of a copy. The other side has the same key, and as many bytes. */
 struct copy {
     int peer;
     bool sends;
     int64_t key;
-    struct range range;
+    struct file_range range;
 };
 
 struct copies {

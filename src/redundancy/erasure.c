@@ -85,7 +85,7 @@ bool coding_is_possible(const struct coding *coding, int layers)
 /* One member's part in one coding. Each slice of a cell that it reads or receives has a buffer. */
 struct work {
     struct input {
-        struct range range;
+        struct file_range range;
         int64_t size;
         int buffer;
     } * inputs;
@@ -96,7 +96,7 @@ struct work {
     } * links;
     struct output {
         bool computes, stores;
-        struct range range;
+        struct file_range range;
         struct contents *sums;
         int64_t size;
         int buffer;
@@ -111,9 +111,9 @@ struct work {
     int64_t longest;
 };
 
-static struct range range_of(struct cell cell)
+static struct file_range range_of(struct cell cell)
 {
-    struct range range = {.part = cell.share->part, .extents = cell.share->extents};
+    struct file_range range = {.part = cell.share->part, .extents = cell.share->extents};
     range_skip(&range, cell.offset);
     return range;
 }

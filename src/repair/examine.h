@@ -6,7 +6,7 @@
 #include "fileset/instances.h"
 
 enum condition {
-    CLOSED,
+    FULLY_CLOSED,
     HALF_CLOSED, /* it has its tables, but the header does not say so yet */
     UNCLOSED,
 };

@@ -8,11 +8,12 @@
 static int find_if_pending(const struct fileset *set, bool *is_pending)
 {
     struct location first;
-    struct path_facts committed, pending = {0};
+    struct inode_facts committed, pending = {0};
     int err = fileset_locate(set, original(0), &first);
     if (!err && !(err = path_examine(first.home, &committed)))
         err = path_examine(first.pending, &pending);
-    *is_pending = !err && pending.size && pending.changed >= committed.changed;
+    *is_pending = !err && pending.size &&
+                  nanoseconds_of(pending.changed) >= nanoseconds_of(committed.changed);
     location_free(&first);
     return err;
 }

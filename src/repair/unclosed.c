@@ -62,7 +62,7 @@ static int check_writer_is_dead(const struct repair *repair, const struct examin
 {
     bool are_closed = true, has_identity = true;
     for (const struct examined *file = files; file < files + count; file++) {
-        are_closed &= file->condition == CLOSED;
+        are_closed &= file->condition == FULLY_CLOSED;
         /* Our own close without a trailer gives up the identity, but only once it has the tables.
          */
         has_identity &= file->condition != UNCLOSED || identity_of(file);
@@ -81,14 +81,14 @@ static int close_all(struct repair *repair, struct examined *files, int count)
 {
     /* A file without an identity may be SIONlib's, whose writers take no lock. */
     for (const struct examined *file = files; repair->is_unasked && file < files + count; file++)
-        if (file->condition != CLOSED && !identity_of(file))
+        if (file->condition != FULLY_CLOSED && !identity_of(file))
             return fail_in(file->part.path, E_UNCLOSED, "nothing shows that its writer is dead");
     int err = check_writer_is_dead(repair, files, count);
     if (!err)
         err = settle_stamp(files, count);
     /* File 0 last, so that the container does not open before it is whole. */
     for (int file = count - 1; !err && file >= 0; file--) {
-        if (files[file].condition == CLOSED)
+        if (files[file].condition == FULLY_CLOSED)
             continue;
         repair->repaired++;
         if (!repair->words.repair.dry_run)

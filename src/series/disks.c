@@ -48,9 +48,10 @@ static int group_by(struct folder *folder, struct team *team, int err, int64_t n
 
 static int number_on_machine(const char *path, int64_t machine, int64_t *number)
 {
-    struct path_facts facts;
+    struct inode_facts facts;
     int err = path_examine(path, &facts);
-    uint64_t parts[] = {machine, facts.device, facts.exists ? facts.inode : number_of_text(path)};
+    uint64_t parts[] = {machine, facts.device,
+                        facts.exists ? facts.number : (uint64_t)number_of_text(path)};
     *number = number_of_bytes(parts, sizeof parts);
     return err;
 }

@@ -86,6 +86,15 @@ struct checkpoint *folder_find(const struct folder *folder, int64_t step)
     return found && found->step == step ? found : NULL;
 }
 
+int64_t folder_highest_on_disk(const struct folder *folder, int64_t step, struct range aside)
+{
+    int64_t highest = -1;
+    for_each_file_in (file, folder, ((struct range){0, step}))
+        if (is_committed(file) && !is_within(aside, file->parsed.step))
+            highest = file->parsed.step;
+    return highest;
+}
+
 void folder_forget_superseded(struct folder *folder, size_t first)
 {
     size_t kept = first;
@@ -225,7 +234,7 @@ static int describe_file(const struct folder *folder, int64_t step, struct file_
                          const struct summary *container, struct buffer *message)
 {
     char *name, *path = NULL;
-    struct path_facts found = {0};
+    struct inode_facts found = {0};
     int err = step_file_name(step, id, &name);
     if (!err && !(err = folder_path_of(folder, name, &path)) &&
         !(err = path_examine(path, &found))) {

@@ -134,6 +134,9 @@ static inline int64_t folder_highest(const struct folder *folder, int64_t step)
     return found ? found->step : -1;
 }
 
+/* At a caretaker: the same for the files on its own disk, without the steps in `aside`. */
+int64_t folder_highest_on_disk(const struct folder *folder, int64_t step, struct range aside);
+
 /* Takes the marked checkpoints from the list, where none is before `first`. */
 void folder_forget_superseded(struct folder *folder, size_t first);
 

@@ -26,7 +26,7 @@ struct move {
 /* Makes set-aside/, and fails unless files can be moved there. */
 static int provide_set_aside(const struct folder *folder)
 {
-    struct path_facts here, there;
+    struct inode_facts here, there;
     char *fenced, *path = NULL;
     int err = print_new(&fenced, "%s/" SET_ASIDE, folder->fenced_path);
     if (!err && !(err = folder_path_of(folder, SET_ASIDE, &path)) &&

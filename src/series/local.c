@@ -36,7 +36,7 @@ static bool find_public_folder(char *path)
 {
     bool is_anothers = false;
     for (char *end = path + strlen(path); end && end > path; end = strrchr(path, '/')) {
-        struct path_facts facts;
+        struct inode_facts facts;
         *end = 0;
         if (path_examine(path, &facts) || !facts.exists)
             continue;
@@ -102,7 +102,7 @@ static int name_claimed_folder(struct local *local, const char *working_folder, 
                                bool *exists)
 {
     struct folder *folder = &local->folder;
-    struct path_facts facts = {0};
+    struct inode_facts facts = {0};
     char *name = NULL;
     bool is_given = false;
     int err = folder_name(folder, working_folder, local->given);
@@ -118,7 +118,7 @@ static int name_claimed_folder(struct local *local, const char *working_folder, 
 
 static int name_own_folder(struct local *local, const char *working_folder, int64_t run)
 {
-    struct path_facts facts = {0};
+    struct inode_facts facts = {0};
     char *name;
     int err = print_new(&name, "%s/sion-%u-" ID, local->base, process_user(), run);
     if (!err && !(err = folder_name(&local->folder, working_folder, name)) &&

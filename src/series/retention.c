@@ -9,7 +9,7 @@ enum { MOST_JUDGED = 16 };
 static bool looks_whole(struct folder *folder, struct step_file *file)
 {
     char *path;
-    struct path_facts now = {0};
+    struct inode_facts now = {0};
     struct summary it;
     bool is_there =
         !folder_path_of(folder, file->name, &path) && !path_examine(path, &now) && now.is_regular;

@@ -2,6 +2,7 @@
  *
  *   series.c      the open and the close, and listing both levels
  *   restart.c     which checkpoint to restore, and what a failure leads to
+ *   surprises.c   warnings about that choice
  *   take.c        becoming the job that writes
  *   checkpoint.c  opening and closing one
  *   commit.c      committing one, and what follows from that
@@ -173,6 +174,11 @@ int series_end_restore(struct series *series, int err);
 
 /* Fails if the job would lose the run's state by writing without having restored it. */
 int series_check_restored(struct series *series);
+
+/* surprises.c. These only warn, and are not collective. `run` is the one to restart from, and
+ * `highest` its highest step on either level. */
+void tell_of_surprising_steps(const struct series *series, const struct run *run, int64_t highest);
+void tell_of_unseen_disks(const struct series *series, const struct run *run);
 
 /* take.c */
 

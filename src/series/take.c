@@ -21,15 +21,6 @@ static int check_not_overtaken(const struct series *series, int64_t highest)
                 highest);
 }
 
-static int64_t highest_on_disk(const struct run *run)
-{
-    int64_t highest = -1;
-    for_each_file_in (file, &run->folder, ((struct range){0, run->folder.horizon}))
-        if (is_committed(file) && !is_within(run->record.aside, file->parsed.step))
-            highest = file->parsed.step;
-    return highest;
-}
-
 /* At a caretaker. Leaves the disk's record in `own`, as the job before has left it. */
 static int take_disk(struct series *series, struct record *own)
 {
@@ -51,7 +42,9 @@ static int take_disk(struct series *series, struct record *own)
     /* The job before may have committed a file just before it would have been removed. */
     if (!err && has_removed)
         err = folder_scan(folder);
-    return err ? err : check_not_overtaken(series, highest_on_disk(run));
+    return err ? err
+               : check_not_overtaken(
+                     series, folder_highest_on_disk(folder, folder->horizon, run->record.aside));
 }
 
 /* The error that led here is the one to report. */

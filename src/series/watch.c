@@ -1,8 +1,6 @@
 /* Reading what the job of a try leaves in the folder. */
 #include "series/watch.h"
 
-#include <unistd.h>
-
 #include "fileset/replace.h"
 #include "os/folders.h"
 #include "os/text_file.h"
@@ -30,7 +28,7 @@ void watch_end(struct watch_of_run *watch)
     if (watch->note_path)
         (void)path_remove(watch->note_path);
     if (watch->has_made_folder)
-        (void)rmdir(watch->folder.path);
+        (void)folder_remove(watch->folder.path);
     error_forget();
     free(watch->note_path);
     folder_free(&watch->folder);
@@ -68,10 +66,7 @@ int watch_clear_leases(struct watch_of_run *watch)
 
 static int64_t highest_in(struct folder *folder)
 {
-    int64_t highest = -1;
-    if (!folder_scan(folder))
-        for_each_file_in (file, folder, ALL_STEPS)
-            highest = is_committed(file) ? file->parsed.step : highest;
+    int64_t highest = folder_scan(folder) ? -1 : folder_highest_on_disk(folder, NEVER, NO_STEPS);
     error_forget();
     return highest;
 }

@@ -169,6 +169,8 @@ int team_exchange_many(struct team *team, int err, struct messages *messages,
 /* An exchange that also gives every member the root's `news`, a structure no larger than the
  * maxima. They get it even if somebody has failed. */
 int team_announce(struct team *team, int err, struct messages *messages, void *news, size_t size);
+#define CAN_BE_NEWS(news)                                                                          \
+    _Static_assert(sizeof(news) <= sizeof(struct maxima), "too large for team_announce")
 
 /* Collective: replaces each member's bytes with those of all, in the same order everywhere. All
  * have the same result. */

@@ -27,7 +27,7 @@ static int was_container(const char *path, int64_t size, bool *was)
 
 int find_owner(const char *path, size_t *length)
 {
-    struct path_facts facts;
+    struct inode_facts facts;
     struct summary file = {0};
     struct file_id id;
     *length = 0;

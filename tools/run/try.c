@@ -130,8 +130,9 @@ struct try run_try(struct supervisor *it)
         return (struct try){.stop = NOT_STARTED};
     struct try try = {.stop = watch_command(it, &command)};
     /* What a job that has finished leaves running, such as an upload, is meant to go on. */
-    bool is_done = !command.pid && !command.status && watch_end_try(&it->watch).end == CLOSED;
-    if (!is_done && !end_descendants(&command))
+    if (!command.pid && !command.status && (try.outcome = watch_end_try(&it->watch)).end == CLOSED)
+        return try;
+    if (!end_descendants(&command))
         tool_note("warning: some processes of try %d do not end", it->tries);
     try.status = command.pid ? SIGKILL : command.status;
     try.outcome = watch_end_try(&it->watch);
