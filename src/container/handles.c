@@ -14,8 +14,6 @@ static struct programs_lock {
     void *data;
 } registered, held;
 
-int process_forks;
-
 /* A default mutex that is locked and unlocked in pairs cannot fail. */
 static void before_fork(void)
 {
@@ -29,7 +27,6 @@ static void in_parent(void)
 
 static void in_child(void)
 {
-    process_forks++;
     /* A small write must take the long way now, on which it is refused. */
     for (int sid = 0; sid < handles_made; sid++)
         if (handle_find(sid) && handle_find(sid)->mode.writes)

@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 
 #include "base/error.h"
+#include "os/fork.h"
 
 enum { HANDLES_PER_PAGE = 1024, HANDLE_PAGES = 4096 };
 
@@ -30,9 +31,6 @@ static inline struct container *handle_find(int sid)
 int handle_reserve(int *sid);
 void handle_publish(int sid, struct container *container);
 void handle_release(int sid);
-
-/* How many forks lie between the start of the program and this process. */
-extern int process_forks __attribute__((visibility("hidden")));
 
 void process_lock(void);
 void process_unlock(void);

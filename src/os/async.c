@@ -30,14 +30,11 @@ static struct writer {
 } writer;
 
 /* A child has no thread, and the writes that it finds waiting are the parent's to make. */
-static int forks;
-
 static void start_afresh(void)
 {
     membership = mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     work = progress = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     writer = (struct writer){0};
-    forks++;
 }
 
 AT_FORK(NULL, NULL, start_afresh)
@@ -114,7 +111,7 @@ int async_open(struct async_file *async, int64_t buffer_size)
     }
     pthread_mutex_unlock(&membership);
     async->in_use = !err;
-    async->forks = forks;
+    async->forks = process_forks;
     return err;
 }
 
@@ -129,7 +126,7 @@ static void wait_until_written(const struct async_file *async)
 
 void async_close(struct async_file *async)
 {
-    if (!async->in_use || async->forks != forks)
+    if (!async->in_use || async->forks != process_forks)
         return;
     async->in_use = false;
     wait_until_written(async);

@@ -15,7 +15,7 @@
 /* One file's dealings with the thread. */
 struct async_file {
     bool in_use;
-    int forks;      /* the count of forks at the open; it differs in a forked child */
+    int forks;      /* process_forks at the open */
     atomic_int err; /* the first; nothing is written after it */
 
     /* Under the writer's lock. */

@@ -4,6 +4,14 @@
 #define OS_FORK_H
 
 #include <pthread.h>
+#include <stdatomic.h>
+
+/* How many forks lie between the start of the program and this process. What was made at another
+ * count is the parent's. */
+extern int process_forks __attribute__((visibility("hidden")));
+
+/* This one grows in the parent too. A descriptor that was opened at another count is shared. */
+extern atomic_int forks_seen __attribute__((visibility("hidden")));
 
 /* Any of the three may be NULL. This runs when the library is loaded, and could fail only if the
  * process had no memory to start with. */

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "os/fork.h"
 #include "os/quirks.h"
 #include "sion_common.h"
 
@@ -72,6 +73,7 @@ static int open_current(const char *path, int flags, unsigned permissions, unsig
 
 static int open_with(struct part *part, int flags, unsigned permissions, const char *action)
 {
+    part->forks_seen = forks_seen;
     part->fd = open_current(part->path, flags, permissions, &part->quirks);
     if (part->fd >= 0 && part->writable && part->shares_pages && (part->quirks & WIDENS_WRITES)) {
         (void)close(part->fd); /* it was not used, and this flag can be given only at the open */

@@ -15,6 +15,7 @@ struct part {
     bool temporary;
     bool is_special; /* a device, say, which keeps no identity */
     unsigned quirks, permissions;
+    int forks_seen;  /* at the open */
     int64_t changed; /* when it was last written before the open, in nanoseconds since 1970 */
 
     bool expects; /* every open checks the identity */

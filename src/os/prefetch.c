@@ -1,12 +1,15 @@
-/* The buffers form a ring, and two semaphores count the empty and the filled ones. Calls on those
- * can only be interrupted, so their other results are not looked at. */
+/* The buffers form a ring, and two semaphores count the empty and the filled ones. Of the calls on
+ * those, only a wait can fail. */
 #include "os/prefetch.h"
 
 #include <semaphore.h>
 #include <stdatomic.h>
 
+#include "os/thread.h"
 #include "os/uncached.h"
 #include "os/worker.h"
+
+#define PATIENCE (5 * SECOND)
 
 struct fetched {
     char *buffer;
@@ -21,16 +24,8 @@ struct prefetch {
     struct fetched slots[PREFETCH_DEPTH];
     size_t buffer_size;
     sem_t empty, filled;
-    atomic_bool is_cancelled; /* by the caller, by an error or by the exit */
+    atomic_bool is_cancelled; /* by the caller, an error, a long wait or the exit */
 };
-
-/* Gives false if the prefetch has been cancelled. */
-static bool wait_for(const struct prefetch *prefetch, sem_t *semaphore)
-{
-    while (!prefetch->is_cancelled && sem_wait(semaphore) && errno == EINTR)
-        continue;
-    return !prefetch->is_cancelled;
-}
 
 /* Wakes both sides, which then leave the buffers alone. */
 static void cancel(struct worker *worker)
@@ -39,6 +34,18 @@ static void cancel(struct worker *worker)
     it->is_cancelled = true;
     sem_post(&it->empty);
     sem_post(&it->filled);
+}
+
+/* Gives false if the prefetch has been cancelled, as it is by a long wait. Or else its thread would
+ * keep a process alive whose own threads have all ended. */
+static bool wait_for(struct prefetch *prefetch, sem_t *semaphore)
+{
+    int64_t end = read_clock(CLOCK_MONOTONIC) + PATIENCE;
+    while (!prefetch->is_cancelled && sem_clockwait(semaphore, CLOCK_MONOTONIC,
+                                                    &(struct timespec){end / SECOND, end % SECOND}))
+        if (errno != EINTR)
+            cancel(&prefetch->worker);
+    return !prefetch->is_cancelled;
 }
 
 static int read_extents(struct worker *worker)

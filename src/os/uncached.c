@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "os/fork.h"
 #include "os/quirks.h"
 
 /* Below this, waiting for the disk costs more than the copy that is saved. */
@@ -50,6 +51,13 @@ bool part_is_cold(const struct part *part, int64_t at, int64_t size)
     return !munmap(map, pages * page) && is_known && cached < pages / 2;
 }
 
+/* After a fork both processes may read on, and the flag would be set for the other too. Only the
+ * parent may write on. */
+static bool may_set_flag(const struct part *part)
+{
+    return (part->quirks & LIKES_UNCACHED) && (part->writable || part->forks_seen == forks_seen);
+}
+
 /* Moves as many of the first bytes as it can, and sets *done to their number. After a failure it
  * does not try again with this file; the ordinary call for the rest tells if that was a real one.
  */
@@ -57,8 +65,7 @@ static int transfer(struct part *part, void *data, size_t size, int64_t at, size
 {
     size_t unit = uncached_unit(), whole = size - size % unit;
     *done = 0;
-    if (!(part->quirks & LIKES_UNCACHED) || whole < LEAST_UNCACHED || at % unit ||
-        (uintptr_t)data % unit)
+    if (!may_set_flag(part) || whole < LEAST_UNCACHED || at % unit || (uintptr_t)data % unit)
         return 0;
     bool is_set = !fcntl(part->fd, F_SETFL, O_DIRECT);
     ssize_t moved = !is_set          ? -1

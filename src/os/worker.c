@@ -8,13 +8,11 @@
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t finished = PTHREAD_COND_INITIALIZER;
 static struct worker *workers; /* the latest first */
-static int forks;
 static _Thread_local bool is_worker;
 
 static void forget_in_child(void)
 {
     workers = NULL;
-    forks++;
     mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     finished = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
 }
@@ -26,7 +24,7 @@ AT_FORK(NULL, NULL, forget_in_child)
 static void enlist(struct worker *worker)
 {
     worker->next = workers;
-    worker->forks = forks;
+    worker->forks = process_forks;
     worker->is_started = true;
     worker->is_done = false;
     workers = worker;
@@ -158,7 +156,7 @@ bool worker_is_done(const struct worker *worker, bool *has_failed)
 
 bool worker_is_of_parent(const struct worker *worker)
 {
-    return worker->forks != forks;
+    return worker->forks != process_forks;
 }
 
 int worker_join(struct worker *worker)

@@ -1,5 +1,6 @@
 /* Large synced writes and cold restarts bypass the system's cache, with the same results. */
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -167,6 +168,43 @@ static void a_child_reads_on_without_that_thread(void)
     CHECK(sion_series_end(series, sid) && sion_series_close(series));
 }
 
+static int flag_changes;
+
+static void count_flag_changes(const char *call, int synced)
+{
+    (void)synced;
+    flag_changes += strstr(call, "fcntl") != NULL;
+}
+
+/* The other process's own reads would fail while O_DIRECT is set. */
+static void a_descriptor_that_a_fork_has_shared_keeps_its_flags(void)
+{
+    save("keyval=no");
+    int series = sion_series_open(".", "quiet"), sid = sion_series_restart(series, NULL);
+    fault_observe(count_flag_changes);
+    CHECK(get(sid, 0, 0, MEGA) && flag_changes > 0);
+    pid_t child = fork();
+    flag_changes = 0;
+    bool keeps_flags = get(sid, 0, MEGA, 3L * MEGA) && !flag_changes;
+    if (!child)
+        _exit(!keeps_flags);
+    fault_observe(NULL);
+    CHECK(keeps_flags && succeeds(child));
+    CHECK(sion_series_end(series, sid) && sion_series_close(series));
+}
+
+static void that_thread_does_not_keep_the_process_alive(void)
+{
+    int series;
+    save("keyval=no");
+    pid_t child = fork();
+    if (!child) {
+        restart_half(&series);
+        pthread_exit(NULL);
+    }
+    CHECK(succeeds(child));
+}
+
 static int late_sid = -1;
 
 /* It is registered first, so it runs after the library's own handler. */
@@ -253,6 +291,8 @@ int main(int argc, char **argv)
                                         TEST(a_long_cold_read_after_a_jump_is_one_call),
                                         TEST(a_thread_reads_ahead_of_a_cold_restart),
                                         TEST(a_child_reads_on_without_that_thread),
+                                        TEST(a_descriptor_that_a_fork_has_shared_keeps_its_flags),
+                                        TEST(that_thread_does_not_keep_the_process_alive),
                                         TEST(the_exit_ends_that_thread_and_a_handler_can_read_on),
                                         TEST(no_failed_call_spoils_the_bytes),
                                         TEST(no_failed_call_spoils_the_reading_ahead),
