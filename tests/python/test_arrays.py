@@ -219,6 +219,19 @@ def test_many_shuffled_boxes_of_several_arrays_are_found(tmp_path, summary):
                 assert same(container.arrays[name][index], whole[index]), index
 
 
+@pytest.mark.parametrize("chunk", [5000, 10**7])
+def test_runs_of_equal_boxes_end_at_any_other_record(tmp_path, chunk):
+    rng, whole, requests, start = random.Random(chunk), numpy.arange(60000.0), [], 0
+    while start < len(whole):
+        size, count = rng.choice([1, 2, 9]), rng.choice([1, 64, 65, 66, 67, 3000])
+        for start in range(start, min(start + size * count, len(whole)), size):
+            requests.append(box(0, "a", whole.shape, [start], whole[start:start + size]))
+        start += size
+        requests.append(rng.choice([request("k", 0, b"own", 7), box(0, "bb", [1], [0], whole[:1])]))
+    with sionlib.open(write(tmp_path / "c", requests, chunk=chunk)) as container:
+        assert same(container.arrays["a"][...], whole)
+
+
 @pytest.mark.parametrize("dtype", ["u1", "c16", "V3"])
 def test_of_many_overlapping_boxes_the_last_counts(tmp_path, dtype):
     rng = random.Random(dtype)

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { SLAB_BYTES = 4 << 20, SAMPLED_BOXES = 64 };
+enum { SLAB_BYTES = 8 << 20, SAMPLED_BOXES = 64 };
 
 /* What a run of consecutive elements costs to write, counted in reads of a box. */
 enum { RUN_COST = 4 };

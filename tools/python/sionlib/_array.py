@@ -4,8 +4,8 @@ import math
 from typing import Any, NamedTuple, Optional
 
 import numpy
-from numpy.typing import DTypeLike, NDArray
 
+from ._annotations import DTypeLike, NDArray
 from ._assembly import Assembly
 from ._selection import select
 from ._source import Source

@@ -7,8 +7,8 @@ from itertools import accumulate
 from typing import Any, NamedTuple, Union
 
 import numpy
-from numpy.typing import NDArray
 
+from ._annotations import NDArray
 from ._batch import MANY, Batch, batches
 from ._boxes import IS_COMPRESSED
 from ._catalog import Attribute, Catalog
@@ -72,7 +72,7 @@ class Assembly:
         boxes = catalog.boxes_of(name)
         if not boxes.extent.all():  # a box without elements has no say, unless there are no others
             has_elements = boxes.extent.all(0)
-            boxes = boxes.take(has_elements if has_elements.any() else slice(1))
+            boxes = boxes.take(has_elements.nonzero()[0] if has_elements.any() else slice(1))
         kind = boxes.kind(0)
         if other := boxes.first_of_another_kind():
             first, second = (self._tasks[boxes.task[box]].number for box in (0, other))

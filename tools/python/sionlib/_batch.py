@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple, Union
 
 import numpy
-from numpy.typing import NDArray
 
+from ._annotations import NDArray
 from ._boxes import IS_COMPRESSED, Boxes, Numbers
 from ._selection import Side
 from ._task import MAX_GAP, Task
@@ -77,7 +77,8 @@ def batches(tasks: list[Task], boxes: Boxes, sides: list[Side],
     spans = itemsize + ((counts - 1) * strides).sum(0)
 
     is_small = (spans <= MAX_GAP) & (boxes.flags & IS_COMPRESSED == 0)
-    traits = numpy.vstack([is_small, boxes.task, boxes.flags, (numpy.diff(at, prepend=0) < 0).cumsum(),
+    traits = numpy.vstack([is_small, boxes.task, boxes.flags,
+                           (numpy.diff(at, prepend=0) < 0).cumsum(),
                            (spans * is_small).cumsum() // BATCH_BYTES])
     edges = [0, *(numpy.diff(traits).any(0).nonzero()[0] + 1).tolist(), len(at)]
     single = 0

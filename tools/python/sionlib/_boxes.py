@@ -13,8 +13,8 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, Union
 
 import numpy
-from numpy.typing import NDArray
 
+from ._annotations import NDArray
 from ._entries import Descriptions
 from ._errors import Error
 from ._frames import table_size
@@ -57,8 +57,10 @@ class Boxes(NamedTuple):
     start: Numbers
     extent: Numbers
 
-    def take(self, which: Union[slice, NDArray[Any]]) -> "Boxes":
-        return Boxes(*(column[..., which] for column in self))
+    def take(self, which: Union[slice, Numbers]) -> "Boxes":
+        if isinstance(which, slice):
+            return Boxes(*(column[..., which] for column in self))
+        return Boxes(*(column.take(which, -1) for column in self))  # it keeps rows contiguous
 
     def kind(self, box: int) -> Kind:
         return Kind(type_name(int(self.code[box])),

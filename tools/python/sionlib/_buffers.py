@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple, Optional
 
 import numpy
-from numpy.typing import NDArray
 
+from ._annotations import NDArray
 from ._types import TEXT, TYPES
 
 CODES = {name: code for code, name in TYPES.items()}

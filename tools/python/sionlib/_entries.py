@@ -6,7 +6,9 @@ from array import array
 from collections.abc import Callable
 from typing import Optional
 
-from ._task import RECORD_HEAD_SIZE, Record, Task
+from ._errors import DamageError
+from ._task import MAX_GAP, RECORD_HEAD_SIZE, RECORD_HEADS, Record, Task
+from ._trailer import MAX_PIECE
 
 DESCRIPTION_KEY, DATA_KEY, ATTRIBUTE_KEY, SUMMARY_KEY, FOOTER_KEY = range(
     0xFFFF53494F4E0001, 0xFFFF53494F4E0006)
@@ -45,9 +47,19 @@ def find_entries(task: Task, found: Descriptions, add_attribute: AddAttribute) -
 
 
 def _from_records(task: Task, found: Descriptions, add_attribute: AddAttribute) -> None:
+    base = 0
+    while run := _take_records(task, base, found, add_attribute):
+        base = _take_equal_boxes(task, *run, found)
+
+
+def _take_records(task: Task, base: int, found: Descriptions,
+                  add_attribute: AddAttribute) -> Optional[tuple[int, int, int]]:
+    """Goes to the end, or stops after many small boxes of one size. Then it gives the offset, and
+    the sizes of their description and their data."""
     raw, start, length, place, end = (found.raw, found.starts.append, found.lengths.append,
                                       found.at.append, found.ends.append)
-    records = task.records({DESCRIPTION_KEY, ATTRIBUTE_KEY}, MAX_BODY)
+    records = task.records({DESCRIPTION_KEY, ATTRIBUTE_KEY}, MAX_BODY, base)
+    run, last_step = 0, 0
     for key, at, size, body in records:
         if key == DESCRIPTION_KEY:
             key, data_at, size, _ = next(records, NO_RECORD)
@@ -56,8 +68,39 @@ def _from_records(task: Task, found: Descriptions, add_attribute: AddAttribute) 
             raw += body
             place(data_at if key == DATA_KEY else at)
             end(data_at + size if key == DATA_KEY else -1)
+            step = len(body) + size
+            run, last_step = run + 1 if step == last_step else 0, step
+            if run >= LEAST_RUN and key == DATA_KEY and body and step <= MAX_GAP:
+                return data_at + size, len(body), size
         elif key == ATTRIBUTE_KEY:
             add_attribute(body, at)
+    return None
+
+
+def _take_equal_boxes(task: Task, at: int, size: int, data_size: int, found: Descriptions) -> int:
+    """Takes the boxes that follow with just these sizes, a piece at a time. Gives their end."""
+    head = RECORD_HEADS[task.header.order].pack
+    heads = head(DESCRIPTION_KEY, size), head(DATA_KEY, data_size)
+    box = struct.Struct(f"{RECORD_HEAD_SIZE}s{size}s{RECORD_HEAD_SIZE}s{data_size}x")
+    while at + box.size <= task.size:
+        try:
+            window = memoryview(task.read_ahead(at, box.size, MAX_PIECE))
+        except DamageError:
+            break  # it may lie in another record's data, which need not be read
+        firsts, bodies, seconds = zip(*box.iter_unpack(window[:len(window) // box.size * box.size]))
+        count = len(bodies)
+        if firsts.count(heads[0]) + seconds.count(heads[1]) < 2 * count:
+            count = [pair == heads for pair in zip(firsts, seconds)].index(False)
+        ends = range(at + box.size, at + (count + 1) * box.size, box.size)
+        found.starts.extend(range(len(found.raw), len(found.raw) + count * size, size))
+        found.lengths += array("q", [size]) * count
+        found.at.extend(range(ends.start - data_size, ends.stop - data_size, box.size))
+        found.ends.extend(ends)
+        found.raw += b"".join(bodies[:count])
+        at += count * box.size
+        if count < len(bodies):
+            break
+    return at
 
 
 def _find_summary(task: Task) -> Optional[Record]:
@@ -97,7 +140,10 @@ def _from_summary(task: Task, summary: Record, found: Descriptions,
                   add_attribute: AddAttribute) -> None:
     raw, end, base = task.read(summary.at, summary.size), 0, len(found.raw)
     unpack, head_size, length = ENTRY_HEAD.unpack_from, ENTRY_HEAD.size, len(raw)
-    found.raw += raw
+    if base:
+        found.raw += raw
+    else:
+        found.raw = raw  # it spares a copy
     run = last_size = 0
     try:
         while (start := end + head_size) <= length:

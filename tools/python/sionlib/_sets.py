@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple, Optional
 
 import numpy
-from numpy.typing import ArrayLike, NDArray
 
+from ._annotations import ArrayLike, NDArray
 from ._array import Array
 from ._errors import DamageError, Error
 from ._source import Source

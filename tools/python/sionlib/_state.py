@@ -11,8 +11,8 @@ from functools import partial
 from typing import Any, Optional, TypeVar, Union, cast
 
 import numpy
-from numpy.typing import ArrayLike, NDArray
 
+from ._annotations import ArrayLike, NDArray
 from ._buffers import (as_array, assign, is_plain, members_of, memory_shape, native, packed_copy,
                        packed_like, row_stride, type_code)
 from ._callbacks import Callback

@@ -127,7 +127,7 @@ class Task:
             raise self._overrun(at)
         return Record(key, at + RECORD_HEAD_SIZE, size)
 
-    def _read_ahead(self, at: int, size: int, wish: int) -> bytes:
+    def read_ahead(self, at: int, size: int, wish: int) -> bytes:
         """So many bytes and what follows, but of no piece that they do not need: it may be damaged.
 
         A piece that has to be loaded for its checksum is given to its end."""
@@ -150,23 +150,23 @@ class Task:
         while done < len(offsets):
             at = offsets[done]
             wish = _next_wish(wish, abs(at - end))
-            window = self._read_ahead(at, sizes[done], wish)
+            window = self.read_ahead(at, sizes[done], wish)
             first, end = done, at + len(window)
             done = bisect_right(ends, end, first + 1)
             yield slice(first, done), window
 
     def records(self, wanted: Container[int] = (),
-                most: int = 0) -> Iterator[tuple[int, int, int, bytes]]:
-        """The fields of each Record, and the value if its key is wanted.
+                most: int = 0, base: int = 0) -> Iterator[tuple[int, int, int, bytes]]:
+        """The fields of each Record from the offset `base` on, and the value if its key is wanted.
 
         A value may be cut after `most` bytes."""
         if not self.header.keyval:
             raise self.part.error("the container has plain streams, not keys and values")
-        unpack, base, wish = self._head.unpack_from, 0, LEAST_AHEAD
+        unpack, wish = self._head.unpack_from, LEAST_AHEAD
         while base < self.size:
             if (room := self.size - base) < RECORD_HEAD_SIZE:
                 raise self._overrun(base)
-            window = self._read_ahead(base, RECORD_HEAD_SIZE, wish)
+            window = self.read_ahead(base, RECORD_HEAD_SIZE, wish)
             end, length = 0, len(window)
             while (start := end + RECORD_HEAD_SIZE) <= length:
                 key, size = unpack(window, end)
