@@ -15,13 +15,22 @@ struct dealing {
     char *converted;
 };
 
+/* How many of the first owners are this one. Mostly all are, and memcmp finds that fastest. */
+static int64_t count_leading(const int *owners, int64_t count, int owner)
+{
+    if (count && *owners == owner && !memcmp(owners, owners + 1, (count - 1) * sizeof *owners))
+        return count;
+    int64_t done = 0;
+    while (done < count && owners[done] == owner)
+        done++;
+    return done;
+}
+
 static int add_moves(struct dealing *it, int64_t row, int64_t count)
 {
     struct route *route = it->route;
     const struct team *team = route->container->team;
-    int64_t done = 0;
-    while (route->kept == row && done < count && it->owners[done] == team->rank)
-        done++;
+    int64_t done = route->kept == row ? count_leading(it->owners, count, team->rank) : 0;
     route->kept += done;
     it->next[team->rank] += done;
     if (done < count && !route->moves.room)

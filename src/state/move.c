@@ -280,13 +280,18 @@ static char *place_of_kept(const struct moving *it, const struct transit *transi
                : NULL;
 }
 
+static bool is_held(const struct moving *it, const struct transit *transit)
+{
+    return transit->list == it->route->held_column;
+}
+
 static int load(struct moving *it, int err, struct transit *transit, int64_t row, int64_t end,
                 bool all_stay)
 {
     const struct route *route = it->route;
     int64_t first = err ? 0 : start_of(it, transit, row);
     int64_t count = err ? 0 : start_of(it, transit, end) - first;
-    if (transit->list == route->held_column) {
+    if (is_held(it, transit)) {
         transit->loaded = route->held + row * transit->width * transit->element;
         return err;
     }
@@ -318,14 +323,18 @@ static int run_rounds(struct moving *it, int err)
     return err;
 }
 
-/* That is the order of the file, so it can be read ahead. */
+/* That is the order of the file, so it can be read ahead. A column that has been read already goes
+ * with a neighbour, which spares a pass over an array of records. */
 static int run_column_by_column(const struct moving *all, int err)
 {
-    for_each_item (struct transit, transit, all->transits) {
-        struct moving one = {all->route, all->team,
-                             .transits = {(char *)transit, .size = sizeof *transit}};
-        err = run_rounds(&one, err);
-        buffer_free(&transit->room);
+    struct transit *next = (void *)all->transits.data;
+    for (size_t left = all->transits.size / sizeof *next, count; left; left -= count) {
+        count = left > 1 && (is_held(all, next) || is_held(all, next + 1)) ? 2 : 1;
+        struct moving some = {all->route, all->team,
+                              .transits = {(char *)next, .size = count * sizeof *next}};
+        err = run_rounds(&some, err);
+        for (const struct transit *end = next + count; next < end; next++)
+            buffer_free(&next->room);
     }
     return err;
 }

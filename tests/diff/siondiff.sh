@@ -63,21 +63,21 @@ slabs_of_columns_keep_the_order_of_elements() {
     local column one
     one=$(hex d 1)
     for column in {0..1000}; do
-        echo "box 0 T $DOUBLE 2 601 1001 0 $column 601 1 $one"
+        echo "box 0 T $DOUBLE 2 1201 1001 0 $column 1201 1 $one"
     done >columns
     compose a bw,keyval 1 1 <columns
     compose b bw,keyval 1 1 <<END
 $(<columns)
-box 0 T $DOUBLE 2 601 1001 600 0 1 1 $(hex d 3)
-box 0 T $DOUBLE 2 601 1001 2 1000 1 1 $(hex d 2)
+box 0 T $DOUBLE 2 1201 1001 600 0 1 1 $(hex d 3)
+box 0 T $DOUBLE 2 1201 1001 2 1000 1 1 $(hex d 2)
 END
     exits 1 a b
-    says 'array T: 2 of 601601 elements differ' '  first at [2][1000]: 1 vs 2, off by 1' \
+    says 'array T: 2 of 1202201 elements differ' '  first at [2][1000]: 1 vs 2, off by 1' \
         '  largest at [600][0]: 1 vs 3, off by 2'
     if built hdf5 && command -v h5dump >/dev/null; then
         sion2h5 b b.h5
         h5dump -b NATIVE -d /T -o bytes b.h5 >/dev/null
-        perl -e '@t = (1) x 601601; @t[3002, 600600] = (2, 3); print pack "d*", @t' | cmp - bytes
+        perl -e '@t = (1) x 1202201; @t[3002, 600600] = (2, 3); print pack "d*", @t' | cmp - bytes
     fi
 }
 

@@ -141,7 +141,8 @@ static void a_thread_reads_ahead_of_a_cold_restart(void)
 {
     int series;
     save("keyval=no");
-    reads = reads_of_all_threads = 0;
+    reads = 0;
+    reads_of_all_threads = 0;
     fault_observe(count_reads);
     int sid = restart_half(&series), own = reads;
     CHECK(move_all(get, sid, STATE / 2, STATE));

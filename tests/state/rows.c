@@ -57,6 +57,12 @@ SERIES_TEST(an_id_has_one_owner)
 enum { MANY_ROWS = 20000 };
 static sion_int64 many_ids[MANY_ROWS];
 
+static sion_int64 scattered(int number)
+{
+    uint64_t bits = UINT64_C(0xD6E8FEB86659FD93) * number;
+    return (sion_int64)bits;
+}
+
 DESCRIPTION(many_rows)
 {
     sion_rows_by_id(sid, "nodes", MANY_ROWS, MANY_ROWS, many_ids);
@@ -64,12 +70,11 @@ DESCRIPTION(many_rows)
 
 SERIES_TEST(one_repeated_id_is_found_among_many_scattered_ones)
 {
-    const uint64_t odd = UINT64_C(0xD6E8FEB86659FD93);
     for (int row = 0; row < MANY_ROWS; row++)
-        many_ids[row] = (sion_int64)(odd * (uint64_t)(task->rank * MANY_ROWS + row));
+        many_ids[row] = scattered(task->rank * MANY_ROWS + row);
     for (int row = 1; row < MANY_ROWS; row *= 11) {
         char text[64];
-        sion_int64 repeated = (sion_int64)(odd * (uint64_t)(MANY_ROWS - row)), own = many_ids[row];
+        sion_int64 repeated = scattered(MANY_ROWS - row), own = many_ids[row];
         many_ids[row] = is_last(task) ? repeated : own;
         snprintf(text, sizeof text, "id %lld of set nodes", (long long)repeated);
         CHECK_NOT_SAVED(task, many_rows, text);

@@ -215,7 +215,7 @@ holes_stop_nothing() {
 
 memory_does_not_depend_on_the_shape() {
     pack-arrays a.sion array 0x308 1x2x1700000 rows array 0x308 3x1100x1000 planes \
-        array -5000000 2 records
+        array -9000000 2 records
     stays_small sion2h5 a.sion out.h5
     holds_pattern /rows $((2 * 1700000 * 8))
     holds_pattern /planes $((3 * 1100 * 1000 * 8))
