@@ -183,12 +183,12 @@ def write_and_read(machine: Machine, site: Site, size: int, *program: str) -> Sa
 
 
 def race_on_nodes(machine: Machine, site: Site,
-                  ways: dict[str, Sequence[str]]) -> dict[str, Sample]:
-    """Each way is the arguments of bench/nodes that follow the size."""
+                  ways: dict[str, Sequence[str]], program: str = "nodes") -> dict[str, Sample]:
+    """Each way is the program's arguments that follow the size."""
     size = machine.scaled(64 * MIB)
     with tempfile.TemporaryDirectory(dir="/dev/shm") as memory:
         nodes = replace(site, folders=[Path(tempfile.mkdtemp(dir=memory)) for _ in range(4)])
-        return machine.in_turn({name: partial(write_and_read, machine, nodes, size, "nodes",
+        return machine.in_turn({name: partial(write_and_read, machine, nodes, size, program,
                                               str(size), *arguments)
                                 for name, arguments in ways.items()}, 7, max)
 
@@ -217,6 +217,16 @@ def redundancy_series(machine: Machine, site: Site) -> list[Comparison]:
     return [Comparison(f"series, {name}", "unprotected", speeds[name]["read"] / 1e6,
                        speeds["unprotected"]["read"] / 1e6, "MB/s", target)
             for name, (_, target) in cases.items()]
+
+
+def redundancy_bare(machine: Machine, site: Site) -> list[Comparison]:
+    """the limit of those: bare loops of system calls and MPI, without libsion"""
+    speeds = race_on_nodes(machine, site, {way: [way] for way in ("plain", "protected")},
+                           "bare-nodes")
+    return [Comparison(work, "unprotected", speeds["protected"][phase] / 1e6,
+                       speeds["plain"][phase] / 1e6, "MB/s")
+            for phase, work in (("write", "write with one parity file"),
+                                ("read", "read after copying two files to one rank"))]
 
 
 def bare(machine: Machine, site: Site) -> list[Comparison]:
@@ -475,6 +485,7 @@ COMPARISONS: list[tuple[Callable[[Machine, Site], list[Comparison]], set[str]]] 
     (resilience, {"local"}),
     (redundancy, {"local"}),
     (redundancy_series, {"local"}),
+    (redundancy_bare, {"local"}),
     (bare, {"local"}),
     (arrays, {"local"}),
     (fortran, {"local"}),

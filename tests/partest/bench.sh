@@ -8,7 +8,7 @@ type -P time >/dev/null || skip "GNU time is not installed"
 cd "$top_builddir"
 ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 \
     python3 -B "$top_srcdir/bench/run.py" --mpiexec="$MPIEXEC" --folder="$scratch" --site=local \
-    --scale=0.002 --rounds=1 small streams sets tools growth redundancy_series solver \
+    --scale=0.002 --rounds=1 small streams sets tools growth redundancy_series redundancy_bare solver \
     >"$scratch/log"
 cd "$scratch"
 says 4 '^\| 64 B.* MB/s +\| [0-9.]+× '
@@ -17,6 +17,7 @@ says 4 '^\| by .*, restore, random partition '
 says 3 'peak memory'
 says 1 '^\| siondiff, at worst: .* 13 times a tenth'
 says 6 '^\| series, .* restart with'
+says 2 '^\| (write with one parity|read after copying)'
 says 3 '^\| [a-z ]+, standstill +\| a file per process '
 says 3 '^\| [a-z ]+, all time lost +\| a file per process '
 says 3 '^\| [a-z ]+, cold restart.*\| a file per process '
