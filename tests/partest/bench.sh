@@ -8,8 +8,8 @@ type -P time >/dev/null || skip "GNU time is not installed"
 cd "$top_builddir"
 ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 \
     python3 -B "$top_srcdir/bench/run.py" --mpiexec="$MPIEXEC" --folder="$scratch" --site=local \
-    --scale=0.002 --rounds=1 small streams sets tools growth redundancy_series redundancy_bare solver \
-    >"$scratch/log"
+    --scale=0.002 --rounds=1 small streams sets tools growth redundancy_series redundancy_bare \
+    solver >"$scratch/log"
 cd "$scratch"
 says 4 '^\| 64 B.* MB/s +\| [0-9.]+× '
 says 2 '^\| 20 streams'
