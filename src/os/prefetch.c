@@ -40,9 +40,9 @@ static void cancel(struct worker *worker)
  * keep a process alive whose own threads have all ended. */
 static bool wait_for(struct prefetch *prefetch, sem_t *semaphore)
 {
-    int64_t end = read_clock(CLOCK_MONOTONIC) + PATIENCE;
-    while (!prefetch->is_cancelled && sem_clockwait(semaphore, CLOCK_MONOTONIC,
-                                                    &(struct timespec){end / SECOND, end % SECOND}))
+    int64_t end = read_clock(CLOCK_REALTIME) + PATIENCE; /* a jump of it does no harm */
+    while (!prefetch->is_cancelled &&
+           sem_timedwait(semaphore, &(struct timespec){end / SECOND, end % SECOND}))
         if (errno != EINTR)
             cancel(&prefetch->worker);
     return !prefetch->is_cancelled;

@@ -15,7 +15,7 @@ needs_no_wrapper=(
     'clearerr|fileno|f(try|un)?lockfile|ferror_unlocked|__fpurge|fread_unlocked' # within the buffer
     # System calls that cannot fail as the library makes them.
     'clock_gettime|time|nanosleep|sched_yield|sysconf|getpid|geteuid|signal|raise'
-    'pthread_(mutex_.*|cond_.*|condattr_.*|barrier_.*|join|detach|sigmask)|sem_(init|clockwait|post|destroy)'
+    'pthread_(mutex_.*|cond_.*|condattr_.*|barrier_.*|join|detach|sigmask)|sem_(init|timedwait|post|destroy)'
     # Messages, whose loss changes nothing.
     'v?fprintf|fputc|fputs|fwrite|stdout|stderr'
     # Other libraries.
