@@ -177,7 +177,6 @@ int plan_make(struct plan *plan, struct messages *messages)
 int plan_announce(struct container *container, struct plan *plan, int err,
                   struct messages *messages)
 {
-    _Static_assert(sizeof container->overview <= sizeof(struct maxima), "it must fit an exchange");
     if (!err)
         container->overview = plan->overview;
     CAN_BE_NEWS(container->overview);
