@@ -1,4 +1,4 @@
-/* A program's buffers and integers, on their way to a C call that wants them packed, and back.
+/* A program's buffers, on their way to a C call that wants them packed, and back.
  *
  * What does not fit makes an error pending. The C call is then given something to refuse, for the
  * reasons that indices.h gives. */
@@ -7,7 +7,7 @@
 
 #include "section.h"
 
-/* Of factors of which negative ones count as 0. INT64_MAX stands for anything larger. */
+/* a * b, or INT64_MAX if that overflows. A negative factor counts as 0. */
 static inline int64_t product(int64_t a, int64_t b)
 {
     return __builtin_mul_overflow(max64(a, 0), max64(b, 0), &a) ? INT64_MAX : a;
@@ -16,7 +16,7 @@ static inline int64_t product(int64_t a, int64_t b)
 /* The bytes of an array. 0 also if C will refuse its number of dimensions. */
 int64_t bytes_of(int type, int ndims, const sion_int64 *shape);
 
-/* For the caller to free. NULL if memory is short. */
+/* For the caller to free. Without memory an error is pending, and a C call refuses the NULL. */
 char *allocate_copy(int64_t bytes);
 
 /* A buffer that has been found to hold what a call needs. */
@@ -46,18 +46,6 @@ struct stand_in stand_in_for_box(const char *name, const struct argument *buffer
 
 /* If the stand-in is a whole copy that has been read into, that goes back. */
 void stand_in_release(const struct stand_in *it, bool was_filled);
-
-/* The first `count` of an argument's integers, which may be of any kind. */
-int take_integers(const char *name, const struct argument *from, int64_t count, sion_int64 *to);
-int give_integers(const char *name, const struct argument *to, int64_t count,
-                  const sion_int64 *from);
-
-/* Gives -1 after a refusal. */
-sion_int64 take_integer(const char *name, const struct descriptor *from);
-int give_integer(const char *name, const struct descriptor *to, sion_int64 value);
-
-/* For a count that is a call's result: one that cannot be given is reported, and becomes -1. */
-void give_count(int sid, const struct descriptor *to, sion_int64 count);
 
 /* Reports the pending error when no C call is left to do so. The handle may be -1. Gives 0. */
 int report_refusal(int sid);

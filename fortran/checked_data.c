@@ -8,6 +8,7 @@
 #include "buffer.h"
 #include "externals.h"
 #include "indices.h"
+#include "integers.h"
 #include "text.h"
 #include "transfer.h"
 
@@ -217,16 +218,24 @@ void fsion_checked_array_read_(const int *sid, char *name, const struct descript
     stand_in_release(&it, *ierr);
 }
 
+/* A refused buffer turns *count into -1, which the C call refuses too. */
+static struct stand_in attribute_values(const char *name, const struct descriptor *values, int type,
+                                        sion_int64 *count)
+{
+    struct argument buffer = argument_of(values);
+    struct stand_in it = stand_in_for(name, &buffer, type, bytes_of(type, 1, count), true);
+    if (!it.data && *count > 0)
+        *count = -1;
+    return it;
+}
+
 void fsion_checked_attr_write_(const int *sid, char *array, char *name, const int *type,
                                const struct descriptor *count, const struct descriptor *values,
                                int *ierr, size_t array_length, size_t name_length)
 {
-    struct argument buffer = argument_of(values);
     sion_int64 elements = take_integer("count", count);
-    struct stand_in it = stand_in_for(name_of(name, name_length).text, &buffer, *type,
-                                      bytes_of(*type, 1, &elements), true);
-    if (!it.data && elements > 0)
-        elements = -1;
+    struct stand_in it =
+        attribute_values(name_of(name, name_length).text, values, *type, &elements);
     fsion_attr_write_(sid, array, name, type, &elements, it.data, ierr, array_length, name_length);
     stand_in_release(&it, false);
 }
@@ -236,12 +245,9 @@ void fsion_checked_attr_read_(const int *sid, char *array, char *name, const int
                               const struct descriptor *count, size_t array_length,
                               size_t name_length)
 {
-    struct argument buffer = argument_of(values);
     sion_int64 elements = take_integer("room", room), stored;
-    struct stand_in it = stand_in_for(name_of(name, name_length).text, &buffer, *type,
-                                      bytes_of(*type, 1, &elements), true);
-    if (!it.data && elements > 0)
-        elements = -1;
+    struct stand_in it =
+        attribute_values(name_of(name, name_length).text, values, *type, &elements);
     fsion_attr_read_(sid, array, name, type, &elements, it.data, &stored, array_length,
                      name_length);
     stand_in_release(&it, stored >= 0);

@@ -2,6 +2,7 @@
  * length they check. */
 #include "buffer.h"
 #include "externals.h"
+#include "integers.h"
 #include "mode/mode.h"
 #include "sion_series.h"
 #include "text.h"
@@ -33,7 +34,7 @@ static bool begin_table(int sid, const char *name, const struct descriptor *tabl
     struct argument argument = argument_of(table);
     int tasks = 0, chunks = 0;
     sion_int64 number = 0, *list;
-    *ierr = -1;
+    *ierr = NO_TABLE;
     if (!sion_get_locations(sid, &tasks, &chunks, &number, &number, &list, &list, &list, &list))
         return false;
     *it = stand_in_for(name, &argument, type, element_size(type) * width * tasks, false);
@@ -62,7 +63,7 @@ void fsion_checked_get_mapping_(const int *sid, const struct descriptor *mapping
     int tasks = 0, files = 0;
     fsion_get_mapping_spec_(sid, &tasks, &files, ierr);
     if (tasks < 1) /* one physical file has no mapping */
-        *ierr = -1;
+        *ierr = NO_TABLE;
     else if (begin_table(*sid, "mapping", mapping, SION_TYPE_INT32, 2, &it, ierr))
         fsion_get_mapping_(sid, (void *)it.data, ierr);
     stand_in_release(&it, *ierr == SION_SUCCESS);

@@ -4,6 +4,9 @@
 
 #include "sion_array.h"
 
+/* The calls that copy a table have a failure code of their own. */
+enum { NO_TABLE = -1 };
+
 void fsion_open_(char *fname, char *file_mode, int *ntasks, int *nfiles, sion_int64 *chunksizes,
                  int *fsblksize, int *globalranks, int *sid, size_t fname_length,
                  size_t mode_length);

@@ -4,6 +4,7 @@
 #include "buffer.h"
 #include "elements.h"
 #include "indices.h"
+#include "integers.h"
 #include "text.h"
 
 /* Gives the integers for the caller to free, or NULL. */
@@ -189,7 +190,9 @@ static int restore_offsets(int sid, const struct entry *set, const char *name,
     int64_t room = section_of(to).bytes / max64(to->size, 1);
     int64_t count = rows > 0 ? rows + 1 : rows < 0 ? room : min64(room, 1);
     sion_int64 *offsets = (void *)allocate_copy(product(count + 1, sizeof *offsets));
-    bool has_failed = sion_ragged_offsets(sid, set->name, name, offsets) < 0;
+    /* A set that was refused here may have rows in C, and more than there is room for. */
+    bool has_failed =
+        sion_ragged_offsets(sid, set->name, name, rows < 0 ? NULL : offsets) < 0 || rows < 0;
     if (!offsets)
         return -ENOMEM;
     for (int64_t i = 0; i < count; i++)

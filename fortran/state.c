@@ -3,6 +3,7 @@
 #include "buffer.h"
 #include "elements.h"
 #include "indices.h"
+#include "integers.h"
 #include "text.h"
 
 static int take_axes(const char *field, const char *name, const struct descriptor *from, int rank,
@@ -99,7 +100,7 @@ void fsion_state_field_(object io, char *name, const struct descriptor *data,
         give_up(*io);
 }
 
-/* As in sion.f90. */
+/* The constants as_value, as_expected and as_per_rank of sion_run.f90. */
 enum role { VALUE, EXPECTED, PER_RANK };
 
 static int describe(int sid, enum role role, const char *name, int type, int64_t count, void *data)

@@ -5,9 +5,6 @@
 #include "externals.h"
 #include "sion_common.h"
 
-/* The calls that copy a table have a failure code of their own. */
-enum { NO_TABLE = -1 };
-
 void fsion_ensure_free_space_(const int *sid, const sion_int64 *bytes, int *ierr)
 {
     *ierr = sion_ensure_free_space(*sid, *bytes);

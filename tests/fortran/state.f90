@@ -141,6 +141,26 @@ contains
         call io%rows_by_id('cells', values)
     end subroutine
 
+    ! In a restore the set is refused, so the program never learns how many offsets it has.
+    subroutine long_set(io)
+        type(sion_state), intent(in) :: io
+        integer, allocatable :: offsets(:)
+        integer :: rows, i
+
+        rows = 100000
+        allocate (offsets, source=[(i, i = 1, rows + 1)])
+        if (mistake == '') call io%rows_by_id('cells', offsets(:rows))
+        if (mistake == 'short rows') call io%rows_by_owner('cells', it%short)
+        if (mistake == 'real ids') call io%rows_by_id('cells', it%x)
+        if (io%restoring()) rows = 3
+        call io%ragged_offsets('cells', 'w', offsets(:rows + 1))
+        if (io%restoring()) then
+            call check(all(offsets(:4) == 1), 'the rows of a refused set are empty')
+        else
+            call io%ragged_column('cells', 'w', offsets, offsets)
+        end if
+    end subroutine
+
     subroutine make_mistake(io)
         type(sion_state), intent(in) :: io
         integer :: rows
@@ -260,6 +280,19 @@ program alone
         call run%restore(state, step)
         call check(run%step(1, .true., ierr), 'a failed step stops')
         call check(ierr == 0, trim(mistake) // ' fails the checkpoint')
+        call run%close(ierr)
+    end do
+
+    mistake = ''
+    call run%open('long set', '')
+    call run%restore(long_set, step)
+    call check(run%step(1, last=.true.), 'a long set is saved')
+    call run%close()
+    do i = 1, 2
+        mistake = merge('short rows', 'real ids  ', i == 1)
+        call run%open('long set', '')
+        call run%restore(long_set, step, ierr=ierr)
+        call check(ierr == 0, trim(mistake) // ' fail the restore')
         call run%close(ierr)
     end do
 

@@ -22,6 +22,7 @@ column atoms/w has 5 elements, and its offsets need 6
 offsets has 4 elements, and the call needs 5
 the offsets of set atoms must rise from 1 on
 ids is an array of assumed size
+rows is an integer(2), which cannot hold 100000
 the owners of set cells go by column x, which is not saved
 step is a default integer, which cannot hold 5000000000
 a communicator needs the libraries of sionconfig --mpi
