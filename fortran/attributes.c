@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "array/attribute.h"
+#include "buffer.h"
 #include "externals.h"
 #include "indices.h"
 #include "text.h"
@@ -47,15 +48,6 @@ static void reverse_words(char *text, sion_int64 end)
         }
 }
 
-/* Without memory an error is pending, and the C call refuses the NULL. */
-static char *new_text(sion_int64 count)
-{
-    char *text = malloc(count);
-    if (!text)
-        (void)out_of_memory();
-    return text;
-}
-
 void fsion_attr_write_(const int *sid, char *array, char *name, const int *type,
                        const sion_int64 *count, const void *values, int *ierr, size_t array_length,
                        size_t name_length)
@@ -63,7 +55,7 @@ void fsion_attr_write_(const int *sid, char *array, char *name, const int *type,
     struct name of = name_of(array, array_length), attribute = name_of(name, name_length);
     char *axes = NULL;
     if (names_axes(&of, &attribute, *type) && *count > 0 && *count <= MAX_VALUES) {
-        axes = new_text(*count);
+        axes = allocate_copy(*count);
         if (axes)
             reverse_words(memcpy(axes, values, *count), *count);
         values = axes;
@@ -78,7 +70,7 @@ static sion_int64 read_axes(int sid, const char *array, sion_int64 room, char *v
     sion_int64 count = sion_attr_read(sid, array, "dimensions", SION_TYPE_TEXT, 0, NULL);
     if (count <= 0)
         return count;
-    char *axes = new_text(count);
+    char *axes = allocate_copy(count);
     count = sion_attr_read(sid, array, "dimensions", SION_TYPE_TEXT, count, axes);
     if (axes && count > 0) {
         reverse_words(axes, count);

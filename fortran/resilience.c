@@ -46,7 +46,8 @@ void fsion_verify_(const int *sid, int *ierr)
 /* The type sion_file_info of the modules. */
 struct file_info {
     sion_int64 flag1, flag2, data_bytes, covered_bytes;
-    int format, library_version, patch_level, filenumber, big_endian, has_checksums, repaired;
+    int format, library_version, patch_level, filenumber, big_endian, has_checksums, repaired,
+        unclosed;
 };
 
 void fsion_get_file_info_(const int *sid, const int *index, char *path, char *prefix,
@@ -62,7 +63,7 @@ void fsion_get_file_info_(const int *sid, const int *index, char *path, char *pr
         *info = (struct file_info){it->flag1,         it->flag2,      it->data_bytes,
                                    it->covered_bytes, it->format,     it->library_version,
                                    it->patch_level,   it->filenumber, it->big_endian,
-                                   it->has_checksums, it->repaired};
+                                   it->has_checksums, it->repaired,   it->unclosed};
 }
 
 typedef void fortran_router(const char *name, char *path, int *ierror, size_t name_length,

@@ -4,7 +4,7 @@
 type, bind(c) :: sion_file_info
     integer(c_long_long) :: flag1, flag2, data_bytes, covered_bytes
     integer(c_int) :: format, library_version, patch_level, filenumber
-    integer(c_int) :: big_endian, has_checksums, repaired
+    integer(c_int) :: big_endian, has_checksums, repaired, unclosed
 end type
 
 interface

@@ -40,7 +40,8 @@ static inline struct name name_of(char *chars, size_t length)
     return name;
 }
 
-/* In opening.c, as it leaves a constant alone. */
+/* Copies `string` into the argument, cut or padded with blanks. If the program has passed a
+ * constant, nothing is stored. It is in opening.c, beside the test for constants. */
 void _sion_store_padded(struct text text, const char *string);
 
 #endif

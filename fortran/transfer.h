@@ -1,4 +1,4 @@
-/* Fortran's reads and writes: four operations, with counts of 4 or 8 bytes.
+/* Fortran's reads and writes: three operations, with counts of 4 or 8 bytes.
  *
  * The modules reach these through checked_data.c. The external names, such as fsion_write_, are
  * synonyms that exist once for each kind of count, in separate libraries, so that the link line
@@ -21,8 +21,6 @@ TRANSFER(_sion_fortran_read4, 4);
 TRANSFER(_sion_fortran_read8, 8);
 TRANSFER(_sion_fortran_coll_write4, 4);
 TRANSFER(_sion_fortran_coll_write8, 8);
-TRANSFER(_sion_fortran_coll_read4, 4);
-TRANSFER(_sion_fortran_coll_read8, 8);
 
 #define DEFINE_SYNONYM(name, operation, bytes)                                                     \
     TRANSFER(name, bytes)                                                                          \
@@ -46,6 +44,6 @@ TRANSFER(_sion_fortran_coll_read8, 8);
     DEFINE_SYNONYMS(fsion_read, read, bytes)                                                       \
     DEFINE_SYNONYMS(fsion_fread, read, bytes)                                                      \
     DEFINE_SYNONYMS(fsion_coll_fwrite_mpi, coll_write, bytes)                                      \
-    DEFINE_SYNONYMS(fsion_coll_fread_mpi, coll_read, bytes)
+    DEFINE_SYNONYMS(fsion_coll_fread_mpi, read, bytes)
 
 #endif

@@ -240,7 +240,7 @@ contains
         call fsion_get_file_info(sid, 1, path, prefix, info, ierr)
         call check(index(path, 'plain.routed') > 0 .and. prefix == 'plain' .and. &
                    info%data_bytes == 20 .and. info%format == sion_fileformat_version .and. &
-                   info%repaired == 0, 'the first file is described')
+                   info%repaired == 0 .and. info%unclosed == 0, 'the first file is described')
         call fsion_get_file_info(sid, 2, path, prefix, info, ierr)
         call check(ierr == 0, 'there is no second file')
         call fsion_close(sid, ierr)
