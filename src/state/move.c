@@ -17,6 +17,7 @@ struct transit {
     int64_t width, element;             /* as stored; the second in bytes */
     int64_t *starts; /* if it is ragged: where in the list each row of the share starts, and ends */
     struct buffer room;
+    const char *held; /* all rows of the share, if they have been read already; or NULL */
 
     /* The rows that were read in this round. NULL if they have been read into their place. */
     const char *loaded;
@@ -280,19 +281,14 @@ static char *place_of_kept(const struct moving *it, const struct transit *transi
                : NULL;
 }
 
-static bool is_held(const struct moving *it, const struct transit *transit)
-{
-    return transit->list == it->route->held_column;
-}
-
 static int load(struct moving *it, int err, struct transit *transit, int64_t row, int64_t end,
                 bool all_stay)
 {
     const struct route *route = it->route;
     int64_t first = err ? 0 : start_of(it, transit, row);
     int64_t count = err ? 0 : start_of(it, transit, end) - first;
-    if (is_held(it, transit)) {
-        transit->loaded = route->held + row * transit->width * transit->element;
+    if (transit->held) {
+        transit->loaded = transit->held + row * transit->width * transit->element;
         return err;
     }
     char *place = all_stay ? place_of_kept(it, transit, row) : NULL;
@@ -323,20 +319,51 @@ static int run_rounds(struct moving *it, int err)
     return err;
 }
 
-/* That is the order of the file, so it can be read ahead. A column that has been read already goes
- * with a neighbour, which spares a pass over an array of records. */
-static int run_column_by_column(const struct moving *all, int err)
+/* Storing a column costs a pass over the records that it lies in, however narrow it is. So a narrow
+ * one is read whole, and is stored in the pass of a later one. `*waiting` counts the bytes that
+ * each row has so held for that pass, which are at most a quarter of a record. */
+static int hold_if_narrow(struct moving *it, int err, struct transit *transit, int64_t *waiting)
 {
-    struct transit *next = (void *)all->transits.data;
-    for (size_t left = all->transits.size / sizeof *next, count; left; left -= count) {
-        count = left > 1 && (is_held(all, next) || is_held(all, next + 1)) ? 2 : 1;
-        struct moving some = {all->route, all->team,
-                              .transits = {(char *)next, .size = count * sizeof *next}};
-        err = run_rounds(&some, err);
-        for (const struct transit *end = next + count; next < end; next++)
-            buffer_free(&next->room);
-    }
+    int64_t size = transit->width * transit->element;
+    if (err || transit->held || !transit->wanted || transit->width == RAGGED ||
+        *waiting + size > transit->wanted->column.stride / 4)
+        return err;
+    buffer_reserve(&transit->room, it->route->count * size);
+    if (!transit->room.room)
+        return 0; /* without the memory it has a pass of its own */
+    err = load(it, 0, transit, 0, it->route->count, false);
+    transit->held = transit->loaded;
+    *waiting += size;
     return err;
+}
+
+static int run_pass(const struct moving *all, int err, struct transit *transits, size_t count)
+{
+    struct moving some = {all->route, all->team,
+                          .transits = {(char *)transits, .size = count * sizeof *transits}};
+    err = run_rounds(&some, err);
+    for (size_t i = 0; i < count; i++)
+        buffer_free(&transits[i].room);
+    return err;
+}
+
+/* That is the order of the file, so it can be read ahead. Each pass reads one column, and also
+ * stores the held ones before it. The last pass stores all that are left. */
+static int run_column_by_column(struct moving *it, int err)
+{
+    struct transit *transits = (void *)it->transits.data;
+    size_t count = it->transits.size / sizeof *transits, first = 0;
+    size_t to_read = count - (count && transits[count - 1].held);
+    int64_t waiting = 0;
+    for (size_t i = 0; i + 1 < to_read; i++) {
+        err = hold_if_narrow(it, err, &transits[i], &waiting);
+        if (transits[i].held)
+            continue;
+        err = run_pass(it, err, transits + first, i + 1 - first);
+        first = i + 1;
+        waiting = 0;
+    }
+    return run_pass(it, err, transits + first, count - first);
 }
 
 static int move_rows(struct moving *it)
@@ -398,6 +425,7 @@ int move_columns(const struct route *route, int err, const struct buffer *lists,
         const struct description *stored = &(*list)->description;
         struct transit transit = {
             *list, .element = element_size(stored->type),
+            .held = *list == route->held_column ? route->held : NULL,
             .width = column_width(catalog, *list, stored->shape[0] / max64(1, route->stored))};
         if (left && next->array == *list) {
             transit.wanted = next++;

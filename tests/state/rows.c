@@ -235,3 +235,45 @@ SERIES_TEST(plain_lists_are_a_set_and_none_of_their_numbers_is_trusted)
         CHECK_FAILS(restore_with(task, one_node), -1, DAMAGED, "do not add up");
     }
 }
+
+/* Several of these columns fit into a quarter of a record, but not all. */
+enum { MEMBERS = 9 };
+static struct {
+    double x[2];
+    int16_t members[MEMBERS], unnamed;
+} records[MANY_ROWS];
+static const char *owners_column;
+
+DESCRIPTION(narrow_columns)
+{
+    if (sion_rows_by_owner(sid, "s", MANY_ROWS, owners_column, SION_TYPE_FLOAT64, 2, owners_by_x,
+                           &shift) != MANY_ROWS)
+        return;
+    sion_column(sid, "s", owners_column, SION_TYPE_FLOAT64, 2, records->x, sizeof *records);
+    for (int i = 0; i < MEMBERS; i++)
+        sion_column(sid, "s", path_of("m%d", i).text, SION_TYPE_INT16, 1, &records->members[i],
+                    sizeof *records);
+}
+
+SERIES_TEST(narrow_columns_come_back_wherever_the_owners_column_is_among_them)
+{
+    static const char *const names[] = {"a", "m3x", "m4x", "m7x", "z"};
+    for (int n = 0; n < COUNT(names); n++) {
+        int wrong = 0;
+        owners_column = names[n];
+        for (int row = 0; row < MANY_ROWS; row++) {
+            records[row].x[0] = task->rank;
+            for (int i = 0; i < MEMBERS; i++)
+                records[row].members[i] = (int16_t)(row + 100 * i + task->rank);
+        }
+        CHECK_EQ(save_with(task, "", narrow_columns), 1);
+        memset(records, -1, sizeof records);
+        CHECK_EQ(restore_with(task, narrow_columns), 1);
+        for (int row = 0; row < MANY_ROWS; row++) {
+            wrong += records[row].x[0] != task->rank || records[row].unnamed != -1;
+            for (int i = 0; i < MEMBERS; i++)
+                wrong += records[row].members[i] != row + 100 * i + task->rank;
+        }
+        CHECK_EQ(wrong, 0);
+    }
+}
