@@ -145,8 +145,7 @@ int send_claims(struct container *container, const struct request *request, int 
 
     if (!err && is_root(container))
         container->steps = mode_steps(&container->mode, request->kind);
-    CAN_BE_NEWS(container->steps);
-    err = team_announce(team, err, messages, &container->steps, sizeof container->steps);
+    err = TEAM_ANNOUNCE(team, err, messages, &container->steps);
     request->choose_policies(container);
     if (!err && !is_root(container)) {
         if (request->resolved || !(err = site_collect(messages, &site)))

@@ -179,9 +179,7 @@ int plan_announce(struct container *container, struct plan *plan, int err,
 {
     if (!err)
         container->overview = plan->overview;
-    CAN_BE_NEWS(container->overview);
-    err = team_announce(container->team, err, messages, &container->overview,
-                        sizeof container->overview);
+    err = TEAM_ANNOUNCE(container->team, err, messages, &container->overview);
     if (plan->overview.files > 1) {
         container->mapping = plan->mapping;
         plan->mapping = NULL;

@@ -1,10 +1,6 @@
 /* Sending ids to their clerks, and chaining those with equal hashes. */
 #include "state/directory.h"
 
-/* The table is much larger than the cache. So loops ask for the memory of later ids early, or take
- * a block of ids along their chains together. */
-enum { AHEAD = 32, BLOCK = IDS_IN_BLOCK };
-
 static uint32_t *head_of(const struct directory *directory, int64_t id)
 {
     return &directory->heads[(uint32_t)hash_of_id(id) * directory->nheads >> 32];
@@ -68,8 +64,8 @@ static int chain(struct directory *directory)
         return err;
     memset(directory->heads, 0, directory->nheads * sizeof(uint32_t));
     for (size_t i = 0; i < count; i++) {
-        if (i + AHEAD < count)
-            __builtin_prefetch(head_of(directory, entries[i + AHEAD].id), 1);
+        if (i + IDS_AHEAD < count)
+            __builtin_prefetch(head_of(directory, entries[i + IDS_AHEAD].id), 1);
         uint32_t *head = head_of(directory, entries[i].id);
         entries[i].next = *head;
         *head = i + 1;
@@ -107,7 +103,7 @@ int directory_make(struct directory *directory, const int64_t *ids, int64_t firs
 /* Ids on their way along the chains. */
 struct cursors {
     size_t count;
-    uint32_t indices[BLOCK], numbers[BLOCK]; /* of the id, and of its next entry */
+    uint32_t indices[IDS_IN_BLOCK], numbers[IDS_IN_BLOCK]; /* of the id, and of its next entry */
 };
 
 static void add_cursor(struct cursors *cursors, size_t *count, size_t index, uint32_t number)
@@ -139,7 +135,7 @@ int directory_look_up(const struct directory *directory, const int64_t *ids, siz
                       size_t end, struct buffer *matches)
 {
     struct cursors cursors;
-    struct match found[BLOCK];
+    struct match found[IDS_IN_BLOCK];
     size_t count = 0;
     matches->size = 0;
     for (size_t i = first; i < end; i++)

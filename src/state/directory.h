@@ -23,6 +23,9 @@ struct directory {
     struct buckets buckets;
 };
 
+/* A loop over a table that is larger than the cache asks so early for the memory of a later id. */
+enum { IDS_AHEAD = 32 };
+
 /* Different ids have different hashes, whose bits are all equally good. This is the last step of
  * SplitMix64 (Steele, Lea and Flood, 2014). */
 static inline uint64_t hash_of_id(int64_t id)

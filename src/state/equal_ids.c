@@ -9,9 +9,6 @@
 #include "state/directory.h"
 #include "state/ids.h"
 
-/* The loop asks so early for the memory of a later id. */
-enum { AHEAD = 32 };
-
 /* An id sets four bits of one word. */
 struct filter {
     uint64_t *words;
@@ -50,8 +47,8 @@ static void find_suspects(const int64_t *ids, size_t count, struct filter earlie
 {
     for (size_t i = 0; i < count; i++) {
         uint64_t hash = hash_of_id(ids[i]);
-        if (i + AHEAD < count)
-            __builtin_prefetch(word_of(earlier, hash_of_id(ids[i + AHEAD])), 1);
+        if (i + IDS_AHEAD < count)
+            __builtin_prefetch(word_of(earlier, hash_of_id(ids[i + IDS_AHEAD])), 1);
         if (may_have(earlier, hash))
             *word_of(suspects, hash) |= bits_of(hash);
         *word_of(earlier, hash) |= bits_of(hash);

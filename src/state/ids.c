@@ -36,8 +36,7 @@ static int join_summaries(struct team *team, struct id_summary *summary)
         all = (struct id_summary){all.count + it->count, min64(all.lowest, it->lowest),
                                   max64(all.highest, it->highest), all.sum + it->sum};
     buffer_free(&bytes);
-    CAN_BE_NEWS(all);
-    err = team_announce(team, err, NULL, &all, sizeof all);
+    err = TEAM_ANNOUNCE(team, err, NULL, &all);
     *summary = all;
     return err;
 }

@@ -166,11 +166,14 @@ int team_exchange(struct team *team, int err, struct messages *messages, int64_t
 int team_exchange_many(struct team *team, int err, struct messages *messages,
                        struct maxima *maxima);
 
-/* An exchange that also gives every member the root's `news`, a structure no larger than the
- * maxima. They get it even if somebody has failed. */
+/* An exchange that also gives every member the root's *news, a structure no larger than the maxima.
+ * They get it even if somebody has failed. */
+#define TEAM_ANNOUNCE(team, err, messages, news)                                                   \
+    team_announce(team, err, messages, news, sizeof(struct {                                       \
+                      _Static_assert(sizeof *(news) <= sizeof(struct maxima), "too much news");    \
+                      char bytes[sizeof *(news)];                                                  \
+                  }))
 int team_announce(struct team *team, int err, struct messages *messages, void *news, size_t size);
-#define CAN_BE_NEWS(news)                                                                          \
-    _Static_assert(sizeof(news) <= sizeof(struct maxima), "too large for team_announce")
 
 /* Collective: replaces each member's bytes with those of all, in the same order everywhere. All
  * have the same result. */
