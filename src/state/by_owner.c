@@ -80,19 +80,22 @@ static int provide_room(struct dealing *it)
     return ALLOCATE(it->converted, is_conversion(&column->conversion) ? it->part * wanted : 0);
 }
 
+/* Members that read alone do not wait for each other, and so may give different errors. */
 static int find_owners(struct dealing *it)
 {
     const struct route *route = it->route;
     struct team *team = route->container->team;
     int64_t width = it->column->column.width, size = stored_row_size(it->column), row = 0;
+    bool must_meet = share_is_read_together(route);
+    int64_t round = must_meet ? divide_up(round_bytes(team), size) : it->part;
     int err = 0;
     do {
-        int64_t end = min64(route->count, row + divide_up(round_bytes(team), size));
+        int64_t end = min64(route->count, row + round);
         err = share_read(route, err, route->held_column, (route->first + row) * width,
                          (end - row) * width, route->held + row * size);
         for (; !err && row < end; row = min64(row + it->part, end))
             err = ask_for_owners(it, route->held + row * size, row, min64(it->part, end - row));
-    } while (exchange_round(team, &err, NULL, row < route->count));
+    } while (end_round(team, must_meet, &err, NULL, row < route->count));
     return err;
 }
 

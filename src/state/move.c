@@ -310,9 +310,7 @@ static int run_rounds(struct moving *it, int err)
             err = load(it, err, transit, row, end, row < end && !nmoves && end <= it->route->kept);
         if (!err && !(err = store_kept(it, row, end)) && nmoves)
             err = send_moved(it, row, nmoves);
-        goes_on = it->must_meet
-                      ? exchange_round(it->team, &err, &it->messages, end < it->route->count)
-                      : !err && end < it->route->count;
+        goes_on = end_round(it->team, it->must_meet, &err, &it->messages, end < it->route->count);
         for_each_message(message, &it->messages) err = err ? err : store_message(it, message);
         it->messages.bytes.size = 0;
     }

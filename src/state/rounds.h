@@ -12,6 +12,13 @@ int64_t round_bytes(const struct team *team);
  * then agree. `messages` may be NULL. */
 bool exchange_round(struct team *team, int *err, struct messages *messages, bool has_more);
 
+/* The same if the members `must_meet`. Otherwise each goes on alone, until it is done or fails. */
+static inline bool end_round(struct team *team, bool must_meet, int *err, struct messages *messages,
+                             bool has_more)
+{
+    return must_meet ? exchange_round(team, err, messages, has_more) : !*err && has_more;
+}
+
 /* The indices of some items, in the order of a small number that each has, such as a member. Those
  * with the number N are in `order` from starts[N] up to starts[N + 1]. */
 struct buckets {
