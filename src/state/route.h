@@ -8,6 +8,7 @@
  *   by_id.c     the route of a set by id
  *   by_owner.c  the route of a set by owner
  *   move.c      moving columns along a route
+ *   transit.c   storing and packing the rows that it has read
  *
  * The calls are collective and have one outcome, unless they say otherwise. */
 #ifndef STATE_ROUTE_H
