@@ -252,8 +252,8 @@ bool finish_open_series(void)
         if (it->forks != process_forks || !series->words.series.background)
             continue;
         series->team->call = IN_SERIES_CLOSE;
-        int err =
-            series->background.container ? schedule_settle(&series->schedule, series->team) : 0;
+        /* Also with nothing left to wait for: another member may not have seen the end yet. */
+        int err = schedule_settle(&series->schedule, series->team);
         if (first_error(err, series_finish_background(series)))
             has_all = series_report(it, SION_NOT_SUCCESS);
     }

@@ -83,17 +83,20 @@ static int exchange(struct team *team, int err, struct messages *messages, struc
 }
 
 static struct maxima own_values;
+static bool has_started_maxima;
 
 static int start_maxima(struct team *team, struct maxima values)
 {
     (void)team;
     own_values = values;
+    has_started_maxima = true;
     return 0;
 }
 
 static int finish_maxima(struct team *team, struct maxima *maxima)
 {
     *maxima = own_values;
+    has_started_maxima = false;
     return exchange(team, 0, NULL, maxima);
 }
 
@@ -109,5 +112,9 @@ int open_in_processes(struct meeting *meeting, int rank, const char *folder, con
 
 bool finish_background(void)
 {
-    return finish_open_series();
+    bool has_committed = finish_open_series();
+    /* A rank that does not finish them leaves waiting those that do. */
+    if (has_started_maxima)
+        abort();
+    return has_committed;
 }
