@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced by the scripts here, in place of ../common.sh. client.c is the model, and job.c lists the
+# Sourced by the scripts here, in place of ../common.sh. client.h is the model, and job.c lists the
 # steps of a job.
 
 # The model takes the place of a disk.
