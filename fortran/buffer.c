@@ -1,12 +1,9 @@
 /* Checks buffers, and packs those that need it. */
 #include "buffer.h"
 
-#include <sys/mman.h>
-
 #include "array/description.h"
+#include "base/buffer.h"
 #include "boxes.h"
-
-#define HUGE_PAGE (2 * MiB)
 
 int64_t bytes_of(int type, int ndims, const sion_int64 *shape)
 {
@@ -18,13 +15,12 @@ int64_t bytes_of(int type, int ndims, const sion_int64 *shape)
 
 char *allocate_copy(int64_t bytes)
 {
-    bool is_huge = bytes >= HUGE_PAGE && bytes < PTRDIFF_MAX - HUGE_PAGE;
-    int64_t rounded = is_huge ? round_up(bytes, HUGE_PAGE) : 0;
-    char *copy = is_huge ? aligned_alloc(HUGE_PAGE, rounded) : malloc(max64(bytes, 1));
-    if (!copy)
+    char *copy;
+    /* In a large copy, the faults of small pages cost more than the copying. */
+    if (bytes >= HUGE_PAGE)
+        (void)allocate_pages(&copy, bytes); /* it gives NULL */
+    else if (!(copy = malloc(max64(bytes, 1))))
         (void)out_of_memory();
-    else if (is_huge)
-        (void)madvise(copy, rounded, MADV_HUGEPAGE); /* faults cost more than the copy */
     return copy;
 }
 

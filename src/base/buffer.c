@@ -36,6 +36,8 @@ int allocate(void *array, size_t count, size_t item)
 
 static void *new_pages(size_t size)
 {
+    if (size > PTRDIFF_MAX - HUGE_PAGE)
+        return NULL;
     int64_t page = size > HUGE_PAGE / 4 ? HUGE_PAGE : 4 * KiB,
             rounded = round_up(max64((int64_t)size, 1), page);
     void *pages = aligned_alloc(page, rounded);

@@ -83,7 +83,7 @@ int grow(void *array, size_t *room, size_t count, size_t item);
 /* Room for the system to copy into, not zeroed. It starts on a page: at the few bytes past one
  * where malloc puts large blocks, some processors copy at a fifth of their speed. Large room
  * is in huge pages if the system gives them, from which another process copies faster. */
-int allocate_pages(void *bytes, size_t size);
+int allocate_pages(void *bytes, size_t size) SHARED(allocate_pages);
 
 /* Allocates `count` items as above, and takes them from the reader. */
 int take_array(struct reader *reader, void *array, size_t count, size_t item);
