@@ -276,8 +276,7 @@ int assign_reads(struct container *container, const struct team *team, const str
 {
     struct keeper it = {container, team, .array = array};
     struct buffer list = {0};
-    for_each_message(message, messages)
-    {
+    for_each_message (message, messages) {
         for (struct reader rest = message_body(message); rest.left;)
             put(&list, &(struct wish){box_take(&rest, array->description.ndims), message->from},
                 sizeof(struct wish));

@@ -140,8 +140,7 @@ static int answer_all(const struct container *container, const struct messages *
     int err = ALLOCATE(rereader, 1);
     if (err)
         return err;
-    for_each_message(message, questions)
-    {
+    for_each_message (message, questions) {
         struct buffer *body = message_to(answers, message->from);
         for (struct reader rest = message_body(message); !err && rest.left;)
             err = answer_one(container, rereader, &rest, body);
@@ -247,8 +246,7 @@ static int ask(struct plan *plan, const int *members, struct messages *questions
 
 static void take_answers(struct plan *plan, const struct messages *answers)
 {
-    for_each_message(message, answers)
-    {
+    for_each_message (message, answers) {
         for (struct reader rest = message_body(message); rest.left;) {
             struct answer answer;
             take(&rest, &answer, sizeof answer);

@@ -111,8 +111,7 @@ static int exchange(struct reading *it, int err, int64_t *busy)
     err = team_exchange(it->team, err, &it->messages, busy);
     /* A member that could not take in its messages tells the others in the next exchange. */
     it->failed_together = had_failed || (err && (err != -ENOMEM || error_pending()->origin >= 0));
-    for_each_message(message, &it->messages)
-    {
+    for_each_message (message, &it->messages) {
         for (struct reader body = message_body(message); !err && body.left;)
             err = store_sent(it, &body);
     }
@@ -193,8 +192,7 @@ typedef int item_visitor(struct reading *it, enum item_kind kind, box_ref box, s
 static int visit_answers(struct reading *it, item_visitor *visit)
 {
     int err = 0;
-    for_each_message(message, &it->answers)
-    {
+    for_each_message (message, &it->answers) {
         for (struct reader rest = message_body(message); !err && rest.left;) {
             enum item_kind kind = take64(&rest);
             struct box box = box_take(&rest, it->array->description.ndims);

@@ -197,8 +197,7 @@ static int by_task_and_place(const void *left, const void *right)
 static int take_boxes(const struct dealing *it, struct zones *zones)
 {
     int err = ALLOCATE(zones->members, zones->count ? it->container->overview.tasks : 0);
-    for_each_message(message, &zones->received)
-    {
+    for_each_message (message, &zones->received) {
         for (struct reader rest = message_body(message); !err && rest.left;) {
             int64_t array;
             struct box box = take_numbered_box(it, &rest, &array);

@@ -76,4 +76,4 @@ const struct commit_ops atomic_commit = {.begin = atomic_begin,
                                          .create = atomic_create,
                                          .finish = atomic_finish,
                                          .commit = commit,
-                                         .abort = owned_remove_created};
+                                         .undo = owned_remove_created};

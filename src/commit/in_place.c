@@ -45,4 +45,4 @@ static int finish(struct container *container, struct owned_file *file)
 }
 
 const struct commit_ops in_place_commit = {
-    .overwrites = true, .create = create, .finish = finish, .abort = owned_remove_created};
+    .overwrites = true, .create = create, .finish = finish, .undo = owned_remove_created};

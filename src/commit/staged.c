@@ -181,7 +181,7 @@ static int seal(struct container *container, struct file *file)
 }
 
 /* After an error that has a message already, so those of the removals are of no interest. */
-static void abort_staging(struct container *container)
+static void undo_staging(struct container *container)
 {
     struct drain *drain = container->commit_state;
     struct error cause = error_take();
@@ -208,7 +208,7 @@ static int commit(struct container *container, int err)
     struct drain *drain = container->commit_state;
     err = team_agree(container->team, err);
     if (err) {
-        abort_staging(container);
+        undo_staging(container);
         return err;
     }
     drain->lock = container->lock;
@@ -224,4 +224,4 @@ const struct commit_ops staged_commit = {.begin = atomic_begin,
                                          .seal = seal,
                                          .finish = atomic_finish,
                                          .commit = commit,
-                                         .abort = abort_staging};
+                                         .undo = undo_staging};

@@ -98,8 +98,9 @@ static int finish_files(struct container *container, int err)
     if (!err)
         report_streams(container, &messages);
     err = team_exchange(container->team, err, &messages, &container->generation);
-    for_each_message(message, &messages) if (!err) err =
-        take_reports(container, message_body(message));
+    for_each_message (message, &messages)
+        if (!err)
+            err = take_reports(container, message_body(message));
     messages_free(&messages);
 
     for (int i = 0; !err && i < container->nled; i++) {

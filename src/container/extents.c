@@ -218,16 +218,15 @@ static int make_room(struct container *container, const struct messages *message
 {
     struct reader body;
     int files = 0, streams = 0;
-    for_each_message(message, messages)
-    {
+    for_each_message (message, messages) {
         files++;
         streams += info_in(message, &body).streams;
     }
     if (ALLOCATE(container->files, files) || ALLOCATE(container->streams, streams))
         return -ENOMEM;
     container->nstreams = streams;
-    for_each_message(message, messages) container->files[container->nfiles++].number =
-        info_in(message, &body).file;
+    for_each_message (message, messages)
+        container->files[container->nfiles++].number = info_in(message, &body).file;
     sort(container->files, files, sizeof *container->files, by_number);
     return 0;
 }
@@ -242,7 +241,9 @@ static int by_task(const void *left, const void *right)
 static int take_extents(struct container *container, const struct messages *messages)
 {
     int err = container->streams ? 0 : make_room(container, messages);
-    for_each_message(message, messages) if (!err) err = take_message(container, message);
+    for_each_message (message, messages)
+        if (!err)
+            err = take_message(container, message);
     if (err)
         return err;
     sort(container->streams, container->nstreams, sizeof *container->streams, by_task);

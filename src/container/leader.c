@@ -140,8 +140,7 @@ int accept_plans(struct container *container, const struct messages *plans,
                  struct recovered *loaded)
 {
     int next = 0;
-    for_each_message(message, plans)
-    {
+    for_each_message (message, plans) {
         struct reader body = message_body(message);
         struct file_plan plan;
         take(&body, &plan, sizeof plan);

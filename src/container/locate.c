@@ -64,8 +64,7 @@ static int deal(struct plan *plan, const struct messages *messages, const struct
 {
     int tasks = plan->overview.tasks, members = plan->container->team->size;
     size_t room = plan->nclaims;
-    for_each_message(message, messages)
-    {
+    for_each_message (message, messages) {
         struct reader text = message_body(message);
         struct terms terms;
         take(&text, &terms, sizeof terms);

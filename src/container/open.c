@@ -240,8 +240,8 @@ struct container *container_open(struct team *team, const struct request *reques
             handle_publish(kept->sid, kept);
             return kept;
         }
-        if (opening.steps.writes && opening.commit->abort)
-            opening.commit->abort(&opening);
+        if (opening.steps.writes && opening.commit->undo)
+            opening.commit->undo(&opening);
         lock_release(&opening.lock);
         again = is_root(&opening) && attempts < MAX_ATTEMPTS &&
                 (opening.steps.writes ? has_repaired(&opening, request, outcome, attempts)

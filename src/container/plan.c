@@ -21,8 +21,7 @@ static int check_terms(const struct plan *plan, const struct terms *terms, int m
 static int collect_claims(struct plan *plan, const struct messages *messages)
 {
     size_t room = 0;
-    for_each_message(message, messages)
-    {
+    for_each_message (message, messages) {
         struct reader text = message_body(message);
         struct terms terms;
         take(&text, &terms, sizeof terms);

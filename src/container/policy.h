@@ -40,7 +40,7 @@ struct commit_ops {
     int (*commit)(struct container *container, int err);
 
     /* At every member, after an open that all know to have failed. */
-    void (*abort)(struct container *container);
+    void (*undo)(struct container *container);
 };
 
 /* What a recovery leaves for the open to go on with. */

@@ -8,8 +8,7 @@ struct new_request {
 static int rearrange(struct container *container, const struct messages *requests)
 {
     struct owned_file *file = container->owned;
-    for_each_message(message, requests)
-    {
+    for_each_message (message, requests) {
         struct reader text = message_body(message);
         struct new_request new;
         take(&text, &new, sizeof new);

@@ -88,16 +88,15 @@ static int rank_of(const struct round *round, const struct message *message)
 static int make_room_for_sends(struct round *round, const struct messages *messages)
 {
     int64_t fragments = 0;
-    for_each_message(message, messages) fragments +=
-        divide_up((int64_t)message_span(message), FRAGMENT);
+    for_each_message (message, messages)
+        fragments += divide_up((int64_t)message_span(message), FRAGMENT);
     return fragments ? allocate(&round->sends, fragments, sizeof(MPI_Request)) : 0;
 }
 
 static int post(struct round *round, const struct messages *messages)
 {
     int err = 0;
-    for_each_message(message, messages)
-    {
+    for_each_message (message, messages) {
         int64_t span = (int64_t)message_span(message);
         if (rank_of(round, message) == round->self->team.rank) {
             put(&round->inbox.bytes, message, span);

@@ -50,7 +50,7 @@ static void exchange_for_all(struct shared *shared, int threads)
     if (err)
         messages_free(&all);
 
-    for_each_message(message, &all)
+    for_each_message (message, &all)
         put(&shared->contributions[message->to % threads].messages->bytes, message,
             message_span(message));
     messages_free(&all);

@@ -125,8 +125,7 @@ static int convert(struct inventory *inventory, int err, const struct conversion
             err = add_copy(&copies, all[i].to, true, i, all[i].source);
         }
     err = first_error(team_exchange(team, err, &indexes, NULL), err);
-    for_each_message(message, &indexes)
-    {
+    for_each_message (message, &indexes) {
         struct reader body = message_body(message);
         size_t i = take64(&body);
         if (!err && !(err = begin_target(inventory, all[i].target, &body)))

@@ -126,7 +126,9 @@ int redundancy_fetch(struct container *container, int err)
             err = ask_for(container, file, &copies, &requests);
         }
     err = team_exchange(container->team, err, &requests, NULL);
-    for_each_message(request, &requests) if (!err) err = serve(container, request, &copies);
+    for_each_message (request, &requests)
+        if (!err)
+            err = serve(container, request, &copies);
     messages_free(&requests);
     err = copies_run(container->team, err, &copies);
     for (int i = 0; i < container->nled; i++)

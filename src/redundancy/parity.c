@@ -295,11 +295,11 @@ static int rebuild(struct inventory *inventory, int err)
     for (size_t i = 0; !err && for_real && i < codings.count; i++)
         err = send_lost_indexes(inventory, &found, &codings.items[i], &indexes);
     err = team_exchange(team, err, &indexes, NULL);
-    for_each_message(message, &indexes) if (!err) err =
-        begin_lost_file(inventory, message_body(message));
+    for_each_message (message, &indexes)
+        if (!err)
+            err = begin_lost_file(inventory, message_body(message));
     err = run(inventory, err, &codings, for_real);
-    for_each_message(message, &indexes)
-    {
+    for_each_message (message, &indexes) {
         struct reader body = message_body(message);
         if (!err)
             err = inventory_finish_file(inventory, inventory->originals[take32(&body)]);

@@ -221,8 +221,7 @@ static int hand_over(struct inventory *inventory, struct recovered *recovered)
     if (inventory->originals[0])
         index_put(message_to(&messages, ROOT), &inventory->originals[0]->index);
     int err = team_exchange(team, 0, &messages, NULL);
-    for_each_message(message, &messages)
-    {
+    for_each_message (message, &messages) {
         struct reader body = message_body(message);
         err = index_take(&body, &recovered->head);
         recovered->head.stamp.identity = inventory->stamp.identity;

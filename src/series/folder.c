@@ -305,8 +305,7 @@ int folder_note(struct folder *folder, struct team *team, int64_t step,
     err = team_exchange(team, err, &messages, NULL);
 
     size_t first = first_from(folder->files, folder->nfiles, sizeof *folder->files, step);
-    for_each_message(message, &messages)
-    {
+    for_each_message (message, &messages) {
         struct reader body = message_body(message);
         struct step_file file;
         take(&body, &file, sizeof file);

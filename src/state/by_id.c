@@ -121,7 +121,8 @@ static int find_moves(struct search *it)
             err = directory_send(&it->directory, are_known ? it->wanted + row : ids, row, count,
                                  &questions);
         err = team_exchange(team, err, &questions, NULL);
-        for_each_message(question, &questions) err = err ? err : answer(it, question, &answers);
+        for_each_message (question, &questions)
+            err = err ? err : answer(it, question, &answers);
         questions.bytes.size = 0;
         goes_on = exchange_round(team, &err, &answers, row + count < route->count);
         if (!err)

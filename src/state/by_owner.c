@@ -126,8 +126,7 @@ static int place_rows(struct dealing *it, int err, int64_t *rows)
         err = refuse("set %.200s would have more than %d rows on rank %d",
                      it->ownership->column.set, MOST_ROWS, team->rank);
     err = team_exchange(team, err, &messages, NULL);
-    for_each_message(message, &messages)
-    {
+    for_each_message (message, &messages) {
         struct reader body = message_body(message);
         it->next[message->from] = take64(&body);
     }

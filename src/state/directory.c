@@ -85,7 +85,8 @@ int directory_send_all(struct directory *directory, const int64_t *ids, int64_t 
             err = directory_send(directory, ids + first, first, count, &messages);
         first += count;
         goes_on = exchange_round(team, &err, &messages, first < end);
-        for_each_message(message, &messages) err = err ? err : take(context, message);
+        for_each_message (message, &messages)
+            err = err ? err : take(context, message);
         messages.bytes.size = 0;
     }
     messages_free(&messages);

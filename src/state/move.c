@@ -113,8 +113,8 @@ static int run_rounds(struct moving *it, int err)
         if (!err && !(err = store_kept(it, row, end)) && nmoves)
             err = send_moved(it, row, nmoves);
         goes_on = end_round(it->team, it->must_meet, &err, &it->messages, end < it->route->count);
-        for_each_message(message, &it->messages) err =
-            err ? err : transits_store_message(&it->transits, message);
+        for_each_message (message, &it->messages)
+            err = err ? err : transits_store_message(&it->transits, message);
         it->messages.bytes.size = 0;
     }
     return err;
@@ -148,8 +148,8 @@ static int run_pass(const struct moving *all, int err, struct transit *transits,
     return err;
 }
 
-/* That is the order of the file, so it can be read ahead. Each pass reads one column, and also
- * stores the held ones before it. The last pass stores all that are left. */
+/* A writer stores a column in one piece, which can be read ahead. Each pass reads one column, and
+ * also stores the held ones before it. The last pass stores all that are left. */
 static int run_column_by_column(struct moving *it, int err)
 {
     struct transit *transits = (void *)it->transits.data;

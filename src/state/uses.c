@@ -119,8 +119,7 @@ static int check_at_clerks(struct state *state, int err)
         }
     messages_join(&messages);
     err = team_exchange(team, err, &messages, NULL);
-    for_each_message(message, &messages)
-    {
+    for_each_message (message, &messages) {
         for (struct reader rest = message_body(message); rest.left;) {
             struct use use;
             take(&rest, &use, sizeof use);

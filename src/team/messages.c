@@ -51,8 +51,7 @@ void messages_join(struct messages *messages)
     end_message(messages);
     if (messages->bytes.failed)
         return;
-    for_each_message(message, messages)
-    {
+    for_each_message (message, messages) {
         put(&list, (const void *)&message, sizeof(message_ref));
         is_joined &= message->to > last;
         last = message->to;
@@ -71,7 +70,8 @@ void messages_join(struct messages *messages)
 void messages_take_texts(struct messages *messages, struct buffer *bytes)
 {
     bytes->size = 0;
-    for_each_message(message, messages) put(bytes, message + 1, message->size);
+    for_each_message (message, messages)
+        put(bytes, message + 1, message->size);
     messages_free(messages);
 }
 
@@ -80,5 +80,6 @@ void messages_seal(struct messages *messages, int from)
     end_message(messages);
     if (messages->bytes.failed)
         return;
-    for_each_message(message, messages) message->from = from;
+    for_each_message (message, messages)
+        message->from = from;
 }

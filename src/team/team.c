@@ -102,17 +102,16 @@ static void deliver(const struct messages *messages, const struct transfer *tran
                     bool *done)
 {
     size_t next = 0;
-    for_each_message(message, messages) for (size_t tried = 0; tried < count;
-                                             tried++, next = (next + 1) % count)
-    {
-        const struct transfer *it = &transfers[next];
-        bool is_first = !next || done[next - 1] || it[-1].sends || it[-1].peer != it->peer;
-        if (!it->sends && !done[next] && it->peer == message->from && is_first) {
-            memcpy(it->data, message + 1, min64(it->size, message->size));
-            done[next] = true;
-            break;
+    for_each_message (message, messages)
+        for (size_t tried = 0; tried < count; tried++, next = (next + 1) % count) {
+            const struct transfer *it = &transfers[next];
+            bool is_first = !next || done[next - 1] || it[-1].sends || it[-1].peer != it->peer;
+            if (!it->sends && !done[next] && it->peer == message->from && is_first) {
+                memcpy(it->data, message + 1, min64(it->size, message->size));
+                done[next] = true;
+                break;
+            }
         }
-    }
 }
 
 int team_transfer(struct team *team, const struct transfer *transfers, size_t count)

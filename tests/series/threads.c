@@ -26,8 +26,7 @@ static int exchange(struct team *team, int err, struct messages *messages, struc
             err = error_adopt(&post->error);
     }
     for (int rank = 0; !err && messages && rank < team->size; rank++)
-        for_each_message(message, posts[rank].messages)
-        {
+        for_each_message (message, posts[rank].messages) {
             if (message->to == team->rank)
                 put(&incoming.bytes, message, message_span(message));
         }

@@ -54,8 +54,7 @@ static void send_all(struct post *post, const struct messages *messages)
 static void receive_own(struct post *post, int rank, struct messages *incoming)
 {
     const struct messages posted = {.bytes = {.data = post->messages, .size = post->size}};
-    for_each_message(message, &posted)
-    {
+    for_each_message (message, &posted) {
         if (message->to == rank)
             put(&incoming->bytes, message, message_span(message));
     }

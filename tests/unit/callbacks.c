@@ -70,9 +70,9 @@ static bool exchanges_rightly(struct team *team, int round)
     bool right = !team_exchange(team, 0, &messages, &maximum);
     const struct message *first = message_after(&messages, NULL);
     right &= first && !message_after(&messages, first);
-    for_each_message(message, &messages) right &=
-        message->from == from && (size_t)message->size == size_from(from, round) &&
-        payload_matches(message + 1, from, 0, message->size);
+    for_each_message (message, &messages)
+        right &= message->from == from && (size_t)message->size == size_from(from, round) &&
+                 payload_matches(message + 1, from, 0, message->size);
     messages_free(&messages);
     return right && maximum == MEMBERS - 1;
 }

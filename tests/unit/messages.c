@@ -6,7 +6,8 @@
 static size_t messages_count(const struct messages *messages)
 {
     size_t count = 0;
-    for_each_message(message, messages) count++;
+    for_each_message (message, messages)
+        count++;
     return count;
 }
 
@@ -20,8 +21,7 @@ static void messages_of_any_length_stay_apart_and_aligned(void)
     CHECK_EQ(messages_count(&messages), COUNT(text));
 
     int to = 0;
-    for_each_message(message, &messages)
-    {
+    for_each_message (message, &messages) {
         struct reader reader = message_body(message);
         CHECK(message->from == 42 && message->to == to);
         CHECK_EQ((uintptr_t)reader.next % 8, 0);
