@@ -32,6 +32,7 @@ static int begin_at_server(struct recorder *recorder, struct reader state)
 void recorder_attach(struct recorder *recorder, struct container *container)
 {
     struct buffer state = {0};
+    mirror_free(&container->current->mirror); /* the snapshot is the only copy */
     replay_put_start(container, &state);
     recorder->has_ended = recorder->has_written = recorder->has_result = false;
     recorder->last_bytes_at = -1;

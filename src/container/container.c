@@ -144,6 +144,7 @@ int container_expose(struct container *container, struct file *file)
         err = channel_flush(channel);
     channel->exposed = !err;
     for_each_stream_in (stream, file) {
+        mirror_free(&stream->mirror);
         if (!err)
             err = sums_expose(stream);
         if (!err && stream_end(stream) > stream->inherited)

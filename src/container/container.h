@@ -55,6 +55,7 @@ struct owned_file {
     enum role *roles;                /* by slot, if the file is packed */
     struct progress_place *progress; /* by slot, at the close, if any stream has a record */
     sion_file_info_t info;
+    const struct stream *mirrored; /* NULL, or one of this member's in it that may have a mirror */
 
     /* Before an append. */
     int64_t old_size;

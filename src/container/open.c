@@ -148,6 +148,8 @@ static int attempt(struct container *container, struct team *team, const struct 
         err = create(container, err);
     err = share_extents(container, err);
 
+    if (!err && container->steps.writes && container->redundancy->choose_mirrors)
+        container->redundancy->choose_mirrors(container);
     if (!container->steps.writes && container->redundancy->fetch)
         err = container->redundancy->fetch(container, err);
     if (container->commit->redirect)

@@ -58,6 +58,9 @@ struct redundancy_ops {
      * protected, adds to the owned files, and sets container->layers. */
     int (*plan)(struct container *container, int err);
 
+    /* Once writers know their streams: says which of them keep a mirror. */
+    void (*choose_mirrors)(struct container *container);
+
     /* Collective, once the originals are finished: creates, fills and finishes the added files. */
     int (*protect)(struct container *container, int err);
 

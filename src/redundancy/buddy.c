@@ -108,8 +108,8 @@ static int begin_target(struct inventory *inventory, struct owned_file *target, 
 static int add_copy(struct copies *copies, int peer, bool sends, size_t key,
                     struct owned_file *file)
 {
-    struct extents *extents = copies_add(copies, peer, sends, (int64_t)key, &file->part);
-    return extents ? extents_add_file(extents, &file->index) : -ENOMEM;
+    struct file_range *range = copies_add(copies, peer, sends, (int64_t)key, &file->part);
+    return range ? range_cover_file(range, file) : -ENOMEM;
 }
 
 static int convert(struct inventory *inventory, int err, const struct conversion *all, size_t count)

@@ -24,6 +24,17 @@ static int go_through(struct file_range *range, int err, char *data, int64_t siz
     return err;
 }
 
+int range_cover_file(struct file_range *range, struct owned_file *file)
+{
+    if (file->mirrored) {
+        range->mirror = file->mirrored->mirror;
+        for (int slot = 0; slot < file->mirrored->slot; slot++)
+            range->mirror.at += contents_length(&file->index.slots[slot].contents);
+    }
+    range->part = &file->part;
+    return extents_add_file(&range->extents, &file->index);
+}
+
 void range_skip(struct file_range *range, int64_t size)
 {
     range->done += size;
@@ -32,9 +43,14 @@ void range_skip(struct file_range *range, int64_t size)
         range->offset -= range->extents.items[range->next++].size;
 }
 
-int range_read(struct file_range *range, int err, void *data, int64_t size)
+int range_read(struct file_range *range, int err, void **data, int64_t size)
 {
-    return go_through(range, err || !size ? err : part_reopen(range->part), data, size, false);
+    char *mirrored = mirror_find(&range->mirror, range->done, size);
+    if (!mirrored)
+        return go_through(range, err || !size ? err : part_reopen(range->part), *data, size, false);
+    *data = mirrored;
+    range_skip(range, size);
+    return err;
 }
 
 int range_write(struct file_range *range, int err, const void *data, int64_t size)
@@ -43,13 +59,13 @@ int range_write(struct file_range *range, int err, const void *data, int64_t siz
                       true);
 }
 
-struct extents *copies_add(struct copies *copies, int peer, bool sends, int64_t key,
-                           struct part *part)
+struct file_range *copies_add(struct copies *copies, int peer, bool sends, int64_t key,
+                              struct part *part)
 {
     if (grow(&copies->items, &copies->room, copies->count + 1, sizeof *copies->items))
         return NULL;
     copies->items[copies->count] = (struct copy){peer, sends, key, {.part = part}};
-    return &copies->items[copies->count++].range.extents;
+    return &copies->items[copies->count++].range;
 }
 
 int64_t slice_size(const struct team *team, int64_t transfers, int64_t largest)
@@ -79,11 +95,11 @@ static int run_round(struct team *team, int err, struct copies *copies, struct t
     for (struct copy *it = copies->items; it < copies->items + copies->count; it++) {
         struct transfer transfer = {it->peer, it->sends, buffers + count * slice,
                                     min64(slice, range_left(&it->range))};
-        if (transfer.size)
-            transfers[count++] = transfer;
         if (transfer.size && it->sends)
             err = rest_if_many(copies, it->range.part,
-                               range_read(&it->range, err, transfer.data, transfer.size));
+                               range_read(&it->range, err, &transfer.data, transfer.size));
+        if (transfer.size)
+            transfers[count++] = transfer;
     }
     err = first_error(err, team_transfer(team, transfers, count));
     /* Those that receive come first. */

@@ -13,7 +13,7 @@ enum { SEGMENT_UNIT = 4 * KiB, TABLE_BYTES = 32 /* ISA-L's, for each coefficient
 /* Cells are numbered as the rows of the code's matrix: the data, then the parity. */
 struct cell {
     struct share *share;
-    int64_t offset, size; /* in the share's extents */
+    int64_t offset, size; /* in the share's range */
 };
 
 static int64_t segment_size(const struct parity_group *group, int layers)
@@ -113,7 +113,7 @@ struct work {
 
 static struct file_range range_of(struct cell cell)
 {
-    struct file_range range = {.part = cell.share->part, .extents = cell.share->extents};
+    struct file_range range = cell.share->range;
     range_skip(&range, cell.offset);
     return range;
 }
@@ -235,6 +235,7 @@ static int plan_work(struct work *work, int rank, const struct coding *coding, i
 struct round {
     int64_t at, size;
     unsigned char *buffers;
+    void **slices; /* by buffer: that buffer, or the place in a mirror that stands for it */
     struct transfer *transfers;
 };
 
@@ -243,20 +244,17 @@ static int64_t part_in(const struct round *round, int64_t cell_size)
     return max64(0, min64(round->size, cell_size - round->at));
 }
 
-static unsigned char *buffer_in(const struct round *round, int buffer)
-{
-    return round->buffers + buffer * round->size;
-}
-
+/* The padding never meets a mirror: only a writer has one, and it computes from what it receives.
+ */
 static void compute_slice(const struct work *work, struct output *output, const struct round *round)
 {
-    unsigned char *sources[MAX_GROUP], *made = buffer_in(round, output->buffer);
+    unsigned char *sources[MAX_GROUP], *made = round->slices[output->buffer];
     int64_t size = part_in(round, output->size);
     if (!size)
         return;
     for (int i = 0; i < work->sources; i++) {
         int64_t known = min64(size, part_in(round, output->sizes[i]));
-        sources[i] = buffer_in(round, output->buffers[i]);
+        sources[i] = round->slices[output->buffers[i]];
         memset(sources[i] + known, 0, size - known);
     }
     ec_encode_data((int)size, work->sources, 1, output->tables, sources, &made);
@@ -265,7 +263,7 @@ static void compute_slice(const struct work *work, struct output *output, const 
 
 static int store_slice(struct output *output, const struct round *round)
 {
-    const unsigned char *made = buffer_in(round, output->buffer);
+    const unsigned char *made = round->slices[output->buffer];
     int64_t size = part_in(round, output->size);
     int err = size && output->sums ? contents_add_bytes(output->sums, made, size) : 0;
     return range_write(&output->range, err, made, size);
@@ -277,8 +275,7 @@ static int transfer_slices(struct team *team, const struct work *work, const str
     size_t count = 0;
     for (const struct link *it = work->links; it < work->links + work->nlinks; it++) {
         struct transfer transfer = {it->transfer.peer, it->transfer.sends,
-                                    buffer_in(round, it->buffer),
-                                    part_in(round, it->transfer.size)};
+                                    round->slices[it->buffer], part_in(round, it->transfer.size)};
         if (transfer.size && it->is_result == results)
             round->transfers[count++] = transfer;
     }
@@ -288,8 +285,10 @@ static int transfer_slices(struct team *team, const struct work *work, const str
 /* A member that has failed goes on sending, whatever its buffers hold. */
 static int run_round(struct team *team, int err, struct work *work, const struct round *round)
 {
+    for (int i = 0; i < work->buffers; i++)
+        round->slices[i] = round->buffers + i * round->size;
     for (struct input *it = work->inputs; it < work->inputs + work->ninputs; it++)
-        err = range_read(&it->range, err, buffer_in(round, it->buffer), part_in(round, it->size));
+        err = range_read(&it->range, err, &round->slices[it->buffer], part_in(round, it->size));
     err = first_error(err, transfer_slices(team, work, round, false));
     for (size_t i = 0; !err && i < work->noutputs; i++)
         if (work->outputs[i].computes)
@@ -305,8 +304,8 @@ static int close_files(const struct coding *coding, int layers)
 {
     int err = 0;
     for (int i = 0; i < coding->group->size * (layers + 1); i++)
-        if (coding->shares[i].part)
-            err = part_rest(coding->shares[i].part, err);
+        if (coding->shares[i].range.part)
+            err = part_rest(coding->shares[i].range.part, err);
     return err;
 }
 
@@ -321,19 +320,20 @@ static int run_at_once(struct team *team, int err, const struct coding *coding, 
     struct maxima most = {.of = {[BUFFERS] = work.buffers, [BYTES] = work.longest}};
     err = team_exchange_many(team, err, NULL, &most);
 
-    /* A round's slices should stay in the cache together. One of a recovery has two waits, so
-     * there fewer and larger ones are faster. */
-    int64_t slice = slice_size(team, most.of[BUFFERS], (recovers ? 512 : 256) * KiB);
+    /* Larger slices do not stay in the cache together, and smaller ones cost more waits. */
+    int64_t slice = slice_size(team, most.of[BUFFERS], 512 * KiB);
     struct round round = {.size = min64(slice, most.of[BYTES])};
     if (!err && round.size) {
-        err = team_agree(team,
-                         first_error(ALLOCATE(round.transfers, work.nlinks),
-                                     allocate_pages(&round.buffers, work.buffers * round.size)));
+        if (ALLOCATE(round.transfers, work.nlinks) || ALLOCATE(round.slices, work.buffers) ||
+            allocate_pages(&round.buffers, work.buffers * round.size))
+            err = -ENOMEM;
+        err = team_agree(team, err);
         for (int64_t end = err ? 0 : most.of[BYTES]; round.at < end; round.at += round.size)
             err = run_round(team, err, &work, &round);
         err = team_agree(team, first_error(err, coding ? close_files(coding, layers) : 0));
     }
     free(round.transfers);
+    free((void *)round.slices);
     free(round.buffers);
     free(work.inputs);
     free(work.links);

@@ -23,8 +23,7 @@ int64_t parity_size(const struct parity_group *group, int layers, int layer, int
 struct share {
     int member; /* negative if the file takes no part */
     bool is_made;
-    struct part *part;
-    struct extents extents;
+    struct file_range range;
     struct contents *sums; /* if not NULL, it is told the bytes that are made */
 };
 

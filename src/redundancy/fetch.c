@@ -28,10 +28,11 @@ static int ask_for(const struct container *container, struct file *file, struct 
 {
     struct part *part = &file->channel.part;
     int err = make_temporary(container, part);
-    struct extents *extents =
+    struct file_range *range =
         err ? NULL : copies_add(copies, file->leader, false, file->number, part);
-    if (!extents)
+    if (!range)
         return first_error(err, -ENOMEM);
+    struct extents *extents = &range->extents;
     for_each_stream_in (stream, file)
         if (!err && !stream->out_of_reach)
             err = extents_add_stream(extents, &stream->contents, stream->start, stream->stride);
@@ -51,12 +52,13 @@ static int serve(const struct container *container, const struct message *reques
 {
     struct reader body = message_body(request);
     struct owned_file *file = container_find_led(container, take32(&body));
-    struct extents *extents = copies_add(copies, request->from, true, file->id.number, &file->part);
-    int err = extents ? 0 : -ENOMEM;
+    struct file_range *range =
+        copies_add(copies, request->from, true, file->id.number, &file->part);
+    int err = range ? 0 : -ENOMEM;
     while (!err && body.left) {
         struct extent extent;
         take(&body, &extent, sizeof extent);
-        err = extents_add(extents, extent.at, extent.size);
+        err = extents_add(&range->extents, extent.at, extent.size);
     }
     return err;
 }

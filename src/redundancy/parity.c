@@ -51,16 +51,16 @@ static void drop_coding(struct codings *codings, int layers)
 {
     struct coding *last = &codings->items[--codings->count];
     for (int i = 0; i < last->group->size * (layers + 1); i++)
-        extents_free(&last->shares[i].extents);
+        extents_free(&last->shares[i].range.extents);
     free(last->shares);
 }
 
 static int attach_parity(struct share *share, struct owned_file *file, int64_t size)
 {
     struct slot *slot = &file->index.slots[PARITY_STREAM];
-    share->part = &file->part;
+    share->range.part = &file->part;
     share->sums = share->is_made ? &slot->contents : NULL;
-    return extents_add(&share->extents, slot->start, size);
+    return extents_add(&share->range.extents, slot->start, size);
 }
 
 static int attach_originals(const struct inventory *inventory, const struct coding *coding)
@@ -71,9 +71,8 @@ static int attach_originals(const struct inventory *inventory, const struct codi
         struct share *share = share_of(coding, -1, position);
         if (!file || share->member == NOBODY)
             continue;
-        share->part = &file->part;
-        err = extents_add_file(&share->extents, &file->index);
-        if (!err && share->extents.bytes != coding->group->bytes[position])
+        err = range_cover_file(&share->range, file);
+        if (!err && share->range.extents.bytes != coding->group->bytes[position])
             err = damaged(file->location.name,
                           "its size is not the one that its parity was made for");
     }

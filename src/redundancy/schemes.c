@@ -1,6 +1,8 @@
 /* The list of schemes, and what a writer does with any of them. */
 #include "redundancy/redundancy.h"
 
+#define MIRRORS_OF_NODE (256 * MiB)
+
 static const struct scheme_ops *const schemes[SCHEMES] = {
     [BUDDY] = &buddy_scheme, [PARITY] = &parity_scheme};
 
@@ -72,6 +74,23 @@ static int plan(struct container *container, int err)
     return err;
 }
 
+/* Only the holder of a file reads it back, so only a stream of its own is worth a mirror. The
+ * holders on a node share the memory for them. */
+static void choose_mirrors(struct container *container)
+{
+    const struct holder *holders = writers_inventory(container).holders;
+    int64_t node = container->nled ? holders[container->owned->id.number].node : 0, on_node = 0;
+    for (int file = 0; file < container->overview.files; file++)
+        on_node += holders[file].node == node;
+    for (struct file *it = container->files; it < container->files + container->nfiles; it++) {
+        struct owned_file *led = container_find_led(container, it->number);
+        if (led && it->first_stream && on_node) {
+            it->first_stream->mirror.room = MIRRORS_OF_NODE / on_node;
+            led->mirrored = it->first_stream;
+        }
+    }
+}
+
 static int protect(struct container *container, int err)
 {
     const struct scheme_ops *scheme = schemes[container->redundancy->scheme];
@@ -100,7 +119,8 @@ static int protect(struct container *container, int err)
 
 const struct redundancy_ops *redundancy_of(enum scheme scheme)
 {
-#define OPS(scheme) [scheme] = { scheme, plan, protect, redundancy_recover, redundancy_fetch }
+#define OPS(scheme)                                                                                \
+    [scheme] = { scheme, plan, choose_mirrors, protect, redundancy_recover, redundancy_fetch }
     static const struct redundancy_ops tables[SCHEMES] = {OPS(BUDDY), OPS(PARITY)};
 #undef OPS
     return &tables[scheme];

@@ -72,6 +72,7 @@ int stream_copy(struct stream *copy, const struct stream *stream, struct channel
     *copy = *stream;
     copy->channel = channel;
     copy->contents = (struct contents){0};
+    copy->mirror = (struct mirror){0};
     copy->bases = NULL;
     copy->keys = NULL;
     copy->astray = false;
@@ -82,6 +83,7 @@ int stream_copy(struct stream *copy, const struct stream *stream, struct channel
 void stream_free(struct stream *stream)
 {
     contents_free(&stream->contents);
+    mirror_free(&stream->mirror);
     free(stream->bases);
     free(stream->progress);
     keys_free(stream->keys);

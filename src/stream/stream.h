@@ -8,6 +8,7 @@
 
 #include "sion_datatypes.h"
 #include "stream/channel.h"
+#include "stream/mirror.h"
 
 #define SHORT_PIECE (64 * KiB)
 
@@ -51,6 +52,7 @@ struct stream {
 
     /* Writing. */
     enum framing framing;
+    struct mirror mirror;
     struct progress *progress;
     struct stream *next_unflushed;
     bool unflushed;

@@ -42,6 +42,7 @@ int stream_advance(struct stream *stream, const void *data, int64_t size)
 {
     int64_t patched = min64(size, stream_fill(stream) - stream->offset);
     int err = sums_add(stream, (const char *)data + patched, size - patched);
+    mirror_add(&stream->mirror, stream_tell(stream), data, size);
     stream->offset += size;
     stream->contents.fills[stream->chunk] += size - patched;
     return err;
@@ -94,6 +95,7 @@ int stream_write(struct stream *stream, const void *data, int64_t size)
         return too_large(stream, size);
     if (size && stream->astray)
         return refuse("task %d has left the file position before its current chunk", stream->task);
+    mirror_expect(&stream->mirror, stream_tell(stream), size);
     for (int64_t done = 0, step; done < size; done += step) {
         int err = stream_make_room(stream, 1);
         if (err)
