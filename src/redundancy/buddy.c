@@ -170,8 +170,7 @@ static int find_source(const struct inventory *inventory, int number, struct con
                                           inventory->loaded[found], NULL};
         return 0;
     }
-    return fail(ENOENT, "neither file %d nor a buddy copy of it survives, closed and undamaged",
-                number);
+    return fail(ENOENT, "file %d is " LOST_FILE ", and so is each buddy copy of it", number);
 }
 
 static int rebuild(struct inventory *inventory, int err)

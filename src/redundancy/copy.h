@@ -21,7 +21,7 @@ static inline int64_t range_left(const struct file_range *range)
     return range->extents.bytes - range->done;
 }
 
-/* Makes an empty range that of all the data of a file. */
+/* Sets an empty range to all the data of a file. */
 int range_cover_file(struct file_range *range, struct owned_file *file);
 
 void range_skip(struct file_range *range, int64_t size);

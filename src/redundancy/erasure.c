@@ -244,8 +244,7 @@ static int64_t part_in(const struct round *round, int64_t cell_size)
     return max64(0, min64(round->size, cell_size - round->at));
 }
 
-/* The padding never meets a mirror: only a writer has one, and it computes from what it receives.
- */
+/* Padding never meets a mirror: only a writer has one, and it computes from what it receives. */
 static void compute_slice(const struct work *work, struct output *output, const struct round *round)
 {
     unsigned char *sources[MAX_GROUP], *made = round->slices[output->buffer];

@@ -78,14 +78,16 @@ static int plan(struct container *container, int err)
  * holders on a node share the memory for them. */
 static void choose_mirrors(struct container *container)
 {
+    if (!container->nled)
+        return;
     const struct holder *holders = writers_inventory(container).holders;
-    int64_t node = container->nled ? holders[container->owned->id.number].node : 0, on_node = 0;
+    int64_t node = holders[container->owned->id.number].node, on_node = 0;
     for (int file = 0; file < container->overview.files; file++)
         on_node += holders[file].node == node;
     for (struct file *it = container->files; it < container->files + container->nfiles; it++) {
         struct owned_file *led = container_find_led(container, it->number);
-        if (led && it->first_stream && on_node) {
-            it->first_stream->mirror.room = MIRRORS_OF_NODE / on_node;
+        if (led && it->first_stream) {
+            it->first_stream->mirror.room = MIRRORS_OF_NODE / max64(on_node, 1);
             led->mirrored = it->first_stream;
         }
     }

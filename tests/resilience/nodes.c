@@ -131,7 +131,9 @@ static void read_as_node(const struct task *task)
     enter_node(task);
     int sid = open_on_node(task, &opening), opened = team_sum(task, sid >= 0);
     if (opened == 0) {
-        check_message(CHECKPOINT, "", __FILE__, __LINE__);
+        /* A copy that is not found may be sound on another node. */
+        bool misses_copies = strstr(sion_last_error(), "buddy copy");
+        check_message(CHECKPOINT, misses_copies ? "has no rank" : "", __FILE__, __LINE__);
     } else if (CHECK_EQ(opened, task->size)) {
         struct path original = name_of_copy(node_of(task, task->rank), ORIGINAL);
         CHECK(file && strcmp(basename(file), original.text) == 0);
