@@ -260,6 +260,7 @@ int sion_get_sizeof(int sid, int *numbytes, int *numfds)
         const struct contents *contents = &container->streams[i].contents;
         bytes += (int64_t)(sizeof(struct stream) + contents->fill_room * sizeof *contents->fills +
                            contents->piece_room * sizeof *contents->pieces);
+        bytes += container->streams[i].mirror.bytes ? container->streams[i].mirror.room : 0;
     }
     for (int i = 0; !err && i < container->nfiles; i++) {
         const struct channel *channel = &container->files[i].channel;

@@ -113,12 +113,14 @@ bool has_memory_to_spare(int64_t bytes)
 {
     static const char label[] = "MemAvailable:";
     struct buffer text = {0};
-    void *volatile probe = malloc(bytes); /* it is never touched, and so costs no memory */
     const char *line =
         text_load("/proc/meminfo", 64 * KiB, &text) ? NULL : strstr(text.data, label);
-    bool has = probe && (!line || strtoll(line + strlen(label), NULL, 10) > bytes / KiB);
+    bool is_free = !line || strtoll(line + strlen(label), NULL, 10) > bytes / KiB;
     error_forget();
     buffer_free(&text);
+    /* It is never touched, and so costs no memory. */
+    void *volatile probe = is_free ? malloc(bytes) : NULL;
+    bool has = probe;
     free(probe);
     return has;
 }

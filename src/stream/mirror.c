@@ -2,13 +2,18 @@
 #include "stream/mirror.h"
 
 #include "base/buffer.h"
+#include "os/process.h"
+
+/* The close and the program need memory too, so a mirror leaves them most of it. */
+enum { SPARE_PER_ROOM = 4 };
 
 void mirror_expect(struct mirror *mirror, int64_t at, int64_t size)
 {
     if (!mirror->room || mirror->bytes || size < LEAST_MIRRORED - at)
         return;
     mirror->at = at;
-    if (allocate_pages(&mirror->bytes, mirror->room)) {
+    if (!has_memory_to_spare(SPARE_PER_ROOM * mirror->room) ||
+        allocate_pages(&mirror->bytes, mirror->room)) {
         error_forget();
         mirror_free(mirror);
     }

@@ -46,10 +46,10 @@ static void note_heap(const char *call, int synced)
         continue;
 }
 
-static size_t peak_for(const struct kind *kind, const char *nodes, int length)
+static size_t peak_for(const struct kind *kind, int length)
 {
-    struct cluster cluster = new_cluster(kind, nodes, "parity", FOLDER_PER_NODE);
-    cluster.lengths = (int[]){length, length, length, length};
+    struct cluster cluster = new_cluster(kind, "012", "parity", FOLDER_PER_NODE);
+    cluster.lengths = (int[]){length, length, length};
     /* Under a sanitizer this call sets up glibc's heap, which two threads must not do at once. */
     note_heap(NULL, 0);
     peak = 0;
@@ -61,11 +61,10 @@ static size_t peak_for(const struct kind *kind, const char *nodes, int length)
     return peak;
 }
 
-KIND_TEST(the_memory_for_parity_grows_only_by_the_mirrors_of_each_node, ON_PACKING_GENERIC)
+/* These streams are too short for the copy in memory, which mirrors.c tests. */
+KIND_TEST(the_memory_for_parity_does_not_grow_with_the_data, ON_PACKING_GENERIC)
 {
-    const size_t slack = 3 * (size_t)MEBIBYTE, for_mirrors = 256 * (size_t)MEBIBYTE;
-    size_t small = peak_for(kind, "0011", 2 * MEBIBYTE);
-    CHECK(peak_for(kind, "0011", 7 * MEBIBYTE) < small + slack);
-    /* A mirror is allocated whole, with up to a huge page more to align it. */
-    CHECK(peak_for(kind, "0011", 10 * MEBIBYTE) < small + 2 * for_mirrors + 4 * slack);
+    size_t small = peak_for(kind, 2 * MEBIBYTE);
+    /* The data grows by 15 MiB. Aligning to huge pages may or may not count, with 2 MiB a task. */
+    CHECK(peak_for(kind, 7 * MEBIBYTE) < small + 10 * (size_t)MEBIBYTE);
 }

@@ -5,9 +5,9 @@
 #include "cluster.h"
 #include "stream/mirror.h"
 
-enum { LONG = LEAST_MIRRORED + 3 * MiB + 77, SHORT = 70001, NODES = 3, PATCH = 1000 };
+enum { LONG = LEAST_MIRRORED + 3 * MiB + 77, SHORT = 70001, WRITERS = 3, PATCH = 1000 };
 
-static const int long_and_short[] = {LONG, SHORT, LONG - MiB, 0, SHORT, LONG};
+static const int long_and_short[] = {LONG, SHORT, LONG - MiB, 0, SHORT, LONG, LONG, 0};
 
 KIND_TEST(long_streams_of_small_writes_survive_a_loss, ON_MPI | ON_PACKING_GENERIC)
 {
@@ -23,8 +23,8 @@ KIND_TEST(long_streams_of_small_writes_survive_a_loss, ON_MPI | ON_PACKING_GENER
 }
 
 struct way {
-    const char *mode;
     bool patches;
+    int nodes;
 };
 
 static atomic_int reads;
@@ -60,12 +60,18 @@ static void write_pairs(const struct task *task)
     struct claims claims = {2, streams, (sion_int64[]){LONG, LONG}, (int[]){rank, rank},
                             (int[]){1, 0}};
     struct path name = path_of("node%d/" CHECKPOINT, rank);
-    struct opening opening = {name.text, way->mode, NODES, .fsblksize = BLOCK};
-    enter_node(rank);
+    struct opening opening = {name.text, "bw,parity,nochecksum", task->size, .fsblksize = BLOCK};
+    enter_node(rank % way->nodes);
     int sid = task->kind->open_mapped(task, &opening, &claims);
     REQUIRE(sid >= 0);
     for (int i = 0; i < COUNT(streams); i++)
         write_at_once(sid, streams[i], way->patches);
+
+    /* The files on a node share the memory for mirrors. */
+    int bytes, descriptors, files_on_node = task->size / way->nodes;
+    bool has_mirror = !way->patches && long_and_short[*streams] >= LEAST_MIRRORED;
+    CHECK(sion_get_sizeof(sid, &bytes, &descriptors));
+    CHECK_EQ(bytes / (16 * MiB), has_mirror ? 16 / files_on_node : 0);
     CHECK_CLOSES(task, sid);
 }
 
@@ -76,7 +82,7 @@ static int survive(const struct kind *kind, struct way way)
     cluster.lengths = long_and_short;
     reads = 0;
     fault_observe(count_read);
-    run_team(kind, NODES, write_pairs, &way);
+    run_team(kind, WRITERS, write_pairs, &way);
     fault_observe(NULL);
     harm_nodes(&cluster, 0x1, lose);
     CHECK_EQ(restart_on(&cluster, "012", open_mapped), FIRST);
@@ -85,8 +91,14 @@ static int survive(const struct kind *kind, struct way way)
 
 KIND_TEST(a_long_stream_is_read_back_only_if_the_program_can_change_it, ON_MAPPED_GENERIC)
 {
-    int unpatched = survive(kind, (struct way){"bw,parity,nochecksum", false});
-    int patched = survive(kind, (struct way){"bw,parity,nochecksum", true});
+    int unpatched = survive(kind, (struct way){false, WRITERS});
+    int patched = survive(kind, (struct way){true, WRITERS});
     /* Two streams are mirrored, and are read in slices of less than 1 MiB. */
     CHECK(patched - unpatched > 2 * LEAST_MIRRORED / MiB);
+}
+
+KIND_TEST(two_files_on_a_node_get_half_the_memory_each, ON_MAPPED_GENERIC)
+{
+    new_cluster(kind, "0101", "", FOLDER_PER_NODE);
+    run_team(kind, 4, write_pairs, &(struct way){false, 2});
 }

@@ -1,6 +1,8 @@
 /* The copy in memory of a stream's bytes. */
 #include "stream/mirror.h"
 
+#include <unistd.h>
+
 #include "example.h"
 
 static void a_mirror_holds_one_run_of_bytes_up_to_its_room(void)
@@ -22,4 +24,14 @@ static void a_mirror_holds_one_run_of_bytes_up_to_its_room(void)
     CHECK(!mirror_find(&mirror, 3, 1));
 }
 
-RUN_TESTS(TEST(a_mirror_holds_one_run_of_bytes_up_to_its_room))
+static void a_mirror_leaves_most_of_the_memory_to_the_program(void)
+{
+    struct mirror mirror = {.room = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 3};
+    mirror_expect(&mirror, 0, LEAST_MIRRORED);
+    mirror_add(&mirror, 0, "ab", 2);
+    CHECK(!mirror_find(&mirror, 0, 1));
+    mirror_free(&mirror);
+}
+
+RUN_TESTS(TEST(a_mirror_holds_one_run_of_bytes_up_to_its_room),
+          TEST(a_mirror_leaves_most_of_the_memory_to_the_program))
