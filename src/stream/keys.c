@@ -102,6 +102,32 @@ int keys_check_cut(struct stream *stream, int64_t length, uint64_t *last, uint64
                   stream->task, length, at);
 }
 
+/* In a long index, the faults of small pages would take a third of the time to read all values. */
+enum { MANY_RECORDS = 1 << 14 };
+
+static int allocate_index(void *array, int64_t count, size_t item)
+{
+    return count < MANY_RECORDS ? allocate(array, count, item)
+                                : allocate_pages(array, count * item);
+}
+
+/* Once there are many, it guesses from the bytes that they take how many the stream has in all. */
+static int make_room_for_record(struct keys *keys, size_t *room, int64_t scanned, int64_t end)
+{
+    enum { MOST_GROWTH = 64 };
+    struct keyval_record *records;
+    if (keys->nrecords != MANY_RECORDS)
+        return grow(&keys->records, room, keys->nrecords + 1, sizeof *records);
+    int64_t guess = MANY_RECORDS * min64(end / scanned + 1, MOST_GROWTH);
+    if (allocate_index(&records, guess, sizeof *records))
+        return -ENOMEM;
+    memcpy(records, keys->records, MANY_RECORDS * sizeof *records);
+    free(keys->records);
+    keys->records = records;
+    *room = guess;
+    return 0;
+}
+
 /* Leaves each record's place in the written order in `before`. */
 static int read_heads(struct stream *stream, struct keys *keys)
 {
@@ -119,7 +145,7 @@ static int read_heads(struct stream *stream, struct keys *keys)
             held_at = record.at;
         }
         if (!err && (size_t)keys->nrecords == room)
-            err = grow(&keys->records, &room, keys->nrecords + 1, sizeof record);
+            err = make_room_for_record(keys, &room, at, end);
         if (!err) {
             keys->records[keys->nrecords++] = record;
             at = record.at + record.length;
@@ -134,22 +160,30 @@ static int by_key(const void *left, const void *right)
     return a->key != b->key ? (a->key > b->key) - (a->key < b->key) : compare64(a->at, b->at);
 }
 
+static bool is_first_of_key(const struct keys *keys, const struct keyval_record *record)
+{
+    return record == keys->records || record[-1].key != record->key;
+}
+
 static int group_by_key(struct keys *keys)
 {
-    size_t room = 0;
+    int64_t count = 0;
     sort(keys->records, keys->nrecords, sizeof *keys->records, by_key);
-    int err = ALLOCATE(keys->written, keys->nrecords);
-    for (int64_t i = 0; !err && i < keys->nrecords; i++) {
+    for (int64_t i = 0; i < keys->nrecords; i++)
+        count += is_first_of_key(keys, &keys->records[i]);
+    if (allocate_index(&keys->written, keys->nrecords, sizeof *keys->written) ||
+        allocate_index(&keys->keys, count, sizeof *keys->keys))
+        return -ENOMEM;
+    for (int64_t i = 0; i < keys->nrecords; i++) {
         struct keyval_record *record = &keys->records[i];
-        bool first = !i || record[-1].key != record->key;
+        bool first = is_first_of_key(keys, record);
         keys->written[record->before] = i;
         record->before = first ? 0 : record[-1].before + record[-1].length;
-        if (!first)
-            keys->keys[keys->nkeys - 1].count++;
-        else if (!(err = grow(&keys->keys, &room, keys->nkeys + 1, sizeof *keys->keys)))
-            keys->keys[keys->nkeys++] = (struct key){.records = record, .count = 1};
+        if (first)
+            keys->keys[keys->nkeys++] = (struct key){.records = record};
+        keys->keys[keys->nkeys - 1].count++;
     }
-    return err;
+    return 0;
 }
 
 int keys_scan(struct stream *stream)
@@ -289,7 +323,7 @@ const struct keyval_record *keys_next_listed(struct keys *keys)
 {
     while (keys->next_listed < keys->nrecords) {
         const struct keyval_record *record = &keys->records[keys->written[keys->next_listed++]];
-        if (record == keys->records || record[-1].key != record->key)
+        if (is_first_of_key(keys, record))
             return record;
     }
     return NULL;

@@ -87,6 +87,22 @@ static void stream_holds_a_hundred_thousand_chunks(void)
     finish(sid);
 }
 
+/* The index takes its room by the first records, which here promise too few. */
+static void short_records_may_follow_many_long_ones(void)
+{
+    static char value[200];
+    int sid = create("w,keyval", 1, 1, MIB);
+    for (int key = 0; key < MANY; key++) {
+        *value = (char)key;
+        REQUIRE(sion_fwrite_key(value, key, key < MANY / 5 ? sizeof value : 1, 1, sid) == 1);
+    }
+    finish(sid);
+    sid = open_test_file();
+    for (int key = 0; key < MANY; key++)
+        REQUIRE(sion_fread_key(value, key, 1, 1, sid) == 1 && *value == (char)key);
+    finish(sid);
+}
+
 static void stream_holds_a_million_records(void)
 {
     /* Keys that differ only in their high bits, which a careless hash would pile up. */
@@ -167,4 +183,5 @@ static void thousands_of_opens_leak_nothing(void)
 RUN_TESTS(TEST(one_transfer_may_exceed_two_gibibytes), TEST(offsets_may_exceed_four_gibibytes),
           TEST(container_holds_a_hundred_thousand_streams),
           TEST(stream_holds_a_hundred_thousand_chunks), TEST(stream_holds_a_million_records),
+          TEST(short_records_may_follow_many_long_ones),
           TEST(streams_share_the_buffer_of_their_file), TEST(thousands_of_opens_leak_nothing))
